@@ -1,0 +1,1 @@
+//! Records: the local spool and the sender.

@@ -1,0 +1,1 @@
+//! Codex: its events, replies and transcripts.

@@ -1,0 +1,1 @@
+//! Registering the hook with a client, and taking it back.

@@ -1,0 +1,16 @@
+//! Lets a coding agent's ssh reads run and asks before every write.
+//!
+//! The public items serve the `maisecrets` and `maisecrets-admin` binaries.
+
+mod audit;
+mod cli;
+mod clients;
+mod dirs;
+mod files;
+mod machine;
+mod shell;
+mod ssh;
+mod text;
+
+pub use cli::main;
+pub use text::printable;

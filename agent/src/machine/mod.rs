@@ -1,0 +1,1 @@
+//! The machine folder: the trust file and the signed policy.

@@ -1,0 +1,1 @@
+//! Turns text into the commands that it would run. Only this module knows the parser.

@@ -1,0 +1,87 @@
+use super::*;
+use crate::Policy;
+
+fn policy(text: &str) -> Policy {
+    Policy::parse(format!("format = 1\norganization = 'example'\nserial = 1\n{text}").as_bytes())
+        .unwrap()
+}
+
+fn user(text: &str) -> Settings {
+    Settings::parse(text.as_bytes()).unwrap()
+}
+
+fn host(text: &str) -> Host {
+    text.parse().unwrap()
+}
+
+#[test]
+fn the_first_layer_that_sets_a_key_wins() {
+    let hours = |policy_text, user_text| {
+        let found = Layers::new(&State::Valid(policy(policy_text)), &user(user_text)).grant_hours();
+        (found.value, found.layer)
+    };
+    let own = "ssh_grant_hours = 2";
+    assert_eq!(hours("enforced.ssh_grant_hours = 1", own), (1, Layer::Enforced));
+    assert_eq!(hours("defaults.ssh_grant_hours = 3", own), (2, Layer::User));
+    assert_eq!(hours("defaults.ssh_grant_hours = 3", ""), (3, Layer::Defaults));
+    assert_eq!(hours("", ""), (8, Layer::BuiltIn));
+}
+
+#[test]
+fn a_users_group_cannot_widen_a_policys_list() {
+    let state = State::Valid(policy(
+        "[enforced]\nssh_autonomous_hosts = ['lab', 'ci1']\nssh_host_groups.lab = ['ops1']",
+    ));
+    let user = user("ssh_host_groups = { lab = ['db1'], ci1 = ['db1'] }");
+    let layers = Layers::new(&state, &user);
+    let autonomous =
+        ["ops1", "ci1", "db1", "lab", "root@ops1"].map(|h| layers.autonomous(&host(h)));
+    assert_eq!(autonomous, [Some(Layer::Enforced), Some(Layer::Enforced), None, None, None]);
+    assert_eq!(layers.members(&host("lab")), [host("ops1")]);
+}
+
+#[test]
+fn pinning_autonomous_hosts_pins_read_commands() {
+    let state = State::Valid(policy("enforced.ssh_autonomous_hosts = []"));
+    let user = user("ssh_read_commands = ['reboot']");
+    let commands = Layers::new(&state, &user).read_commands();
+    assert_eq!(commands, Sourced { value: &[][..], layer: Layer::Enforced });
+}
+
+#[test]
+fn restrictions_add_up_and_cover_groups() {
+    let state = State::Valid(policy(
+        "[defaults]\nssh_denied_hosts = ['vaults']\nssh_host_groups.vaults = ['root@v1:22']",
+    ));
+    let user = user("ssh_denied_hosts = ['db*', 'v1']\nssh_host_groups.vaults = []");
+    let layers = Layers::new(&state, &user);
+    let denying = ["V1", "db1", "web1"].map(|name| layers.denying(name));
+    assert_eq!(denying, [Some(Layer::Defaults), Some(Layer::User), None]);
+}
+
+#[test]
+fn a_failed_policy_keeps_its_restrictions_and_drops_every_permission() {
+    let policy = policy(
+        "mode = 'observe'\n[enforced]\nssh_consent = false\nssh_autonomous_hosts = ['ops1']\n\
+         ssh_read_profiles = ['logs']\nssh_denied_hosts = ['vault1']",
+    );
+    let user = user("ssh_read_commands = ['cat']");
+    let broken = State::Broken { problem: "cut".into(), last: Some(policy.clone()) };
+    for (state, hours) in [(State::Expired(policy), 8), (broken, 0)] {
+        let layers = Layers::in_force(&state, &user);
+        assert_eq!(layers.consent(), Sourced { value: true, layer: Layer::Failsafe });
+        assert_eq!(layers.autonomous(&host("ops1")), None);
+        assert_eq!(layers.read_rules(), ReadRules::default());
+        assert_eq!(layers.policy_read_rules(), ReadRules::default());
+        assert_eq!(layers.denying("vault1"), Some(Layer::Enforced));
+        assert_eq!(layers.grant_hours().value, hours);
+    }
+}
+
+#[test]
+fn an_observing_policy_leaves_the_users_own_settings_in_force() {
+    let state = State::Valid(policy("mode = 'observe'\nenforced.ssh_consent = false"));
+    let user = user("ssh_consent = true");
+    assert!(Layers::in_force(&state, &user).consent().value);
+    assert!(!Layers::new(&state, &user).consent().value);
+}

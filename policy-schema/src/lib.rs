@@ -1,0 +1,22 @@
+//! The settings, hosts and signed policy of maisecrets, and how their layers combine. No I/O.
+#![forbid(unsafe_code)]
+
+mod audit;
+mod host;
+mod layers;
+mod pattern;
+mod policy;
+mod reads;
+mod settings;
+mod state;
+mod text;
+
+pub use audit::{Audit, Commands};
+pub use host::{GroupName, Host, HostError};
+pub use layers::{Layer, Layers, Sourced};
+pub use pattern::HostPattern;
+pub use policy::{Example, Expect, FORMAT, MAX_POLICY_BYTES, Mode, Policy, Update, Values};
+pub use reads::{Profile, ReadCommand, ReadRules};
+pub use settings::{GrantHours, Key, Settings};
+pub use state::State;
+pub use text::{ParseError, closest, parse_toml};

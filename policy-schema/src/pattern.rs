@@ -1,0 +1,101 @@
+//! The broad match of a restriction.
+
+use std::{fmt, str::FromStr};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::host::{HostError, is_name_char, split};
+
+const GLOB_CHARS: [char; 4] = ['*', '?', '[', '{'];
+
+/// A name or glob. It matches with any user, port or letter case, and with a trailing dot.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(with = "String")]
+pub struct HostPattern(String);
+
+impl HostPattern {
+    /// Whether the restriction covers the host with this name.
+    pub fn matches(&self, name: &str) -> bool {
+        let pattern = if self.0.contains(['@', ':']) { split(&self.0).1 } else { &self.0 };
+        if pattern.contains(GLOB_CHARS) {
+            let fold = |text: &str| text.trim_end_matches('.').to_ascii_lowercase();
+            fast_glob::glob_match(fold(pattern), fold(name))
+        } else {
+            same_name(pattern, name)
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.trim_end_matches('.').eq_ignore_ascii_case(b.trim_end_matches('.'))
+}
+
+impl TryFrom<String> for HostPattern {
+    type Error = HostError;
+
+    fn try_from(text: String) -> Result<Self, HostError> {
+        if !text.is_empty() && text.chars().all(is_name_char) {
+            return Ok(Self(text));
+        }
+        let pattern = text.trim();
+        let (_, name, port) = split(pattern);
+        // A comma outside braces is a list in ssh's own syntax; here it would match nothing.
+        let allowed =
+            |c| is_name_char(c) || "*?[]{}:%".contains(c) || (c == ',' && name.contains('{'));
+        let valid = !name.is_empty()
+            && name.chars().all(allowed)
+            && fast_glob::validate(name).is_ok()
+            && port.is_none_or(|port| port == "*" || port.parse::<u16>().is_ok())
+            && pattern.chars().all(|c| allowed(c) || matches!(c, '@' | '\\'));
+        if valid { Ok(Self(pattern.to_owned())) } else { Err(HostError::Pattern(text)) }
+    }
+}
+
+impl FromStr for HostPattern {
+    type Err = HostError;
+
+    fn from_str(text: &str) -> Result<Self, HostError> {
+        text.to_owned().try_into()
+    }
+}
+
+impl fmt::Display for HostPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_restriction_matches_broadly_but_not_another_name() {
+        for (pattern, covered, other) in [
+            ("vault1", "VAULT1.", "vault1.example.com"),
+            ("root@Vault1.:22", "vault1", "vault10"),
+            ("prod-*", "PROD-db1.example.com", "preprod-db1"),
+            ("db[0-9]", "db7", "dbx"),
+            ("{web,db}?", "web1", "app1"),
+            ("10.0.*", "10.0.3.4", "10.1.0.1"),
+            ("[::1]:22", "::1", "::2"),
+        ] {
+            let pattern: HostPattern = pattern.parse().unwrap();
+            assert!(pattern.matches(covered), "{pattern} {covered}");
+            assert!(!pattern.matches(other), "{pattern} {other}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_would_match_nothing_is_refused() {
+        for text in ["", "a b", "a,b", "!a", "db[0-9", "10.0.0.0/8", "ssh://a", "a:b"] {
+            assert_eq!(text.parse::<HostPattern>(), Err(HostError::Pattern(text.into())));
+        }
+    }
+}

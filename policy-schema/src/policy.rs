@@ -1,0 +1,164 @@
+//! The policy that an organization signs.
+
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use crate::{Audit, ParseError, Settings, parse_toml};
+
+/// The policy format that this version reads and writes.
+pub const FORMAT: u32 = 1;
+
+/// The largest policy, before it is signed.
+pub const MAX_POLICY_BYTES: usize = 4 << 20;
+
+/// A maisecrets machine policy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    /// The policy format, which is 1.
+    #[serde(deserialize_with = "known_format")]
+    pub format: u32,
+    /// Must equal the organization in the trust file.
+    pub organization: String,
+    /// Raise it with every change. A machine never goes back to a lower one.
+    pub serial: u64,
+    /// A team or a rollout ring.
+    pub name: Option<String>,
+    #[serde(default)]
+    pub mode: Mode,
+    /// The last day on which the policy is valid, in UTC.
+    #[serde(default, deserialize_with = "date")]
+    #[schemars(with = "Option<String>")]
+    pub expires: Option<Date>,
+    /// Settings that win over the user's.
+    #[serde(default)]
+    pub enforced: Settings,
+    /// Settings that the user may override.
+    #[serde(default)]
+    pub defaults: Settings,
+    #[serde(default)]
+    pub audit: Audit,
+    pub update: Option<Update>,
+    #[serde(default)]
+    pub values: Values,
+    /// Lines with their verdicts. A policy is signed only when they all hold.
+    #[serde(default)]
+    pub examples: Vec<Example>,
+}
+
+/// Whether the policy acts or only watches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Ask and refuse.
+    #[default]
+    Enforce,
+    /// Record verdicts and interrupt nothing.
+    Observe,
+}
+
+/// Where machines fetch the next policy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Update {
+    /// The URL of the signed policy.
+    pub url: String,
+}
+
+/// The route that sends a stored value to a server on stdin.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Values {
+    /// `false` turns the route off.
+    pub enabled: bool,
+}
+
+impl Default for Values {
+    fn default() -> Self {
+        Self { enabled: true }
+    }
+}
+
+/// A shell line and the verdict that the policy must give it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Example {
+    pub command: String,
+    pub expect: Expect,
+}
+
+/// A verdict, as `maisecrets check` names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Expect {
+    Pass,
+    Read,
+    Allowed,
+    Ask,
+    Deny,
+}
+
+impl Policy {
+    /// Parses a policy's TOML. An unknown key or format is an error, as it may be a restriction.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
+        if bytes.len() > MAX_POLICY_BYTES {
+            return Err(ParseError::new(bytes, 0..0, "a policy may be at most 4 MiB".into()));
+        }
+        parse_toml(bytes)
+    }
+
+    pub fn is_expired(&self, now: Timestamp) -> bool {
+        self.expires.is_some_and(|last_day| TimeZone::UTC.to_datetime(now).date() > last_day)
+    }
+}
+
+fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        FORMAT => Ok(FORMAT),
+        other => Err(D::Error::custom(format!(
+            "this version knows format {FORMAT}, not {other}; upgrade maisecrets first"
+        ))),
+    }
+}
+
+/// A TOML date, or the same in quotes.
+fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    };
+    Date::strptime("%Y-%m-%d", text.trim())
+        .map(Some)
+        .map_err(|_| D::Error::custom(format!("{text:?} is not a date; write it as 2027-06-30")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(rest: &str) -> Result<Policy, ParseError> {
+        Policy::parse(format!("organization = 'example'\nserial = 1\n{rest}").as_bytes())
+    }
+
+    #[test]
+    fn a_policy_is_valid_through_its_last_day() {
+        for date in ["2027-06-30", "'2027-06-30'"] {
+            let policy = parse(&format!("format = 1\nexpires = {date}")).unwrap();
+            assert!(!policy.is_expired("2027-06-30T23:59:59Z".parse().unwrap()));
+            assert!(policy.is_expired("2027-07-01T00:00:00Z".parse().unwrap()));
+        }
+    }
+
+    #[test]
+    fn what_this_version_does_not_know_is_refused() {
+        assert_eq!(
+            parse("format = 2").unwrap_err().to_string(),
+            "line 3: this version knows format 1, not 2; upgrade maisecrets first"
+        );
+        assert_eq!(
+            parse("format = 1\n[enforce]").unwrap_err().to_string(),
+            "line 4: unknown key `enforce`; did you mean `enforced`?"
+        );
+    }
+}

@@ -1,0 +1,150 @@
+//! The one settings type that serves every layer.
+
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{GroupName, Host, HostPattern, ParseError, Profile, ReadCommand, parse_toml, text};
+
+/// One layer of settings. A key that is `None` is left to the layers below.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Ask before ssh writes.
+    pub ssh_consent: Option<bool>,
+    /// Hosts or groups whose writes never ask. They match exactly.
+    pub ssh_autonomous_hosts: Option<Vec<Host>>,
+    /// Names for lists of hosts. Groups do not nest.
+    pub ssh_host_groups: BTreeMap<GroupName, Vec<Host>>,
+    /// The life of a grant in hours; 0 allows none.
+    pub ssh_grant_hours: Option<GrantHours>,
+    /// Built-in sets of further reads.
+    pub ssh_read_profiles: Option<Vec<Profile>>,
+    /// Command prefixes that count as reads.
+    pub ssh_read_commands: Option<Vec<ReadCommand>>,
+    /// Hosts, globs or groups where every write asks.
+    pub ssh_protected_hosts: Vec<HostPattern>,
+    /// Hosts, globs or groups where every call is refused.
+    pub ssh_denied_hosts: Vec<HostPattern>,
+}
+
+/// The life of a grant, in hours.
+pub type GrantHours = u16;
+
+impl Settings {
+    /// Parses a `settings.toml`.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
+        parse_toml(bytes)
+    }
+
+    /// What stands in for a `settings.toml` that does not parse. It sets every permission to
+    /// nothing, because the file may have held restrictions or overridden a looser default.
+    pub fn strictest() -> Self {
+        Self {
+            ssh_consent: Some(true),
+            ssh_autonomous_hosts: Some(Vec::new()),
+            ssh_grant_hours: Some(0),
+            ssh_read_profiles: Some(Vec::new()),
+            ssh_read_commands: Some(Vec::new()),
+            ..Self::default()
+        }
+    }
+}
+
+/// The name of a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Consent,
+    AutonomousHosts,
+    HostGroups,
+    GrantHours,
+    ReadProfiles,
+    ReadCommands,
+    ProtectedHosts,
+    DeniedHosts,
+}
+
+impl Key {
+    pub const ALL: [Self; 8] = [
+        Self::Consent,
+        Self::AutonomousHosts,
+        Self::HostGroups,
+        Self::GrantHours,
+        Self::ReadProfiles,
+        Self::ReadCommands,
+        Self::ProtectedHosts,
+        Self::DeniedHosts,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Consent => "ssh_consent",
+            Self::AutonomousHosts => "ssh_autonomous_hosts",
+            Self::HostGroups => "ssh_host_groups",
+            Self::GrantHours => "ssh_grant_hours",
+            Self::ReadProfiles => "ssh_read_profiles",
+            Self::ReadCommands => "ssh_read_commands",
+            Self::ProtectedHosts => "ssh_protected_hosts",
+            Self::DeniedHosts => "ssh_denied_hosts",
+        }
+    }
+}
+
+impl FromStr for Key {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        text::one_of("key", word, &Self::ALL, Self::as_str)
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_from_windows_reads_like_a_clean_one() {
+        let clean =
+            "ssh_consent = true\nssh_read_profiles = [\"logs\"]\nssh_denied_hosts = [\"a\"]\n";
+        let saved = "\u{feff}ssh_consent = true \r\nssh_read_profiles = [\"Logs\"]\r\nssh_denied_hosts = [\" a \"]";
+        assert_eq!(
+            Settings::parse(saved.as_bytes()).unwrap(),
+            Settings::parse(clean.as_bytes()).unwrap()
+        );
+    }
+
+    #[test]
+    fn an_error_names_its_line_and_the_fix() {
+        for (bytes, error) in [
+            (
+                &b"\nssh_concent = true"[..],
+                "line 2: unknown key `ssh_concent`; did you mean `ssh_consent`?",
+            ),
+            (
+                b"SSH_CONSENT = true",
+                "line 1: unknown key `SSH_CONSENT`; did you mean `ssh_consent`?",
+            ),
+            (
+                b"ssh_read_profiles = [\"log\"]",
+                "line 1: unknown read profile \"log\"; did you mean `logs`?",
+            ),
+            (b"\xff\xfes\0", "line 1: the file is not UTF-8; save it as UTF-8"),
+        ] {
+            assert_eq!(Settings::parse(bytes).unwrap_err().to_string(), error);
+        }
+    }
+
+    #[test]
+    fn the_keys_are_the_fields() {
+        let fields = serde_json::to_value(Settings::default()).unwrap();
+        let fields: Vec<_> = fields.as_object().unwrap().keys().map(String::as_str).collect();
+        assert_eq!(fields, Key::ALL.map(Key::as_str));
+    }
+}

@@ -1,0 +1,78 @@
+//! Reading TOML that people wrote, with errors that name the line and the likely fix.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+
+/// What is wrong with a file, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct ParseError {
+    /// Counted from 1.
+    pub line: usize,
+    /// The bytes at fault.
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+impl ParseError {
+    pub(crate) fn new(bytes: &[u8], span: Range<usize>, message: String) -> Self {
+        let line = 1 + bytes.iter().take(span.start).filter(|&&byte| byte == b'\n').count();
+        Self { line, span, message }
+    }
+}
+
+/// Parses a TOML file's bytes.
+pub fn parse_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ParseError> {
+    let text = str::from_utf8(bytes).map_err(|error| {
+        let at = error.valid_up_to();
+        ParseError::new(bytes, at..at, "the file is not UTF-8; save it as UTF-8".into())
+    })?;
+    toml::from_str(text).map_err(|error| {
+        ParseError::new(bytes, error.span().unwrap_or_default(), explain(error.message()))
+    })
+}
+
+/// serde calls a key a field and lists every known one; the closest is more use.
+fn explain(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    if message.starts_with("unknown field")
+        && let Some(key) = quoted.next()
+        && let Some(known) = closest(key, quoted)
+    {
+        return format!("unknown key `{key}`; did you mean `{known}`?");
+    }
+    message.replacen(" field `", " key `", 1)
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.trim().chars().take(64).collect::<String>().to_lowercase();
+    let likeness = |candidate: &str| {
+        let part = word.len() > 3 && candidate.contains(&word);
+        strsim::normalized_damerau_levenshtein(&word, candidate).max(if part { 0.6 } else { 0.0 })
+    };
+    candidates
+        .into_iter()
+        .map(|candidate| (likeness(candidate), candidate))
+        .filter(|(likeness, _)| *likeness >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// The choice that `text` names, in any letter case.
+pub(crate) fn one_of<T: Copy>(
+    what: &str,
+    text: &str,
+    choices: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, String> {
+    let found = choices.iter().find(|&&choice| name(choice).eq_ignore_ascii_case(text.trim()));
+    found.copied().ok_or_else(|| {
+        let names: Vec<_> = choices.iter().copied().map(name).collect();
+        match closest(text, names.iter().copied()) {
+            Some(known) => format!("unknown {what} {text:?}; did you mean `{known}`?"),
+            None => format!("unknown {what} {text:?}; choose from {}", names.join(", ")),
+        }
+    })
+}
