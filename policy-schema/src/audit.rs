@@ -1,11 +1,16 @@
 //! The policy's `[audit]` table: where records go and what they may hold.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    net::{IpAddr, SocketAddr},
+    path::PathBuf,
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Where records go. Without an endpoint nothing leaves the machine.
+/// Where records go. Without an endpoint nothing leaves the machine. A file's path is
+/// absolute, or relative to the machine folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Audit {
@@ -40,4 +45,112 @@ pub enum Commands {
     /// The command with its secrets masked.
     #[default]
     Masked,
+}
+
+impl Audit {
+    /// What would keep records from arriving, or expose them on the way.
+    pub fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        match &self.endpoint {
+            Some(endpoint) if !Self::is_private_url(endpoint) => problems.push(
+                "audit.endpoint must be an https:// URL, such as https://otel.example.com/v1/logs; \
+                 http:// is for loopback only"
+                    .into(),
+            ),
+            None if *self != (Self { commands: self.commands, ..Self::default() }) => {
+                problems.push("audit.endpoint is missing, so no record would be sent".into());
+            }
+            _ => {}
+        }
+        if self.client_cert_file.is_some() != self.client_key_file.is_some() {
+            problems.push("audit.client_cert_file and audit.client_key_file go together".into());
+        }
+        if let Some(proxy) = &self.proxy
+            && authority(proxy, "http").or(authority(proxy, "https")).is_none()
+        {
+            problems
+                .push("audit.proxy must be a URL, such as http://proxy.example.com:3128".into());
+        }
+        for (name, value) in &self.headers {
+            let in_name = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+            if name.is_empty() || !name.chars().all(in_name) {
+                problems.push(format!("audit.headers: {name:?} is not a header's name"));
+            } else if value.chars().any(char::is_control) {
+                problems.push(format!("audit.headers: {name:?} holds a control character"));
+            }
+        }
+        problems
+    }
+
+    /// Whether what is sent to a URL is safe from the network: HTTPS, or HTTP on loopback.
+    pub fn is_private_url(url: &str) -> bool {
+        authority(url, "https").is_some() || authority(url, "http").is_some_and(is_loopback)
+    }
+}
+
+/// The host and port of a URL with this scheme. What URL parsers disagree on is refused.
+fn authority<'a>(url: &'a str, scheme: &str) -> Option<&'a str> {
+    let (found, rest) = url.trim().split_once("://")?;
+    let authority = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?;
+    let port = authority.rsplit(']').next()?.split_once(':').map(|(_, port)| port);
+    let sound = found.eq_ignore_ascii_case(scheme)
+        && !rest.contains(|c: char| c == '\\' || c.is_whitespace() || c.is_control())
+        && authority.starts_with(|c| c != ':')
+        && port.is_none_or(|port| port.parse::<u16>().is_ok());
+    sound.then_some(authority)
+}
+
+fn is_loopback(authority: &str) -> bool {
+    let address = authority.parse::<SocketAddr>().map(|socket| socket.ip());
+    match address.or_else(|_| authority.trim_matches(['[', ']']).parse::<IpAddr>()) {
+        Ok(address) => address.is_loopback(),
+        Err(_) => authority.split(':').next().is_some_and(|h| h.eq_ignore_ascii_case("localhost")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_http_is_for_loopback_only() {
+        for url in [
+            "https://otel.example.com/v1/logs",
+            " HTTPS://a:b@otel.example.com:4318 ",
+            "http://127.0.0.1:4318/v1/logs",
+            "http://LocalHost/v1/logs",
+            "http://[::1]:4318",
+            "http://[::1]",
+        ] {
+            assert!(Audit::is_private_url(url), "{url}");
+        }
+        for url in [
+            "http://otel.example.com/v1/logs",
+            "http://127.0.0.1.example.com",
+            "http://localhost:80@example.com",
+            r"http://example.com\@localhost",
+            "http://example.com#@localhost",
+            "https://",
+            "https://example.com:port",
+            "otel.example.com:4318",
+        ] {
+            assert!(!Audit::is_private_url(url), "{url}");
+        }
+    }
+
+    #[test]
+    fn each_problem_names_its_key() {
+        let problems = |text: &str| toml::from_str::<Audit>(text).unwrap().problems();
+        assert_eq!(problems("commands = 'none'"), [""; 0]);
+        assert_eq!(
+            problems("client_key_file = 'k'\nproxy = 'p:1'\nheaders = { 'a b' = '', c = \"\\n\" }"),
+            [
+                "audit.endpoint is missing, so no record would be sent",
+                "audit.client_cert_file and audit.client_key_file go together",
+                "audit.proxy must be a URL, such as http://proxy.example.com:3128",
+                "audit.headers: \"a b\" is not a header's name",
+                "audit.headers: \"c\" holds a control character",
+            ]
+        );
+    }
 }
