@@ -1,0 +1,84 @@
+//! A program in tmux, typed into as a person would.
+
+use std::{
+    process::Command,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use crate::{Run, Task, World, eventually};
+
+/// Wide and tall enough that nothing wraps or scrolls away.
+const SIZE: [&str; 4] = ["-x", "240", "-y", "300"];
+
+pub struct Terminal<'w> {
+    world: &'w World,
+    socket: String,
+}
+
+impl<'w> Terminal<'w> {
+    /// Starts a program through `tmux`, a command from [`World::user`], whose environment it gets.
+    pub fn start<'a>(
+        world: &'w World,
+        mut tmux: Command,
+        words: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let socket = format!("terminal{}", COUNT.fetch_add(1, Ordering::Relaxed));
+        tmux.args(["-u", "-L", &socket, "set", "-g", "remain-on-exit", "on", ";"]);
+        tmux.args(["new-session", "-d"]).args(SIZE).arg("env").args(words).run().ok();
+        Self { world, socket }
+    }
+
+    pub fn screen(&self) -> String {
+        let screen = self.tmux(&["capture-pane", "-p", "-J", "-S", "-"]);
+        let lines = screen.lines().map(str::trim_end).filter(|line| !line.is_empty());
+        lines.map(|line| format!("{line}\n")).collect()
+    }
+
+    /// Waits until the screen satisfies the condition, and gives that screen.
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, mut holds: impl FnMut(&str) -> bool) -> String {
+        match eventually(|| Some(self.screen()).filter(|screen| holds(screen))) {
+            Some(screen) => screen,
+            None => panic!("timed out waiting for {what}:\n{}", self.screen()),
+        }
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, text: &str) -> String {
+        self.wait_until(text, |screen| screen.contains(text))
+    }
+
+    /// Presses a key, as tmux names it: `Enter`, `Escape`, `Down`, `1`.
+    pub fn press(&self, key: &str) {
+        self.tmux(&["send-keys", key]);
+    }
+
+    /// Enters a prompt.
+    #[track_caller]
+    pub fn submit(&self, prompt: &str) {
+        let before = self.screen().matches(prompt).count();
+        // Pasted, because a client takes an Enter that follows fast typing for part of a paste.
+        self.tmux(&["set-buffer", "--", prompt, ";", "paste-buffer", "-p"]);
+        self.wait_until(prompt, |screen| screen.matches(prompt).count() > before);
+        self.press("Enter");
+    }
+
+    /// Enters a prompt, and waits until the screen shows `answer` once more than it did.
+    #[track_caller]
+    pub fn ask(&self, prompt: &str, answer: &str) -> String {
+        let before = self.screen().matches(answer).count() + prompt.matches(answer).count();
+        self.submit(prompt);
+        self.wait_until(answer, |screen| screen.matches(answer).count() > before)
+    }
+
+    /// Runs a task that needs no answer to its end.
+    #[track_caller]
+    pub fn finish(&self, task: &Task) -> String {
+        self.ask(&task.prompt, &task.done)
+    }
+
+    fn tmux(&self, args: &[&str]) -> String {
+        self.world.user("tmux").args(["-u", "-L", &self.socket]).args(args).run().ok()
+    }
+}

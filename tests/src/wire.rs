@@ -1,0 +1,125 @@
+//! The two model APIs, as far as the clients need them.
+
+use serde_json::{Value, json};
+
+use crate::Step;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Api {
+    /// Claude Code's.
+    Messages,
+    /// Codex's.
+    Responses,
+}
+
+impl Api {
+    pub(crate) fn at(url: &str) -> Option<Self> {
+        match url.split('?').next() {
+            Some("/v1/messages") => Some(Self::Messages),
+            Some("/v1/responses") => Some(Self::Responses),
+            _ => None,
+        }
+    }
+
+    /// A step as server-sent events.
+    pub(crate) fn stream(self, step: Step, number: usize, request: &Value) -> String {
+        let events = match self {
+            Self::Messages => message(step, number, &request["model"]),
+            Self::Responses => response(step, number),
+        };
+        let event = |data: &Value| format!("event: {}\ndata: {data}\n\n", text(&data["type"]));
+        events.iter().map(event).collect()
+    }
+}
+
+fn message(step: Step, number: usize, model: &Value) -> Vec<Value> {
+    let call = |name: &str, input: Value| {
+        let id = format!("toolu_{number:024}");
+        let block = json!({"type": "tool_use", "id": id, "name": name, "input": {}});
+        (block, json!({"type": "input_json_delta", "partial_json": input.to_string()}), "tool_use")
+    };
+    let (block, delta, stop) = match step {
+        Step::Shell(line) => call("Bash", json!({"command": line})),
+        Step::Tool(name, input) => call(&name, input),
+        Step::Say(text) => (
+            json!({"type": "text", "text": ""}),
+            json!({"type": "text_delta", "text": text}),
+            "end_turn",
+        ),
+    };
+    let usage = json!({"input_tokens": 1, "output_tokens": 1});
+    vec![
+        json!({"type": "message_start", "message": {
+            "id": format!("msg_{number}"), "type": "message", "role": "assistant",
+            "model": model, "content": [], "usage": usage,
+        }}),
+        json!({"type": "content_block_start", "index": 0, "content_block": block}),
+        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
+        json!({"type": "content_block_stop", "index": 0}),
+        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
+        json!({"type": "message_stop"}),
+    ]
+}
+
+fn response(step: Step, number: usize) -> Vec<Value> {
+    let call = |name: &str, input: Value| {
+        let mut item = match input {
+            Value::String(input) => json!({"type": "custom_tool_call", "input": input}),
+            input => json!({"type": "function_call", "arguments": input.to_string()}),
+        };
+        item["call_id"] = format!("call_{number}").into();
+        item["name"] = name.into();
+        if let Some((namespace, name)) = name.split_once('.') {
+            (item["namespace"], item["name"]) = (namespace.into(), name.into());
+        }
+        item
+    };
+    let item = match step {
+        // Codex would otherwise move on while a slow command still runs.
+        Step::Shell(line) => call("exec_command", json!({"cmd": line, "yield_time_ms": 30_000})),
+        Step::Tool(name, input) => call(&name, input),
+        Step::Say(text) => json!({
+            "type": "message", "role": "assistant", "id": format!("msg_{number}"),
+            "content": [{"type": "output_text", "text": text}],
+        }),
+    };
+    let response = json!({"id": format!("resp_{number}")});
+    vec![
+        json!({"type": "response.created", "response": response}),
+        json!({"type": "response.output_item.done", "item": item}),
+        json!({"type": "response.completed", "response": response}),
+    ]
+}
+
+/// All that a conversation told the model, apart from tools' results.
+pub(crate) fn prompts(request: &Value) -> String {
+    let told = turns(request).filter(|turn| turn["role"] != "assistant");
+    told.map(|turn| text(&turn["content"])).collect()
+}
+
+/// Each tool's result, with the id of its call.
+pub(crate) fn results(request: &Value) -> Vec<(String, String)> {
+    let blocks = turns(request).flat_map(|turn| list(&turn["content"]).chain([turn]));
+    let result = |block: &Value| match block["type"].as_str()? {
+        "tool_result" => Some((text(&block["tool_use_id"]), text(&block["content"]))),
+        "function_call_output" | "custom_tool_call_output" => {
+            Some((text(&block["call_id"]), text(&block["output"])))
+        }
+        _ => None,
+    };
+    blocks.filter_map(result).collect()
+}
+
+fn turns(request: &Value) -> impl Iterator<Item = &Value> {
+    list(&request["messages"]).chain(list(&request["input"]))
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// Content is a string or a list of blocks.
+fn text(content: &Value) -> String {
+    let blocks = list(content).filter_map(|block| block["text"].as_str());
+    content.as_str().into_iter().chain(blocks).collect()
+}

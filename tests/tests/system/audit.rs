@@ -1,0 +1,1 @@
+//! Records, from the hook to a real collector.

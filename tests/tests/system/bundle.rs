@@ -1,0 +1,1 @@
+//! What `maisecrets-admin bundle` gives an MDM.

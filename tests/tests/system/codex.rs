@@ -1,0 +1,1 @@
+//! Consent by code, in the real Codex.

@@ -1,0 +1,12 @@
+//! The built binaries against real clients, sshd and a collector. `tests/run` runs them all.
+#![cfg(unix)]
+
+mod audit;
+mod bundle;
+mod codex;
+mod harness;
+mod manual;
+mod packages;
+mod policy;
+mod policy_update;
+mod values;

@@ -1,0 +1,1 @@
+//! `policy update` against a real web server.

@@ -1,0 +1,1 @@
+//! Values on stdin, in the real sandbox.

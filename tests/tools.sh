@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# Installs what the tests need. Downloads go into one folder that all checkouts share.
+
+TOOLS=/var/cache/maisecrets-tests
+CLAUDE_CODE=2.1.358
+# From before hooks had `args`.
+CLAUDE_CODE_OLD=2.1.126
+CODEX=0.177.3
+ROTEL=0.0.1a15
+OTEL_PROTO=1.39.1
+PACKAGES=(
+    build-essential ca-certificates curl git
+    bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
+    openssl python3 shellcheck
+)
+
+# The unprivileged user of the tests runs these tools.
+umask 022
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+apt_install() {
+    local package missing=()
+    for package; do
+        [ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+    as_root "${apt[@]}" update
+    as_root "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
+}
+
+# fetch FOLDER COMMAND...: runs the command with the folder as its last argument, unless an
+# earlier run did so to the end.
+fetch() {
+    local folder=$TOOLS/$1
+    shift
+    [ -d "$TOOLS/bin" ] || as_root install -d -o "$(id -u)" "$TOOLS" "$TOOLS/bin"
+    [ ! -e "$folder/.complete" ] || return 0
+    (
+        flock 9
+        [ ! -e "$folder/.complete" ] || exit 0
+        echo "Installing $folder" >&2
+        rm -rf "$folder"
+        "$@" "$folder"
+        touch "$folder/.complete"
+    ) 9>"$TOOLS/lock"
+}
+
+from_npm() {
+    command -v npm >/dev/null || apt_install npm
+    npm install --loglevel=error --no-fund --no-audit --ignore-scripts --prefix "$2" "$1"
+}
+
+from_pypi() {
+    apt_install python3-pip
+    /usr/bin/python3 -m pip install --quiet --target "$2" "$1"
+}
+
+# expose NAME PATH: puts a downloaded program on the tests' PATH.
+expose() {
+    [ -x "$2" ] || { echo "$2 is missing" >&2; return 1; }
+    [ "$(readlink "$TOOLS/bin/$1")" = "$2" ] || ln -sfn "$2" "$TOOLS/bin/$1"
+}
+
+# claude_code NAME VERSION
+claude_code() {
+    fetch "claude-code-$2" from_npm "@anthropic-ai/claude-code@$2"
+    expose "$1" "$TOOLS/claude-code-$2"/node_modules/@anthropic-ai/claude-code-linux-*/claude
+}
+
+install_test_tools() {
+    apt_install "${PACKAGES[@]}"
+    claude_code claude "$CLAUDE_CODE"
+    claude_code claude-old "$CLAUDE_CODE_OLD"
+    fetch "codex-$CODEX" from_npm "@openai/codex@$CODEX"
+    expose codex "$TOOLS/codex-$CODEX"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex
+    fetch "rotel-$ROTEL" from_pypi "rotel==$ROTEL"
+    expose rotel-agent "$TOOLS/rotel-$ROTEL/rotel/rotel-agent"
+    fetch "opentelemetry-proto-$OTEL_PROTO" from_pypi "opentelemetry-proto==$OTEL_PROTO"
+    ln -sfn "opentelemetry-proto-$OTEL_PROTO" "$TOOLS/python"
+    export PATH=$PATH:$TOOLS/bin PYTHONPATH=$TOOLS/python
+    # Asks for the password now, and not in the middle of the tests.
+    as_root true
+}
