@@ -54,6 +54,10 @@ mod tls {
 
     pub(super) fn trust(builder: ClientBuilder, more_roots: Vec<Certificate>) -> ClientBuilder {
         // This fails only when an earlier call has installed it.
+        #[allow(
+            deprecated,
+            reason = "it lacks post-quantum key exchange, but links statically with ease"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let bundle = BUNDLES.iter().find_map(|path| CertificateDer::pem_file_iter(path).ok());
         let system = bundle

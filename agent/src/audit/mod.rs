@@ -1,1 +1,85 @@
-//! Records: the local spool and the sender.
+//! Records: made by the hook, masked, kept in a local spool and sent by a detached process.
+
+mod collector;
+mod detach;
+mod entry;
+#[path = "../http.rs"]
+mod http;
+mod identity;
+mod mask;
+mod otlp;
+mod progress;
+mod record;
+mod sender;
+mod spool;
+mod status;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use policy_schema::State;
+
+pub(crate) use entry::Entry;
+pub use otlp::otlp_records;
+pub(crate) use record::{AllowedBy, Write};
+pub use record::{Event, Record};
+pub(crate) use sender::{flush, serve};
+pub(crate) use status::{Status, status};
+
+use crate::dirs::Dirs;
+use progress::{Position, Progress};
+use spool::Spool;
+
+/// Has the records on disk before it returns, and leaves the network to the sender.
+pub(crate) fn record(
+    dirs: &Dirs,
+    state: &State,
+    now: Timestamp,
+    entries: Vec<Entry>,
+) -> Result<()> {
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let spool = Spool::of(dirs);
+    let records: Vec<_> = entries.into_iter().map(|entry| entry.seal(state, now)).collect();
+    spool
+        .append(&records, state, now)
+        .with_context(|| format!("cannot write to {}", spool.folder().display()))?;
+    if endpoint(state).is_some() && !Progress::load(&spool).backs_off(now) {
+        detach::start_sender(dirs, &spool);
+    }
+    Ok(())
+}
+
+/// For the start of a session: removes expired records and has the pending ones sent.
+pub(crate) fn wake(dirs: &Dirs, state: &State) {
+    let (spool, now) = (Spool::of(dirs), Timestamp::now());
+    if let Err(error) = spool.expire(state, now) {
+        tracing::warn!("cannot remove old records: {error}");
+    }
+    if endpoint(state).is_some() {
+        // The network may be another by now, so only the collector's own wish holds us back.
+        let progress = Progress::load(&spool);
+        if !(progress.throttled && progress.backs_off(now)) && spool.goes_past(progress.sent) {
+            detach::start_sender(dirs, &spool);
+        }
+    }
+}
+
+/// Every stored record, oldest first.
+pub(crate) fn records(dirs: &Dirs) -> Result<impl Iterator<Item = Result<Record>>> {
+    let spool = Spool::of(dirs);
+    let context = format!("cannot read {}", spool.folder().display());
+    let lines = spool.lines(Position::default()).context(context.clone())?;
+    Ok(lines.filter_map(move |line| {
+        line.map(|line| line.record).with_context(|| context.clone()).transpose()
+    }))
+}
+
+fn endpoint(state: &State) -> Option<&str> {
+    state.policy()?.audit.endpoint.as_deref().map(str::trim)
+}
+
+/// Whether records are made for a collector. A policy that cannot be read may name one.
+fn is_central(state: &State) -> bool {
+    endpoint(state).is_some() || matches!(state, State::Broken { last: None, .. })
+}

@@ -1,12 +1,187 @@
 //! `maisecrets log`
 
-use std::process::ExitCode;
+use std::{
+    collections::{HashSet, VecDeque},
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
 
-use crate::dirs::Dirs;
+use anyhow::Result;
+use comfy_table::Table;
+use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
+use policy_schema::{Host, HostPattern};
 
+use crate::{
+    audit::{self, Event, Record},
+    dirs::Dirs,
+    printable,
+};
+
+const DEFAULT_ROWS: usize = 50;
+const HOSTS_WIDTH: usize = 32;
+const DETAIL_WIDTH: usize = 100;
+
+/// Show this user's records: what was asked, allowed, refused and seen to run
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  maisecrets log --host 'prod-*' --since 2d")]
+pub(super) struct Args {
+    /// Only this host, under any user or port; a glob works, and so does repeating the option
+    #[arg(long, value_name = "HOST")]
+    host: Vec<HostPattern>,
+    /// Only from this time on: 2h, 7d, 2027-01-31 or "2027-01-31 14:00"
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    since: Option<Timestamp>,
+    /// Only before this time
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    until: Option<Timestamp>,
+    /// Only the newest N [default: 50 in the table, all with --json]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    /// Print whole records, one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
 
-pub(super) fn run(_: Args, _: &Dirs) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+impl Args {
+    fn selects(&self, record: &Record) -> bool {
+        let is_named = |host: &String| {
+            let parsed = host.parse::<Host>();
+            let name = parsed.as_ref().map_or(host.as_str(), Host::name);
+            self.host.iter().any(|pattern| pattern.matches(name))
+        };
+        (self.host.is_empty() || record.hosts.iter().any(is_named))
+            && self.since.is_none_or(|since| record.time >= since)
+            && self.until.is_none_or(|until| record.time < until)
+    }
+}
+
+pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
+    match print(&args, dirs) {
+        // `log | head` is no failure.
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {}
+        done => done?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(args: &Args, dirs: &Dirs) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let limit = args.limit.or((!args.json).then_some(DEFAULT_ROWS));
+    let (mut newest, mut total, mut ran) = (VecDeque::new(), 0, HashSet::new());
+    for record in audit::records(dirs)? {
+        let record = record?;
+        if record.event == Event::WriteRan {
+            ran.extend(record.question.clone());
+        }
+        // In the table, an outcome stands in the row of its question.
+        let is_shown_elsewhere = |newest: &VecDeque<Record>| {
+            !args.json
+                && record.event == Event::WriteRan
+                && newest.iter().rev().any(|row| Some(&row.id) == record.question.as_ref())
+        };
+        if !args.selects(&record) || is_shown_elsewhere(&newest) {
+            continue;
+        }
+        total += 1;
+        match limit {
+            None => writeln!(out, "{}", json(&record)?)?,
+            Some(limit) => {
+                newest.push_back(record);
+                newest.drain(..newest.len().saturating_sub(limit));
+            }
+        }
+    }
+    if args.json {
+        for record in &newest {
+            writeln!(out, "{}", json(record)?)?;
+        }
+    } else if total == 0 {
+        let filtered = !args.host.is_empty() || args.since.or(args.until).is_some();
+        writeln!(out, "{}", if filtered { "No record matches." } else { "No records yet." })?;
+    } else {
+        writeln!(out, "{}", table(&newest, &ran).trim_fmt())?;
+        if total > newest.len() {
+            writeln!(out, "The newest {} of {total}; `-n {total}` shows all.", newest.len())?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// JSON leaves bidirectional and C1 controls as they are, and it too is read in terminals.
+fn json(record: &Record) -> Result<String> {
+    let mut line = String::new();
+    for c in serde_json::to_string(record)?.chars() {
+        if c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            line.push(c);
+        } else {
+            line.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    Ok(line)
+}
+
+fn table(records: &VecDeque<Record>, ran: &HashSet<String>) -> Table {
+    let zone = TimeZone::system();
+    let mut table = Table::new();
+    table.load_style(comfy_table::presets::NOTHING);
+    table.set_header(["TIME", "EVENT", "OUTCOME", "HOSTS", "DETAIL"]);
+    for record in records {
+        table.add_row([
+            zone.to_datetime(record.time).strftime("%Y-%m-%d %H:%M:%S").to_string(),
+            printable(&record.event.to_string()),
+            printable(&outcome(record, ran.contains(&record.id))),
+            cell(&record.hosts.join(" "), HOSTS_WIDTH),
+            cell(&detail(record), DETAIL_WIDTH),
+        ]);
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    table
+}
+
+fn outcome(record: &Record, ran: bool) -> String {
+    let outcome = match (&record.event, &record.allowed_by) {
+        (Event::WriteAsked, _) if ran => Some("ran"),
+        (Event::WriteAsked, _) => Some("not seen to run"),
+        (_, by) => by.as_deref(),
+    };
+    let parts: Vec<_> = record.observed.then_some("observed").into_iter().chain(outcome).collect();
+    parts.join(", ")
+}
+
+fn detail(record: &Record) -> String {
+    if let Some(command) = &record.command {
+        return command.clone();
+    }
+    let mut parts = record.programs.clone();
+    parts.extend(record.reason.clone());
+    parts.extend(record.attributes.iter().map(|(name, value)| match value.as_str() {
+        Some(text) => format!("{name}: {text}"),
+        None => format!("{name}: {value}"),
+    }));
+    if record.event == Event::SessionStarted {
+        parts.extend(record.client.clone());
+        parts.extend(record.policy_serial.map(|serial| format!("policy serial {serial}")));
+    }
+    parts.join(", ")
+}
+
+fn cell(text: &str, width: usize) -> String {
+    let text = printable(text);
+    if text.chars().count() <= width {
+        return text;
+    }
+    text.chars().take(width - 1).chain(['…']).collect()
+}
+
+/// A time ago, an instant, or a date and time in the local zone.
+fn time(text: &str) -> Result<Timestamp, &'static str> {
+    let (text, now) = (text.trim(), ZonedDateTime::now());
+    let ago = || now.checked_sub(text.parse::<Span>().ok()?.abs()).ok();
+    let local = || now.time_zone().to_zoned_datetime(text.parse::<DateTime>().ok()?).ok();
+    (text.parse().ok())
+        .or_else(|| ago().or_else(local).map(|time| time.timestamp()))
+        .ok_or("write a time ago such as 2h or 7d, or a date such as 2027-01-31")
 }

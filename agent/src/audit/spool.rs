@@ -1,0 +1,274 @@
+//! The spool: numbered files of JSON lines, which many hooks append to at once.
+//!
+//! The file `head` names the newest segment, so that an append lists the folder only
+//! when it starts a segment: once a day, or once a mebibyte.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+};
+
+use jiff::{SignedDuration, Timestamp};
+use policy_schema::State;
+
+use super::{
+    Entry, Record, is_central,
+    progress::{Position, Progress},
+};
+use crate::{dirs::Dirs, files};
+
+const SEGMENT_BYTES: u64 = 1 << 20;
+const CAP_BYTES: u64 = 256 << 20;
+const KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// Far above the largest record.
+const MAX_LINE_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Debug)]
+pub(super) struct Spool {
+    folder: PathBuf,
+}
+
+/// A whole line of a segment.
+pub(super) struct Line {
+    /// `None` when the line is damaged.
+    pub record: Option<Record>,
+    pub end: Position,
+    pub bytes: u64,
+}
+
+impl Spool {
+    pub(super) fn of(dirs: &Dirs) -> Self {
+        Self { folder: dirs.user.join("audit") }
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Returns once the records are on disk.
+    pub(super) fn append(
+        &self,
+        records: &[Record],
+        state: &State,
+        now: Timestamp,
+    ) -> io::Result<()> {
+        let lock = || files::lock(&self.folder.join("append.lock"));
+        let lock = match lock() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                files::private_dir(&self.folder).and_then(|()| lock())?
+            }
+            lock => lock?,
+        };
+        let current = self.current(now);
+        let is_new = current.is_none();
+        let mut segment = current.map_or_else(|| self.start_segment(), Ok)?;
+        // On a full disk the write fails, and what is tidied away makes room for the next.
+        let written = write_lines(&mut segment, records);
+        if is_new || written.is_err() {
+            let tidied = self.expire(state, now).and_then(|()| self.trim(&mut segment, state, now));
+            if let Err(error) = tidied {
+                tracing::warn!("cannot remove old records: {error}");
+            }
+        }
+        // Others may append while we wait for the disk.
+        drop(lock);
+        written?;
+        segment.sync_data()
+    }
+
+    /// The newest segment, if it takes more records.
+    fn current(&self, now: Timestamp) -> Option<File> {
+        let head = files::read(&self.folder.join("head"), 32).ok()??;
+        let number = str::from_utf8(&head).ok()?.parse().ok()?;
+        let file = files::private_file().read(true).append(true).open(self.path(number)).ok()?;
+        let metadata = file.metadata().ok()?;
+        let day = |time: Timestamp| time.as_second().div_euclid(24 * 60 * 60);
+        let open = metadata.is_file()
+            && metadata.len() < SEGMENT_BYTES
+            && modified(&metadata).map(day) == Some(day(now));
+        open.then_some(file)
+    }
+
+    fn start_segment(&self) -> io::Result<File> {
+        // The sender never looks back, so a number is not used twice, whatever was deleted.
+        let newest = self.segments()?.pop().unwrap_or(0);
+        let number = newest.max(Progress::load(self).sent.segment).saturating_add(1);
+        // `head` goes first: after a crash, nobody may append to a segment that has a successor.
+        let mut head = files::private_file();
+        let mut head = head.create(true).truncate(true).open(self.folder.join("head"))?;
+        head.write_all(number.to_string().as_bytes())?;
+        head.sync_data()?;
+        let mut file = files::private_file();
+        let file = file.read(true).append(true).create_new(true).open(self.path(number))?;
+        #[cfg(unix)]
+        File::open(&self.folder)?.sync_all()?;
+        Ok(file)
+    }
+
+    /// Removes the segments past their time that hold nothing pending.
+    pub(super) fn expire(&self, state: &State, now: Timestamp) -> io::Result<()> {
+        for number in self.segments()? {
+            let Some(metadata) = if_there(fs::metadata(self.path(number)))? else { continue };
+            if modified(&metadata).is_none_or(|time| time.duration_until(now) <= KEPT) {
+                break;
+            }
+            let end = Position { segment: number, offset: metadata.len() };
+            if is_central(state) && Progress::load(self).sent < end {
+                break;
+            }
+            if_there(fs::remove_file(self.path(number)))?;
+        }
+        Ok(())
+    }
+
+    /// Removes the oldest segments past the cap, after noting how many records never went out.
+    fn trim(&self, newest: &mut File, state: &State, now: Timestamp) -> io::Result<()> {
+        let size = |number| fs::metadata(self.path(number)).map_or(0, |metadata| metadata.len());
+        let mut excess = self.segments()?;
+        let mut kept = excess.pop().map_or(0, size);
+        while let Some(&number) = excess.last() {
+            kept += size(number);
+            if kept > CAP_BYTES {
+                break;
+            }
+            excess.pop();
+        }
+        let mut count = 0u64;
+        for line in self.lines_of(excess.clone(), Progress::load(self).sent) {
+            let lost = line?.record.filter(|record| record.is_for(state) || !is_central(state));
+            count = count.saturating_add(lost.map_or(0, |record| record.dropped().unwrap_or(1)));
+        }
+        if count > 0 {
+            write_lines(newest, &[Entry::dropped(count, "the spool was full").seal(state, now)])?;
+            newest.sync_data()?;
+        }
+        excess.iter().try_for_each(|&number| if_there(fs::remove_file(self.path(number))).map(drop))
+    }
+
+    /// Whether anything was appended after a position.
+    pub(super) fn goes_past(&self, position: Position) -> bool {
+        let newest = self.segments().ok().and_then(|mut numbers| numbers.pop());
+        newest.filter(|&segment| segment >= position.segment).is_some_and(|segment| {
+            fs::metadata(self.path(segment))
+                .is_ok_and(|metadata| position != Position { segment, offset: metadata.len() })
+        })
+    }
+
+    /// Makes sure that a power cut cannot leave a position beyond its segment's end.
+    pub(super) fn sync(&self, position: Position) -> io::Result<()> {
+        let file = if_there(files::private_file().append(true).open(self.path(position.segment)))?;
+        file.map_or(Ok(()), |file| file.sync_data())
+    }
+
+    /// The lines after a position. It takes no lock and writes nothing.
+    pub(super) fn lines(
+        &self,
+        from: Position,
+    ) -> io::Result<impl Iterator<Item = io::Result<Line>> + use<>> {
+        // The list is made before any reading, so all but its last segment are complete.
+        Ok(self.lines_of(self.segments()?, from))
+    }
+
+    fn lines_of(
+        &self,
+        segments: Vec<u64>,
+        from: Position,
+    ) -> impl Iterator<Item = io::Result<Line>> + use<> {
+        let spool = self.clone();
+        segments.into_iter().filter(move |&segment| segment >= from.segment).flat_map(
+            move |segment| {
+                let start = from.max(Position { segment, offset: 0 });
+                let (reader, error) = match if_there(Reader::open(&spool.path(segment), start)) {
+                    Ok(reader) => (reader, None),
+                    Err(error) => (None, Some(Err(error))),
+                };
+                error.into_iter().chain(reader.into_iter().flatten())
+            },
+        )
+    }
+
+    /// The segments' numbers, oldest first.
+    fn segments(&self) -> io::Result<Vec<u64>> {
+        let mut numbers = Vec::new();
+        for entry in if_there(fs::read_dir(&self.folder))?.into_iter().flatten() {
+            let name = entry?.file_name();
+            let number = name.to_str().and_then(|name| name.strip_suffix(".jsonl"));
+            numbers.extend(number.and_then(|number| number.parse::<u64>().ok()));
+        }
+        numbers.sort_unstable();
+        Ok(numbers)
+    }
+
+    fn path(&self, number: u64) -> PathBuf {
+        self.folder.join(format!("{number:08}.jsonl"))
+    }
+}
+
+struct Reader {
+    file: BufReader<File>,
+    at: Position,
+}
+
+impl Reader {
+    fn open(path: &Path, mut at: Position) -> io::Result<Self> {
+        let mut file = files::open(path)?;
+        // A position inside a line means that the file was edited: read all of it again.
+        if !starts_a_line(&mut file, at.offset)? {
+            at.offset = 0;
+        }
+        file.seek(SeekFrom::Start(at.offset))?;
+        Ok(Self { file: BufReader::with_capacity(64 << 10, file), at })
+    }
+}
+
+impl Iterator for Reader {
+    type Item = io::Result<Line>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut line = Vec::new();
+        let length = match self.file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
+            Ok(length) => length as u64,
+            Err(error) => return Some(Err(error)),
+        };
+        // An unfinished line is being written, or its hook died before it replied.
+        if !line.ends_with(b"\n") && length < MAX_LINE_BYTES {
+            return None;
+        }
+        self.at.offset += length;
+        Some(Ok(Line { record: serde_json::from_slice(&line).ok(), end: self.at, bytes: length }))
+    }
+}
+
+/// Appends in one write, on a new line even when the last one was torn.
+fn write_lines(segment: &mut File, records: &[Record]) -> io::Result<()> {
+    let mut bytes = Vec::with_capacity(2048);
+    let length = segment.metadata()?.len();
+    if !starts_a_line(segment, length)? {
+        bytes.push(b'\n');
+    }
+    for record in records {
+        serde_json::to_writer(&mut bytes, record)?;
+        bytes.push(b'\n');
+    }
+    segment.write_all(&bytes)
+}
+
+fn starts_a_line(file: &mut File, offset: u64) -> io::Result<bool> {
+    let Some(before) = offset.checked_sub(1) else { return Ok(true) };
+    let mut byte = [0];
+    file.seek(SeekFrom::Start(before))?;
+    Ok(file.read(&mut byte)? == 1 && byte == *b"\n")
+}
+
+fn modified(metadata: &fs::Metadata) -> Option<Timestamp> {
+    metadata.modified().ok()?.try_into().ok()
+}
+
+/// Another process may remove a segment at any time.
+fn if_there<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
