@@ -2,21 +2,29 @@
 #![forbid(unsafe_code)]
 
 mod audit;
+mod envelope;
+mod folder;
 mod host;
 mod layers;
 mod pattern;
 mod policy;
 mod reads;
 mod settings;
+mod signer;
 mod state;
 mod text;
+mod trust;
 
 pub use audit::{Audit, Commands};
+pub use envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_SIGNATURES, NAMESPACE};
+pub use folder::{Folder, Found};
 pub use host::{GroupName, Host, HostError};
 pub use layers::{Layer, Layers, Sourced};
 pub use pattern::HostPattern;
 pub use policy::{Example, Expect, FORMAT, MAX_POLICY_BYTES, Mode, Policy, Update, Values};
 pub use reads::{Profile, ReadCommand, ReadRules};
 pub use settings::{GrantHours, Key, Settings};
+pub use signer::Signer;
 pub use state::State;
 pub use text::{ParseError, closest, parse_toml};
+pub use trust::{MAX_TRUST_BYTES, Refusal, Trust, Verified};

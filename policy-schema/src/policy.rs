@@ -99,13 +99,20 @@ pub enum Expect {
     Deny,
 }
 
+#[derive(Deserialize)]
+struct Versioned {
+    #[serde(default, rename = "format", deserialize_with = "known_format")]
+    _format: u32,
+}
+
 impl Policy {
     /// Parses a policy's TOML. An unknown key or format is an error, as it may be a restriction.
     pub fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
         if bytes.len() > MAX_POLICY_BYTES {
             return Err(ParseError::new(bytes, 0..0, "a policy may be at most 4 MiB".into()));
         }
-        parse_toml(bytes)
+        // A later format explains its unknown keys, wherever they stand.
+        parse_toml(bytes).or_else(|error| parse_toml::<Versioned>(bytes).and(Err(error)))
     }
 
     pub fn is_expired(&self, now: Timestamp) -> bool {
@@ -113,7 +120,7 @@ impl Policy {
     }
 }
 
-fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+pub(crate) fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match u32::deserialize(deserializer)? {
         FORMAT => Ok(FORMAT),
         other => Err(D::Error::custom(format!(
@@ -153,7 +160,7 @@ mod tests {
     #[test]
     fn what_this_version_does_not_know_is_refused() {
         assert_eq!(
-            parse("format = 2").unwrap_err().to_string(),
+            parse("format = 2\nalerts = true").unwrap_err().to_string(),
             "line 3: this version knows format 1, not 2; upgrade maisecrets first"
         );
         assert_eq!(

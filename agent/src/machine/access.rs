@@ -1,0 +1,61 @@
+//! Who can write and read the machine folder and its files.
+
+pub(super) use system::*;
+
+#[cfg(unix)]
+mod system {
+    use std::{fs::Metadata, os::unix::fs::MetadataExt, path::Path};
+
+    use crate::dirs::Dirs;
+
+    /// How others than the administrator can write a file or folder, if they can.
+    pub(crate) fn exposed(dirs: &Dirs, _: &Path, metadata: &Metadata) -> Option<String> {
+        let owner = metadata.uid();
+        if owner != 0 && !(dirs.machine_is_moved() && owner == rustix::process::geteuid().as_raw())
+        {
+            Some(format!("it belongs to uid {owner}"))
+        } else if metadata.mode() & 0o022 != 0 {
+            Some(format!("its mode is {:o}", metadata.mode() & 0o7777))
+        } else {
+            None
+        }
+    }
+}
+
+/// Reading an access list takes unsafe code. So we ask Windows for each right that changes a
+/// file, which tells whether the account that runs the agent has it, though not who else does.
+#[cfg(windows)]
+mod system {
+    use std::{
+        fs::{Metadata, OpenOptions},
+        os::windows::fs::OpenOptionsExt,
+        path::Path,
+    };
+
+    use crate::dirs::Dirs;
+
+    /// On a folder, the right to add a file.
+    const FILE_WRITE_DATA: u32 = 0x2;
+    const FILE_APPEND_DATA: u32 = 0x4;
+    const DELETE: u32 = 0x1_0000;
+    const WRITE_DAC: u32 = 0x4_0000;
+    const WRITE_OWNER: u32 = 0x8_0000;
+    /// Needed to open a folder.
+    const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+
+    /// How others than the administrator can write a file or folder, if they can.
+    pub(crate) fn exposed(dirs: &Dirs, path: &Path, _: &Metadata) -> Option<String> {
+        let may = |path: &Path, right| {
+            let mut options = OpenOptions::new();
+            options.access_mode(right).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path).is_ok()
+        };
+        // Whoever can add to Program Files is an administrator.
+        if dirs.machine_is_moved() || may(dirs.machine.parent()?, FILE_WRITE_DATA) {
+            return None;
+        }
+        [FILE_WRITE_DATA, FILE_APPEND_DATA, DELETE, WRITE_DAC, WRITE_OWNER]
+            .into_iter()
+            .any(|right| may(path, right))
+            .then(|| "this account can change it".into())
+    }
+}

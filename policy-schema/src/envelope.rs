@@ -1,0 +1,73 @@
+//! The signed file: a policy's exact bytes and the signatures over them.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::{Deserialize, Serialize};
+use ssh_key::{PublicKey, SshSig};
+
+use crate::{MAX_POLICY_BYTES, Refusal, Signer};
+
+/// The SSHSIG namespace, which keeps a signature made for another purpose from counting.
+pub const NAMESPACE: &str = "policy@maisecrets";
+
+/// The largest signed file: the largest policy in wrapped base64, and its signatures.
+pub const MAX_ENVELOPE_BYTES: usize = MAX_POLICY_BYTES * 3 / 2;
+
+/// The most signatures in a signed file. It bounds the work that a file can cause.
+pub const MAX_SIGNATURES: usize = 32;
+
+/// A policy's bytes and armored signatures. Nothing in it is verified yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Envelope {
+    pub payload: Vec<u8>,
+    pub signatures: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Json {
+    payload: String,
+    #[serde(default)]
+    signatures: Vec<String>,
+}
+
+impl Envelope {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
+        if bytes.len() > MAX_ENVELOPE_BYTES {
+            return Err(Refusal::Malformed("it is larger than 6 MiB".into()));
+        }
+        let text = str::from_utf8(bytes).map_err(|_| Refusal::Malformed("not UTF-8".into()))?;
+        let Json { payload, signatures } =
+            serde_json::from_str(text.trim_start_matches('\u{feff}'))
+                .map_err(|error| Refusal::Malformed(error.to_string()))?;
+        if signatures.len() > MAX_SIGNATURES {
+            return Err(Refusal::TooManySignatures(signatures.len()));
+        }
+        // The `base64` program wraps its lines.
+        let mut payload = payload.into_bytes();
+        payload.retain(|byte| !byte.is_ascii_whitespace());
+        let payload = STANDARD
+            .decode(payload)
+            .map_err(|_| Refusal::Malformed("the payload is not base64".into()))?;
+        Ok(Self { payload, signatures })
+    }
+
+    pub fn to_json(&self) -> String {
+        let json =
+            Json { payload: STANDARD.encode(&self.payload), signatures: self.signatures.clone() };
+        format!("{:#}\n", serde_json::json!(json))
+    }
+
+    /// Each signature that can be read, with the key that it claims to be from.
+    pub fn claims(&self) -> impl Iterator<Item = (Signer, SshSig)> {
+        self.signatures.iter().filter_map(|armored| {
+            let signature = SshSig::from_pem(armored.trim()).ok()?;
+            Some((PublicKey::from(signature.public_key().clone()).try_into().ok()?, signature))
+        })
+    }
+
+    /// Whether this is the signer's signature of the payload, as a policy.
+    pub fn holds(&self, signer: &Signer, signature: &SshSig) -> bool {
+        signature.namespace() == NAMESPACE
+            && SshSig::signed_data(NAMESPACE, signature.hash_alg(), &self.payload)
+                .is_ok_and(|message| signer.signed(&message, signature))
+    }
+}

@@ -1,0 +1,152 @@
+//! What the files in a machine folder amount to.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use crate::{Audit, Envelope, Policy, Refusal, Settings, State, Trust, Verified};
+
+/// A file of the machine folder, as it was found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Found {
+    #[default]
+    Missing,
+    /// With the reason.
+    Unreadable(String),
+    Read {
+        bytes: Vec<u8>,
+        /// How others than the administrator can write it, if they can.
+        exposed: Option<String>,
+    },
+}
+
+impl Found {
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Read { bytes, .. } => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The bytes, if only the administrator can have written them. Otherwise, what is wrong.
+    pub fn guarded(&self, name: &str) -> Result<&[u8], String> {
+        match self {
+            Self::Missing => Err(format!("{name} is missing")),
+            Self::Unreadable(why) => Err(format!("{name} cannot be read: {why}")),
+            Self::Read { exposed: Some(how), .. } => {
+                Err(format!("{name} is writable by others than the administrator ({how})"))
+            }
+            Self::Read { bytes, .. } => Ok(bytes),
+        }
+    }
+}
+
+/// The contents of a machine folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Folder {
+    /// How others than the administrator can add or remove files, if they can.
+    pub exposed: Option<String>,
+    pub trust: Found,
+    pub policy: Found,
+    /// The copy of the last policy that was installed.
+    pub accepted: Found,
+    /// The policy that goes with a new trust file, until its install has moved it into place.
+    pub staged: Found,
+}
+
+impl Folder {
+    pub const TRUST: &str = "trust.toml";
+    pub const POLICY: &str = "policy.signed.json";
+    pub const ACCEPTED: &str = "policy.accepted.json";
+    pub const STAGED: &str = "policy.staged.json";
+
+    pub fn assess(&self, now: Timestamp) -> State {
+        if self.trust == Found::Missing && self.policy == Found::Missing {
+            return State::Unmanaged;
+        }
+        match self.in_force() {
+            Ok(policy) if policy.is_expired(now) => State::Expired(policy),
+            Ok(policy) => State::Valid(policy),
+            Err(problem) => State::Broken { problem, last: self.salvage() },
+        }
+    }
+
+    /// The trust file, if only the administrator can have put it there.
+    pub fn trusted(&self) -> Result<Trust, String> {
+        if let Some(how) = &self.exposed {
+            return Err(format!("the folder is writable by others than the administrator ({how})"));
+        }
+        self.parse_trust()
+    }
+
+    /// The policies here that `trust` takes. Those of the same name are the floor against rollback.
+    pub fn verified<'a>(&'a self, trust: &'a Trust) -> impl Iterator<Item = (&'a [u8], Verified)> {
+        [&self.policy, &self.accepted]
+            .into_iter()
+            .filter_map(|file| Some((file.bytes()?, trust.verify(file.bytes()?).ok()?)))
+    }
+
+    fn parse_trust(&self) -> Result<Trust, String> {
+        Trust::parse(self.trust.guarded(Self::TRUST)?)
+            .map_err(|error| format!("{}, {error}", Self::TRUST))
+    }
+
+    fn in_force(&self) -> Result<Policy, String> {
+        let trust = self.trusted()?;
+        let accepted = match &self.accepted {
+            Found::Missing => None,
+            file => Some(file.guarded(Self::ACCEPTED)?),
+        };
+        let check = |file: &Found| {
+            let refused = |refusal: Refusal| format!("{} is refused: {refusal}", Self::POLICY);
+            let signed = file.guarded(Self::POLICY)?;
+            let current = trust.verify(signed).map_err(refused)?;
+            let floor = accepted
+                .filter(|&accepted| accepted != signed)
+                .and_then(|accepted| trust.verify(accepted).ok())
+                .filter(|floor| floor.policy.name == current.policy.name);
+            floor.map_or(Ok(()), |floor| current.follows(&floor)).map_err(refused)?;
+            Ok(current.policy)
+        };
+        check(&self.policy).or_else(|problem: String| check(&self.staged).map_err(|_| problem))
+    }
+
+    /// The policy that a broken machine keeps. Restrictions can only tighten, so they need less
+    /// proof than the addresses that records go to and updates come from.
+    fn salvage(&self) -> Option<Policy> {
+        let verify = |trust: &Trust, file: &Found| Some(trust.verify(file.bytes()?).ok()?.policy);
+        let parse = |bytes| Policy::parse(&Envelope::parse(bytes).ok()?.payload).ok();
+        let trust = self.parse_trust().ok();
+        let signed = |file| verify(trust.as_ref()?, file);
+
+        let accepted = self.accepted.guarded(Self::ACCEPTED).ok().and_then(parse);
+        match (accepted.or_else(|| signed(&self.accepted)), signed(&self.policy)) {
+            (Some(mut last), Some(newer)) if newer.serial > last.serial => {
+                add_restrictions(&mut last.enforced, newer.enforced);
+                add_restrictions(&mut last.defaults, newer.defaults);
+                Some(last)
+            }
+            (Some(last), _) | (None, Some(last)) => Some(last),
+            (None, None) => {
+                let exposed_trust = self.trust.bytes().and_then(|bytes| Trust::parse(bytes).ok());
+                let unproven = [&self.accepted, &self.policy].into_iter().find_map(|file| {
+                    let guarded = file.guarded(Self::POLICY).ok().and_then(parse);
+                    guarded.or_else(|| verify(exposed_trust.as_ref()?, file))
+                })?;
+                Some(Policy { audit: Audit::default(), update: None, ..unproven })
+            }
+        }
+    }
+}
+
+/// Groups come along, because a restriction may name one.
+fn add_restrictions(to: &mut Settings, from: Settings) {
+    fn unite<T: Ord>(list: &mut Vec<T>, more: Vec<T>) {
+        *list = list.drain(..).chain(more).collect::<BTreeSet<_>>().into_iter().collect();
+    }
+    unite(&mut to.ssh_denied_hosts, from.ssh_denied_hosts);
+    unite(&mut to.ssh_protected_hosts, from.ssh_protected_hosts);
+    for (name, members) in from.ssh_host_groups {
+        unite(to.ssh_host_groups.entry(name).or_default(), members);
+    }
+}
