@@ -7,6 +7,7 @@ mod cli;
 mod clients;
 mod dirs;
 mod files;
+mod http;
 mod machine;
 mod shell;
 mod ssh;

@@ -3,8 +3,6 @@
 mod collector;
 mod detach;
 mod entry;
-#[path = "../http.rs"]
-mod http;
 mod identity;
 mod mask;
 mod otlp;
