@@ -2,11 +2,40 @@
 
 use std::process::ExitCode;
 
-use crate::dirs::Dirs;
+use anyhow::{Result, bail};
+use jiff::Timestamp;
 
+use crate::{audit, dirs::Dirs, machine};
+
+/// Send records to the policy's collector
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  maisecrets audit flush")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub(super) fn run(_: Args, _: &Dirs) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Send what is pending now, whatever the backoff; exit 1 if some remain
+    #[command(after_help = "Example:\n  maisecrets audit flush")]
+    Flush,
+    /// The detached sender that a hook starts
+    #[command(hide = true)]
+    Send,
+}
+
+pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
+    let load = || machine::load(dirs, Timestamp::now());
+    match args.command {
+        Command::Send => audit::serve(dirs, load)?,
+        Command::Flush => {
+            let status = audit::flush(dirs, &load())?;
+            if status.pending > 0 || status.last_error.is_some() {
+                bail!("{status}");
+            }
+            println!("{status}");
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }
