@@ -13,6 +13,7 @@ use maisecrets::printable;
 #[command(name = "maisecrets-admin", version)]
 enum Command {
     Schema(schema::Args),
+    Manuals(maisecrets::Manuals),
 }
 
 fn main() -> ExitCode {
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false).init();
     let done: anyhow::Result<ExitCode> = match command {
         Command::Schema(args) => schema::run(args),
+        Command::Manuals(args) => args.write(<Command as clap::CommandFactory>::command()),
     };
     done.unwrap_or_else(|error| {
         eprintln!("maisecrets-admin: {}", printable(&format!("{error:#}")));

@@ -9,9 +9,12 @@ mod dirs;
 mod files;
 mod http;
 mod machine;
+mod manuals;
 mod shell;
 mod ssh;
 mod text;
 
+pub use audit::{Event, Record, Write, otlp_records};
 pub use cli::main;
+pub use manuals::Manuals;
 pub use text::printable;

@@ -18,8 +18,8 @@ use policy_schema::State;
 
 pub(crate) use entry::Entry;
 pub use otlp::otlp_records;
-pub(crate) use record::{AllowedBy, Write};
-pub use record::{Event, Record};
+pub(crate) use record::AllowedBy;
+pub use record::{Event, Record, Write};
 pub(crate) use sender::{flush, serve};
 pub(crate) use status::{Status, status};
 

@@ -1,7 +1,8 @@
 //! Records as OTLP JSON, and back.
 
 use policy_schema::Host;
-use serde_json::{Map, Value, json};
+use serde::Deserialize;
+use serde_json::{Map, Value, json, value::RawValue};
 
 use super::{Event, Record};
 
@@ -109,23 +110,50 @@ pub(super) fn discarded(answer: &Value) -> u64 {
     count.and_then(|count| count.try_into().ok()).unwrap_or(0)
 }
 
+/// An export request whose records are still text: a whole batch as a tree takes ten times its size.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Request<'a> {
+    #[serde(borrow)]
+    resource_logs: Vec<ResourceLogs<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ResourceLogs<'a> {
+    resource: Value,
+    #[serde(borrow)]
+    scope_logs: Vec<ScopeLogs<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ScopeLogs<'a> {
+    #[serde(borrow)]
+    log_records: Vec<&'a RawValue>,
+}
+
 /// Our records in an export request, or in one line of a collector's file. The logs of other
 /// services are left out.
-pub fn otlp_records(request: &Value) -> impl Iterator<Item = serde_json::Result<Record>> {
-    items(request, "resourceLogs").flat_map(|resource| {
-        let shared = resource.get("resource").unwrap_or(&Value::Null);
-        let logs = items(resource, "scopeLogs").flat_map(|scope| items(scope, "logRecords"));
-        logs.filter_map(move |log| {
-            let mut fields: Map<_, _> = (pairs(shared, "attributes"))
-                .chain(pairs(log, "attributes"))
-                .filter_map(|(key, value)| Some((field(key)?.to_owned(), decode(value))))
-                .collect();
-            let time = log.get("timeUnixNano").and_then(integer);
-            let time = time.and_then(|time| jiff::Timestamp::from_nanosecond(time.into()).ok());
-            fields.insert("time".into(), time.map(|time| time.to_string()).into());
-            fields.contains_key("format").then(|| serde_json::from_value(fields.into()))
-        })
-    })
+pub fn otlp_records(
+    request: &[u8],
+) -> serde_json::Result<impl Iterator<Item = serde_json::Result<Record>>> {
+    let Request { resource_logs } = serde_json::from_slice(request)?;
+    Ok(resource_logs.into_iter().flat_map(|ResourceLogs { resource, scope_logs }| {
+        let logs = scope_logs.into_iter().flat_map(|scope| scope.log_records);
+        logs.filter_map(move |log| record(&resource, log).transpose())
+    }))
+}
+
+fn record(resource: &Value, log: &RawValue) -> serde_json::Result<Option<Record>> {
+    let log: Value = serde_json::from_str(log.get())?;
+    let mut fields: Map<_, _> = (pairs(resource, "attributes").chain(pairs(&log, "attributes")))
+        .filter_map(|(key, value)| Some((field(key)?.to_owned(), decode(value))))
+        .collect();
+    let time = log.get("timeUnixNano").and_then(integer);
+    let time = time.and_then(|time| jiff::Timestamp::from_nanosecond(time.into()).ok());
+    fields.insert("time".into(), time.map(|time| time.to_string()).into());
+    fields.contains_key("format").then(|| serde_json::from_value(fields.into())).transpose()
 }
 
 fn decode(value: &Value) -> Value {

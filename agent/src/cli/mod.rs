@@ -33,6 +33,7 @@ enum Command {
     Policy(policy::Args),
     Log(log::Args),
     Audit(audit::Args),
+    Manuals(crate::Manuals),
 }
 
 /// Runs the `maisecrets` binary.
@@ -45,6 +46,7 @@ pub fn main() -> ExitCode {
         Command::Policy(args) => policy::run(args, &dirs),
         Command::Log(args) => log::run(args, &dirs),
         Command::Audit(args) => audit::run(args, &dirs),
+        Command::Manuals(args) => args.write(<Cli as clap::CommandFactory>::command()),
     });
     done.unwrap_or_else(|error| {
         eprintln!("maisecrets: {}", printable(&format!("{error:#}")));
