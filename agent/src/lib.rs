@@ -16,5 +16,6 @@ mod text;
 
 pub use audit::{Event, Record, Write, otlp_records};
 pub use cli::main;
+pub use clients::setup::{ManagedSettings, System, managed_settings};
 pub use manuals::Manuals;
 pub use text::printable;

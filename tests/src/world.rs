@@ -66,8 +66,12 @@ fn path() -> String {
 
 /// The root of the source tree, which is read-only inside a world.
 pub fn checkout() -> PathBuf {
-    let outside = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    if inside() { "/run/world/checkout".into() } else { outside.into() }
+    if inside() {
+        return "/run/world/checkout".into();
+    }
+    // Cargo reuses a build from a checkout that has since moved, so what it says now comes first.
+    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
+    Path::new(&package).parent().unwrap().into()
 }
 
 /// A freshly built `maisecrets` or `maisecrets-admin`, inside a world or outside.

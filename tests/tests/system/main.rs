@@ -5,6 +5,7 @@ mod audit;
 mod bundle;
 mod codex;
 mod harness;
+mod install;
 mod manual;
 mod packages;
 mod policy;

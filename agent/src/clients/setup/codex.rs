@@ -1,0 +1,53 @@
+//! Codex's hooks: the user's `hooks.json` and the managed `requirements.toml`.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{
+    Places,
+    file::{Plan, TextFile},
+    hooks::{self, Hooks, Launch},
+    json, requirements,
+};
+use crate::{clients::Client, files::Readers};
+
+const EVENTS: [&str; 5] = [hooks::GATE, "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop"];
+
+pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
+    let handler = json!({"type": "command", "command": launch.line(Client::Codex)?});
+    Ok(hooks::groups(&EVENTS, None, &handler))
+}
+
+/// Registers `launch` in the user's hooks, or with `None` takes the registration out.
+pub(super) fn for_user(places: &Places, user_dir: &Path, launch: Option<&Launch>) -> Result<Plan> {
+    let wanted = launch.map(hooks).transpose()?.unwrap_or_default();
+    let (mut plan, path) = (Plan::default(), places.file(Client::Codex, false));
+    let receipt = user_dir.join("codex.kept.json");
+    json::edit(&mut plan, &path, receipt, launch.is_some(), |file| hooks::set(file, wanted))?;
+    Ok(plan)
+}
+
+/// The same for the machine.
+pub(super) fn managed(
+    places: &Places,
+    launch: Option<&Launch>,
+    only: Option<bool>,
+) -> Result<Plan> {
+    let (mut plan, file) = (Plan::default(), TextFile::read(places.file(Client::Codex, true))?);
+    let changed = || {
+        let theirs = requirements::remove(file.text())?;
+        let only = only.unwrap_or_else(|| requirements::locks_out_hooks(file.text()));
+        match launch {
+            Some(launch) => requirements::add(&theirs, &hooks(launch)?, only).map(Some),
+            None if theirs == file.text() => Ok(file.text.clone()),
+            None => Ok(Some(theirs).filter(|text| !text.is_empty() || file.path.is_symlink())),
+        }
+    };
+    let text = changed().with_context(|| file.path.display().to_string())?;
+    let emptied = file.path.parent().filter(|_| text.is_none()).map(Path::to_owned);
+    plan.set(file, text, Readers::Everyone);
+    emptied.inspect(|folder| plan.remove_if_empty(folder));
+    Ok(plan)
+}

@@ -1,0 +1,150 @@
+//! Changing a user's JSON settings so that all else stays, byte for byte.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
+use serde_json::{Value, json};
+
+use super::file::{Plan, TextFile};
+use crate::files::Readers;
+
+/// A file's settings. A missing or blank file has none.
+pub(super) fn parse(file: &TextFile) -> Result<Value> {
+    let text = if file.text().trim().is_empty() { "{}" } else { file.text() };
+    let invalid = || format!("{} is not valid JSON", file.path.display());
+    let settings: Value = serde_json::from_str(text).with_context(invalid)?;
+    ensure!(settings.is_object(), "{} holds no JSON object", file.path.display());
+    Ok(settings)
+}
+
+/// The value at a path of keys. What is missing on the way is made, the last being `empty`.
+pub(super) fn reach<'v>(root: &'v mut Value, keys: &[&str], empty: Value) -> Result<&'v mut Value> {
+    let wrong = || format!("`{}` is not of the type that the client expects", keys.join("."));
+    let mut value = root;
+    for (depth, key) in (1..).zip(keys) {
+        let missing = if depth == keys.len() { empty.clone() } else { json!({}) };
+        value = value.as_object_mut().with_context(wrong)?.entry(*key).or_insert(missing);
+    }
+    ensure!(std::mem::discriminant(value) == std::mem::discriminant(&empty), wrong());
+    Ok(value)
+}
+
+pub(super) fn list<'v>(root: &'v mut Value, keys: &[&str]) -> Result<&'v mut Vec<Value>> {
+    reach(root, keys, json!([]))?.as_array_mut().context("not a list")
+}
+
+/// Plans an edit of a user's settings file. `receipt` notes the lists and objects that were empty
+/// before we `registered`, as those must outlast our entries and the ones that we made must not.
+pub(super) fn edit(
+    plan: &mut Plan,
+    path: &Path,
+    receipt: PathBuf,
+    registered: bool,
+    change: impl FnOnce(&mut Value) -> Result<()>,
+) -> Result<()> {
+    let file = TextFile::read(path.into())?;
+    let old = parse(&file)?;
+    let mut new = old.clone();
+    change(&mut new).with_context(|| path.display().to_string())?;
+
+    let noted = TextFile::read(receipt.clone()).ok().and_then(|receipt| receipt.text);
+    let mut kept: Vec<String> =
+        noted.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    if file.text.is_some() {
+        find_filled(&old, &new, "", &mut kept);
+    }
+    prune(&old, &mut new, "", &kept);
+    let note = (registered && !kept.is_empty()).then(|| json!(kept).to_string());
+    plan.own(receipt, note.as_deref(), Readers::Owner);
+
+    if new != old {
+        let ours = is_empty(&new) && !kept.contains(&String::new()) && !path.is_symlink();
+        let text = (!ours).then(|| rewrite(file.text(), &old, &new));
+        plan.set(file, text, Readers::Unchanged);
+    }
+    Ok(())
+}
+
+fn is_empty(value: &Value) -> bool {
+    *value == json!({}) || *value == json!([])
+}
+
+fn find_filled(old: &Value, new: &Value, at: &str, found: &mut Vec<String>) {
+    if is_empty(old) && !is_empty(new) && !found.iter().any(|known| known == at) {
+        found.push(at.into());
+    }
+    for (key, old) in old.as_object().into_iter().flatten() {
+        if let Some(new) = new.get(key) {
+            find_filled(old, new, &format!("{at}/{key}"), found);
+        }
+    }
+}
+
+/// Removes the lists and objects that the change left empty.
+fn prune(old: &Value, new: &mut Value, at: &str, kept: &[String]) {
+    let Some(object) = new.as_object_mut() else { return };
+    object.retain(|key, new| {
+        let (old, at) = (old.get(key).unwrap_or(&Value::Null), format!("{at}/{key}"));
+        prune(old, new, &at, kept);
+        !is_empty(new) || is_empty(old) || kept.contains(&at)
+    });
+}
+
+/// `text`, which holds `old`, changed only where `new` differs.
+fn rewrite(text: &str, old: &Value, new: &Value) -> String {
+    let edited = CstRootNode::parse(text, &Default::default()).ok().and_then(|root| {
+        update(&root.value()?, old, new)?;
+        Some(root.to_string())
+    });
+    // A key that stands twice defeats an edit in place.
+    edited
+        .filter(|text| serde_json::from_str::<Value>(text).is_ok_and(|read| read == *new))
+        .unwrap_or_else(|| format!("{new:#}\n"))
+}
+
+/// `None` when the node cannot be edited and has to be replaced.
+fn update(node: &CstNode, old: &Value, new: &Value) -> Option<()> {
+    match (old, new) {
+        _ if old == new => {}
+        (Value::Object(old), Value::Object(new)) => {
+            let object = node.as_object()?;
+            for (key, old) in old {
+                let property = object.get(key)?;
+                match new.get(key) {
+                    Some(new) => update(&property.value()?, old, new)
+                        .unwrap_or_else(|| property.set_value(input(new))),
+                    None => property.remove(),
+                }
+            }
+            for (key, new) in new.iter().filter(|(key, _)| !old.contains_key(*key)) {
+                object.append(key, input(new));
+            }
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            let array = node.as_array()?;
+            for (element, _) in array.elements().into_iter().zip(old).filter(|e| !new.contains(e.1))
+            {
+                element.remove();
+            }
+            for (index, new) in new.iter().enumerate().filter(|(_, new)| !old.contains(new)) {
+                array.insert(index.min(array.elements().len()), input(new));
+            }
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
+    }
+}

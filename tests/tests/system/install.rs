@@ -1,0 +1,213 @@
+//! What `install` and `uninstall` do to the clients' files.
+
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use maisecrets_tests::{Ran, Run, binary, checkout, world};
+use serde_json::{Value, json};
+
+const CLAUDE: &str = ".claude/settings.json";
+const CODEX: &str = ".codex/hooks.json";
+const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
+const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
+
+const SETTINGS: &str = r#"{
+    "model":   "opus",
+    "cleanupPeriodDays": 1e2,
+    "permissions": {
+        "allow": ["Bash(ls:*)"],
+        "deny": []
+    },
+    "hooks": {
+        "PreToolUse": [
+            {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint \u00e9"}]}
+        ]
+    }
+}
+"#;
+
+/// A home folder of its own, with an awkward name, on a machine with no client on the PATH.
+struct Home(tempfile::TempDir);
+
+impl Home {
+    fn new() -> Self {
+        Self(tempfile::Builder::new().prefix("o'home ").tempdir().unwrap())
+    }
+
+    fn with(files: &[(&str, &str)]) -> Self {
+        let home = Self::new();
+        files.iter().for_each(|(name, text)| home.write(name, text));
+        home
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_str(self.read(name).trim_start_matches('\u{feff}')).unwrap()
+    }
+
+    fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().env("HOME", self.0.path());
+        command
+    }
+
+    fn run(&self, args: &str) -> Ran {
+        self.command(&binary("maisecrets")).args(args.split(' ')).run()
+    }
+}
+
+#[test]
+fn install_keeps_every_other_setting_and_uninstall_restores_every_byte() {
+    let crlf = format!("\u{feff}{}", SETTINGS.replace('\n', "\r\n"));
+    for text in [SETTINGS, &crlf, &SETTINGS.replace("    ", "\t"), "{}", "{}\n"] {
+        let home = Home::with(&[(CLAUDE, text), (CODEX, text)]);
+        let before = home.json(CLAUDE);
+        assert!(home.run("install").ok().contains("maisecrets settings ssh_consent on"));
+        for file in [CLAUDE, CODEX] {
+            let (after, groups) = (home.json(file), home.json(file)["hooks"]["PreToolUse"].clone());
+            assert_eq!(after["model"], before["model"]);
+            assert_eq!(
+                groups.as_array().unwrap().last().unwrap()["hooks"][0]["onFailure"],
+                "block"
+            );
+            assert_eq!(after["hooks"]["UserPromptSubmit"][0]["hooks"][0].get("onFailure"), None);
+        }
+        let installed = [CLAUDE, CODEX].map(|file| home.read(file));
+        assert_eq!(home.run("install").ok().matches("already registered").count(), 2);
+        assert_eq!([CLAUDE, CODEX].map(|file| home.read(file)), installed);
+        home.run("uninstall").ok();
+        assert_eq!([CLAUDE, CODEX].map(|file| home.read(file)), [text, text]);
+    }
+}
+
+#[test]
+fn uninstall_leaves_no_file_that_install_made() {
+    let home = Home::new();
+    assert!(home.run("install").exits(1).stderr.contains("--client"));
+    home.run("install --client claude-code").ok();
+    assert!(!home.path(".codex").exists());
+    assert!(home.run("install --client codex").ok().contains("trust the hooks"));
+    home.run("uninstall").ok();
+    let left = Command::new("find").arg(home.path("")).args(["-type", "f"]).run().ok();
+    assert_eq!(left, "");
+    assert_eq!(home.run("uninstall").ok().matches("not registered").count(), 2);
+}
+
+#[test]
+fn the_registration_names_the_user_folder_and_hides_its_values() {
+    let home = Home::with(&[(CLAUDE, "{}"), (CODEX, "{}")]);
+    let dir = home.path("state").display().to_string();
+    home.command(&binary("maisecrets")).args(["install", "--user-dir", &dir]).run().ok();
+    let settings = home.json(CLAUDE);
+    let args = &settings["hooks"]["PreToolUse"][0]["hooks"][0]["args"];
+    assert_eq!(*args, json!(["hook", "--client", "claude-code", "--user-dir", dir]));
+    assert_eq!(settings["permissions"]["deny"], json!([format!("Read(/{dir}/values/**)")]));
+    assert_eq!(settings["sandbox"]["filesystem"]["denyRead"], json!([format!("{dir}/values")]));
+    let line = home.json(CODEX)["hooks"]["Stop"][0]["hooks"][0]["command"].clone();
+    let words = shlex::split(line.as_str().unwrap()).unwrap();
+    assert_eq!(words[1..], ["hook", "--client", "codex", "--user-dir", &dir]);
+}
+
+#[test]
+fn a_moved_binary_or_folder_replaces_the_old_registration_in_its_place() {
+    let home = Home::with(&[(CLAUDE, "{}")]);
+    let old = home.path("maisecrets");
+    // Copied by another process: one of our threads could be forking with the file open.
+    Command::new("cp").arg(binary("maisecrets")).arg(&old).run().ok();
+    home.command(&old).args(["install", "--user-dir"]).arg(home.path("old")).run().ok();
+    let mut settings = home.json(CLAUDE);
+    let theirs = json!({"hooks": [{"type": "command", "command": "theirs"}]});
+    settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(theirs.clone());
+    home.write(CLAUDE, &settings.to_string());
+
+    home.run("install").ok();
+    assert!(!home.read(CLAUDE).contains("/old"), "{}", home.read(CLAUDE));
+    let groups = home.json(CLAUDE)["hooks"]["PreToolUse"].clone();
+    assert_eq!(groups[0]["hooks"][0]["command"], json!(binary("maisecrets")));
+    assert_eq!(groups[1], theirs);
+    home.run("uninstall").ok();
+    assert_eq!(home.json(CLAUDE), json!({"hooks": {"PreToolUse": [theirs]}}));
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_left_alone_and_the_other_client_is_served() {
+    for (text, cause) in [
+        ("{\n  \"model\": \"opus\",\n}", "line 3"),
+        ("[]", "no JSON object"),
+        (r#"{"hooks": []}"#, "hooks.PreToolUse"),
+        (r#"{"permissions": {"deny": "Bash"}}"#, "permissions.deny"),
+    ] {
+        let home = Home::with(&[(CLAUDE, text), (CODEX, "{}")]);
+        let stderr = home.run("install").exits(1).stderr;
+        assert!(stderr.contains(cause) && stderr.contains("settings.json"), "{stderr}");
+        assert_eq!(home.read(CLAUDE), text);
+        assert!(!home.path(".config/maisecrets/plugin").exists());
+        assert!(home.read(CODEX).contains("--client codex"));
+    }
+}
+
+#[test]
+fn a_linked_file_in_a_moved_folder_keeps_its_link_and_its_mode() {
+    let home = Home::with(&[("dotfiles/claude.json", SETTINGS), ("moved/other", "")]);
+    let (real, link) = (home.path("dotfiles/claude.json"), home.path("moved/settings.json"));
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&real, &link).unwrap();
+    let mut install = home.command(&binary("maisecrets"));
+    install.env("CLAUDE_CONFIG_DIR", home.path("moved")).arg("install").run().ok();
+    assert!(link.is_symlink() && home.read("dotfiles/claude.json").contains("--client"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_stored_registration_is_taken_back_whole() {
+    let sample = |name| fs::read_to_string(checkout().join("tests/formats").join(name)).unwrap();
+    let home = Home::with(&[
+        (CLAUDE, &sample("claude-code-settings.json")),
+        (".config/maisecrets/claude-code.kept.json", &sample("claude-code.kept.json")),
+    ]);
+    home.run("uninstall").ok();
+    assert_eq!(home.json(CLAUDE), json!({"permissions": {"deny": []}}));
+}
+
+#[test]
+#[ignore = "needs root"]
+fn the_managed_install_leaves_the_companys_settings_alone() {
+    world(|w| {
+        let theirs = "# Ours.\n[features]\napps = false # really\n";
+        w.write(REQUIREMENTS, theirs);
+        assert!(w.sh("maisecrets install --managed").exits(1).stderr.contains("administrator"));
+        w.root_sh("umask 077; maisecrets install --managed --only-managed-hooks").ok();
+        let files = w.sh(&format!("cat {DROP_IN} {REQUIREMENTS}; find /etc/claude-code")).ok();
+        assert!(files.contains(theirs) && !files.contains("--user-dir"), "{files}");
+
+        // As a package's upgrade does.
+        assert_eq!(w.root_sh("maisecrets install --managed").ok().matches("already").count(), 2);
+        assert!(w.read(DROP_IN).contains("allowManagedHooksOnly"));
+        w.root_sh("maisecrets install --managed --only-managed-hooks=false").ok();
+        assert!(!w.read(DROP_IN).contains("HooksOnly") && !w.read(REQUIREMENTS).contains("_only"));
+
+        w.root_sh("maisecrets uninstall --managed").ok();
+        assert_eq!(w.read(REQUIREMENTS), theirs);
+        assert!(!Path::new("/etc/claude-code").exists());
+
+        w.write(REQUIREMENTS, "[features\n");
+        assert!(w.root_sh("maisecrets install --managed").exits(1).stderr.contains("line 1"));
+        assert_eq!(w.read(REQUIREMENTS), "[features\n");
+    });
+}
