@@ -89,7 +89,7 @@ impl Audit {
 }
 
 /// The host and port of a URL with this scheme. What URL parsers disagree on is refused.
-fn authority<'a>(url: &'a str, scheme: &str) -> Option<&'a str> {
+pub(crate) fn authority<'a>(url: &'a str, scheme: &str) -> Option<&'a str> {
     let (found, rest) = url.trim().split_once("://")?;
     let authority = rest.split(['/', '?', '#']).next()?.rsplit('@').next()?;
     let port = authority.rsplit(']').next()?.split_once(':').map(|(_, port)| port);

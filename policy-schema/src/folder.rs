@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use crate::{Audit, Envelope, Policy, Refusal, Settings, State, Trust, Verified};
+use crate::{Audit, Envelope, Policy, Refusal, Settings, State, Trust};
 
 /// A file of the machine folder, as it was found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,18 +72,11 @@ impl Folder {
     }
 
     /// The trust file, if only the administrator can have put it there.
-    pub fn trusted(&self) -> Result<Trust, String> {
+    pub(crate) fn trusted(&self) -> Result<Trust, String> {
         if let Some(how) = &self.exposed {
             return Err(format!("the folder is writable by others than the administrator ({how})"));
         }
         self.parse_trust()
-    }
-
-    /// The policies here that `trust` takes. Those of the same name are the floor against rollback.
-    pub fn verified<'a>(&'a self, trust: &'a Trust) -> impl Iterator<Item = (&'a [u8], Verified)> {
-        [&self.policy, &self.accepted]
-            .into_iter()
-            .filter_map(|file| Some((file.bytes()?, trust.verify(file.bytes()?).ok()?)))
     }
 
     fn parse_trust(&self) -> Result<Trust, String> {
@@ -91,29 +84,39 @@ impl Folder {
             .map_err(|error| format!("{}, {error}", Self::TRUST))
     }
 
-    fn in_force(&self) -> Result<Policy, String> {
+    pub(crate) fn in_force(&self) -> Result<Policy, String> {
+        self.check(&self.policy).or_else(|problem| match self.staged {
+            Found::Missing => Err(problem),
+            _ => self.check(&self.staged).map_err(|_| problem),
+        })
+    }
+
+    /// The staged policy, when it stands in for one that the trust file no longer takes.
+    pub(crate) fn staged_in_force(&self) -> Option<&[u8]> {
+        let stands_in = || self.check(&self.policy).is_err() && self.check(&self.staged).is_ok();
+        self.staged.bytes().filter(|_| stands_in())
+    }
+
+    fn check(&self, file: &Found) -> Result<Policy, String> {
         let trust = self.trusted()?;
         let accepted = match &self.accepted {
             Found::Missing => None,
             file => Some(file.guarded(Self::ACCEPTED)?),
         };
-        let check = |file: &Found| {
-            let refused = |refusal: Refusal| format!("{} is refused: {refusal}", Self::POLICY);
-            let signed = file.guarded(Self::POLICY)?;
-            let current = trust.verify(signed).map_err(refused)?;
-            let floor = accepted
-                .filter(|&accepted| accepted != signed)
-                .and_then(|accepted| trust.verify(accepted).ok())
-                .filter(|floor| floor.policy.name == current.policy.name);
-            floor.map_or(Ok(()), |floor| current.follows(&floor)).map_err(refused)?;
-            Ok(current.policy)
-        };
-        check(&self.policy).or_else(|problem: String| check(&self.staged).map_err(|_| problem))
+        let refused = |refusal: Refusal| format!("{} is refused: {refusal}", Self::POLICY);
+        let signed = file.guarded(Self::POLICY)?;
+        let current = trust.verify(signed).map_err(refused)?;
+        let floor = accepted
+            .filter(|&accepted| accepted != signed)
+            .and_then(|accepted| trust.verify(accepted).ok())
+            .filter(|floor| floor.policy.name == current.policy.name);
+        floor.map_or(Ok(()), |floor| current.follows(&floor)).map_err(refused)?;
+        Ok(current.policy)
     }
 
     /// The policy that a broken machine keeps. Restrictions can only tighten, so they need less
     /// proof than the addresses that records go to and updates come from.
-    fn salvage(&self) -> Option<Policy> {
+    pub(crate) fn salvage(&self) -> Option<Policy> {
         let verify = |trust: &Trust, file: &Found| Some(trust.verify(file.bytes()?).ok()?.policy);
         let parse = |bytes| Policy::parse(&Envelope::parse(bytes).ok()?.payload).ok();
         let trust = self.parse_trust().ok();

@@ -169,6 +169,13 @@ impl<'a> Layers<'a> {
         self.restricting(self.denied_hosts(), name)
     }
 
+    /// The hosts that a restriction covers by naming their group.
+    pub fn restricted_members(self, pattern: &HostPattern) -> impl Iterator<Item = &'a Host> {
+        let groups = self.stack().flat_map(|(_, settings)| &settings.ssh_host_groups);
+        let named = groups.filter(|(name, _)| same_name(name.as_str(), pattern.as_str()));
+        named.flat_map(|(_, members)| members)
+    }
+
     fn has_failed(self) -> bool {
         matches!(self.state, State::Expired(_) | State::Broken { .. })
     }

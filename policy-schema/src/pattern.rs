@@ -18,7 +18,7 @@ pub struct HostPattern(String);
 impl HostPattern {
     /// Whether the restriction covers the host with this name.
     pub fn matches(&self, name: &str) -> bool {
-        let pattern = if self.0.contains(['@', ':']) { split(&self.0).1 } else { &self.0 };
+        let pattern = self.name();
         if pattern.contains(GLOB_CHARS) {
             let fold = |text: &str| text.trim_end_matches('.').to_ascii_lowercase();
             fast_glob::glob_match(fold(pattern), fold(name))
@@ -27,8 +27,17 @@ impl HostPattern {
         }
     }
 
+    /// The one name that it covers, unless it is a glob.
+    pub fn literal(&self) -> Option<&str> {
+        Some(self.name()).filter(|name| !name.contains(GLOB_CHARS))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    fn name(&self) -> &str {
+        if self.0.contains(['@', ':']) { split(&self.0).1 } else { &self.0 }
     }
 }
 

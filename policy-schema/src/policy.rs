@@ -1,10 +1,12 @@
 //! The policy that an organization signs.
 
+use std::{fmt, path::PathBuf};
+
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::{Audit, ParseError, Settings, parse_toml};
+use crate::{Audit, ParseError, Settings, audit::authority, parse_toml};
 
 /// The policy format that this version reads and writes.
 pub const FORMAT: u32 = 1;
@@ -64,6 +66,25 @@ pub enum Mode {
 pub struct Update {
     /// The URL of the signed policy.
     pub url: String,
+    /// A PEM file of further root certificates: absolute, or relative to the machine folder.
+    pub ca_file: Option<PathBuf>,
+    /// The URL of an HTTP proxy.
+    pub proxy: Option<String>,
+}
+
+impl Update {
+    /// What would keep machines from fetching, each with the key at fault.
+    pub fn problems(&self) -> Vec<(&'static str, String)> {
+        let is_url = |url: &str| authority(url, "https").or(authority(url, "http")).is_some();
+        [
+            ("url", Some(&self.url), "https://policy.example.com/policy.signed.json"),
+            ("proxy", self.proxy.as_ref(), "http://proxy.example.com:3128"),
+        ]
+        .into_iter()
+        .filter(|(_, url, _)| url.is_some_and(|url| !is_url(url)))
+        .map(|(key, _, example)| (key, format!("update.{key} must be a URL, such as {example}")))
+        .collect()
+    }
 }
 
 /// The route that sends a stored value to a server on stdin.
@@ -99,6 +120,12 @@ pub enum Expect {
     Deny,
 }
 
+impl fmt::Display for Expect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 #[derive(Deserialize)]
 struct Versioned {
     #[serde(default, rename = "format", deserialize_with = "known_format")]
@@ -117,6 +144,18 @@ impl Policy {
 
     pub fn is_expired(&self, now: Timestamp) -> bool {
         self.expires.is_some_and(|last_day| TimeZone::UTC.to_datetime(now).date() > last_day)
+    }
+
+    /// Whether the policy is valid now, but not in two weeks.
+    pub fn expires_soon(&self, now: Timestamp) -> bool {
+        let later = now.checked_add(jiff::SignedDuration::from_hours(14 * 24));
+        !self.is_expired(now) && later.is_ok_and(|later| self.is_expired(later))
+    }
+
+    /// The policy in a few words, such as `example/engineering, serial 7`.
+    pub fn title(&self) -> String {
+        let name = self.name.as_ref().map(|name| format!("/{name}")).unwrap_or_default();
+        format!("{}{name}, serial {}", self.organization, self.serial)
     }
 }
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
+use crate::Key;
+
 /// What is wrong with a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
@@ -29,8 +31,19 @@ pub fn parse_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ParseError> {
         ParseError::new(bytes, at..at, "the file is not UTF-8; save it as UTF-8".into())
     })?;
     toml::from_str(text).map_err(|error| {
-        ParseError::new(bytes, error.span().unwrap_or_default(), explain(error.message()))
+        let span = error.span().unwrap_or_default();
+        let span = item_at_fault(text, &span, error.message()).unwrap_or(span);
+        ParseError::new(bytes, span, explain(error.message()))
     })
+}
+
+/// serde blames a whole list for one bad item, which our messages quote.
+fn item_at_fault(text: &str, list: &Range<usize>, message: &str) -> Option<Range<usize>> {
+    let items = toml::de::DeValue::parse(text.get(list.clone())?).ok()?.into_inner();
+    let is_quoted = |item: &str| message.contains(&format!("{item:?}"));
+    let item =
+        items.as_array()?.iter().find(|item| item.get_ref().as_str().is_some_and(is_quoted))?;
+    Some(list.start + item.span().start..list.start + item.span().end)
 }
 
 /// serde calls a key a field and lists every known one; the closest is more use.
@@ -38,9 +51,13 @@ fn explain(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     if message.starts_with("unknown field")
         && let Some(key) = quoted.next()
-        && let Some(known) = closest(key, quoted)
     {
-        return format!("unknown key `{key}`; did you mean `{known}`?");
+        if let Some(known) = closest(key, quoted) {
+            return format!("unknown key `{key}`; did you mean `{known}`?");
+        }
+        if Key::ALL.iter().any(|setting| setting.as_str() == key) {
+            return format!("unknown key `{key}`; put it under [enforced] or [defaults]");
+        }
     }
     message.replacen(" field `", " key `", 1)
 }

@@ -1,12 +1,101 @@
 //! `maisecrets policy`
 
-use std::process::ExitCode;
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
-use crate::dirs::Dirs;
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use policy_schema::{MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Offer, Source};
 
+use crate::{
+    dirs::Dirs,
+    files,
+    machine::{self, Installed},
+    printable,
+};
+
+/// Install or update the machine's signed policy, as its administrator
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  sudo maisecrets policy install policy.signed.json")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub(super) fn run(_: Args, _: &Dirs) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Verify a signed policy, refuse a rollback, and put it in force atomically
+    #[command(after_help = "Example:\n  \
+        sudo maisecrets policy install policy.signed.json --trust trust.toml")]
+    Install {
+        /// The signed policy
+        file: PathBuf,
+        /// Replace the trust file in the same step: at first set-up, and when keys change
+        #[arg(long, value_name = "FILE")]
+        trust: Option<PathBuf>,
+        /// If the machine has a newer policy, keep that one and succeed
+        #[arg(long)]
+        keep_newer: bool,
+        /// Change nothing, and exit 1 unless there is nothing to change
+        #[arg(long)]
+        check: bool,
+    },
+    /// Fetch and install the policy at the current one's URL, and send the daily health record
+    #[command(after_help = "Example:\n  sudo maisecrets policy update")]
+    Update {
+        /// The limit for the whole download
+        #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+        timeout: u16,
+    },
+}
+
+pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
+    match args.action {
+        Action::Install { file, trust, keep_newer, check } => {
+            let signed = read(&file, MAX_ENVELOPE_BYTES)?;
+            let trust = trust.map(|path| read(&path, MAX_TRUST_BYTES)).transpose()?;
+            let source = if keep_newer { Source::Bundle } else { Source::Administrator };
+            let offer = Offer { signed: &signed, trust: trust.as_deref(), source };
+            let act = if check { machine::preview } else { machine::install };
+            let installed = act(dirs, offer)?;
+            if check && installed.changed {
+                println!("Not installed: {}", printable(&installed.policy.title()));
+                return Ok(ExitCode::FAILURE);
+            }
+            show(&installed);
+        }
+        Action::Update { timeout } => {
+            let timeout = Duration::from_secs(timeout.into());
+            let updated = machine::update(dirs, Timestamp::now(), timeout);
+            match updated? {
+                Some(installed) => show(&installed),
+                None => println!("Nothing to fetch: no policy names an update URL"),
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let bytes = File::open(path).and_then(|file| files::read_all(file, limit));
+    bytes.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn show(Installed { policy, changed }: &Installed) {
+    let outcome = if *changed { "Installed" } else { "Unchanged" };
+    println!("{outcome}: {}", printable(&policy.title()));
+    let now = Timestamp::now();
+    match policy.expires {
+        Some(day) if policy.is_expired(now) => {
+            eprintln!("maisecrets: this policy expired on {day}, so every write asks");
+        }
+        Some(day) if policy.expires_soon(now) => {
+            eprintln!("maisecrets: this policy expires after {day}");
+        }
+        _ => {}
+    }
 }

@@ -4,9 +4,28 @@ pub(super) use system::*;
 
 #[cfg(unix)]
 mod system {
-    use std::{fs::Metadata, os::unix::fs::MetadataExt, path::Path};
+    use std::{
+        fs::{self, Metadata, Permissions},
+        io,
+        os::unix::fs::{MetadataExt, PermissionsExt},
+        path::Path,
+    };
 
     use crate::dirs::Dirs;
+
+    /// Whether a file or folder is there, but some users' hooks cannot read it.
+    pub(crate) fn is_hidden(path: &Path) -> bool {
+        fs::metadata(path).is_ok_and(|found| found.mode() & needed(&found) != needed(&found))
+    }
+
+    /// Lets everyone read a file or folder, and its owner alone write it.
+    pub(crate) fn publish(path: &Path) -> io::Result<()> {
+        fs::set_permissions(path, Permissions::from_mode(0o200 | needed(&fs::metadata(path)?)))
+    }
+
+    fn needed(metadata: &Metadata) -> u32 {
+        if metadata.is_dir() { 0o555 } else { 0o444 }
+    }
 
     /// How others than the administrator can write a file or folder, if they can.
     pub(crate) fn exposed(dirs: &Dirs, _: &Path, metadata: &Metadata) -> Option<String> {
@@ -28,6 +47,7 @@ mod system {
 mod system {
     use std::{
         fs::{Metadata, OpenOptions},
+        io,
         os::windows::fs::OpenOptionsExt,
         path::Path,
     };
@@ -42,6 +62,15 @@ mod system {
     const WRITE_OWNER: u32 = 0x8_0000;
     /// Needed to open a folder.
     const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+
+    /// Everyone can read what inherits the access list of Program Files.
+    pub(crate) fn is_hidden(_: &Path) -> bool {
+        false
+    }
+
+    pub(crate) fn publish(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
 
     /// How others than the administrator can write a file or folder, if they can.
     pub(crate) fn exposed(dirs: &Dirs, path: &Path, _: &Metadata) -> Option<String> {

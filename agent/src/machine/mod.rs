@@ -1,11 +1,16 @@
 //! The machine folder: the trust file and the signed policy.
 
 mod access;
+mod install;
+mod update;
 
 use std::{fs, io, path::Path};
 
 use jiff::Timestamp;
 use policy_schema::{Folder, Found, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, State};
+
+pub(crate) use install::{Installed, install, preview};
+pub(crate) use update::update;
 
 use crate::{dirs::Dirs, files};
 

@@ -1,0 +1,131 @@
+//! Fetches the signed policy from the URL that the current one names.
+
+use std::{fs, time::Duration};
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::{SignedDuration, Timestamp};
+use policy_schema::{MAX_ENVELOPE_BYTES, Offer, Source, State, Update};
+use reqwest::{
+    Certificate, Proxy, StatusCode,
+    blocking::Client,
+    header::{ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED},
+    redirect,
+};
+use serde::{Deserialize, Serialize};
+
+use super::Installed;
+use crate::{
+    dirs::Dirs,
+    files::{self, Readers},
+    http,
+};
+
+const CACHE: &str = "update.json";
+const MAX_CACHE_BYTES: usize = 64 << 10;
+const MAX_REDIRECTS: usize = 5;
+/// Servers derive validators from a file's time and size, so two policies can share them.
+const VALIDATOR_LIFE: SignedDuration = SignedDuration::from_hours(24);
+
+/// What the server said of the last policy that we took from it. Losing it costs one download.
+#[derive(Debug, Serialize, Deserialize)]
+struct Cache {
+    url: String,
+    /// The title of that policy.
+    policy: String,
+    fetched: Timestamp,
+    etag: Option<String>,
+    last_modified: Option<String>,
+}
+
+/// `None` when there is no URL. On any failure the current policy stays.
+pub(crate) fn update(dirs: &Dirs, now: Timestamp, timeout: Duration) -> Result<Option<Installed>> {
+    let state = super::load(dirs, now);
+    match (state.policy().and_then(|policy| policy.update.as_ref()), &state) {
+        (Some(update), _) => fetch(dirs, &state, update, now, timeout)
+            .with_context(|| format!("no update from {}", without_secrets(&update.url)))
+            .map(Some),
+        (None, State::Broken { problem, .. }) => {
+            bail!("no update URL is known, and {problem}; run maisecrets policy install")
+        }
+        (None, _) => Ok(None),
+    }
+}
+
+fn fetch(
+    dirs: &Dirs,
+    state: &State,
+    update: &Update,
+    now: Timestamp,
+    timeout: Duration,
+) -> Result<Installed> {
+    let url = update.url.trim();
+    let mut request = client(dirs, update)?.get(url).timeout(timeout);
+    // A broken machine needs the file, even if the server's has not changed.
+    let mut held = None;
+    if let State::Valid(policy) = state
+        && let Some(cache) = Cache::load(dirs)
+        && (cache.url == url && cache.policy == policy.title())
+        && now.duration_since(cache.fetched).abs() < VALIDATOR_LIFE
+    {
+        held = Some(policy);
+        request = match (cache.etag, cache.last_modified) {
+            (Some(etag), _) => request.header(IF_NONE_MATCH, etag),
+            (None, Some(time)) => request.header(IF_MODIFIED_SINCE, time),
+            (None, None) => request,
+        };
+    }
+    let response = request.send().map_err(reqwest::Error::without_url)?;
+    match (response.status(), held) {
+        (StatusCode::OK, _) => {}
+        (StatusCode::NOT_MODIFIED, Some(policy)) => {
+            return Ok(Installed { policy: policy.clone(), changed: false });
+        }
+        (status, _) => bail!("the server answered {status}"),
+    }
+    let [etag, last_modified] = [ETAG, LAST_MODIFIED]
+        .map(|name| Some(response.headers().get(name)?.to_str().ok()?.to_owned()));
+    let signed = files::read_all(response, MAX_ENVELOPE_BYTES).context("cannot read the answer")?;
+    let offer = Offer { signed: &signed, trust: None, source: Source::Server };
+    let installed = super::install(dirs, offer)?;
+
+    let policy = installed.policy.title();
+    let cache = Cache { url: url.into(), policy, fetched: now, etag, last_modified };
+    let path = dirs.machine.join(CACHE);
+    if let Err(error) = files::replace(&path, &serde_json::to_vec(&cache)?, Readers::Owner) {
+        tracing::warn!("cannot write {}: {error}", path.display());
+    }
+    Ok(installed)
+}
+
+impl Cache {
+    fn load(dirs: &Dirs) -> Option<Self> {
+        serde_json::from_slice(&files::read(&dirs.machine.join(CACHE), MAX_CACHE_BYTES).ok()??).ok()
+    }
+}
+
+fn client(dirs: &Dirs, update: &Update) -> Result<Client> {
+    let mut roots = Vec::new();
+    if let Some(path) = &update.ca_file {
+        let path = dirs.machine.join(path);
+        let pem =
+            fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        roots = Certificate::from_pem_bundle(pem.trim_start_matches('\u{feff}').as_bytes())
+            .unwrap_or_default();
+        ensure!(!roots.is_empty(), "{} holds no PEM certificate", path.display());
+    }
+    // The signature vouches for the file, so a CDN may send us anywhere.
+    let mut client =
+        http::client(roots).redirect(redirect::Policy::limited(MAX_REDIRECTS)).referer(false);
+    if let Some(proxy) = &update.proxy {
+        client = client.proxy(Proxy::all(proxy.trim()).context("cannot use update.proxy")?);
+    }
+    Ok(client.build()?)
+}
+
+/// For a log: a URL's password or query may be a token.
+fn without_secrets(url: &str) -> String {
+    match reqwest::Url::parse(url) {
+        Ok(url) => format!("{}{}", url.origin().ascii_serialization(), url.path()),
+        Err(_) => url.into(),
+    }
+}

@@ -1,0 +1,230 @@
+//! Signed files in a machine folder: what is refused, what a fault leaves, and how installs go.
+#![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing)]
+
+use jiff::Timestamp;
+use policy_schema::{
+    Envelope, Folder, Found, Layers, NAMESPACE, Offer, PlanError, Refusal, Settings, Source, State,
+    Step, Trust,
+};
+use proptest::{prelude::*, test_runner::RngSeed};
+use ssh_key::{HashAlg, LineEnding, PrivateKey, private::Ed25519Keypair};
+
+fn key(number: u8) -> PrivateKey {
+    PrivateKey::new(Ed25519Keypair::from_seed(&[number; 32]).into(), "").unwrap()
+}
+
+fn trust(keys: &[u8], rest: &str) -> Vec<u8> {
+    let keys: Vec<_> = keys.iter().map(|&k| key(k).public_key().to_openssh().unwrap()).collect();
+    format!("organization = 'example'\nkeys = {keys:?}\n{rest}").into()
+}
+
+fn policy(serial: u64, rest: &str) -> String {
+    format!(
+        "format = 1\norganization = 'example'\nserial = {serial}\n{rest}\n[enforced]\n\
+         ssh_autonomous_hosts = ['ops1']\nssh_denied_hosts = ['vault1']\n"
+    )
+}
+
+fn envelope(text: &str, keys: &[u8], namespace: &str) -> Envelope {
+    let sign = |&k| key(k).sign(namespace, HashAlg::Sha512, text.as_bytes()).unwrap();
+    let signatures = keys.iter().map(|k| sign(k).to_pem(LineEnding::LF).unwrap()).collect();
+    Envelope { payload: text.into(), signatures }
+}
+
+fn signed(text: &str, keys: &[u8]) -> Vec<u8> {
+    envelope(text, keys, NAMESPACE).to_json().into()
+}
+
+fn file(bytes: impl Into<Vec<u8>>) -> Found {
+    Found::Read { bytes: bytes.into(), exposed: None }
+}
+
+/// The folder before an install, and after each of its steps.
+fn stages(folder: &Folder, offer: Offer<'_>) -> Result<Vec<Folder>, PlanError> {
+    let mut stages = vec![folder.clone()];
+    for step in folder.plan(offer)?.steps {
+        let mut next = stages.last().unwrap().clone();
+        let (name, found) = match step {
+            Step::Write(name, bytes) => (name, file(bytes)),
+            Step::Remove(name) => (name, Found::Missing),
+        };
+        *match name {
+            Folder::TRUST => &mut next.trust,
+            Folder::POLICY => &mut next.policy,
+            Folder::ACCEPTED => &mut next.accepted,
+            Folder::STAGED => &mut next.staged,
+            _ => panic!("{name}"),
+        } = found;
+        stages.push(next);
+    }
+    Ok(stages)
+}
+
+fn install(folder: &Folder, signed: &[u8], trust: Option<&[u8]>) -> Result<Folder, PlanError> {
+    Ok(stages(folder, Offer { signed, trust, source: Source::Administrator })?.pop().unwrap())
+}
+
+/// Serial 5, under two of the keys 1 and 2.
+fn managed() -> Folder {
+    let trust = trust(&[1, 2], "threshold = 2");
+    install(&Folder::default(), &signed(&policy(5, ""), &[1, 2]), Some(&trust)).unwrap()
+}
+
+fn state(folder: &Folder) -> State {
+    folder.assess("2027-01-01T00:00:00Z".parse::<Timestamp>().unwrap())
+}
+
+#[track_caller]
+fn assert_fails_safe(folder: &Folder, cause: &str) {
+    let state = state(folder);
+    let problem = state.problem().unwrap();
+    assert!(problem.contains(cause), "{problem}");
+    let user = b"ssh_consent = false\nssh_autonomous_hosts = ['a']\nssh_read_commands = ['rm']";
+    let user = Settings::parse(user).unwrap();
+    let layers = Layers::in_force(&state, &user);
+    assert!(layers.consent().value, "{problem}");
+    assert_eq!(layers.autonomous_hosts().value, [], "{problem}");
+    assert_eq!(layers.read_commands().value, [], "{problem}");
+    assert!(layers.denying("vault1").is_some(), "{problem}");
+}
+
+#[test]
+fn a_change_to_any_byte_of_the_payload_fails_safe() {
+    let (mut folder, whole) = (managed(), envelope(&policy(5, ""), &[1, 2], NAMESPACE));
+    for at in 0..whole.payload.len() {
+        let mut altered = whole.clone();
+        altered.payload[at] ^= 1 << (at % 8);
+        folder.policy = file(altered.to_json());
+        assert_fails_safe(&folder, "altered after signing");
+    }
+}
+
+#[test]
+fn a_file_cut_at_any_byte_fails_safe() {
+    let mut folder = managed();
+    let whole = folder.policy.bytes().unwrap().trim_ascii().to_vec();
+    for end in 0..whole.len() {
+        folder.policy = file(&whole[..end]);
+        assert_fails_safe(&folder, "cut short");
+    }
+}
+
+#[test]
+fn a_file_that_is_refused_at_install_fails_safe_when_copied_in() {
+    let next = policy(6, "mode = 'observe'");
+    for (signed, cause) in [
+        (signed(&next, &[]), "no readable ed25519 signature"),
+        (signed(&next, &[1, 1]), "1 of the 2 different"),
+        (signed(&next, &[1, 3]), "1 of the 2 different"),
+        (signed(&next, &[3, 4]), "not in the trust file"),
+        (envelope(&next, &[1, 2], "git").to_json().into(), "namespace \"git\""),
+        (signed(&next.replace("example", "other"), &[1, 2]), "organization \"other\""),
+        (signed(&policy(4, ""), &[1, 2]), "rollback"),
+        (signed(&policy(5, "# another"), &[1, 2]), "needs a higher serial"),
+        (signed(&policy(6, "new_key = 1"), &[1, 2]), "unknown key `new_key`"),
+        (signed(&next.replace("format = 1", "format = 2"), &[1, 2]), "upgrade maisecrets"),
+        (signed(&next, &[1; 33]), "the limit is 32"),
+    ] {
+        let refusal = install(&managed(), &signed, None).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+        let broken = Folder { policy: file(signed), ..managed() };
+        assert_fails_safe(&broken, cause);
+        assert_eq!(install(&broken, managed().policy.bytes().unwrap(), None), Ok(managed()));
+    }
+}
+
+#[test]
+fn a_missing_or_exposed_file_fails_safe() {
+    let expose = |found: Found| Found::Read {
+        bytes: found.bytes().unwrap().into(),
+        exposed: Some("its mode is 666".into()),
+    };
+    for (folder, cause) in [
+        (Folder { policy: Found::Missing, ..managed() }, "policy.signed.json is missing"),
+        (Folder { trust: Found::Missing, ..managed() }, "trust.toml is missing"),
+        (Folder { trust: file("keys = "), ..managed() }, "trust.toml, line 1"),
+        (Folder { trust: file(trust(&[3], "")), ..managed() }, "not in the trust file"),
+        (Folder { trust: file(trust(&[1], "min_serial = 6")), ..managed() }, "min_serial 6"),
+        (Folder { trust: file(trust(&[1], "name = 'a'")), ..managed() }, "takes only \"a\""),
+        (Folder { policy: expose(managed().policy), ..managed() }, "signed.json is writable"),
+        (Folder { trust: expose(managed().trust), ..managed() }, "trust.toml is writable"),
+        (Folder { accepted: expose(managed().accepted), ..managed() }, "accepted.json is writable"),
+        (Folder { exposed: Some("its mode is 777".into()), ..managed() }, "folder is writable"),
+    ] {
+        assert_fails_safe(&folder, cause);
+    }
+    let expired = signed(&policy(6, "expires = 2026-12-31\nmode = 'observe'"), &[1, 2]);
+    assert_fails_safe(&install(&managed(), &expired, None).unwrap(), "expired on 2026-12-31");
+}
+
+#[test]
+fn one_key_counts_once_and_a_weak_one_never() {
+    let error = Trust::parse(&trust(&[1, 1], "threshold = 2")).unwrap_err();
+    assert_eq!(error.line, 3);
+    let identity =
+        "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA";
+    let error = Trust::parse(format!("organization = 'a'\nkeys = ['{identity}']").as_bytes());
+    assert!(error.unwrap_err().message.contains("weak"));
+}
+
+#[test]
+fn a_bundle_keeps_a_newer_policy_and_a_server_cannot_rename_one() {
+    let folder = managed();
+    let older = signed(&policy(4, ""), &[1, 2]);
+    let plan = folder.plan(Offer { signed: &older, trust: None, source: Source::Bundle }).unwrap();
+    assert_eq!((plan.policy.serial, plan.steps), (5, vec![]));
+
+    let other = signed(&policy(1, "name = 'lab'"), &[1, 2]);
+    let offer = Offer { signed: &other, trust: None, source: Source::Server };
+    assert!(matches!(folder.plan(offer), Err(PlanError::Renamed { .. })));
+    assert_eq!(state(&install(&folder, &other, None).unwrap()).policy().unwrap().serial, 1);
+}
+
+#[test]
+fn revoking_a_key_frees_the_serials_that_it_used_up() {
+    let stolen = signed(&policy(999, ""), &[1]);
+    let folder = install(&Folder::default(), &stolen, Some(&trust(&[1, 2], ""))).unwrap();
+    let ours = signed(&policy(6, ""), &[2]);
+    let rollback = PlanError::Refused(Refusal::Rollback { serial: 6, floor: 999 });
+    assert_eq!(install(&folder, &ours, None), Err(rollback));
+    let folder = install(&folder, &ours, Some(&trust(&[2], ""))).unwrap();
+    assert!(matches!(state(&folder), State::Valid(policy) if policy.serial == 6));
+}
+
+#[test]
+fn the_stored_samples_open() {
+    let folder = Folder {
+        trust: file(*include_bytes!("../../tests/formats/trust-1.toml")),
+        policy: file(*include_bytes!("../../tests/formats/policy-1.signed.json")),
+        ..Folder::default()
+    };
+    let State::Valid(policy) = state(&folder) else { panic!("{:?}", state(&folder)) };
+    assert_eq!(policy.title(), "example/engineering, serial 7");
+    assert_eq!((policy.enforced.ssh_denied_hosts.len(), policy.examples.len()), (3, 4));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+
+    /// Each install may change the key, and may be cut off after any step.
+    #[test]
+    fn installs_that_stop_anywhere_leave_the_old_policy_or_the_new(
+        installs in proptest::collection::vec((1..4u8, 1..5u64, any::<bool>(), 0..7usize), 1..7),
+    ) {
+        let mut folder = Folder::default();
+        for (key, serial, with_trust, stop) in installs {
+            let (signed, trust) = (signed(&policy(serial, ""), &[key]), trust(&[key], ""));
+            let trust = with_trust.then_some(trust.as_slice());
+            let offer = Offer { signed: &signed, trust, source: Source::Administrator };
+            let Ok(stages) = stages(&folder, offer) else { continue };
+            let last = stages.last().unwrap();
+            let (old, new) = (state(&folder), state(last));
+            prop_assert!(matches!(&new, State::Valid(policy) if policy.serial == serial));
+            prop_assert_eq!(last.plan(offer).unwrap().steps, []);
+            for stage in &stages {
+                prop_assert!([&old, &new].contains(&&state(stage)), "{:?}", state(stage));
+            }
+            folder = stages[stop.min(stages.len() - 1)].clone();
+        }
+    }
+}
