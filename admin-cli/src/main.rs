@@ -1,6 +1,22 @@
 //! Writes, signs and rolls out maisecrets policies: one file for each command.
 
+/// Prints a line that may hold other people's text. A closed pipe is an error, not a panic.
+macro_rules! say {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(std::io::stdout(), "{}", maisecrets::printable(&format!($($format)*)))?
+    }};
+}
+
+mod diff;
+mod files;
+mod init;
+mod key;
+mod keygen;
+mod lint;
 mod schema;
+mod sign;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -12,6 +28,12 @@ use maisecrets::printable;
 #[derive(Debug, Parser)]
 #[command(name = "maisecrets-admin", version)]
 enum Command {
+    Keygen(keygen::Args),
+    Init(init::Args),
+    Lint(lint::Args),
+    Sign(sign::Args),
+    Verify(verify::Args),
+    Diff(diff::Args),
     Schema(schema::Args),
     Manuals(maisecrets::Manuals),
 }
@@ -19,7 +41,13 @@ enum Command {
 fn main() -> ExitCode {
     let command = Command::parse();
     tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false).init();
-    let done: anyhow::Result<ExitCode> = match command {
+    let done = match command {
+        Command::Keygen(args) => keygen::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Lint(args) => lint::run(args),
+        Command::Sign(args) => sign::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Manuals(args) => args.write(<Command as clap::CommandFactory>::command()),
     };

@@ -1,0 +1,241 @@
+//! What changes between two policies, by its effect and not by where it is written.
+
+use std::{collections::BTreeSet, fmt::Display};
+
+use policy_schema::{Audit, HostPattern, Key, Layers, Mode, Policy, Settings, Sourced, State};
+
+#[derive(Debug)]
+pub(super) struct Change {
+    /// Whether more can run unasked, or less is recorded.
+    pub looser: bool,
+    pub text: String,
+}
+
+pub(super) fn between(old: &Policy, new: &Policy) -> Vec<Change> {
+    let user = Settings::default();
+    let states = [old, new].map(|policy| State::Valid(policy.clone()));
+    let layers = states.each_ref().map(|state| Layers::new(state, &user));
+    let mut changes = Changes(Vec::new());
+    changes.header([old, new]);
+    changes.permissions(layers);
+    changes.restrictions(layers);
+    changes.audit([&old.audit, &new.audit]);
+    changes.rest([old, new]);
+    changes.0
+}
+
+struct Changes(Vec<Change>);
+
+/// The old one and the new one.
+type Pair<T> = [T; 2];
+
+impl Changes {
+    fn header(&mut self, both @ [old, new]: Pair<&Policy>) {
+        self.value("organization", both.map(|p| Some(&p.organization)), false);
+        self.value("name", both.map(|p| p.name.as_ref()), false);
+        self.value("serial", both.map(|p| Some(p.serial)), false);
+        match (old.mode, new.mode) {
+            (Mode::Enforce, Mode::Observe) => self.add(true, "the policy now only observes"),
+            (Mode::Observe, Mode::Enforce) => self.add(false, "the policy now enforces"),
+            _ => {}
+        }
+        let later = old.expires.is_some_and(|old| new.expires.is_none_or(|new| new > old));
+        self.value("expires", both.map(|p| p.expires), later);
+    }
+
+    fn permissions(&mut self, both @ [old, new]: Pair<Layers<'_>>) {
+        for key in Key::ALL {
+            match both.map(|layers| layers.pinned(key).is_some()) {
+                [true, false] => self.add(true, format!("users can now change {key}")),
+                // A user who had chosen something stricter loses that, which `value` cannot see.
+                [false, true] if key == Key::Consent && !new.consent().value => {
+                    self.add(true, "users can no longer turn ssh_consent on");
+                }
+                [false, true] => self.add(false, format!("users can no longer change {key}")),
+                _ => {}
+            }
+        }
+        self.value("ssh_consent", both.map(|l| Some(l.consent().value)), !new.consent().value);
+        let longer = new.grant_hours().value > old.grant_hours().value;
+        self.value("ssh_grant_hours", both.map(|l| Some(l.grant_hours().value)), longer);
+
+        let autonomous = both.map(|layers| {
+            words(layers.autonomous_hosts().value.iter().flat_map(|name| layers.members(name)))
+        });
+        self.list("autonomous hosts", autonomous, true);
+        self.list("read profiles", both.map(|l| words(l.read_profiles().value)), true);
+        self.list("read commands", both.map(|l| words(l.read_commands().value)), true);
+
+        let groups = both.map(Layers::groups);
+        for name in groups.iter().flat_map(|groups| groups.keys()).collect::<BTreeSet<_>>() {
+            let members = groups.each_ref().map(|groups| groups.get(name).map(|group| group.value));
+            // A user's list or grant may name the group, so a new member may run unasked.
+            let existed = matches!(members, [Some(_), _]);
+            self.list(&format!("group {name}"), members.map(|m| words(m.unwrap_or(&[]))), existed);
+        }
+    }
+
+    fn restrictions(&mut self, both @ [_, new]: Pair<Layers<'_>>) {
+        let denied = both.map(|layers| resolved(layers, layers.denied_hosts()));
+        let protected = both.map(|layers| resolved(layers, layers.protected_hosts()));
+        let [_, now_denied] = &denied;
+        let is_denied = |pattern: &HostPattern| {
+            now_denied.contains(pattern) || pattern.literal().and_then(|n| new.denying(n)).is_some()
+        };
+        let is_protected = |pattern: &HostPattern| {
+            is_denied(pattern) || pattern.literal().and_then(|name| new.protecting(name)).is_some()
+        };
+        self.restriction("denied hosts", &denied, is_denied);
+        self.restriction("protected hosts", &protected, is_protected);
+    }
+
+    fn restriction(
+        &mut self,
+        what: &str,
+        [old, new]: &Pair<BTreeSet<HostPattern>>,
+        is_covered: impl Fn(&HostPattern) -> bool,
+    ) {
+        let (covered, freed): (Vec<_>, _) = old.difference(new).partition(|gone| is_covered(gone));
+        self.items(false, &format!("{what}: added"), new.difference(old));
+        self.items(true, &format!("{what}: removed"), freed);
+        self.items(false, &format!("{what}: removed, but still covered:"), covered);
+    }
+
+    fn audit(&mut self, both @ [old, new]: Pair<&Audit>) {
+        self.value("audit.endpoint", both.map(|a| a.endpoint.as_ref()), old.endpoint.is_some());
+        let commands = both.map(|audit| Some(format!("{:?}", audit.commands).to_lowercase()));
+        self.value("audit.commands", commands, new.commands < old.commands);
+        // These may hold tokens.
+        let [old, new] = both.map(|audit| serde_json::json!(audit));
+        for (key, value) in new.as_object().into_iter().flatten() {
+            if !["endpoint", "commands"].contains(&key.as_str()) && old.get(key) != Some(value) {
+                self.add(false, format!("audit.{key} changes"));
+            }
+        }
+    }
+
+    fn rest(&mut self, both @ [_, new]: Pair<&Policy>) {
+        let update = both.map(|policy| policy.update.as_ref());
+        self.value("update.url", update.map(|u| Some(&u?.url)), false);
+        self.value("update.proxy", update.map(|u| u?.proxy.as_ref()), false);
+        let ca_file = update.map(|u| Some(u?.ca_file.as_ref()?.to_string_lossy()));
+        self.value("update.ca_file", ca_file, false);
+        self.value("values.enabled", both.map(|p| Some(p.values.enabled)), new.values.enabled);
+        let examples = both.map(|policy| {
+            words(policy.examples.iter().map(|e| format!("`{}` ({})", e.command, e.expect)))
+        });
+        self.list("examples", examples, false);
+    }
+
+    fn value<T: Display + PartialEq>(&mut self, key: &str, both: Pair<Option<T>>, looser: bool) {
+        match both {
+            [old, new] if old == new => {}
+            [Some(old), Some(new)] => self.add(looser, format!("{key} goes from {old} to {new}")),
+            [None, Some(new)] => self.add(looser, format!("{key} is now {new}")),
+            [Some(old), None] => self.add(looser, format!("{key} is removed; it was {old}")),
+            [None, None] => {}
+        }
+    }
+
+    fn list(&mut self, what: &str, [old, new]: Pair<BTreeSet<String>>, more_is_looser: bool) {
+        self.items(more_is_looser, &format!("{what}: added"), new.difference(&old));
+        self.items(false, &format!("{what}: removed"), old.difference(&new));
+    }
+
+    fn items(&mut self, looser: bool, lead: &str, items: impl IntoIterator<Item: Display>) {
+        let items = Vec::from_iter(words(items));
+        if !items.is_empty() {
+            self.add(looser, format!("{lead} {}", items.join(", ")));
+        }
+    }
+
+    fn add(&mut self, looser: bool, text: impl Into<String>) {
+        self.0.push(Change { looser, text: text.into() });
+    }
+}
+
+fn words(items: impl IntoIterator<Item: Display>) -> BTreeSet<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
+/// The patterns, and the members of each group of either table that one names.
+fn resolved<'a>(
+    layers: Layers<'a>,
+    patterns: impl Iterator<Item = Sourced<&'a HostPattern>>,
+) -> BTreeSet<HostPattern> {
+    let mut all = BTreeSet::new();
+    for Sourced { value: pattern, .. } in patterns {
+        all.extend(layers.restricted_members(pattern).filter_map(|host| host.name().parse().ok()));
+        all.insert(pattern.clone());
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn changes(old: &str, new: &str) -> String {
+        let [old, new] = [old, new].map(|rest| {
+            Policy::parse(format!("format = 1\norganization = 'e'\nserial = 1\n{rest}").as_bytes())
+        });
+        let show =
+            |change: &Change| format!("{}{}", if change.looser { "!" } else { "" }, change.text);
+        between(&old.unwrap(), &new.unwrap()).iter().map(show).collect::<Vec<_>>().join("\n")
+    }
+
+    #[test]
+    fn what_is_looser_one_way_is_not_the_other_way() {
+        let lab = "enforced.ssh_autonomous_hosts = ['lab']\nenforced.ssh_host_groups.lab";
+        let prod = "enforced.ssh_denied_hosts = ['PROD']\ndefaults.ssh_host_groups.prod";
+        for (old, new, expected) in [
+            ("", "mode = 'observe'", "!the policy now only observes"),
+            ("expires = 2030-01-01", "", "!expires is removed; it was 2030-01-01"),
+            (
+                "enforced.ssh_consent = true",
+                "defaults.ssh_consent = true",
+                "!users can now change ssh_consent",
+            ),
+            ("defaults.ssh_consent = true", "", "!ssh_consent goes from true to false"),
+            ("", "defaults.ssh_grant_hours = 9", "!ssh_grant_hours goes from 8 to 9"),
+            ("", "defaults.ssh_read_profiles = ['sudo']", "!read profiles: added sudo"),
+            ("", "defaults.ssh_read_commands = ['rm']", "!read commands: added rm"),
+            (
+                &format!("{lab} = ['a']"),
+                &format!("{lab} = ['a', 'b']"),
+                "!autonomous hosts: added b\n!group lab: added b",
+            ),
+            ("enforced.ssh_protected_hosts = ['db*']", "", "!protected hosts: removed db*"),
+            (
+                "enforced.ssh_denied_hosts = ['db*']",
+                "enforced.ssh_protected_hosts = ['db*']",
+                "!denied hosts: removed db*\nprotected hosts: added db*",
+            ),
+            (
+                "enforced.ssh_denied_hosts = ['db*']",
+                "enforced.ssh_denied_hosts = ['db1']",
+                "denied hosts: added db1\n!denied hosts: removed db*",
+            ),
+            ("audit.endpoint = 'https://a'", "", "!audit.endpoint is removed; it was https://a"),
+            ("", "audit.commands = 'none'", "!audit.commands goes from masked to none"),
+            ("values.enabled = false", "", "!values.enabled goes from false to true"),
+        ] {
+            assert_eq!(changes(old, new), expected);
+            assert!(!changes(new, old).contains('!'), "{}", changes(new, old));
+        }
+        assert_eq!(
+            changes(&format!("{prod} = ['a', 'b']"), &format!("{prod} = ['a']")),
+            "group prod: removed b\n!denied hosts: removed b"
+        );
+    }
+
+    #[test]
+    fn order_and_secrets_are_not_shown() {
+        let denied = "enforced.ssh_denied_hosts";
+        assert_eq!(
+            changes(&format!("{denied} = ['a', 'b']"), &format!("{denied} = ['b', 'a']")),
+            ""
+        );
+        assert_eq!(changes("", "audit.headers.x = 'token'"), "audit.headers changes");
+    }
+}

@@ -1,0 +1,99 @@
+//! `maisecrets-admin lint`
+
+mod rules;
+
+use std::{
+    io::{self, IsTerminal},
+    ops::Range,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use maisecrets::printable;
+use policy_schema::{MAX_POLICY_BYTES, Policy};
+
+use crate::files;
+
+/// One mistake in a group can fault thousands of hosts.
+const MOST_SHOWN: usize = 20;
+
+/// Check a policy for mistakes, and run its examples
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  maisecrets-admin lint policy.toml")]
+pub(crate) struct Args {
+    /// A policy, or a signed file
+    policy: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Debug)]
+struct Finding {
+    severity: Severity,
+    span: Range<usize>,
+    message: String,
+    fix: Option<String>,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let policy = check(&args.policy, &files::read_envelope(&args.policy)?.payload)?;
+    say!("No errors: {}", policy.title());
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Prints every finding, and gives the policy if none is an error.
+pub(crate) fn check(path: &Path, bytes: &[u8]) -> Result<Policy> {
+    if bytes.len() > MAX_POLICY_BYTES {
+        bail!("{} is larger than 4 MiB", path.display());
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let (policy, mut findings) = examine(bytes, &text, Timestamp::now());
+    findings.sort_by_key(|finding| (finding.severity, finding.span.start));
+    for finding in findings.iter().take(MOST_SHOWN) {
+        eprintln!("{}\n", finding.render(path, &text));
+    }
+    match (policy, findings.iter().filter(|finding| finding.severity == Severity::Error).count()) {
+        (Some(policy), 0) => Ok(policy),
+        (_, 1) => bail!("{} has an error", path.display()),
+        (_, errors) => bail!("{} has {errors} errors", path.display()),
+    }
+}
+
+fn examine(bytes: &[u8], text: &str, now: Timestamp) -> (Option<Policy>, Vec<Finding>) {
+    match Policy::parse(bytes) {
+        Ok(policy) => {
+            let findings = rules::apply(&policy, text, now);
+            (Some(policy), findings)
+        }
+        Err(error) => (None, vec![Finding::new(Severity::Error, error.span, &error.message)]),
+    }
+}
+
+impl Finding {
+    /// Our messages say what is wrong and then, after a semicolon, how to mend it.
+    fn new(severity: Severity, span: Range<usize>, text: &str) -> Self {
+        let (message, fix) = text.rsplit_once("; ").map_or((text, None), |(a, b)| (a, Some(b)));
+        Self { severity, span, message: printable(message), fix: fix.map(printable) }
+    }
+
+    fn render(&self, path: &Path, text: &str) -> String {
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let snippet = Snippet::source(text)
+            .path(printable(&path.to_string_lossy()))
+            .annotation(AnnotationKind::Primary.span(self.span.clone()));
+        let report = (level.primary_title(&self.message).element(snippet))
+            .elements(self.fix.as_ref().map(|fix| Level::HELP.message(fix)));
+        let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        if coloured { Renderer::styled() } else { Renderer::plain() }.render(&[report])
+    }
+}
+
+#[cfg(test)]
+mod tests;

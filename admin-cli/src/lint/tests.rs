@@ -1,0 +1,99 @@
+use super::*;
+
+const HEAD: &str = "format = 1\norganization = 'example'\nserial = 1\n";
+const PINNED: &str = "[enforced]\nssh_consent = true\nssh_autonomous_hosts = []\n";
+
+/// Each finding as `severity|the text pointed at|message|fix`.
+fn findings(text: &str) -> Vec<String> {
+    let (_, findings) = examine(text.as_bytes(), text, "2027-01-01T00:00:00Z".parse().unwrap());
+    let show = |found: &Finding| {
+        assert!(found.render(Path::new("p.toml"), text).contains("--> p.toml:"));
+        let (at, fix) = (text.get(found.span.clone()).unwrap(), found.fix.as_deref());
+        format!("{:?}|{at}|{}|{}", found.severity, found.message, fix.unwrap_or_default())
+    };
+    findings.iter().map(show).collect()
+}
+
+#[test]
+fn each_mistake_is_pointed_at_with_its_fix() {
+    for (rest, expected) in [
+        (
+            "[enforced]\nssh_concent = true",
+            "Error|ssh_concent|unknown key `ssh_concent`|did you mean `ssh_consent`?",
+        ),
+        (
+            "ssh_consent = true",
+            "Error|ssh_consent|unknown key `ssh_consent`|put it under [enforced] or [defaults]",
+        ),
+        (
+            "[defaults]\nssh_autonomous_hosts = [\n'a',\n'b c']",
+            "Error|'b c'|\"b c\" is not a host|write name, user@name, name:port or user@name:port",
+        ),
+        (
+            "[defaults.ssh_host_groups]\nlab = ['a', 'ops*']",
+            "Error|'ops*'|\"ops*\" has a wildcard, but permissions match exactly|list each host, or use a group",
+        ),
+        (
+            "[enforced]\nssh_consent = true\nssh_autonomous_hosts = ['a', 'lab']\n\
+             ssh_host_groups.lab = ['b', 'root@PROD-1']\nssh_protected_hosts = ['prod-*']",
+            "Error|'lab'|root@PROD-1 (in lab) is both autonomous and protected, and protected wins|take it off one of the lists",
+        ),
+        (
+            "[defaults]\nssh_consent = true\nssh_denied_hosts = ['a']",
+            "Error|['a']|`ssh_denied_hosts` does nothing for a user whose consent is off|set `ssh_consent = true` under [enforced]",
+        ),
+        (
+            "expires = 2026-12-31",
+            "Error|2026-12-31|the policy expired on 2026-12-31|set a later day, or remove `expires`",
+        ),
+        (
+            "expires = 2027-01-14",
+            "Warning|2027-01-14|the policy expires within two weeks|set a later day, or remove `expires`",
+        ),
+        (
+            "[defaults.ssh_host_groups]\na = ['a']\nall = ['b', 'a']",
+            "Error|'a'|a is a group, and groups do not nest|list its hosts",
+        ),
+        (
+            "[enforced]\nssh_consent = true",
+            "Warning|true|consent is enforced, but users can make any host autonomous that is not protected|set `ssh_autonomous_hosts` under [enforced], to [] for none",
+        ),
+        (
+            "[audit]\nendpoint = 'https://a'\nproxy = 'p'",
+            "Error|'p'|audit.proxy must be a URL, such as http://proxy.example.com:3128|",
+        ),
+        (
+            "[update]\nurl = 'ftp://a'",
+            "Error|'ftp://a'|update.url must be a URL, such as https://policy.example.com/policy.signed.json|",
+        ),
+    ] {
+        let clean = format!("{HEAD}{rest}");
+        assert_eq!(findings(&clean), [expected]);
+        assert_eq!(findings(&format!("\u{feff}{}", clean.replace('\n', " \r\n"))), [expected]);
+    }
+}
+
+#[test]
+fn sound_policies_have_no_findings() {
+    for text in [
+        include_str!("../../../deploy/policy.example.toml"),
+        include_str!("../templates/policy.toml"),
+        &format!("{HEAD}expires = 2027-01-15\n{PINNED}"),
+        &format!("{HEAD}[enforced]\nssh_consent = true\nssh_protected_hosts = ['*']"),
+    ] {
+        assert_eq!(findings(text), [""; 0]);
+    }
+}
+
+#[test]
+fn a_policy_cut_at_any_byte_is_reported_without_a_panic() {
+    let whole = format!("\u{feff}{HEAD}name = 'é日本\u{1b}'\r\n{PINNED}");
+    for end in 0..=whole.len() {
+        let bytes = &whole.as_bytes()[..end];
+        let text = String::from_utf8_lossy(bytes);
+        for finding in examine(bytes, &text, Timestamp::UNIX_EPOCH).1 {
+            let shown = finding.render(Path::new("p.toml"), &text);
+            assert!(shown.contains("error") && !shown.contains("日本\u{1b}'"), "{shown}");
+        }
+    }
+}
