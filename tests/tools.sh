@@ -8,8 +8,10 @@ CLAUDE_CODE_OLD=2.1.126
 CODEX=0.177.3
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
+POWERSHELL=7.6.6
 PACKAGES=(
     build-essential ca-certificates curl git
+    ansible-core jq libplist-utils procps python3-apt python3-jsonschema strace
     bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
     openssl python3 shellcheck
 )
@@ -60,6 +62,18 @@ from_pypi() {
     /usr/bin/python3 -m pip install --quiet --target "$2" "$1"
 }
 
+from_conda() {
+    command -v micromamba >/dev/null || { echo "Install micromamba, for $1" >&2; return 1; }
+    micromamba create --quiet --yes --channel conda-forge --prefix "$2" "$1"
+}
+
+# For a server, which an install would start on this machine.
+from_apt_unpacked() {
+    as_root apt-get -qq -o DPkg::Lock::Timeout=600 update
+    mkdir "$2"
+    (cd "$2" && apt-get -qq download "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
+}
+
 # expose NAME PATH: puts a downloaded program on the tests' PATH.
 expose() {
     [ -x "$2" ] || { echo "$2 is missing" >&2; return 1; }
@@ -78,6 +92,10 @@ install_test_tools() {
     claude_code claude-old "$CLAUDE_CODE_OLD"
     fetch "codex-$CODEX" from_npm "@openai/codex@$CODEX"
     expose codex "$TOOLS/codex-$CODEX"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex
+    fetch nginx from_apt_unpacked nginx
+    expose nginx "$TOOLS/nginx/usr/sbin/nginx"
+    fetch "powershell-$POWERSHELL" from_conda "powershell=$POWERSHELL"
+    expose pwsh "$TOOLS/powershell-$POWERSHELL/bin/pwsh"
     fetch "rotel-$ROTEL" from_pypi "rotel==$ROTEL"
     expose rotel-agent "$TOOLS/rotel-$ROTEL/rotel/rotel-agent"
     fetch "opentelemetry-proto-$OTEL_PROTO" from_pypi "opentelemetry-proto==$OTEL_PROTO"
