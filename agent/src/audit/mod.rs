@@ -11,6 +11,8 @@ mod record;
 mod sender;
 mod spool;
 mod status;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;

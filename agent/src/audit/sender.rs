@@ -220,3 +220,6 @@ impl Sender<'_> {
         self.progress.save(&self.spool)
     }
 }
+
+#[cfg(test)]
+mod tests;

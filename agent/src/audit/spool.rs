@@ -27,6 +27,7 @@ const MAX_LINE_BYTES: u64 = 8 << 20;
 #[derive(Clone, Debug)]
 pub(super) struct Spool {
     folder: PathBuf,
+    cap: u64,
 }
 
 /// A whole line of a segment.
@@ -39,7 +40,7 @@ pub(super) struct Line {
 
 impl Spool {
     pub(super) fn of(dirs: &Dirs) -> Self {
-        Self { folder: dirs.user.join("audit") }
+        Self { folder: dirs.user.join("audit"), cap: CAP_BYTES }
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -129,7 +130,7 @@ impl Spool {
         let mut kept = excess.pop().map_or(0, size);
         while let Some(&number) = excess.last() {
             kept += size(number);
-            if kept > CAP_BYTES {
+            if kept > self.cap {
                 break;
             }
             excess.pop();
@@ -272,3 +273,6 @@ fn if_there<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         result => result.map(Some),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -137,6 +137,8 @@ struct Command {
     next: Option<Next>,
     previous: [Vec<u8>; 2],
     echoes: bool,
+    /// Keys and their values may follow as words of their own.
+    sets: bool,
     sudo: bool,
 }
 
@@ -150,7 +152,10 @@ impl Command {
             previous.eq_ignore_ascii_case(second.as_bytes())
                 && (*first == "*" || before.eq_ignore_ascii_case(first.as_bytes()))
         });
-        let is_set = before.eq_ignore_ascii_case(b"set") && names::is_secret(previous);
+        // A key may stand in a scope, as in `$env:TOKEN` and `//registry/:_authToken`.
+        let key = previous.rsplit(|&byte| byte == b':').next().unwrap_or_default();
+        let is_set = self.sets && !key.starts_with(b"-") && names::is_secret(key);
+        self.sets |= text.eq_ignore_ascii_case(b"set") || matches!(text, b"config" | b"setx");
         let is_keyword = matches!(text, b"=" | b"FOR" | b"for") || text.starts_with(b"/");
         match next {
             // The `$` of a substitution, whose command stays readable.
@@ -166,7 +171,7 @@ impl Command {
             }
             _ => {}
         }
-        if text == b"=" && (names::is_secret(previous) || before.eq_ignore_ascii_case(b"for")) {
+        if text == b"=" && (names::is_secret(key) || before.eq_ignore_ascii_case(b"for")) {
             self.next = Some(Next::Secret);
         } else if is_option && names::is_secret(text) {
             self.next = Some(Next::Value);

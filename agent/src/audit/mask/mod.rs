@@ -7,6 +7,8 @@ mod blocks;
 mod commands;
 mod names;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::ops::Range;
@@ -34,6 +36,9 @@ impl Masker {
         let text = self.hide(&text, blocks::private_keys(&text));
         let mut spans = shapes::find(&text);
         commands::find(text.as_bytes(), 0, &mut spans);
+        for span in &spans {
+            self.remember(text.get(span.clone()).unwrap_or_default().trim());
+        }
         for secret in &self.found {
             let starts = memmem::find_iter(text.as_bytes(), secret);
             spans.extend(starts.map(|start| start..start + secret.len()));

@@ -1,0 +1,128 @@
+use std::{collections::HashSet, thread, time::SystemTime};
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::audit::{
+    record,
+    tests::{asked, central, dirs, seeded, stored},
+};
+
+fn add(spool: &Spool, state: &State, count: usize) {
+    let now = Timestamp::now();
+    spool.append(&vec![asked("reboot").seal(state, now); count], state, now).unwrap();
+}
+
+fn age(spool: &Spool, segment: u64, days: u64) {
+    let time = SystemTime::now() - std::time::Duration::from_hours(24 * days);
+    File::options().append(true).open(spool.path(segment)).unwrap().set_modified(time).unwrap();
+}
+
+#[test]
+fn many_writers_lose_and_tear_nothing() {
+    let (_home, dirs) = dirs();
+    let long = "x ".repeat(2000);
+    thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                for _ in 0..25 {
+                    record(&dirs, &central(), Timestamp::now(), vec![asked(&long)]).unwrap();
+                }
+            });
+        }
+    });
+    let ids: HashSet<_> = stored(&dirs).into_iter().map(|record| record.id).collect();
+    assert_eq!(ids.len(), 200);
+    assert!(Spool::of(&dirs).segments().unwrap().len() > 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn only_the_owner_can_read_it() {
+    use std::os::unix::fs::MetadataExt;
+    let (_home, dirs) = dirs();
+    let spool = Spool::of(&dirs);
+    add(&spool, &central(), 1);
+    let modes = [spool.folder.clone(), spool.path(1)].map(|path| path.metadata().unwrap().mode());
+    assert_eq!(modes.map(|mode| mode & 0o777), [0o700, 0o600]);
+}
+
+#[test]
+fn after_thirty_days_only_pending_records_stay() {
+    let (_home, dirs) = dirs();
+    let (spool, state) = (Spool::of(&dirs), central());
+    for (segment, days) in [(1, 40), (2, 31), (3, 29)] {
+        add(&spool, &state, 1);
+        age(&spool, segment, days);
+    }
+    let expire = |lines_sent: usize| {
+        let mut progress = Progress::load(&spool);
+        let last = spool.lines(progress.sent).unwrap().take(lines_sent).last();
+        progress.sent = last.map_or(progress.sent, |line| line.unwrap().end);
+        progress.save(&spool).unwrap();
+        spool.expire(&state, Timestamp::now()).unwrap();
+        spool.segments().unwrap()
+    };
+    assert_eq!([expire(0), expire(1), expire(2)], [vec![1, 2, 3], vec![2, 3], vec![3]]);
+}
+
+#[test]
+fn without_a_collector_records_go_after_thirty_days() {
+    let (_home, dirs) = dirs();
+    let spool = Spool::of(&dirs);
+    add(&spool, &State::Unmanaged, 3);
+    age(&spool, 1, 31);
+    add(&spool, &State::Unmanaged, 1);
+    assert_eq!(stored(&dirs).len(), 1);
+}
+
+#[test]
+fn past_the_cap_every_lost_record_is_counted() {
+    let (_home, dirs) = dirs();
+    let spool = Spool { cap: 16 << 10, ..Spool::of(&dirs) };
+    for segment in 1..=20 {
+        add(&spool, &central(), 10);
+        age(&spool, segment, 1);
+    }
+    let records = stored(&dirs);
+    assert!(records.len() < 40);
+    // Also those that a notice stood for, which has gone itself.
+    assert_eq!(records.iter().map(|record| record.dropped().unwrap_or(1)).sum::<u64>(), 200);
+}
+
+#[test]
+fn records_after_a_deleted_segment_are_pending() {
+    let (_home, dirs) = dirs();
+    let spool = Spool::of(&dirs);
+    add(&spool, &central(), 2);
+    let mut progress = Progress::default();
+    progress.sent = spool.lines(progress.sent).unwrap().last().unwrap().unwrap().end;
+    progress.save(&spool).unwrap();
+    fs::remove_file(spool.path(1)).unwrap();
+    add(&spool, &central(), 3);
+    assert_eq!(spool.lines(progress.sent).unwrap().count(), 3);
+}
+
+#[test]
+fn a_broken_spool_is_an_error_that_names_it() {
+    let (_home, dirs) = dirs();
+    fs::create_dir(&dirs.user).unwrap();
+    fs::write(dirs.user.join("audit"), "").unwrap();
+    let error = record(&dirs, &central(), Timestamp::now(), vec![asked("reboot")]).unwrap_err();
+    assert_eq!(error.to_string(), format!("cannot write to {}", dirs.user.join("audit").display()));
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn damage_costs_no_other_record(damage: Vec<u8>, file in "head|00000001.jsonl|sender.json") {
+        let (_home, dirs) = dirs();
+        let spool = Spool::of(&dirs);
+        add(&spool, &central(), 2);
+        let file = File::options().create(true).append(true).open(spool.folder.join(file));
+        file.unwrap().write_all(&damage).unwrap();
+        add(&spool, &central(), 3);
+        prop_assert_eq!(stored(&dirs).len(), 5);
+    }
+}
