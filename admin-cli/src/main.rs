@@ -14,6 +14,7 @@ mod init;
 mod key;
 mod keygen;
 mod lint;
+mod report;
 mod schema;
 mod sign;
 mod verify;
@@ -34,6 +35,7 @@ enum Command {
     Sign(sign::Args),
     Verify(verify::Args),
     Diff(diff::Args),
+    Report(report::Args),
     Schema(schema::Args),
     Manuals(maisecrets::Manuals),
 }
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
         Command::Sign(args) => sign::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Diff(args) => diff::run(args),
+        Command::Report(args) => report::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Manuals(args) => args.write(<Command as clap::CommandFactory>::command()),
     };

@@ -1,0 +1,90 @@
+//! `maisecrets-admin report`
+
+mod fleet;
+mod html;
+mod input;
+mod reads;
+mod summary;
+mod tables;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+
+use tally::Tally;
+
+/// Sum up records: questions by host and user, commands worth making reads, machines in trouble
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  \
+    maisecrets-admin report /var/log/otelcol/maisecrets*.jsonl --html report.html\n  \
+    maisecrets log --json | maisecrets-admin report -")]
+pub(crate) struct Args {
+    /// A collector's OTLP JSON lines, or the output of `maisecrets log --json`; - is stdin
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Write one self-contained page with charts, to FILE or else to stdout
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
+    html: Option<PathBuf>,
+    /// Print the figures as JSON
+    #[arg(long, conflicts_with = "html")]
+    json: bool,
+    /// The most rows in a table [default: 20, all with --json]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// A machine is silent when its last record is this many days older than the newest of all
+    #[arg(long, value_name = "DAYS", default_value_t = 7)]
+    silent_days: u16,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let page = args.html.as_deref().filter(|path| *path != Path::new("-"));
+    // `--html *.jsonl` takes the first of the records' files for the page.
+    if let Some(page) = page.filter(|page| holds_other_data(page)) {
+        bail!("--html would overwrite {}, which is no .html file", page.display());
+    }
+    let mut tally = Tally::default();
+    let mut skipped = 0;
+    for file in &args.files {
+        skipped += input::read(file, |record| tally.add(record))?;
+    }
+    let top = args.top.unwrap_or(if args.json { usize::MAX } else { 20 });
+    let summary = tally.finish(summary::Options {
+        top,
+        silent_days: args.silent_days,
+        now: Timestamp::now(),
+        skipped,
+    });
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let printed = match page {
+        Some(page) => {
+            fs::write(page, html::page(&summary)?)
+                .with_context(|| format!("cannot write {}", page.display()))?;
+            writeln!(out, "Wrote {}.", maisecrets::printable(&page.to_string_lossy()))
+        }
+        None if args.html.is_some() => writeln!(out, "{}", html::page(&summary)?),
+        None if args.json => (serde_json::to_writer(&mut out, &summary).map_err(io::Error::from))
+            .and_then(|()| writeln!(out)),
+        None => write!(out, "{}", tables::text(&summary)),
+    };
+    match printed.and_then(|()| out.flush()) {
+        // `report | head` is no failure.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn holds_other_data(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    extension != "html"
+        && extension != "htm"
+        && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+}
