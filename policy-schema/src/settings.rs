@@ -135,6 +135,14 @@ mod tests {
                 b"ssh_read_profiles = [\"log\"]",
                 "line 1: unknown read profile \"log\"; did you mean `logs`?",
             ),
+            (
+                b"ssh_grant_hours = '4'",
+                "line 1: invalid type: string \"4\", expected a whole number from 0 to 65535",
+            ),
+            (
+                b"ssh_grant_hours =\xc2\xa04",
+                "line 1: string values must be quoted, expected literal string; the line has a no-break space, so type it again",
+            ),
             (b"\xff\xfes\0", "line 1: the file is not UTF-8; save it as UTF-8"),
         ] {
             assert_eq!(Settings::parse(bytes).unwrap_err().to_string(), error);

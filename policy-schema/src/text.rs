@@ -33,7 +33,12 @@ pub fn parse_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ParseError> {
     toml::from_str(text).map_err(|error| {
         let span = error.span().unwrap_or_default();
         let span = item_at_fault(text, &span, error.message()).unwrap_or(span);
-        ParseError::new(bytes, span, explain(error.message()))
+        let mut error = ParseError::new(bytes, span, explain(error.message()));
+        // Web pages and chats put them in, and no editor shows them.
+        if text.lines().nth(error.line - 1).is_some_and(|line| line.contains('\u{a0}')) {
+            error.message += "; the line has a no-break space, so type it again";
+        }
+        error
     })
 }
 
@@ -59,7 +64,11 @@ fn explain(message: &str) -> String {
             return format!("unknown key `{key}`; put it under [enforced] or [defaults]");
         }
     }
-    message.replacen(" field `", " key `", 1)
+    match message.rsplit_once(", expected ") {
+        Some((found, "u16")) => format!("{found}, expected a whole number from 0 to 65535"),
+        Some((found, "u32" | "u64" | "usize")) => format!("{found}, expected a whole number"),
+        _ => message.replacen(" field `", " key `", 1),
+    }
 }
 
 /// The candidate that `word` is most likely a misspelling of.
