@@ -95,7 +95,7 @@ install_test_tools() {
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
     fetch "powershell-$POWERSHELL" from_conda "powershell=$POWERSHELL"
-    expose pwsh "$TOOLS/powershell-$POWERSHELL/bin/pwsh"
+    expose pwsh "$TOOLS/powershell-$POWERSHELL/powershell/pwsh"
     fetch "rotel-$ROTEL" from_pypi "rotel==$ROTEL"
     expose rotel-agent "$TOOLS/rotel-$ROTEL/rotel/rotel-agent"
     fetch "opentelemetry-proto-$OTEL_PROTO" from_pypi "opentelemetry-proto==$OTEL_PROTO"
