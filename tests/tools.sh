@@ -8,12 +8,14 @@ CLAUDE_CODE_OLD=2.1.126
 CODEX=0.177.3
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
+ACTIONLINT=1.7.12
 POWERSHELL=7.6.6
 PACKAGES=(
     build-essential ca-certificates curl git
     ansible-core jq libplist-utils procps python3-apt python3-jsonschema strace
     bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
     openssl python3 shellcheck
+    fish lintian man-db msitools rpm systemd wixl zsh
 )
 
 # The unprivileged user of the tests runs these tools.
@@ -92,6 +94,8 @@ install_test_tools() {
     claude_code claude-old "$CLAUDE_CODE_OLD"
     fetch "codex-$CODEX" from_npm "@openai/codex@$CODEX"
     expose codex "$TOOLS/codex-$CODEX"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex
+    fetch "actionlint-$ACTIONLINT" from_conda "actionlint=$ACTIONLINT"
+    expose actionlint "$TOOLS/actionlint-$ACTIONLINT/bin/actionlint"
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
     fetch "powershell-$POWERSHELL" from_conda "powershell=$POWERSHELL"

@@ -14,11 +14,29 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A client that trusts the system's roots and `more_roots`. It follows no redirect, and ignores
 /// the proxy and certificate variables.
 pub(crate) fn client(more_roots: Vec<Certificate>) -> ClientBuilder {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    resolve_without_modules();
     tls::trust(Client::builder(), more_roots)
         .no_proxy()
         .redirect(redirect::Policy::none())
         .connect_timeout(CONNECT_TIMEOUT)
         .user_agent(concat!("maisecrets/", env!("CARGO_PKG_VERSION")))
+}
+
+/// A static binary has /etc/hosts and DNS built in. Any other source in nsswitch.conf would load
+/// the machine's own C library beside ours, and can crash.
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+#[expect(unsafe_code, reason = "no crate wraps this call")]
+fn resolve_without_modules() {
+    use std::ffi::{c_char, c_int};
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const c_char, sources: *const c_char) -> c_int;
+    }
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: this is the signature in <nss.h>, and no client that could be resolving exists yet.
+    ONCE.call_once(|| unsafe {
+        __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr());
+    });
 }
 
 pub(crate) use tls::identity;

@@ -6,7 +6,7 @@
 
 Name: maisecrets
 Version: %{package_version}
-Release: 1
+Release: %{package_release}
 Summary: Ask before a coding agent writes to a server over ssh
 License: Apache-2.0
 Recommends: ca-certificates

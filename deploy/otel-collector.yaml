@@ -1,0 +1,60 @@
+# Receives maisecrets records and forwards them to a file and to Splunk.
+# NOT RUN: it is written for otelcol-contrib, and our tests use another collector, Rotel.
+# Check it before use: otelcol-contrib validate --config otel-collector.yaml
+
+extensions:
+  # The laptops send `Authorization: Bearer TOKEN`, from the policy's audit.headers_file.
+  bearertokenauth:
+    filename: /etc/otelcol-contrib/maisecrets.token
+  # A laptop never sends an accepted record again, so the queue must outlast a restart.
+  file_storage:
+    directory: /var/lib/otelcol-contrib/queue
+    create_directory: true
+    fsync: true
+
+receivers:
+  otlp:
+    protocols:
+      http:
+        # In the policy: endpoint = "https://THIS-HOST:4318/v1/logs"
+        endpoint: 0.0.0.0:4318
+        auth:
+          authenticator: bearertokenauth
+        tls:
+          cert_file: /etc/otelcol-contrib/server.pem
+          key_file: /etc/otelcol-contrib/server.key
+          # To demand a client certificate:
+          # client_ca_file: /etc/otelcol-contrib/laptops-ca.pem
+
+# There is no batch processor: it would accept records that are only in memory.
+processors:
+  memory_limiter:
+    check_interval: 1s
+    limit_mib: 512
+
+exporters:
+  # For: maisecrets-admin report /var/lib/otelcol-contrib/maisecrets*.jsonl
+  file:
+    path: /var/lib/otelcol-contrib/maisecrets.jsonl
+    format: json
+    rotation:
+      max_megabytes: 100
+      max_days: 400
+      max_backups: 1000
+  splunk_hec:
+    endpoint: https://splunk.example.com:8088/services/collector
+    token: ${env:SPLUNK_HEC_TOKEN}
+    source: maisecrets
+    sourcetype: maisecrets
+    retry_on_failure:
+      max_elapsed_time: 0s
+    sending_queue:
+      storage: file_storage
+
+service:
+  extensions: [bearertokenauth, file_storage]
+  pipelines:
+    logs:
+      receivers: [otlp]
+      processors: [memory_limiter]
+      exporters: [file, splunk_hec]
