@@ -1,1 +1,158 @@
-//! `policy update` against a real web server.
+//! `maisecrets policy update` against nginx.
+
+use std::net::TcpStream;
+
+use maisecrets_tests::{World, wait_until, world};
+
+use crate::policy::{hook, machine_files, make_key, manage, policy, sign};
+
+const CONFIG: &str = r#"
+pid /srv/nginx.pid;
+events {}
+http {
+    log_format short '$uri $status';
+    access_log /srv/access.log short;
+    server {
+        listen 127.0.0.1:80;
+        listen 127.0.0.1:443 ssl;
+        ssl_certificate /srv/server.pem;
+        ssl_certificate_key /srv/server.key;
+        root /srv/www;
+        location /moved { return 302 /policy.json; }
+        location /loop { return 302 /loop; }
+        location /dated { etag off; alias /srv/www/policy.json; }
+        location /slow { limit_rate 400; }
+        location /endless { proxy_pass http://127.0.0.1:81; proxy_buffering off; }
+    }
+}"#;
+
+fn serve(w: &World) {
+    make_key(w);
+    w.write("/srv/nginx.conf", CONFIG);
+    w.root_sh(
+        "cd /srv; mkdir -p www /var/lib/nginx
+        new='openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
+        $new -subj /CN=ca -keyout ca.key -out ca.pem
+        $new -subj /CN=localhost -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \\
+            -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE
+        nginx -e /srv/error.log -c /srv/nginx.conf",
+    )
+    .ok();
+    wait_until("nginx listens", || TcpStream::connect("127.0.0.1:80").is_ok());
+}
+
+fn from(url: &str, serial: u32) -> String {
+    policy(serial, &format!("update.url = '{url}'"))
+}
+
+/// Each serial gets a time of its own, as nginx tells files apart only by second and size.
+fn publish(w: &World, policy: &str, serial: u32) {
+    sign(w, policy, "/srv/www/policy.json");
+    w.root_sh(&format!("touch -d @{} /srv/www/policy.json", 1_000_000 + serial)).ok();
+}
+
+fn update(w: &World) -> String {
+    w.root_sh("maisecrets policy update").ok()
+}
+
+#[track_caller]
+fn assert_refused(w: &World, options: &str, cause: &str) {
+    let before = machine_files(w);
+    let ran = w.root_sh(&format!("maisecrets policy update {options}")).exits(1);
+    assert!(ran.stderr.contains(cause), "{ran:?}");
+    assert_eq!(machine_files(w), before);
+}
+
+#[test]
+#[ignore = "needs root, nginx and openssl"]
+fn a_new_policy_is_applied_and_an_unchanged_one_is_not_sent_again() {
+    world(|w| {
+        assert!(update(w).starts_with("Nothing to fetch"));
+        serve(w);
+        for (serial, path, unchanged) in [
+            (2, "policy.json", "/policy.json"),
+            (4, "moved", "/policy.json"),
+            (6, "dated", "/dated"),
+        ] {
+            let url = format!("http://127.0.0.1/{path}");
+            manage(w, &from(&url, serial - 1));
+            assert!(hook(w, "ssh ops2 reboot").starts_with("ask: "));
+            publish(w, &from(&url, serial).replace("ops1", "ops2"), serial);
+            assert_eq!(update(w), format!("Installed: example, serial {serial}\n"));
+            assert_eq!(hook(w, "ssh ops2 reboot"), "");
+
+            assert_eq!(update(w), format!("Unchanged: example, serial {serial}\n"));
+            let last = format!("{unchanged} 304\n");
+            wait_until(&last, || w.read("/srv/access.log").ends_with(&last));
+        }
+
+        w.root_sh("truncate --size 9 /etc/maisecrets/policy.signed.json").ok();
+        assert_eq!(update(w), "Installed: example, serial 6\n");
+        assert_eq!(hook(w, "ssh ops2 reboot"), "");
+    });
+}
+
+#[test]
+#[ignore = "needs root, nginx, openssl, socat and jq"]
+fn an_older_altered_endless_or_missing_policy_changes_nothing() {
+    world(|w| {
+        serve(w);
+        let url = "http://127.0.0.1/policy.json?token=secret";
+        manage(w, &from(url, 5));
+        assert_refused(w, "", "from http://127.0.0.1/policy.json: the server answered 404");
+        publish(w, &from(url, 4), 4);
+        assert_refused(w, "", "rollback");
+        publish(w, &format!("name = 'lab'\n{}", from(url, 6)), 6);
+        assert_refused(w, "", "an update cannot change");
+        sign(w, &from(url, 7), "next.json");
+        w.root_sh(
+            r#"jq '.payload |= (@base64d + "\n" | @base64)' next.json >/srv/www/policy.json"#,
+        )
+        .ok();
+        assert_refused(w, "", "altered");
+
+        w.write("/srv/endless", "printf 'HTTP/1.0 200 OK\\r\\n\\r\\n'; yes");
+        w.root_sh("socat TCP-LISTEN:81,bind=127.0.0.1,fork EXEC:'sh /srv/endless' &").ok();
+        wait_until("socat listens", || TcpStream::connect("127.0.0.1:81").is_ok());
+        w.root_sh("truncate --size 1M /srv/www/slow").ok();
+        for (serial, address, options, cause) in [
+            (10, "/endless", "", "larger than the limit"),
+            (11, "/slow", "--timeout 3", "timed out"),
+            (12, "/loop", "", "too many redirects"),
+            (13, ":82/policy.json", "", "refused"),
+        ] {
+            manage(w, &from(&format!("http://127.0.0.1{address}"), serial));
+            assert_refused(w, options, cause);
+        }
+        assert_eq!(hook(w, "ssh ops1 reboot"), "");
+    });
+}
+
+#[test]
+#[ignore = "needs root, nginx and openssl"]
+fn https_needs_a_trusted_certificate_and_ignores_the_environment() {
+    world(|w| {
+        serve(w);
+        let url = "https://localhost/policy.json";
+        let steered =
+            "SSL_CERT_FILE=/srv/ca.pem https_proxy=http://127.0.0.1:82 maisecrets policy update";
+        publish(w, &from(url, 3), 3);
+        manage(w, &from(url, 1));
+        assert!(w.root_sh(steered).exits(1).stderr.contains("certificate"));
+        manage(w, &format!("update.ca_file = '/srv/ca.pem'\n{}", from(url, 2)));
+        assert_eq!(w.root_sh(steered).ok(), "Installed: example, serial 3\n");
+    });
+}
+
+#[test]
+#[ignore = "needs root, nginx and openssl"]
+fn the_policy_can_name_a_proxy() {
+    world(|w| {
+        serve(w);
+        // Nothing listens at the URL, and nginx answers a proxy's request from its own files.
+        let url = "http://127.0.0.1:82/policy.json";
+        manage(w, &format!("update.proxy = 'http://127.0.0.1'\n{}", from(url, 1)));
+        publish(w, &from(url, 2), 2);
+        assert_eq!(update(w), "Installed: example, serial 2\n");
+    });
+}
