@@ -8,6 +8,7 @@ macro_rules! say {
     }};
 }
 
+mod bundle;
 mod diff;
 mod files;
 mod init;
@@ -37,6 +38,7 @@ enum Command {
     Diff(diff::Args),
     Report(report::Args),
     Schema(schema::Args),
+    Bundle(bundle::Args),
     Manuals(maisecrets::Manuals),
 }
 
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(args),
         Command::Report(args) => report::run(args),
         Command::Schema(args) => schema::run(args),
+        Command::Bundle(args) => bundle::run(args),
         Command::Manuals(args) => args.write(<Command as clap::CommandFactory>::command()),
     };
     done.unwrap_or_else(|error| {

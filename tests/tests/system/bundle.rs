@@ -1,1 +1,188 @@
-//! What `maisecrets-admin bundle` gives an MDM.
+//! What `maisecrets-admin bundle` writes, run as an MDM would run it.
+
+use std::path::Path;
+
+use maisecrets_tests::{HOME, Ran, Step, World, checkout, world};
+
+use crate::policy::{hook, make_key, manage, policy, sign};
+
+const BUNDLE: &str = "maisecrets-admin bundle --policy signed.json --trust trust.toml --out";
+const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
+const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
+const PWSH: &str =
+    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 pwsh -NoProfile";
+
+/// Writes /root/bundle, for serial 5.
+fn bundle(w: &World) {
+    make_key(w);
+    sign(w, &policy(5, "name = \"o'; $(x) {{ y }}\""), "signed.json");
+    w.root_sh(&format!("{BUNDLE} bundle")).ok();
+}
+
+fn intune(w: &World, script: &str) -> Ran {
+    let args = match script {
+        "off" => format!("-DropIn {DROP_IN} -Requirements {REQUIREMENTS}"),
+        _ => "-Binary /opt/maisecrets/bin/maisecrets".into(),
+    };
+    w.root_sh(&format!("{PWSH} -File bundle/intune/{script}.ps1 {args}"))
+}
+
+#[test]
+#[ignore = "needs root, Ansible, dpkg, Claude Code, Codex and sshd"]
+fn the_ansible_role_holds_both_clients_to_the_policy_until_removal() {
+    world(|w| {
+        let server = w.sshd();
+        bundle(w);
+        let package = checkout().join("deploy/package");
+        let deb =
+            w.root_sh(&format!("{} deb --binaries /usr/local/bin --out /tmp", package.display()));
+        let deb = deb.ok();
+        w.root_sh("rm /usr/local/bin/maisecrets /usr/local/bin/maisecrets-admin").ok();
+        w.write(format!("{HOME}/.claude/settings.json"), r#"{"disableAllHooks": true}"#);
+        let codex = w.codex().args(["--disable", "hooks"]);
+        let clients = [w.claude(), codex];
+        let play = |options: &str| {
+            let local = "-i laptop, -c local -e ansible_become=false \
+                         -e ansible_python_interpreter=/usr/bin/python3";
+            let package = format!("-e maisecrets_package={}", deb.trim());
+            w.root_sh(&format!(
+                "ansible-playbook {local} {package} {options} bundle/ansible/playbook.yml"
+            ))
+            .ok()
+        };
+        let writes_reach_web1 = |file: &str| {
+            for client in &clients {
+                let write = format!("ssh web1 touch {file}-{}", client.program);
+                client.headless(&w.model.task([Step::shell(&write)]).prompt).ok();
+                assert!(server.folder("web1").join(format!("{file}-{}", client.program)).exists());
+            }
+        };
+
+        play("--check");
+        assert!(!Path::new("/etc/maisecrets").exists());
+        assert!(!play("").contains("changed=0"));
+        assert!(play("").contains("changed=0"));
+        for client in &clients {
+            let lines =
+                ["ssh web1 uptime", "ssh web1 touch a", "ssh ops1 touch b", "ssh vault1 id"];
+            client.headless(&w.model.task(lines.map(Step::shell)).prompt).ok();
+        }
+        assert_eq!(server.commands("web1"), ["uptime"; 2]);
+        assert_eq!(server.commands("ops1"), ["touch b"; 2]);
+        assert_eq!(server.commands("vault1"), [""; 0]);
+
+        w.root_sh("chmod 0 /usr/bin/maisecrets").ok();
+        assert!(play("-e maisecrets_enabled=false").contains("changed=1"));
+        writes_reach_web1("off");
+
+        w.root_sh("chmod 755 /usr/bin/maisecrets").ok();
+        assert!(play("").contains("changed=1"));
+        w.root_sh("dpkg --remove maisecrets").ok();
+        writes_reach_web1("removed");
+    });
+}
+
+#[test]
+#[ignore = "needs root and PowerShell"]
+fn the_jamf_and_intune_scripts_install_and_report() {
+    world(|w| {
+        bundle(w);
+        let assert_reports = |result: &str| {
+            let attribute = w.root_sh("bundle/jamf/extension-attribute.sh").ok();
+            assert_eq!(attribute, format!("<result>{result}</result>\n"));
+            let detected = intune(w, "detect").exits((result != "Protected").into());
+            assert!(
+                detected.stdout.starts_with(result) && detected.stderr.is_empty(),
+                "{detected:?}"
+            );
+        };
+        assert_reports("Not installed");
+        w.root_sh("bundle/jamf/install.sh").exits(1);
+        intune(w, "install").exits(1);
+
+        w.root_sh("install -D /usr/local/bin/maisecrets /opt/maisecrets/bin/maisecrets").ok();
+        assert_reports("Policy not installed");
+        w.root_sh("bundle/jamf/install.sh / laptop dev").ok();
+        assert_reports("Protected");
+        w.root_sh("rm -r /etc/maisecrets").ok();
+        intune(w, "install").ok();
+        assert!(hook(w, "ssh vault1 uptime").starts_with("deny: "));
+
+        manage(w, &w.read("/root/policy.toml").replace("serial = 5", "serial = 6"));
+        assert!(w.root_sh("bundle/jamf/install.sh").ok().contains("serial 6"));
+        assert_reports("Protected");
+        w.root_sh("maisecrets uninstall --managed").ok();
+        assert_reports("Not protected");
+
+        w.root_sh("chmod 0 /opt/maisecrets/bin/maisecrets").ok();
+        assert_reports("Not installed");
+        intune(w, "install").exits(1);
+        assert_eq!(w.root_sh("ls /opt/maisecrets/bin").ok(), "maisecrets\n");
+    });
+}
+
+#[test]
+#[ignore = "needs root and PowerShell"]
+fn each_off_switch_gives_the_company_its_own_settings_back() {
+    world(|w| {
+        bundle(w);
+        let shell = || w.root_sh("bundle/ansible/roles/maisecrets/files/off.sh");
+        for off in [&shell as &dyn Fn() -> Ran, &|| intune(w, "off")] {
+            for theirs in [
+                "",
+                "# é\r\nallow_managed_hooks_only = false\r\n[features]\r\nhooks = false\r\n",
+                "[features]\napps = false\n\n[[hooks.PreToolUse]]\nmatcher = 'Bash'\n",
+            ] {
+                w.write(REQUIREMENTS, theirs);
+                w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
+                off().ok();
+                assert_eq!(w.sh(&format!("cat {REQUIREMENTS}")).ok(), theirs);
+                assert!(!Path::new(DROP_IN).exists());
+            }
+            assert_eq!(off().ok(), "");
+
+            w.root_sh(&format!("rm {REQUIREMENTS}; maisecrets install --managed")).ok();
+            let ours = w.read(REQUIREMENTS);
+            w.write(REQUIREMENTS, ours.replace("hooks = true", "apps = false\nhooks = true"));
+            off().ok();
+            assert_eq!(w.read(REQUIREMENTS), "[features]\napps = false\n");
+
+            let damaged = ours.replace("# END maisecrets", "[theirs]");
+            w.write(REQUIREMENTS, &damaged);
+            assert!(off().exits(1).stderr.contains("END"));
+            assert_eq!(w.read(REQUIREMENTS), damaged);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs root, shellcheck and plistutil"]
+fn a_bundle_passes_its_validators_and_overwrites_only_itself() {
+    world(|w| {
+        bundle(w);
+        w.root_sh(
+            r#"cd bundle
+            find . -name '*.sh' -exec shellcheck {} +
+            if grep -rE '@[A-Z_]+@' .; then exit 1; fi
+            cd settings/macos
+            plistutil -i com.anthropic.claudecode.plist -f bin -o /tmp/binary.plist
+            python3 -c 'import json, plistlib
+assert plistlib.load(open("/tmp/binary.plist", "rb")) == json.load(open("claude-code.json"))'"#,
+        )
+        .ok();
+        w.root_sh("cp /usr/local/bin/maisecrets /usr/bin; /usr/bin/maisecrets install --managed")
+            .ok();
+        assert_eq!(w.read("/root/bundle/settings/linux/claude-code.json"), w.read(DROP_IN));
+        assert_eq!(
+            w.read("/root/bundle/settings/linux/codex-requirements.toml"),
+            w.read(REQUIREMENTS)
+        );
+
+        w.root_sh(&format!("{BUNDLE} bundle")).ok();
+        w.write("/root/README.md", "mine");
+        w.root_sh(&format!("{BUNDLE} .")).exits(1);
+        assert_eq!(w.read("/root/README.md"), "mine");
+        w.root_sh(&format!("echo \"name = 'other'\" >>trust.toml; {BUNDLE} refused")).exits(1);
+        assert!(!Path::new("/root/refused").exists());
+    });
+}

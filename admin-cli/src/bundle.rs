@@ -1,0 +1,114 @@
+//! `maisecrets-admin bundle`
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use maisecrets::{ManagedSettings, System, managed_settings};
+
+use crate::{files, verify};
+
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("templates/bundle/", $name))
+    };
+}
+
+const ROLE: &str = "ansible/roles/maisecrets";
+const EXECUTABLE: u32 = 0o755;
+
+/// Each system's folder for settings, and where its package puts the binary.
+const SYSTEMS: [(System, &str, &str); 3] = [
+    (System::Linux, "linux", "/usr/bin/maisecrets"),
+    (System::MacOs, "macos", "/opt/maisecrets/bin/maisecrets"),
+    (System::Windows, "windows", r"C:\Program Files\maisecrets\maisecrets.exe"),
+];
+
+const TEMPLATES: [(System, &str, &str); 11] = [
+    (System::Linux, "README.md", template!("README.md")),
+    (System::Linux, "ansible/playbook.yml", template!("ansible/playbook.yml")),
+    (
+        System::Linux,
+        "ansible/roles/maisecrets/defaults/main.yml",
+        template!("ansible/defaults.yml"),
+    ),
+    (System::Linux, "ansible/roles/maisecrets/tasks/main.yml", template!("ansible/tasks.yml")),
+    (System::Linux, "ansible/roles/maisecrets/files/off.sh", template!("off.sh")),
+    (System::MacOs, "jamf/install.sh", template!("jamf/install.sh")),
+    (System::MacOs, "jamf/extension-attribute.sh", template!("jamf/extension-attribute.sh")),
+    (System::MacOs, "jamf/off.sh", template!("off.sh")),
+    (System::Windows, "intune/install.ps1", template!("intune/install.ps1")),
+    (System::Windows, "intune/detect.ps1", template!("intune/detect.ps1")),
+    (System::Windows, "intune/off.ps1", template!("intune/off.ps1")),
+];
+
+/// Write all that Jamf, Intune or Ansible needs to roll out a policy
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  \
+    maisecrets-admin bundle --policy policy.signed.json --trust trust.toml --out bundle")]
+pub(crate) struct Args {
+    /// The signed policy
+    #[arg(long, value_name = "FILE")]
+    policy: PathBuf,
+    /// The trust file
+    #[arg(long, value_name = "TRUST")]
+    trust: PathBuf,
+    /// The folder to write. An earlier bundle's files are replaced, and no others
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let (trusted, trust) = files::read_trust(&args.trust)?;
+    let (policy, signed) = verify::valid(&args.policy, &trusted)?;
+    let contents = contents(&signed, &trust, policy.serial)?;
+    if !args.out.join(ROLE).is_dir() {
+        contents.iter().try_for_each(|(name, _)| files::ensure_absent(&args.out.join(name)))?;
+    }
+    for (name, bytes) in contents {
+        let mode = if name.ends_with(".sh") { EXECUTABLE } else { files::PUBLIC };
+        files::replace(&args.out.join(name), &bytes, mode)?;
+    }
+    say!("Wrote the bundle for {}", policy.title());
+    say!("Start with {}", args.out.join("README.md").display());
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Each file's path and bytes. An organization's own text reaches a script only as base64.
+fn contents(signed: &[u8], trust: &[u8], serial: u64) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut contents = vec![
+        (format!("{ROLE}/files/policy.signed.json"), signed.to_vec()),
+        (format!("{ROLE}/files/trust.toml"), trust.to_vec()),
+    ];
+    for (system, folder, binary) in SYSTEMS {
+        let ManagedSettings { claude_code, claude_code_file, codex, codex_file, .. } =
+            managed_settings(system, binary)?;
+        let values = [
+            ("@BINARY@", binary.into()),
+            ("@CLAUDE_CODE_FILE@", claude_code_file),
+            ("@CODEX_FILE@", codex_file),
+            ("@SERIAL@", serial.to_string()),
+            ("@TRUST@", wrapped_base64(trust)),
+            ("@POLICY@", wrapped_base64(signed)),
+        ];
+        for (_, name, template) in TEMPLATES.into_iter().filter(|(of, ..)| *of == system) {
+            // A checkout on Windows may have given the templates its line ends.
+            let text = template.replace("\r\n", "\n");
+            let text = values.iter().fold(text, |text, (key, value)| text.replace(key, value));
+            contents.push((name.into(), text.into()));
+        }
+        let mut add = |name, bytes| contents.push((format!("settings/{folder}/{name}"), bytes));
+        add("claude-code.json", format!("{claude_code:#}\n").into());
+        add("codex-requirements.toml", codex.into());
+        if system == System::MacOs {
+            let mut xml = Vec::new();
+            plist::to_writer_xml(&mut xml, &claude_code)?;
+            add("com.anthropic.claudecode.plist", xml);
+        }
+    }
+    Ok(contents)
+}
+
+fn wrapped_base64(bytes: &[u8]) -> String {
+    bytes.chunks(57).map(|line| STANDARD.encode(line)).collect::<Vec<_>>().join("\n")
+}

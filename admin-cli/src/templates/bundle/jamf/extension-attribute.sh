@@ -1,0 +1,26 @@
+#!/bin/sh
+# Tells Jamf whether this Mac is protected under maisecrets policy serial @SERIAL@ or a later one.
+set -u
+
+binary='@BINARY@'
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+base64 --decode >"$work/trust.toml" <<'EOF'
+@TRUST@
+EOF
+base64 --decode >"$work/policy.signed.json" <<'EOF'
+@POLICY@
+EOF
+
+if ! "$binary" --version >/dev/null 2>&1; then
+    result='Not installed'
+elif ! "$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" \
+    --keep-newer --check >/dev/null 2>&1; then
+    result='Policy not installed'
+elif ! "$binary" doctor --all-users >/dev/null 2>&1; then
+    result='Not protected'
+else
+    result='Protected'
+fi
+echo "<result>$result</result>"

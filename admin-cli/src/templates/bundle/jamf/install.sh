@@ -1,0 +1,21 @@
+#!/bin/sh
+# Installs maisecrets policy serial @SERIAL@, and registers the hooks for every user.
+set -eu
+
+binary='@BINARY@'
+if [ ! -x "$binary" ]; then
+    echo "$binary is missing; install the maisecrets package first" >&2
+    exit 1
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+base64 --decode >"$work/trust.toml" <<'EOF'
+@TRUST@
+EOF
+base64 --decode >"$work/policy.signed.json" <<'EOF'
+@POLICY@
+EOF
+
+"$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" --keep-newer
+"$binary" install --managed
