@@ -3,13 +3,15 @@
 use std::{
     fs::{self, File, OpenOptions, TryLockError},
     io::{self, Read, Write},
-    path::Path,
+    path::{Component, Path, PathBuf},
     thread,
     time::{Duration, Instant},
 };
 
 /// Longer than any holder needs, and shorter than a client's time-out for a hook.
 const LOCK_WAIT: Duration = Duration::from_secs(20);
+
+const MAX_LINKS: usize = 8;
 
 /// Who may read a file that we write. On Windows the folder's access list decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +96,39 @@ pub(crate) fn read_all(stream: impl Read, limit: usize) -> io::Result<Vec<u8>> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
     Ok(bytes)
+}
+
+/// The path from a folder, with `.` and `..` resolved as `cd` does.
+pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut joined = PathBuf::new();
+    for component in folder.join(path).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(joined.pop()),
+            other => joined.push(other),
+        }
+    }
+    joined
+}
+
+/// The path with links followed, also where its end does not exist yet.
+pub(crate) fn real(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Some(existing) = path.ancestors().find(|part| part.symlink_metadata().is_ok()) else {
+            break;
+        };
+        let rest = path.strip_prefix(existing).unwrap_or(Path::new(""));
+        match (existing.canonicalize(), existing.parent()) {
+            (Ok(real), _) => return join(&real, rest),
+            // A link to a file that a write would create.
+            (Err(_), Some(folder)) if let Ok(link) = fs::read_link(existing) => {
+                path = join(&folder.join(link), rest)
+            }
+            _ => break,
+        }
+    }
+    path
 }
 
 /// Takes an exclusive lock, which ends when the file is dropped or the process dies.

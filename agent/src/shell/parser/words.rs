@@ -1,0 +1,231 @@
+//! The parser's words as our pieces. Its own unquoting is uneven, so text comes from the source.
+
+use shuck_ast as ast;
+
+use super::Lower;
+use crate::shell::tree::{Body, Piece, Word};
+
+/// The characters that a backslash escapes, in each place where it does not escape all.
+const IN_DOUBLE_QUOTES: &str = "$`\\\"";
+const IN_HEREDOC: &str = "$`\\";
+
+impl Lower<'_> {
+    pub(super) fn words<'w>(
+        &mut self,
+        words: impl IntoIterator<Item = &'w ast::Word>,
+    ) -> Vec<Word> {
+        words.into_iter().map(|word| self.word(word)).collect()
+    }
+
+    pub(super) fn word(&mut self, word: &ast::Word) -> Word {
+        let mut pieces = Word::new();
+        for part in &word.parts {
+            self.part(part, false, &mut pieces);
+        }
+        pieces
+    }
+
+    fn part(&mut self, part: &ast::WordPartNode, quoted: bool, pieces: &mut Word) {
+        use ast::WordPart as P;
+        let written = self.text(part.span);
+        let piece = match &part.kind {
+            P::Literal(_) | P::ZshQualifiedGlob(_) if !hides_syntax(written, quoted) => {
+                self.take(part.span);
+                if !quoted {
+                    return unquote(written, pieces);
+                }
+                Piece::Quoted(unescape(written, IN_DOUBLE_QUOTES))
+            }
+            // zsh's `=(…)` and `*(e:…:)` run code, so the text stays unread.
+            P::Literal(_) | P::ZshQualifiedGlob(_) => {
+                Piece::Expansion { written: written.into(), quoted, inner: Vec::new() }
+            }
+            P::SingleQuoted { value, .. } => {
+                self.take(part.span);
+                Piece::Quoted(value.slice(self.source).into())
+            }
+            P::DoubleQuoted { parts, .. } => {
+                parts.iter().for_each(|part| self.part(part, true, pieces));
+                Piece::Quoted(String::new())
+            }
+            P::Variable(_) => self.expansion(part.span, quoted, None),
+            P::CommandSubstitution { body, .. } => {
+                Piece::Output { body: self.body(body, part.span, quoted), quoted }
+            }
+            P::ProcessSubstitution { body, is_input } => {
+                Piece::Process { body: self.body(body, part.span, quoted), fed: !is_input }
+            }
+            P::ArithmeticExpansion { expression_word_ast, .. } => {
+                self.arithmetic(part.span, expression_word_ast)
+            }
+            P::Parameter(parameter) => self.expansion(part.span, quoted, operand(parameter)),
+            P::ParameterExpansion { operand_word_ast, .. }
+            | P::IndirectExpansion { operand_word_ast, .. } => {
+                self.expansion(part.span, quoted, operand_word_ast.as_deref())
+            }
+            P::Length(_)
+            | P::ArrayAccess(_)
+            | P::ArrayLength(_)
+            | P::ArrayIndices(_)
+            | P::Substring { .. }
+            | P::ArraySlice { .. }
+            | P::PrefixMatch { .. }
+            | P::Transformation { .. } => self.expansion(part.span, quoted, None),
+        };
+        pieces.push(piece);
+    }
+
+    /// Counts a span as read when nothing in it can run a command, and says whether it did.
+    pub(super) fn take_unless_it_runs(&mut self, span: ast::Span) -> bool {
+        let text = self.text(span);
+        let runs = ["$(", "`", "<(", ">(", "=(", "${ ", "${\n", "${\t", "${|"]
+            .iter()
+            .any(|sign| text.contains(sign));
+        if !runs {
+            self.take(span);
+        }
+        !runs
+    }
+
+    fn expansion(&mut self, span: ast::Span, quoted: bool, operand: Option<&ast::Word>) -> Piece {
+        let written = self.text(span).to_owned();
+        let name = written
+            .strip_prefix("${")
+            .and_then(|rest| rest.strip_suffix('}'))
+            .or(written.strip_prefix('$'));
+        let name = name
+            .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+            .map(str::to_owned);
+        if !self.take_unless_it_runs(span) {
+            // Within double quotes, single ones in an operand quote nothing.
+            let operand = operand.filter(|_| !(quoted && written.contains('\'')));
+            return Piece::Expansion {
+                written: "${…}".into(), quoted, inner: self.words(operand)
+            };
+        }
+        match name {
+            Some(name) => Piece::Variable { name, written, quoted },
+            None => Piece::Expansion { written, quoted, inner: Vec::new() },
+        }
+    }
+
+    /// `$((a) | b)` runs commands, so only the substitutions in arithmetic count as read.
+    fn arithmetic(&mut self, span: ast::Span, expression: &ast::Word) -> Piece {
+        let mut inner = Word::new();
+        for part in &expression.parts {
+            if matches!(part.kind, ast::WordPart::CommandSubstitution { .. }) {
+                self.part(part, false, &mut inner);
+            }
+        }
+        let written = if inner.is_empty() { self.text(span) } else { "$((…))" };
+        Piece::Expansion { written: written.into(), quoted: true, inner: vec![inner] }
+    }
+
+    fn body(&mut self, body: &ast::StmtSeq, span: ast::Span, quoted: bool) -> Body {
+        let written = self.text(span);
+        // Backticks take one level of backslashes away first, which the parser does not.
+        if let Some(code) = written.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
+            self.take(span);
+            return Body::Source(unescape(
+                code,
+                if quoted { IN_DOUBLE_QUOTES } else { IN_HEREDOC },
+            ));
+        }
+        // A substitution that it cannot parse comes back empty.
+        if body.is_empty()
+            && let Some(code) = written.get(2..).and_then(|rest| rest.strip_suffix(')'))
+        {
+            self.take(span);
+            return Body::Source(code.into());
+        }
+        Body::Parsed(self.sequence(body).into())
+    }
+
+    pub(super) fn pattern(&mut self, pattern: &ast::Pattern) -> Vec<Word> {
+        if self.take_unless_it_runs(pattern.span) {
+            return Vec::new();
+        }
+        self.words(pattern.parts.iter().filter_map(|part| match &part.kind {
+            ast::PatternPart::Word(word) => Some(word),
+            _ => None,
+        }))
+    }
+
+    pub(super) fn heredoc(&mut self, heredoc: &ast::Heredoc) -> Word {
+        use ast::HeredocBodyPart as P;
+        self.take(heredoc.delimiter.span);
+        let strip = |text: &str| {
+            let lines = text.split_inclusive('\n');
+            lines
+                .map(|line| {
+                    if heredoc.delimiter.strip_tabs { line.trim_start_matches('\t') } else { line }
+                })
+                .collect()
+        };
+        if !heredoc.delimiter.expands_body {
+            return vec![Piece::Quoted(strip(self.take(heredoc.body.span)))];
+        }
+        let piece = |part: &ast::HeredocBodyPartNode| match &part.kind {
+            P::Literal(_) if hides_syntax(self.text(part.span), true) => {
+                Piece::Quoted(self.text(part.span).into())
+            }
+            P::Literal(_) => Piece::Quoted(strip(&unescape(self.take(part.span), IN_HEREDOC))),
+            P::Variable(_) => self.expansion(part.span, true, None),
+            P::Parameter(parameter) => self.expansion(part.span, true, operand(parameter)),
+            P::ArithmeticExpansion { expression_word_ast, .. } => {
+                self.arithmetic(part.span, expression_word_ast)
+            }
+            P::CommandSubstitution { body, .. } => {
+                Piece::Output { body: self.body(body, part.span, false), quoted: true }
+            }
+        };
+        heredoc.body.parts.iter().map(piece).collect()
+    }
+}
+
+fn operand(parameter: &ast::ParameterExpansion) -> Option<&ast::Word> {
+    parameter.bourne()?.operand_word_ast()
+}
+
+/// Whether what the parser took for plain text holds something that the shell would act on.
+fn hides_syntax(written: &str, quoted: bool) -> bool {
+    let mut chars = written.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => drop(chars.next()),
+            '`' => return true,
+            '$' if matches!(chars.peek(), Some('(' | '{')) => return true,
+            '(' | ';' | '|' | '&' | '<' | '>' | '\n' | ' ' | '\t' | '\'' | '"' if !quoted => {
+                return true;
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+fn unescape(written: &str, escaped: &str) -> String {
+    let mut text = String::with_capacity(written.len());
+    let mut chars = written.chars().peekable();
+    while let Some(c) = chars.next() {
+        match chars.next_if(|next| c == '\\' && (*next == '\n' || escaped.contains(*next))) {
+            Some('\n') => {}
+            Some(next) => text.push(next),
+            None => text.push(c),
+        }
+    }
+    text
+}
+
+/// Outside quotes, a backslash quotes whatever follows.
+fn unquote(mut written: &str, pieces: &mut Word) {
+    while let Some((bare, rest)) = written.split_once('\\') {
+        let (next, rest) = rest.split_at(rest.ceil_char_boundary(1));
+        pieces.push(Piece::Bare(bare.into()));
+        pieces.extend(
+            (next != "\n").then(|| Piece::Quoted(if next.is_empty() { "\\" } else { next }.into())),
+        );
+        written = rest;
+    }
+    pieces.push(Piece::Bare(written.into()));
+}

@@ -1,0 +1,132 @@
+//! Shell syntax, reduced to what decides which commands run and with which arguments.
+
+use std::rc::Rc;
+
+/// A parsed source.
+#[derive(Debug)]
+pub(super) struct Tree {
+    pub root: Node,
+    /// The source with all that the tree holds blanked out: operators, and what the parser lost.
+    pub rest: String,
+    /// The source without its comments.
+    pub code: Rc<str>,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Failure {
+    Syntax,
+    TooDeep,
+}
+
+#[derive(Debug)]
+pub(super) enum Node {
+    Simple(Simple),
+    Sequence(Vec<Node>),
+    Pipeline(Vec<Node>),
+    /// It may not run.
+    Maybe(Box<Node>),
+    /// It may run any number of times.
+    Loop(Box<Node>),
+    Subshell(Box<Node>),
+    Redirected(Box<Node>, Vec<Redirect>),
+    /// The words are the variable's values, one in each round.
+    For(String, Vec<Word>, Box<Node>),
+    Function(Vec<String>, Rc<Node>),
+    /// Words that are expanded and not run.
+    Data(Vec<Word>),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Simple {
+    pub assignments: Vec<(String, Word)>,
+    pub words: Vec<Word>,
+    pub redirects: Vec<Redirect>,
+    pub line: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Redirect {
+    pub fd: Option<i32>,
+    pub kind: Direction,
+    pub word: Word,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Direction {
+    Read,
+    /// A heredoc or here-string.
+    Text,
+    Write,
+    Append,
+    /// Reads and writes.
+    Both,
+    /// Copies or closes a descriptor.
+    Copy,
+}
+
+pub(super) type Word = Vec<Piece>;
+
+#[derive(Debug)]
+pub(super) enum Piece {
+    Quoted(String),
+    /// Text in which the shell expands `~`, globs and braces.
+    Bare(String),
+    Variable {
+        name: String,
+        written: String,
+        quoted: bool,
+    },
+    /// Any other expansion, with the words inside it.
+    Expansion {
+        written: String,
+        quoted: bool,
+        inner: Vec<Word>,
+    },
+    /// A command's output.
+    Output {
+        body: Body,
+        quoted: bool,
+    },
+    /// `<(…)`, or with `fed`, `>(…)`.
+    Process {
+        body: Body,
+        fed: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(super) enum Body {
+    Parsed(Box<Node>),
+    /// Code that the parser gets right only on its own.
+    Source(String),
+}
+
+impl Node {
+    /// Whether this or any node within satisfies the test. Substitutions are not searched.
+    pub(super) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::Simple(_) | Self::Data(_) => false,
+                Self::Sequence(nodes) | Self::Pipeline(nodes) => {
+                    nodes.iter().any(|node| node.any(test))
+                }
+                Self::Maybe(node)
+                | Self::Loop(node)
+                | Self::Subshell(node)
+                | Self::Redirected(node, _)
+                | Self::For(_, _, node) => node.any(test),
+                Self::Function(_, node) => node.any(test),
+            }
+    }
+}
+
+/// A word's text, if it has no expansion.
+pub(super) fn literal(word: &Word) -> Option<String> {
+    (word.iter())
+        .map(|piece| match piece {
+            Piece::Quoted(text) | Piece::Bare(text) => Some(text.as_str()),
+            _ => None,
+        })
+        .collect()
+}
