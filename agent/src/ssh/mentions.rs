@@ -1,0 +1,221 @@
+//! An ssh program's name among another program's arguments: is it a mention, or may it run?
+
+use super::{Call, Search, names, names_a_program};
+use crate::shell::{
+    Arg, Command, Stream,
+    options::{self, has},
+    program_name,
+};
+
+/// Programs that do not run their arguments or their input, or whose way of doing so is read elsewhere.
+const INERT: &str = ": . [ [[ ack ag alias apk apropos apt apt-cache apt-get apt-mark aptitude base64 basename bat \
+    brew break bzip2 cal cargo cat cd chgrp chmod chown choco cksum cmp code column comm compgen complete continue \
+    cp curl cut date dd declare df diff dig dirname dnf dpkg dpkg-query du echo egrep emacs eslint eval exit export \
+    expr fail2ban-client false fd fdfind fgrep file find firewall-cmd fmt fold fuser getent gfind gh git glab go grep \
+    groupadd gsed gunzip gxargs gzip hash head help hg history host id info install ip6tables iptables jest journalctl jq kill \
+    killall launchctl ldd less ln local locate logger ls lsof mail man md5sum mkdir mktemp more mv mypy nano netstat \
+    nft nl nmap notify-send nvim od open pacman paste pbcopy pgrep pidof ping pip pip3 pipx pkill popd prettier print printenv \
+    printf ps pstree pushd pytest read readlink readonly realpath return rev rg rm rmdir rpm ruff say sed seq service set \
+    sha1sum sha256sum shasum shellcheck shfmt sleep snap sort source ss ssh-add ssh-keygen ssh-keyscan stat strings svn \
+    systemctl tac tail tar tee test tldr tmux touch tr trap tree true tsc type typeset ufw umount unalias uniq unset unzip \
+    update-rc.d useradd usermod vi vim vitest wait wc wget whatis whence where whereis which winget xargs xclip xxd yes yq \
+    yum zcat zgrep zip zypper maisecrets maisecrets-admin claude codex make \
+    add-content get-childitem get-command get-content get-help get-item get-process get-service select-string \
+    set-content test-path write-host write-output findstr";
+
+/// Programs that run a command only after one of these words.
+const RUNS_AFTER: [(&str, &str); 3] = [
+    ("docker docker-compose podman nerdctl kubectl oc", "run exec create debug rsh"),
+    ("npm pnpm yarn bun uv poetry pipenv conda mamba micromamba", "run exec x dlx explore"),
+    ("terraform tofu helm aws gcloud az", "execute-command send-command"),
+];
+
+/// Programs that treat all that they are given as something to run.
+const RUNS_ALL: &str = "at batch crontab expect osascript powershell pwsh cmd wsl iex invoke-expression \
+    invoke-command start-process start-job";
+
+/// Interpreters, and the options that give them code.
+const INTERPRETERS: [(&str, &str); 7] = [
+    ("python pypy py ipython", "-c"),
+    ("perl", "-e -E"),
+    ("ruby lua luajit rscript julia", "-e"),
+    ("node nodejs tsx ts-node bun", "-e -p --eval --print"),
+    ("deno", ""),
+    ("php", "-r"),
+    ("awk gawk mawk nawk", ""),
+];
+
+/// Words with which some language starts a process.
+const STARTS_PROCESS: &str = "subprocess system popen popen2 popen3 popen4 open2 open3 exec execl execle execlp execv execve \
+    execvp execvpe execsync execfile execfilesync execa execute spawn spawnl spawnlp spawnv spawnvp spawnsync posix_spawn \
+    posix_spawnp child_process pexpect plumbum create_subprocess_exec create_subprocess_shell getoutput \
+    getstatusoutput shell_exec passthru proc_open qx capture2 capture3 startfile";
+
+/// After a program's name, these show a sentence and not a command.
+const PROSE: &str = "is are was to the and or not in on for from with into via over key keys access config \
+    connection support tunnel server client agent failed error";
+
+pub(crate) fn is_inert(program: &str) -> bool {
+    has(INERT, program)
+}
+
+pub(super) fn calls(search: Search<'_>, program: &str, command: &Command) -> Vec<Call> {
+    let args = command.arguments();
+    let input = command.stdin.source();
+    let unreadable = |text: &str, why| {
+        vec![Call::unreadable(program, &command.shown(), why).suspecting(search.hosts_in(text))]
+    };
+    if has(INERT, program) && !command.redefined {
+        let hidden =
+            args.iter().find(|arg| runs_anyway(program, &arg.text) && names_a_program(&arg.text));
+        return hidden
+            .map_or_else(Vec::new, |arg| unreadable(&arg.text, "an argument is run as a command"));
+    }
+    if !args.iter().any(|arg| names_a_program(&arg.text)) && !names_a_program(input) {
+        return Vec::new();
+    }
+    if let Some(code) = inline_code(program, command) {
+        let all = format!("{code}\n{}", Arg::join(args));
+        let runs = starts_process(program, &code)
+            && (names_a_program(&all) || matches!(command.stdin, Stream::Text(_)));
+        return if runs {
+            unreadable(&all, "inline code starts a process and names an ssh program")
+        } else {
+            Vec::new()
+        };
+    }
+    if has(RUNS_ALL, program) {
+        return unreadable(
+            &format!("{}\n{input}", Arg::join(args)),
+            "it runs the text that it is given",
+        );
+    }
+    let module = args
+        .iter()
+        .skip_while(|arg| arg.text != "-m")
+        .nth(1)
+        .filter(|_| program.starts_with("python"));
+    let is_idle = |(names, verbs): &(&str, &str)| {
+        has(names, program) && !args.iter().any(|arg| has(verbs, &arg.text))
+    };
+    if module.is_some_and(|module| is_inert(&module.text) || module.text == "unittest")
+        || RUNS_AFTER.iter().any(is_idle)
+    {
+        return Vec::new();
+    }
+    let why = format!("{program} is given an ssh command, and may run it");
+    let texts = args
+        .iter()
+        .map(|arg| arg.text.as_str())
+        .chain(matches!(command.stdin, Stream::Text(_)).then_some(input));
+    let in_words = (0..args.len())
+        .filter_map(|at| args.get(at..))
+        .find(|words| is_command(search, program, words, args));
+    match (in_words.map(Arg::join), texts.into_iter().find(|text| holds_command(text))) {
+        (Some(text), _) => unreadable(&text, &why),
+        (None, Some(text)) => unreadable(text, &why),
+        (None, None) => Vec::new(),
+    }
+}
+
+/// The rare ways in which an inert program runs an argument.
+fn runs_anyway(program: &str, arg: &str) -> bool {
+    match program {
+        "vi" | "vim" | "nvim" | "less" | "emacs" => {
+            arg.contains('!') || arg.contains("system(") || arg.contains("shell-command")
+        }
+        "tar" | "zip" => {
+            arg.contains("-command") || arg.contains("exec=") || arg.starts_with("--use-compress")
+        }
+        "sed" | "gsed" => {
+            arg.ends_with("/e")
+                || arg
+                    .trim_start_matches(|c: char| c.is_ascii_digit() || c == '$')
+                    .starts_with("e ")
+        }
+        "git" => arg.starts_with("ext::"),
+        "make" => arg.starts_with("--eval") || (arg.contains('=') && holds_command(arg)),
+        _ => false,
+    }
+}
+
+/// The code that an interpreter gets in its arguments or on stdin.
+pub(crate) fn inline_code(program: &str, command: &Command) -> Option<String> {
+    let language = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let (_, gives_code) = INTERPRETERS.iter().find(|(names, _)| has(names, language))?;
+    let (options, operands, _) =
+        options::leading(command.arguments(), &format!("{gives_code} -m -W -X -F -v -I -M -r"));
+    let given = options
+        .iter()
+        .filter(|option| option.is(gives_code))
+        .filter_map(|option| option.value.as_ref());
+    let given: Vec<_> = given.map(|code| format!("{}\n{}", code.text, code.likely())).collect();
+    match operands.first() {
+        _ if !given.is_empty() => Some(given.join("\n")),
+        Some(_) if gives_code.is_empty() => Some(Arg::join(operands)),
+        Some(script) if script.text != "-" && script.text != "/dev/stdin" => None,
+        _ if options.iter().any(|option| option.is("-m")) => None,
+        _ => Some(command.stdin.source().into()),
+    }
+}
+
+fn starts_process(program: &str, code: &str) -> bool {
+    let mut words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let pipes = || {
+        code.contains("| \"")
+            || code.contains("|\"")
+            || code.contains("| getline")
+            || code.contains("|getline")
+    };
+    words.any(|word| word.len() > 1 && has(STARTS_PROCESS, &word.to_ascii_lowercase()))
+        || (has("perl ruby php bun julia", program)
+            && (code.contains('`')
+                || code.contains("%x")
+                || (code.contains("open") && code.contains('|'))))
+        || (program.ends_with("awk") && pipes())
+        || code.contains("Deno.Command")
+}
+
+/// Whether these last arguments are an ssh command that would connect.
+fn is_command(search: Search<'_>, launcher: &str, words: &[Arg], all: &[Arg]) -> bool {
+    let Some((first, rest)) = words.split_first() else { return false };
+    let name = program_name(first.text.rsplit('=').next().unwrap_or_default());
+    // A folder such as `src/ssh` is a path and no program.
+    let is_path =
+        first.text.contains('/') && !first.text.contains("bin/") && !first.text.starts_with("./");
+    if !names::is_name(&name) || is_path || first.text.contains(' ') {
+        return false;
+    }
+    // Some launchers add the remaining arguments themselves.
+    let before = all.len().checked_sub(words.len() + 1).and_then(|at| all.get(at));
+    match rest.first() {
+        _ if launcher.ends_with("parallel") => true,
+        None => before.is_some_and(|before| before.text == "--"),
+        Some(next) if has(PROSE, &next.text) => false,
+        Some(_) if !names::is_program(&name) || first.text.contains('=') => true,
+        Some(_) => Search { hops: super::MAX_HOPS, ..search }
+            .program(&name, &Command::of(words.iter().take(256).cloned().collect()))
+            .is_some(),
+    }
+}
+
+/// Whether a text has an ssh program where a command would start, with an argument after it.
+fn holds_command(text: &str) -> bool {
+    const BEFORE_COMMAND: &str = "sudo env exec nohup timeout time nice command then do else if while until xargs \
+        -c -lc sh bash zsh spawn run: command: cmd: -";
+    let unquoted = text.replace(['\'', '"', '\\'], "");
+    unquoted.split([';', '|', '&', '(', '`', '\n', '!', '{']).any(|statement| {
+        let is_prelude = |word: &&str| {
+            has(BEFORE_COMMAND, word)
+                || word.starts_with(['-', '*'])
+                || word.starts_with(|c: char| c.is_ascii_digit())
+        };
+        let name =
+            |word: &str| names::is_name(&program_name(word.rsplit('=').next().unwrap_or(word)));
+        let mut words = statement
+            .split_whitespace()
+            .skip_while(|word| !name(word) && (is_prelude(word) || word.contains('=')));
+        words.next().is_some_and(name)
+            && words.next().is_some_and(|next| !has(PROSE, &next.to_ascii_lowercase()))
+    })
+}
