@@ -45,6 +45,11 @@ impl Dirs {
         })
     }
 
+    /// A path as a tool or a program would find it from a folder.
+    pub(crate) fn locate(&self, cwd: &Path, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| self.home.join(rest))
+    }
+
     /// Whether `--machine-dir` chose another folder, whose files may belong to the calling user.
     pub(crate) fn machine_is_moved(&self) -> bool {
         self.machine != Path::new(MACHINE_DIR)

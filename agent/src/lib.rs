@@ -2,20 +2,31 @@
 //!
 //! The public items serve the `maisecrets` and `maisecrets-admin` binaries.
 
+mod aliases;
 mod audit;
 mod cli;
 mod clients;
+mod consent;
+mod decide;
 mod dirs;
 mod files;
+mod guard;
+mod hook;
 mod http;
+mod judge;
 mod machine;
 mod manuals;
+mod question;
+mod rules;
+mod settings;
 mod shell;
 mod ssh;
+mod store;
 mod text;
 
 pub use audit::{Event, Record, Write, otlp_records};
 pub use cli::main;
 pub use clients::setup::{ManagedSettings, System, managed_settings};
+pub use judge::judge_line;
 pub use manuals::Manuals;
 pub use text::printable;

@@ -1,4 +1,7 @@
-//! Other people's text, made safe to show.
+//! Other people's text, made safe to show or to use as a name.
+
+use base64::Engine;
+use sha2::{Digest, Sha256};
 
 /// Escapes control, bidirectional and invisible characters, so that text cannot disguise itself
 /// or drive a terminal. The result is one line.
@@ -13,6 +16,21 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// A digest of several texts, fit for a file's name.
+pub(crate) fn digest(parts: &[&str]) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(hash.finalize())
+}
+
+/// Items with a separator between them.
+pub(crate) fn join(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 #[cfg(test)]

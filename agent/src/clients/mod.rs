@@ -2,9 +2,39 @@
 
 mod claude_code;
 mod codex;
+mod event;
+pub(crate) mod guarded;
 pub(crate) mod setup;
+mod wire;
 
-use std::fmt;
+use std::{fmt, path::Path};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use event::{
+    Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
+};
+pub(crate) use wire::may_be_tool_call;
+
+/// Which of a client's two possible registrations runs the hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Registration {
+    User,
+    Managed,
+}
+
+/// Who sent a prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Person,
+    /// The agent scheduled it, or gave it to a subagent.
+    Agent,
+    /// The transcript does not say.
+    Unknown,
+    /// The transcript has no row for it before this offset.
+    NotYet(u64),
+}
 
 /// A coding agent that runs our hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -21,6 +51,34 @@ impl Client {
         match self {
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",
+        }
+    }
+
+    /// Whether it can show a question and tell a typed prompt. If not, consent takes a code.
+    pub(crate) fn can_ask(self) -> bool {
+        self == Self::ClaudeCode
+    }
+
+    pub(crate) fn parse(self, bytes: &[u8]) -> anyhow::Result<Event<'_>> {
+        match self {
+            Self::ClaudeCode => claude_code::parse(bytes),
+            Self::Codex => codex::parse(bytes),
+        }
+    }
+
+    pub(crate) fn render(self, event: &Event<'_>, reply: Reply) -> Output {
+        match self {
+            Self::ClaudeCode => claude_code::render(&event.kind, reply),
+            Self::Codex => codex::render(reply),
+        }
+    }
+
+    /// Who sent a prompt when the transcript was `offset` bytes long.
+    pub(crate) fn origin(self, transcript: Option<&Path>, offset: u64, prompt: &str) -> Origin {
+        match (self, transcript) {
+            (Self::ClaudeCode, Some(path)) => claude_code::transcript::origin(path, offset, prompt)
+                .unwrap_or(Origin::NotYet(offset)),
+            _ => Origin::Unknown,
         }
     }
 }

@@ -1,1 +1,127 @@
 //! Claude Code: its events, replies and transcripts.
+
+pub(super) mod transcript;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use serde_json::{Value, json, value::RawValue};
+
+use super::{
+    Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
+    wire::{self, Wire, input},
+};
+use crate::shell::Dialect;
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Event<'_>> {
+    let wire = Wire::parse(bytes)?;
+    if wire.turn_id.is_some() && wire.prompt_id.is_none() {
+        // Codex would run a command that we answer with a question.
+        bail!(
+            "this hook is registered for Claude Code, but the event is from Codex; \
+             run `maisecrets install --client codex` in a terminal"
+        );
+    }
+    let kind = match wire.hook_event_name.as_str() {
+        "SessionStart" => Kind::SessionStart,
+        "UserPromptSubmit" => wire.prompt(),
+        // Only a typed command is expanded; a scheduled one arrives as a plain prompt.
+        "UserPromptExpansion" if wire.command_name.as_deref() == Some("maisecrets:settings") => {
+            Kind::SettingsCommand(wire.command_args.clone().unwrap_or_default())
+        }
+        "PreToolUse" => {
+            let (name, raw) = wire.tool()?;
+            Kind::Tool(tool(name, raw)?)
+        }
+        "PostToolUse" | "PostToolUseFailure" => {
+            Kind::Outcome(Outcome { input: wire.tool_input, output: wire.tool_response })
+        }
+        _ => Kind::Other,
+    };
+    let attended = std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").map(|value| value == "1");
+    wire.into_event(kind, attended)
+}
+
+#[derive(Deserialize)]
+struct ShellInput {
+    command: Option<String>,
+    #[serde(rename = "dangerouslyDisableSandbox")]
+    unsandboxed: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct PathInput {
+    #[serde(alias = "notebook_path", alias = "path")]
+    file_path: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct WriteInput {
+    content: String,
+}
+
+#[derive(Deserialize)]
+struct MultiEditInput {
+    edits: Vec<Replacement>,
+}
+
+fn tool<'a>(name: &str, raw: &'a RawValue) -> Result<Tool<'a>> {
+    Ok(match name {
+        "Bash" | "Monitor" | "PowerShell" => match input(raw)? {
+            ShellInput { command: Some(line), unsandboxed } => Tool::Shell(Shell {
+                line,
+                dialect: if name == "PowerShell" { Dialect::PowerShell } else { Dialect::Posix },
+                input: raw,
+                sandboxed: name == "Bash" && unsandboxed.is_none_or(|flag| flag == false),
+            }),
+            // A monitor can also watch a socket.
+            _ if name == "Monitor" && raw.get().contains("\"ws\"") => Tool::Other,
+            _ => bail!("the {name} call has no command"),
+        },
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
+            let PathInput { file_path: Some(path) } = input(raw)? else {
+                bail!("the {name} call has no path")
+            };
+            let change = match name {
+                "Write" => input(raw).map(|WriteInput { content }| Change::Write(content)),
+                "Edit" => input(raw).map(|replacement| Change::Replace(vec![replacement])),
+                _ => input(raw).map(|MultiEditInput { edits }| Change::Replace(edits)),
+            };
+            Tool::Edit(vec![FileEdit { path, change: change.unwrap_or(Change::Unknown) }])
+        }
+        "Read" | "Grep" | "Glob" => {
+            Tool::Read(vec![input::<PathInput>(raw)?.file_path.unwrap_or_else(|| ".".into())])
+        }
+        "Skill" => {
+            let call: Value = input(raw)?;
+            let field = |name| call.get(name).and_then(Value::as_str).unwrap_or_default();
+            Tool::Delegate(vec![format!("/{} {}", field("skill"), field("args"))])
+        }
+        "Agent" | "Task" | "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
+            Tool::Delegate(wire::texts(raw)?)
+        }
+        _ => Tool::Other,
+    })
+}
+
+pub(super) fn render(kind: &Kind<'_>, Reply { action, notice }: Reply) -> Output {
+    let decision = |decision, reason| {
+        json!({"hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }})
+    };
+    let fields = match action {
+        Action::Nothing | Action::Resume(_) => Value::Null,
+        Action::Ask(question) => decision("ask", question),
+        Action::Deny(reason) => decision("deny", reason),
+        Action::Answer(text) if matches!(kind, Kind::SettingsCommand(_)) => {
+            json!({"decision": "block", "reason": text})
+        }
+        // Unlike a block, this writes the transcript row that confirms a grant.
+        Action::Answer(text) => json!({"continue": false, "stopReason": text}),
+    };
+    wire::print(fields, notice)
+}

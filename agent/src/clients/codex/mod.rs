@@ -1,1 +1,57 @@
 //! Codex: its events, replies and transcripts.
+
+mod patch;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{
+    Action, Event, Kind, Outcome, Output, Reply, Shell, Tool,
+    wire::{self, CommandInput, Wire, input},
+};
+use crate::shell::Dialect;
+
+const DIALECT: Dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Event<'_>> {
+    let wire = Wire::parse(bytes)?;
+    let kind = match wire.hook_event_name.as_str() {
+        "SessionStart" => Kind::SessionStart,
+        "UserPromptSubmit" => wire.prompt(),
+        "PreToolUse" => Kind::Tool(match wire.tool()? {
+            ("Bash", raw) => {
+                let CommandInput { command: line } = input(raw)?;
+                Tool::Shell(Shell { line, dialect: DIALECT, input: raw, sandboxed: false })
+            }
+            ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
+            (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
+            _ => Tool::Other,
+        }),
+        // Codex lets no hook replace a tool's output.
+        "PostToolUse" => Kind::Outcome(Outcome { input: wire.tool_input, output: None }),
+        "Stop" => Kind::Stop,
+        _ => Kind::Other,
+    };
+    wire.into_event(kind, None)
+}
+
+/// The tools for subagents come with or without a namespace before their name.
+fn hands_over(tool: &str) -> bool {
+    ["spawn_agent", "send_input", "send_message", "followup_task", "Agent"]
+        .iter()
+        .any(|name| tool.ends_with(name))
+}
+
+pub(super) fn render(Reply { action, notice }: Reply) -> Output {
+    let fields = match action {
+        // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
+        Action::Ask(reason) | Action::Deny(reason) => return Output::Block(reason),
+        Action::Nothing => Value::Null,
+        Action::Answer(text) => json!({"decision": "block", "reason": text}),
+        Action::Resume(context) => json!({"hookSpecificOutput": {
+            "hookEventName": "UserPromptSubmit",
+            "additionalContext": context,
+        }}),
+    };
+    wire::print(fields, notice)
+}

@@ -1,0 +1,127 @@
+//! `maisecrets check`
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use policy_schema::{Layer, Layers};
+use serde_json::{Value, json};
+
+use crate::{
+    aliases::SshConfig,
+    decide::{Grounds, Rule, Ruling, Verdict},
+    dirs::Dirs,
+    guard::Guard,
+    judge::{Findings, Judgement},
+    printable, question,
+    rules::Rules,
+    shell,
+    ssh::Access,
+};
+
+/// Show what would happen to a line with consent on, and which layer says so
+///
+/// Nothing runs. Grants belong to a session, so they do not count here.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  maisecrets check \"ssh web1 'systemctl restart app'\"")]
+pub(super) struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// The shell line, as one argument
+    line: String,
+}
+
+pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
+    let (cwd, now) = (std::env::current_dir()?, Timestamp::now());
+    let context = shell::Context {
+        cwd: &cwd,
+        home: &dirs.home,
+        dialect: shell::Dialect::Posix,
+        files: &shell::Disk,
+    };
+    let findings = Findings::of_line(&shell::read(&args.line, &context), &Guard::new(dirs, &cwd));
+    let rules = Rules::load(dirs, now);
+    let layers = rules.intended();
+    let judgement =
+        findings.judge(Grounds { layers, grants: &[], aliases: &SshConfig::default(), now });
+    let mut notes = rules.notes();
+    if !layers.consent().value && !findings.is_empty() {
+        notes.push("Note: consent is off, so nothing asks now. Turn it on with: maisecrets settings ssh_consent on".into());
+    }
+    super::print(&if args.json {
+        as_json(&judgement, layers, &notes).to_string()
+    } else {
+        in_words(&judgement, layers, notes)
+    })
+}
+
+/// The layer whose setting decides a call.
+fn layer(rule: &Rule, layers: Layers<'_>) -> Layer {
+    match rule {
+        Rule::Denied(_, layer)
+        | Rule::Read(layer)
+        | Rule::Protected(_, layer)
+        | Rule::Autonomous(layer) => *layer,
+        Rule::OwnRead | Rule::Granted(_) => Layer::User,
+        Rule::Uncovered(_) => layers.autonomous_hosts().layer,
+        Rule::Unresolved(..) | Rule::Unreadable => Layer::BuiltIn,
+    }
+}
+
+fn as_json(judgement: &Judgement<'_>, layers: Layers<'_>, notes: &[String]) -> Value {
+    let call = |ruling: &Ruling<'_>| {
+        let call = ruling.call;
+        json!({
+            "program": call.program,
+            "hosts": call.hosts,
+            "text": call.text,
+            "access": match ruling.access {
+                Access::Read => "read",
+                Access::Write(_) => "write",
+                Access::Unreadable(_) => "unreadable",
+            },
+            "verdict": ruling.verdict(),
+            "reason": question::reason(ruling),
+            "layer": layer(&ruling.rule, layers),
+            "file": call.place.as_ref().map(|place| place.file.to_string_lossy()),
+            "line": call.place.as_ref().map(|place| place.line),
+        })
+    };
+    let guarded = judgement
+        .guarded
+        .iter()
+        .map(|it| json!({"text": it.text, "verdict": it.verdict, "reason": it.reason}));
+    json!({
+        "verdict": judgement.verdict(),
+        "calls": judgement.rulings.iter().map(call).collect::<Vec<_>>(),
+        "guarded": guarded.collect::<Vec<_>>(),
+        "consent": layers.consent(),
+        "notes": notes,
+    })
+}
+
+fn in_words(judgement: &Judgement<'_>, layers: Layers<'_>, notes: Vec<String>) -> String {
+    let head = match judgement.verdict() {
+        Verdict::Pass => "pass: it makes no ssh call",
+        Verdict::Read => "read: it runs unasked",
+        Verdict::Allowed => "allowed: it writes, and runs unasked",
+        Verdict::Ask => "ask: it needs the user's consent",
+        Verdict::Deny => "deny: it is refused",
+    };
+    let calls = judgement
+        .rulings
+        .iter()
+        .map(|ruling| format!("  {}   [{}]", question::line(ruling), layer(&ruling.rule, layers)));
+    let guarded = judgement
+        .guarded
+        .iter()
+        .map(|it| format!("  {}   ({})", printable(&it.text), printable(&it.reason)));
+    [head.to_owned()]
+        .into_iter()
+        .chain(calls)
+        .chain(guarded)
+        .chain(notes)
+        .collect::<Vec<_>>()
+        .join("\n")
+}

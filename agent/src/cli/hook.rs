@@ -1,0 +1,77 @@
+//! `maisecrets hook`
+
+use std::{
+    io::{self, Read, Write},
+    panic::{self, AssertUnwindSafe},
+    process::ExitCode,
+};
+
+use anyhow::{Result, anyhow, ensure};
+use jiff::Timestamp;
+
+use crate::{
+    clients::{self, Client, Output, Registration},
+    dirs::{self, Dirs},
+    hook::{self, Invocation},
+    printable,
+};
+
+const MAX_EVENT_BYTES: usize = 64 << 20;
+/// Blocks a tool call in every client and mode.
+const BLOCK: u8 = 2;
+
+/// Answer one event from a client (`install` registers this)
+///
+/// The event comes on stdin and the reply goes to stdout. When it cannot judge a tool call it
+/// exits 2, which blocks that call.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  maisecrets hook --client claude-code < event.json")]
+pub(super) struct Args {
+    /// The client that sends the event
+    #[arg(long, ignore_case = true)]
+    client: Client,
+}
+
+/// Without arguments, the caller is a Claude Code that is too old to pass them.
+pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
+    let mut event = Vec::with_capacity(8192);
+    let read = io::stdin().take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut event);
+    let answered = panic::catch_unwind(AssertUnwindSafe(|| {
+        read?;
+        ensure!(event.len() <= MAX_EVENT_BYTES, "the event is larger than 64 MiB");
+        answer(args.as_ref(), options, &event)
+    }));
+    let error = match answered.unwrap_or_else(|_| Err(anyhow!("an internal error"))) {
+        Ok(code) => return code,
+        Err(error) => printable(&format!("{error:#}")),
+    };
+    if clients::may_be_tool_call(&event) {
+        return block(&format!("maisecrets could not judge this call, so it did not run: {error}"));
+    }
+    tracing::error!("maisecrets: {error}");
+    ExitCode::SUCCESS
+}
+
+fn answer(args: Option<&Args>, options: dirs::Options, event: &[u8]) -> Result<ExitCode> {
+    let registration =
+        if options.user_dir.is_some() { Registration::User } else { Registration::Managed };
+    let run = Invocation {
+        client: args.map_or(Client::ClaudeCode, |args| args.client),
+        registration,
+        without_args: args.is_none(),
+        dirs: &Dirs::find(options)?,
+        now: Timestamp::now(),
+    };
+    Ok(match hook::handle(run, event)? {
+        Output::Stdout(reply) => {
+            io::stdout().write_all(reply.as_bytes()).map(|()| ExitCode::SUCCESS)?
+        }
+        Output::Block(reason) => block(&reason),
+    })
+}
+
+fn block(reason: &str) -> ExitCode {
+    // The exit code blocks, whether or not anyone reads the reason.
+    let _ = writeln!(io::stderr(), "{reason}");
+    ExitCode::from(BLOCK)
+}

@@ -1,0 +1,96 @@
+//! `maisecrets status`
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jiff::{Timestamp, tz::TimeZone};
+use policy_schema::{Key, State};
+use serde_json::{Map, Value, json};
+
+use crate::{audit, consent::Grant, dirs::Dirs, printable, rules::Rules, settings, store};
+
+/// Show the settings in force and their layers, the grants, the policy and the logging
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  maisecrets status --json")]
+pub(super) struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
+    let now = Timestamp::now();
+    let rules = Rules::load(dirs, now);
+    let layers = rules.in_force();
+    let sessions = store::sessions::all(&dirs.user, now);
+    let grants = sessions
+        .iter()
+        .flat_map(|(id, session)| session.grants.iter().map(move |grant| (id, grant)));
+    let grants: Vec<(_, &Grant)> = grants.filter(|(_, grant)| now < grant.end(layers)).collect();
+    let logging = audit::status(dirs, &rules.state);
+    let mut notes = rules.notes();
+    if let Some(date) = rules
+        .state
+        .policy()
+        .filter(|policy| policy.expires_soon(now))
+        .and_then(|policy| policy.expires)
+    {
+        notes.push(format!("Warning: the machine policy expires on {date}, and then every write asks. Tell your administrator."));
+    }
+
+    if args.json {
+        let rows = Key::ALL
+            .iter()
+            .map(|key| (key.as_str().to_owned(), json!(settings::row(*key, layers))));
+        let grant = |(id, grant): &(_, &Grant)| json!({"session": id, "name": grant.name, "hosts": grant.hosts, "until": grant.end(layers)});
+        let status = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "settings": rows.collect::<Map<_, _>>(),
+            "grants": grants.iter().map(grant).collect::<Vec<_>>(),
+            "policy": policy_as_json(&rules.state),
+            "audit": logging,
+            "notes": notes,
+        });
+        return super::print(&status.to_string());
+    }
+    let mut lines = vec![format!(
+        "Settings ({})",
+        printable(&store::settings::path(&dirs.user).to_string_lossy())
+    )];
+    lines.extend(settings::show(&Key::ALL, layers).lines().map(|line| format!("  {line}")));
+    lines.push(format!("Grants:{}", if grants.is_empty() { " none" } else { "" }));
+    for (id, grant) in grants {
+        let until = TimeZone::system().to_datetime(grant.end(layers)).strftime("%F %R");
+        lines.push(format!("  {} until {until}, in session {}", grant.name, printable(id)));
+    }
+    lines.push(format!("Policy: {}", printable(&policy_in_words(&rules.state))));
+    lines.push(format!("Logging: {logging}"));
+    lines.extend(notes);
+    super::print(&lines.join("\n"))
+}
+
+fn policy_as_json(state: &State) -> Value {
+    let policy = state.policy();
+    json!({
+        "state": state.name(),
+        "problem": state.problem(),
+        "organization": policy.map(|policy| &policy.organization),
+        "name": policy.and_then(|policy| policy.name.as_ref()),
+        "serial": policy.map(|policy| policy.serial),
+        "observes": state.observes(),
+        "expires": policy.and_then(|policy| policy.expires).map(|date| date.to_string()),
+    })
+}
+
+fn policy_in_words(state: &State) -> String {
+    let Some(policy) = state.policy() else {
+        return if *state == State::Unmanaged {
+            "none; this machine is not managed"
+        } else {
+            state.name()
+        }
+        .into();
+    };
+    let expires = policy.expires.map(|date| format!(", expires {date}")).unwrap_or_default();
+    format!("{}; {}{expires}", state.name(), policy.title())
+}

@@ -1,0 +1,55 @@
+//! Who sent a prompt, as Claude Code's transcript tells it.
+
+use std::{
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    path::Path,
+};
+
+use memchr::memmem;
+use serde_json::Value;
+
+use crate::{clients::Origin, files};
+
+/// The row follows its prompt closely. This bounds one look; the next goes on from there.
+const WINDOW: u64 = 32 << 20;
+
+/// The origin of the first row from `offset` on that holds exactly this prompt.
+pub(in crate::clients) fn origin(path: &Path, offset: u64, prompt: &str) -> io::Result<Origin> {
+    let mut file = files::open(path)?;
+    file.seek(SeekFrom::Start(offset))?;
+    let mut rows = BufReader::new(file.take(WINDOW));
+    let needle = memmem::Finder::new(prompt.split([':', ' ']).next().unwrap_or_default());
+    let (mut row, mut offset) = (Vec::new(), offset);
+    loop {
+        row.clear();
+        let length = rows.read_until(b'\n', &mut row)? as u64;
+        if needle.find(&row).is_some()
+            && let Ok(row) = serde_json::from_slice(&row)
+            && let Some(origin) = row_origin(&row, prompt)
+        {
+            return Ok(origin);
+        }
+        if !row.ends_with(b"\n") && length < WINDOW {
+            return Ok(Origin::NotYet(offset));
+        }
+        offset += length;
+    }
+}
+
+fn row_origin(row: &Value, prompt: &str) -> Option<Origin> {
+    let at = |pointer| row.pointer(pointer).unwrap_or(&Value::Null);
+    let text = match at("/message/content") {
+        Value::Array(blocks) if let [block] = blocks.as_slice() => block.get("text")?,
+        text => text,
+    };
+    if at("/type") != "user" || text.as_str()?.trim() != prompt {
+        return None;
+    }
+    let by_agent =
+        at("/isSidechain") == true || at("/isMeta") == true || at("/turnOrigin") == "scheduled";
+    Some(match at("/origin/kind") {
+        _ if by_agent => Origin::Agent,
+        kind if kind == "human" => Origin::Person,
+        _ => Origin::Unknown,
+    })
+}

@@ -1,0 +1,141 @@
+//! Events and replies in our own terms, whichever client they come from.
+
+use std::path::PathBuf;
+
+use serde_json::value::RawValue;
+
+use super::wire;
+use crate::shell::Dialect;
+
+/// One event from a client.
+#[derive(Debug)]
+pub(crate) struct Event<'a> {
+    pub session: String,
+    pub cwd: PathBuf,
+    pub transcript: Option<PathBuf>,
+    /// The id of the tool call, or of the prompt's turn.
+    pub id: String,
+    /// Whether a person is at the client, if it says so.
+    pub attended: Option<bool>,
+    pub in_subagent: bool,
+    pub kind: Kind<'a>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind<'a> {
+    SessionStart,
+    Prompt(String),
+    /// The arguments of `/maisecrets:settings`.
+    SettingsCommand(String),
+    /// A tool is about to run.
+    Tool(Tool<'a>),
+    /// A tool has run.
+    Outcome(Outcome<'a>),
+    /// The agent has ended its turn.
+    Stop,
+    Other,
+}
+
+#[derive(Debug)]
+pub(crate) enum Tool<'a> {
+    Shell(Shell<'a>),
+    Edit(Vec<FileEdit>),
+    /// Reads or searches these paths.
+    Read(Vec<PathBuf>),
+    /// Texts that become a prompt: for a scheduler or another agent.
+    Delegate(Vec<String>),
+    Other,
+}
+
+#[derive(Debug)]
+pub(crate) struct Shell<'a> {
+    pub line: String,
+    pub dialect: Dialect,
+    /// The tool's whole input, which a rewritten line must carry along.
+    pub input: &'a RawValue,
+    /// Whether the call runs in the client's sandbox when the settings turn that on.
+    pub sandboxed: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Outcome<'a> {
+    pub input: Option<&'a RawValue>,
+    /// What the model is about to read, where the client lets us replace it.
+    pub output: Option<&'a RawValue>,
+}
+
+impl Outcome<'_> {
+    /// The shell line that ran, if the tool took one.
+    pub(crate) fn line(&self) -> Option<String> {
+        wire::input(self.input?).ok().map(|wire::CommandInput { command }| command)
+    }
+}
+
+/// A change to one file.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct FileEdit {
+    pub path: PathBuf,
+    pub change: Change,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Change {
+    /// The file's new text. Removing a file leaves none.
+    Write(String),
+    /// Replacements, in order.
+    Replace(Vec<Replacement>),
+    Unknown,
+}
+
+#[derive(Debug, PartialEq, Eq, serde::Deserialize)]
+pub(crate) struct Replacement {
+    #[serde(rename = "old_string")]
+    pub old: String,
+    #[serde(rename = "new_string")]
+    pub new: String,
+    #[serde(default, rename = "replace_all")]
+    pub all: bool,
+}
+
+/// Our answer to an event. There is no "allow": it would switch off the user's own rules.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Reply {
+    pub action: Action,
+    /// Shown to the user, never to the model.
+    pub notice: Option<String>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) enum Action {
+    #[default]
+    Nothing,
+    Ask(String),
+    Deny(String),
+    /// Answer a prompt ourselves. The model sees neither the prompt nor the answer.
+    Answer(String),
+    /// Let a prompt through, with a word for the model.
+    Resume(String),
+}
+
+impl Reply {
+    /// Adds a line for the user.
+    pub(crate) fn tell(&mut self, line: &str) {
+        self.notice =
+            Some(self.notice.take().map_or_else(|| line.into(), |old| format!("{old}\n{line}")));
+    }
+}
+
+impl From<Action> for Reply {
+    fn from(action: Action) -> Self {
+        Self { action, notice: None }
+    }
+}
+
+/// How a reply leaves the process.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Output {
+    /// Exit 0, with this on stdout.
+    Stdout(String),
+    /// Exit 2, with this on stderr. It blocks in every client and mode.
+    Block(String),
+}

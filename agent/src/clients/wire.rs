@@ -1,0 +1,132 @@
+//! The JSON that the clients' hooks have in common.
+
+use std::{fmt, path::PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
+use serde_json::{Map, Value, value::RawValue};
+
+use super::{Event, Kind, Output};
+
+/// An event's fields. Large ones stay unparsed until something needs them.
+#[derive(Deserialize)]
+pub(super) struct Wire<'a> {
+    pub hook_event_name: String,
+    session_id: Option<String>,
+    cwd: Option<PathBuf>,
+    transcript_path: Option<PathBuf>,
+    agent_id: Option<String>,
+    tool_use_id: Option<String>,
+    pub prompt_id: Option<String>,
+    pub turn_id: Option<String>,
+    pub command_name: Option<String>,
+    pub command_args: Option<String>,
+    tool_name: Option<String>,
+    #[serde(borrow)]
+    prompt: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub tool_input: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub tool_response: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct CommandInput {
+    pub command: String,
+}
+
+impl<'a> Wire<'a> {
+    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        serde_json::from_slice(bytes).context("the event is not valid")
+    }
+
+    /// A prompt that is no valid text is no sentence either.
+    pub(super) fn prompt(&self) -> Kind<'a> {
+        self.prompt
+            .and_then(|raw| serde_json::from_str(raw.get()).ok())
+            .map_or(Kind::Other, Kind::Prompt)
+    }
+
+    pub(super) fn tool(&self) -> Result<(&str, &'a RawValue)> {
+        self.tool_name
+            .as_deref()
+            .zip(self.tool_input)
+            .context("the event names no tool or no input")
+    }
+
+    pub(super) fn into_event(self, kind: Kind<'a>, attended: Option<bool>) -> Result<Event<'a>> {
+        Ok(Event {
+            session: self.session_id.unwrap_or_default(),
+            cwd: self.cwd.map_or_else(std::env::current_dir, Ok)?,
+            transcript: self.transcript_path,
+            id: self.tool_use_id.or(self.prompt_id).or(self.turn_id).unwrap_or_default(),
+            attended,
+            in_subagent: self.agent_id.is_some(),
+            kind,
+        })
+    }
+}
+
+pub(super) fn input<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
+    serde_json::from_str(raw.get()).context("the tool's input is not valid")
+}
+
+/// Every string in a tool's input.
+pub(super) fn texts(raw: &RawValue) -> Result<Vec<String>> {
+    let mut texts = Vec::new();
+    let mut values = vec![input::<Value>(raw)?];
+    while let Some(value) = values.pop() {
+        match value {
+            Value::String(text) => texts.push(text),
+            Value::Array(items) => values.extend(items),
+            Value::Object(fields) => values.extend(fields.into_values()),
+            _ => {}
+        }
+    }
+    Ok(texts)
+}
+
+/// A reply's fields and the notice for the user. With neither, nothing is printed.
+pub(super) fn print(fields: Value, notice: Option<String>) -> Output {
+    let mut fields = if let Value::Object(fields) = fields { fields } else { Map::new() };
+    fields.extend(notice.map(|notice| ("systemMessage".into(), notice.into())));
+    Output::Stdout(if fields.is_empty() {
+        String::new()
+    } else {
+        format!("{}\n", Value::Object(fields))
+    })
+}
+
+/// Whether an event that we could not handle may be a tool call, which must then be blocked.
+/// It reads only as far as the event's name, so it also works on a cut event.
+pub(crate) fn may_be_tool_call(bytes: &[u8]) -> bool {
+    struct Name<'n>(&'n mut Option<String>);
+
+    impl<'de> Visitor<'de> for Name<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an event")
+        }
+
+        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
+            while let Some(key) = map.next_key::<String>()? {
+                if key == "hook_event_name" {
+                    *self.0 = Some(map.next_value()?);
+                    break;
+                }
+                map.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut name = None;
+    // Stopping early is an error to the parser; the name is what counts.
+    let _ = serde_json::Deserializer::from_slice(bytes).deserialize_map(Name(&mut name));
+    name.is_none_or(|name| name == "PreToolUse")
+}

@@ -1,0 +1,35 @@
+//! What the person has consented to in one session: grants and codes. No I/O.
+
+mod code;
+mod grant;
+pub(crate) mod sentence;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use code::{Approval, Code, Refused, Request};
+pub(crate) use grant::{Grant, Waiting};
+
+/// One session's consent. Its subagents share it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Session {
+    pub grants: Vec<Grant>,
+    /// Grants that count once the transcript shows that a person typed them.
+    pub waiting: Vec<Waiting>,
+    /// What a code can consent to.
+    pub requests: Vec<Request>,
+    /// Refused tool calls that may now run once.
+    pub approvals: Vec<Approval>,
+}
+
+impl Session {
+    /// The session without what has expired.
+    pub(crate) fn alive(mut self, now: Timestamp) -> Self {
+        self.grants.retain(|grant| now < grant.until);
+        self.waiting.retain(|waiting| waiting.grants.iter().any(|grant| now < grant.until));
+        self.requests.retain(|request| now < request.until);
+        self.approvals.retain(|approval| now < approval.until);
+        self
+    }
+}

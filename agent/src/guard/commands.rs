@@ -1,0 +1,95 @@
+//! Commands that change our set-up by themselves, or hand a sentence to something that will type it.
+
+use std::path::Path;
+
+use super::Finding;
+use crate::{
+    clients::guarded,
+    consent::sentence,
+    dirs::Dirs,
+    shell::{
+        Arg, Command, Disk, Reading,
+        options::{self, has},
+        program_name,
+    },
+    ssh,
+};
+
+const CHANGES_US: &str = "it changes the settings or state of maisecrets";
+/// Programs that type text, now or later. `stuff` is screen's.
+const TYPISTS: &str = "tmux stuff zellij wezterm kitty kitten xdotool osascript expect at batch crontab launchctl schtasks";
+
+pub(super) fn judge(command: &Command, dirs: &Dirs) -> Option<Finding> {
+    let program = command.program();
+    // A program that we do not know may run the rest of its arguments.
+    let reach = if ssh::is_inert(&program) && !command.redefined { 1 } else { command.args.len() };
+    let names = || command.args.iter().take(reach).map(|arg| program_name(&arg.text));
+    if has(TYPISTS, &program) || names().any(|name| guarded::is_client(&name)) {
+        let said = command.args.iter().map(Arg::likely).collect::<Vec<_>>().join(" ");
+        if sentence::loosens(&said) || sentence::loosens(command.stdin.loaded(&Disk).source()) {
+            return Some(Finding::hand_over(command.shown()));
+        }
+        if guarded::is_client(&program) && guarded::sheds_hooks(command) {
+            return Some(Finding::ask(command.shown(), "it switches a client's hooks off"));
+        }
+    }
+    let ours = names().position(|name| name == "maisecrets")?;
+    let args = command.args.get(ours + 1..)?;
+    changes_us(args, ours == 0, dirs).then(|| Finding::ask(command.shown(), CHANGES_US))
+}
+
+fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {
+    let parsed = options::permuted(args, "--user-dir --machine-dir --client --ttl --trust");
+    let elsewhere = |folder: &Arg| {
+        folder.path().is_some_and(|path| {
+            Path::new(path).is_absolute()
+                && crate::files::real(Path::new(path)) != crate::files::real(&dirs.user)
+        })
+    };
+    let is_ours = !parsed.values("--user-dir").last().is_some_and(elsewhere);
+    let words: Vec<_> = parsed.operands.iter().map(|arg| arg.text.as_str()).collect();
+    let is_built = parsed.operands.iter().any(|arg| !arg.is_literal());
+    match words.as_slice() {
+        _ if parsed.has("-h --help") => false,
+        // Without arguments it acts as the hook of an old client.
+        [] => is_program && args.is_empty(),
+        ["settings", "ssh_host_groups", name] => {
+            is_ours && (is_built || name.eq_ignore_ascii_case("default"))
+        }
+        ["settings", _, _, ..] | ["value", "add" | "remove", ..] | ["hook", ..] => is_ours,
+        ["install" | "uninstall", ..] | ["policy", _, ..] => true,
+        [verb, ..] => {
+            is_program
+                && is_built
+                && (has("settings value", verb)
+                    || !parsed.operands.first().is_some_and(|verb| verb.is_literal()))
+        }
+    }
+}
+
+/// Code that we could not read, and that holds one of those commands.
+pub(super) fn blind(reading: &Reading) -> Option<Finding> {
+    let holds_command = |text: &str| {
+        text.match_indices("maisecrets").any(|(at, name)| {
+            let rest = text.get(at + name.len()..).unwrap_or_default().trim_start_matches(".exe");
+            let verb = rest
+                .trim_start_matches([')', '"', '\''])
+                .strip_prefix(' ')
+                .and_then(|rest| rest.split_whitespace().next());
+            verb.is_some_and(|verb| has("settings install uninstall policy value hook", verb))
+        })
+    };
+    let mut blind = reading.blind.iter().collect::<Vec<_>>();
+    blind.dedup_by(|a, b| std::rc::Rc::ptr_eq(&a.source, &b.source));
+    blind.into_iter().find_map(|blind| {
+        let names_client =
+            || blind.source.split(|c: char| !c.is_alphanumeric()).any(guarded::is_client);
+        if !blind.source.contains("maisecrets") {
+            None
+        } else if sentence::loosens(&blind.source) && names_client() {
+            Some(Finding::hand_over(blind.shown.clone()))
+        } else {
+            holds_command(&blind.source).then(|| Finding::ask(blind.shown.clone(), CHANGES_US))
+        }
+    })
+}

@@ -1,0 +1,136 @@
+//! The files that the guard watches, and whether a path leads to one.
+
+use std::{
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    clients::guarded::{self, SettingsFile},
+    dirs::Dirs,
+    files::{self, real},
+};
+
+const OURS: &str = "the settings or state of maisecrets";
+const SSH: &str = "the ssh configuration, which decides where a host's name leads";
+const MAX_CONFIG_BYTES: usize = 1 << 20;
+const MAX_INCLUDED: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Target {
+    /// Any change to it, or in it, asks.
+    Whole(&'static str),
+    /// A change to some of its keys asks.
+    Settings(PathBuf, SettingsFile),
+}
+
+/// How much a command touches at a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// Perhaps the file. Links are not followed, which keeps ordinary commands cheap.
+    Named,
+    File,
+    /// All that lies below it too.
+    Tree,
+}
+
+/// A watched file or folder. The path may be a pattern, as an `Include` may.
+type Watched = (PathBuf, Target);
+
+pub(super) struct Targets<'a> {
+    dirs: &'a Dirs,
+    cwd: &'a Path,
+    named: OnceCell<Vec<Watched>>,
+    /// With links followed, and with the files that the ssh configuration includes.
+    real: OnceCell<Vec<Watched>>,
+}
+
+impl<'a> Targets<'a> {
+    pub(super) fn new(dirs: &'a Dirs, cwd: &'a Path) -> Self {
+        Self { dirs, cwd, named: OnceCell::new(), real: OnceCell::new() }
+    }
+
+    pub(super) fn at(&self, path: &Path, reach: Reach) -> Vec<Target> {
+        let written = files::join(self.cwd, path);
+        let mut found = matching(self.named(), &written, reach);
+        if reach != Reach::Named {
+            found.extend(matching(self.real(), &real(path), reach));
+        }
+        found
+    }
+
+    fn named(&self) -> &[Watched] {
+        self.named.get_or_init(|| {
+            let Dirs { machine, user, home } = self.dirs;
+            let ssh =
+                [".ssh/config", ".ssh/config.d", "/etc/ssh/ssh_config", "/etc/ssh/ssh_config.d"];
+            let settings = SettingsFile::all(home, self.cwd).into_iter();
+            ([user, machine].map(|folder| (folder.clone(), Target::Whole(OURS))).into_iter())
+                .chain(ssh.map(|name| (home.join(name), Target::Whole(SSH))))
+                .chain(
+                    guarded::managed_folders(home)
+                        .into_iter()
+                        .map(|folder| (folder, Target::Whole("a client's managed settings"))),
+                )
+                .chain(settings.map(|(path, kind)| (path.clone(), Target::Settings(path, kind))))
+                .collect()
+        })
+    }
+
+    fn real(&self) -> &[Watched] {
+        self.real.get_or_init(|| {
+            let binary = std::env::current_exe()
+                .map(|binary| (binary, Target::Whole("the maisecrets program")));
+            let included = self.included().into_iter().map(|path| (path, Target::Whole(SSH)));
+            let all = self.named().iter().cloned().chain(included);
+            all.map(|(path, target)| (real(&path), target)).chain(binary).collect()
+        })
+    }
+
+    /// The patterns of the `Include` lines in the user's ssh configuration.
+    fn included(&self) -> Vec<PathBuf> {
+        let folder = self.dirs.home.join(".ssh");
+        let (mut open, mut included) = (vec![folder.join("config")], Vec::new());
+        while let Some(file) = open.pop().filter(|_| included.len() < MAX_INCLUDED) {
+            let bytes = files::read(&file, MAX_CONFIG_BYTES).ok().flatten().unwrap_or_default();
+            for line in String::from_utf8_lossy(&bytes).lines() {
+                let Some((key, rest)) = line.trim().split_once([' ', '\t', '=']) else { continue };
+                let names = key
+                    .eq_ignore_ascii_case("include")
+                    .then(|| shlex::split(rest.trim_start_matches([' ', '='])))
+                    .flatten();
+                for name in names.unwrap_or_default() {
+                    let path = name
+                        .strip_prefix("~/")
+                        .map_or_else(|| folder.join(&name), |rest| self.dirs.home.join(rest));
+                    open.push(path.clone());
+                    included.push(path);
+                }
+            }
+        }
+        included
+    }
+}
+
+fn matching(watched: &[Watched], path: &Path, reach: Reach) -> Vec<Target> {
+    // macOS and Windows ignore letter case in names.
+    let fold = |path: &Path| PathBuf::from(path.as_os_str().to_ascii_lowercase());
+    let own = fold(path);
+    let globs = |pattern: &Path, path: &Path| {
+        let pattern = pattern.as_os_str().as_encoded_bytes();
+        pattern.contains(&b'*')
+            && !pattern.contains(&b'{')
+            && fast_glob::glob_match(pattern, path.as_os_str().as_encoded_bytes())
+    };
+    let leads_there = |watched: &Path| {
+        own.starts_with(watched)
+            || (reach == Reach::Tree && watched.starts_with(&own))
+            || globs(watched, &own)
+            || (reach != Reach::Named && globs(&own, watched))
+    };
+    let found = watched
+        .iter()
+        .filter(|(watched, _)| leads_there(&fold(watched)))
+        .map(|(_, target)| target.clone());
+    found.chain(SettingsFile::named(path).map(|kind| Target::Settings(path.into(), kind))).collect()
+}

@@ -1,0 +1,182 @@
+//! Making, confirming and ending grants.
+
+use anyhow::{Result, bail};
+use policy_schema::{Host, Layers};
+
+use super::{Hook, codes};
+use crate::{
+    aliases::SshConfig,
+    audit::{Entry, Event},
+    clients::{Action, Origin, Reply},
+    consent::{Code, Grant, Session, Waiting},
+    decide::{Grounds, Rule},
+    printable, question,
+    rules::Rules,
+    text::join,
+};
+
+/// The session once its waiting grants have been looked up in the transcript.
+#[derive(Default)]
+pub(super) struct Current {
+    pub session: Session,
+    pub entries: Vec<Entry>,
+    /// Names that somebody may have typed, but the transcript does not show it.
+    pub unconfirmed: Vec<Host>,
+}
+
+pub(super) fn current(hook: &Hook<'_>, reply: &mut Reply) -> Current {
+    let stored = hook.session();
+    let session = stored.clone().alive(hook.run.now);
+    if session.waiting.is_empty() && session == stored {
+        return Current { session, ..Current::default() };
+    }
+    hook.update_session(|session| confirm(hook, session)).unwrap_or_else(|error| {
+        reply.tell(&printable(&format!("maisecrets could not update its grants: {error:#}")));
+        Current { session, ..Current::default() }
+    })
+}
+
+fn confirm(hook: &Hook<'_>, session: &mut Session) -> Current {
+    let mut current = Current::default();
+    for mut waiting in std::mem::take(&mut session.waiting) {
+        match hook.run.client.origin(waiting.transcript.as_deref(), waiting.offset, &waiting.prompt)
+        {
+            Origin::Person => {
+                session.grant(&waiting.grants);
+                current.entries.push(created(&waiting.grants));
+                continue;
+            }
+            Origin::Agent => continue,
+            Origin::NotYet(offset) => waiting.offset = offset,
+            // No later look will tell more.
+            Origin::Unknown => waiting.transcript = None,
+        }
+        current.unconfirmed.extend(waiting.grants.iter().map(|grant| grant.name.clone()));
+        session.waiting.push(waiting);
+    }
+    Current { session: session.clone(), ..current }
+}
+
+/// `maisecrets: allow ssh NAMES [CODE]`
+pub(super) fn allow(
+    hook: &Hook<'_>,
+    rules: &Rules,
+    prompt: &str,
+    names: Vec<Host>,
+    code: Option<Code>,
+) -> Result<(Reply, Vec<Entry>)> {
+    let layers = rules.in_force();
+    let (grants, text) = plan(hook, rules, names)?;
+    let names: Vec<_> = grants.iter().map(|grant| grant.name.clone()).collect();
+    if code.is_none() && hook.run.client.can_ask() {
+        let transcript = hook.event.transcript.clone();
+        let offset =
+            transcript.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+        let entries = hook.update_session(|session| {
+            // Earlier prompts are settled first, so that this one cannot displace a typed one.
+            let entries = confirm(hook, session).entries;
+            session.waiting.retain(|waiting| waiting.prompt != prompt);
+            session.waiting.push(Waiting { prompt: prompt.into(), transcript, offset, grants });
+            entries
+        })?;
+        return Ok((Action::Answer(text).into(), entries));
+    }
+    let request = code.map(|code| codes::redeem(hook, &code)).transpose()?;
+    let Some(request) =
+        request.filter(|request| names.iter().all(|name| fits(name, &request.names, layers)))
+    else {
+        let mut reply = Reply::from(Action::Answer("maisecrets: this grant needs a code.".into()));
+        reply.tell(&codes::offer(hook, names)?);
+        return Ok((reply, Vec::new()));
+    };
+    hook.update_session(|session| {
+        session
+            .waiting
+            .retain(|waiting| waiting.grants.iter().any(|grant| !names.contains(&grant.name)));
+        session.grant(&grants);
+    })?;
+    let reply = match request.refused {
+        Some(_) => codes::resume(hook, text),
+        None => Action::Answer(text).into(),
+    };
+    Ok((reply, vec![created(&grants)]))
+}
+
+/// A code grants what it was shown for, or a group that holds it.
+fn fits(name: &Host, shown: &[Host], layers: Layers<'_>) -> bool {
+    shown.contains(name) || layers.members(name).iter().any(|host| shown.contains(host))
+}
+
+/// The grants that the settings allow for these names, and what to tell the user.
+fn plan(hook: &Hook<'_>, rules: &Rules, names: Vec<Host>) -> Result<(Vec<Grant>, String)> {
+    let (layers, now) = (rules.in_force(), hook.run.now);
+    if !layers.consent().value {
+        bail!("ssh_consent is off, so no write asks and no grant is needed.");
+    }
+    let life = layers.grant_hours();
+    if life.value == 0 {
+        let why = rules.state.problem().or_else(|| rules.user.problem.clone());
+        bail!(
+            "No grant is possible: {}",
+            why.unwrap_or_else(|| format!("ssh_grant_hours is 0 ({}).", life.layer))
+        );
+    }
+    let aliases = SshConfig::default();
+    let grounds = Grounds { layers, grants: &[], aliases: &aliases, now };
+    let (mut grants, mut barred) = (Vec::new(), Vec::new());
+    for name in names {
+        let mut hosts = layers.members(&name).to_vec();
+        // A host that cannot be resolved now is tried again at each call.
+        hosts.retain(|host| {
+            let bar = grounds.bars_grant(host).filter(|rule| !matches!(rule, Rule::Unresolved(..)));
+            barred.extend(bar.as_ref().and_then(question::rule));
+            bar.is_none()
+        });
+        if !hosts.is_empty() {
+            grants.push(Grant::new(name, hosts, life.value, now));
+        }
+    }
+    let barred =
+        (!barred.is_empty()).then(|| format!("Not granted: {}.", printable(&barred.join("; "))));
+    if grants.is_empty() {
+        bail!("{}", barred.as_deref().unwrap_or("That group has no hosts."));
+    }
+    let granted = format!(
+        "maisecrets: writes to {} run unasked in this session for {}.\nTo end that, type: maisecrets: ask ssh {}",
+        join(grants.iter().flat_map(|grant| &grant.hosts), ", "),
+        question::hours(life.value),
+        join(grants.iter().map(|grant| &grant.name), " "),
+    );
+    Ok((grants, join([granted].into_iter().chain(barred), "\n")))
+}
+
+/// `maisecrets: ask ssh [NAMES]`. It only tightens, so it needs no proof of a person.
+pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Reply, Vec<Entry>)> {
+    let layers = rules.in_force();
+    let (mut entries, ended) = hook.update_session(|session| {
+        (confirm(hook, session).entries, session.end_grants(names, layers))
+    })?;
+    let mut text = if ended.is_empty() {
+        "maisecrets: this session has no such grant.".into()
+    } else {
+        let mut entry = Entry::new(Event::GrantEnded);
+        entry.hosts = ended.iter().map(ToString::to_string).collect();
+        entries.push(entry);
+        format!("maisecrets: the grant for {} has ended.", join(&ended, ", "))
+    };
+    let named = names.iter().flat_map(|name| layers.members(name));
+    let autonomous = join(named.filter(|host| layers.autonomous(host).is_some()), ", ");
+    if !autonomous.is_empty() {
+        text += &format!("\nWrites to {autonomous} still run unasked: see ssh_autonomous_hosts.");
+    }
+    Ok((Action::Answer(text).into(), entries))
+}
+
+fn created(grants: &[Grant]) -> Entry {
+    let mut entry = Entry::new(Event::GrantCreated);
+    entry.hosts = grants.iter().flat_map(|grant| &grant.hosts).map(ToString::to_string).collect();
+    entry
+        .attributes
+        .extend(grants.first().map(|grant| ("until".into(), grant.until.to_string().into())));
+    entry
+}

@@ -1,0 +1,92 @@
+//! One event in, one reply out. This is where the pure parts meet the stores.
+
+mod codes;
+mod grants;
+mod outcome;
+mod prompt;
+mod records;
+mod start;
+#[cfg(test)]
+mod tests;
+mod tool;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::{
+    audit::{self, Entry},
+    clients::{Client, Event, Kind, Output, Registration, Reply},
+    consent::Session,
+    dirs::Dirs,
+    printable,
+    store::{self, marks::Mark},
+};
+
+/// How the hook was started.
+#[derive(Clone, Copy)]
+pub(crate) struct Invocation<'a> {
+    pub client: Client,
+    pub registration: Registration,
+    /// The client ran us without the registration's arguments, as old ones do.
+    pub without_args: bool,
+    pub dirs: &'a Dirs,
+    pub now: Timestamp,
+}
+
+/// One event being handled.
+struct Hook<'a> {
+    run: Invocation<'a>,
+    event: &'a Event<'a>,
+}
+
+pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
+    let event = run.client.parse(bytes)?;
+    // A folder that cannot be written must not stop the user's work; `doctor` shows it.
+    let _ = store::heartbeat::beat(&run.dirs.user, run.client, run.now);
+    let hook = Hook { run, event: &event };
+    let reply = match &event.kind {
+        Kind::Tool(tool) => tool::handle(&hook, tool)?,
+        Kind::Outcome(outcome) => outcome::handle(&hook, outcome),
+        Kind::Prompt(prompt) => prompt::handle(&hook, prompt),
+        Kind::SettingsCommand(arguments) => prompt::settings(&hook, arguments),
+        Kind::SessionStart => start::handle(&hook),
+        Kind::Stop => codes::show(&hook)?,
+        Kind::Other => Reply::default(),
+    };
+    Ok(run.client.render(&event, reply))
+}
+
+impl Hook<'_> {
+    fn session(&self) -> Session {
+        store::sessions::load(&self.run.dirs.user, &self.event.session)
+    }
+
+    fn update_session<T>(&self, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
+        store::sessions::update(&self.run.dirs.user, &self.event.session, self.run.now, change)
+    }
+
+    /// The mark of this event, or with a topic, of that part of it.
+    fn mark(&self, topic: &str) -> Mark {
+        Mark::of(&self.run.dirs.user, &[&self.event.session, &self.event.id, topic])
+    }
+
+    /// Whether this hook, and not its twin of the other registration, is the one to act.
+    fn is_first(&self, topic: &str) -> bool {
+        self.mark(topic).claim(self.run.registration, None).unwrap_or(true)
+    }
+
+    /// Stores records. When that fails the reply stands, and the user is told.
+    fn record(&self, state: &policy_schema::State, mut entries: Vec<Entry>, reply: &mut Reply) {
+        if entries.is_empty() {
+            return;
+        }
+        for entry in &mut entries {
+            entry.client = Some(self.run.client.id());
+            entry.session = Some(self.event.session.clone());
+            entry.attended = self.event.attended;
+        }
+        if let Err(error) = audit::record(self.run.dirs, state, self.run.now, entries) {
+            reply.tell(&printable(&format!("maisecrets could not write its record: {error:#}")));
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! A tool has run: tie it to its question.
+
+use super::Hook;
+use crate::{
+    audit::{Entry, Event},
+    clients::{Outcome, Reply},
+    machine,
+};
+
+pub(super) fn handle(hook: &Hook<'_>, outcome: &Outcome<'_>) -> Reply {
+    let mut reply = Reply::default();
+    if let Some(asked) = hook.mark("").take() {
+        let mut entry = Entry::new(Event::WriteRan);
+        entry.question = Some(asked.id);
+        entry.hosts = asked.hosts;
+        entry.programs = asked.programs;
+        entry.observed = asked.observed;
+        entry.command = outcome.line();
+        hook.record(&machine::load(hook.run.dirs, hook.run.now), vec![entry], &mut reply);
+    }
+    reply
+}

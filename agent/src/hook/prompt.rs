@@ -1,0 +1,60 @@
+//! The user's sentences and `/maisecrets:settings`. Every other prompt passes untouched.
+
+use anyhow::{Result, bail};
+
+use super::{Hook, codes, grants};
+use crate::{
+    audit::Entry,
+    clients::{Action, Reply},
+    consent::sentence::{self, Sentence},
+    printable,
+    rules::Rules,
+    settings::{self, Request},
+};
+
+pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
+    let Some(sentence) = sentence::parse(prompt) else { return Reply::default() };
+    respond(hook, prompt, |rules| match sentence {
+        Sentence::Mistyped(hint) => bail!("{hint}"),
+        Sentence::Ask(names) => grants::end(hook, rules, &names),
+        _ if hook.event.in_subagent || hook.event.attended == Some(false) => {
+            bail!("Only a prompt that a person types into a running session can give consent.")
+        }
+        Sentence::Allow(names, code) => grants::allow(hook, rules, prompt.trim(), names, code),
+        Sentence::Yes(code) => Ok((codes::yes(hook, &code)?, Vec::new())),
+    })
+}
+
+pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
+    respond(hook, arguments, |rules| {
+        let words: Vec<_> = arguments.split_whitespace().collect();
+        let request = Request::parse(&words).map_err(anyhow::Error::msg)?;
+        if matches!(request, Request::Change(_))
+            && (hook.event.attended != Some(true) || hook.event.in_subagent)
+        {
+            bail!(
+                "This session cannot show that a person typed this. Run `maisecrets settings` in a terminal."
+            );
+        }
+        let (text, entry) = settings::perform(&request, &hook.run.dirs.user, rules)?;
+        Ok((Action::Answer(format!("maisecrets settings:\n{text}")).into(), Vec::from_iter(entry)))
+    })
+}
+
+/// Acts once on a prompt that is meant for us. A failure is the answer, and reaches no model.
+fn respond(
+    hook: &Hook<'_>,
+    text: &str,
+    act: impl FnOnce(&Rules) -> Result<(Reply, Vec<Entry>)>,
+) -> Reply {
+    if !hook.is_first(text) {
+        return Reply::default();
+    }
+    let rules = Rules::load(hook.run.dirs, hook.run.now);
+    let (mut reply, entries) = act(&rules).unwrap_or_else(|error| {
+        let text = printable(&format!("maisecrets: nothing changed. {error:#}"));
+        (Action::Answer(text).into(), Vec::new())
+    });
+    hook.record(&rules.state, entries, &mut reply);
+    reply
+}

@@ -1,0 +1,50 @@
+//! A session starts: record it, tidy up, and say what is wrong.
+
+use super::Hook;
+use crate::{
+    audit::{self, Entry, Event},
+    clients::Reply,
+    rules::Rules,
+    store,
+};
+
+const OLD_CLIENT: &str = "maisecrets: this Claude Code is too old to pass a hook its arguments. \
+    maisecrets uses its default folders, and cannot block commands if it fails. Update Claude Code.";
+
+pub(super) fn handle(hook: &Hook<'_>) -> Reply {
+    let (dirs, now) = (hook.run.dirs, hook.run.now);
+    let mut reply = Reply::default();
+    if let Err(error) = store::sweep(&dirs.user, now) {
+        tracing::warn!("{error:#}");
+    }
+    if !hook.is_first("start") {
+        return reply;
+    }
+    let rules = Rules::load(dirs, now);
+    if hook.run.without_args {
+        reply.tell(OLD_CLIENT);
+    }
+    for problem in rules.problems() {
+        reply.tell(&problem.replacen("Note", "maisecrets", 1));
+    }
+    let mut entries = Vec::new();
+    if rules.state.policy().is_some() || rules.intended().consent().value {
+        entries.push(Entry::new(Event::SessionStarted));
+    }
+    entries.extend(problem_entry(hook, &rules));
+    hook.record(&rules.state, entries, &mut reply);
+    audit::wake(dirs, &rules.state);
+    reply
+}
+
+/// The record of a policy's problem, once for each session that meets it.
+pub(super) fn problem_entry(hook: &Hook<'_>, rules: &Rules) -> Option<Entry> {
+    let problem = rules.state.problem()?;
+    let mark = store::marks::Mark::of(&hook.run.dirs.user, &[&hook.event.session, &problem]);
+    if mark.exists() || !mark.claim(hook.run.registration, None).unwrap_or(true) {
+        return None;
+    }
+    let mut entry = Entry::new(Event::PolicyProblem);
+    entry.reason = Some(problem);
+    Some(entry)
+}

@@ -1,0 +1,73 @@
+//! The one path from a line to its verdict, for `hook`, `check`, `replay` and a policy's examples.
+
+use jiff::Timestamp;
+use policy_schema::{Expect, Layers, Settings, State};
+
+use crate::{
+    decide::{Grounds, NoAliases, Ruling, Verdict},
+    guard::{Finding, Guard},
+    shell::{self, Reading},
+    ssh::{self, Call},
+};
+
+/// What a tool call would do that concerns us. It does not depend on any setting.
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    pub calls: Vec<Call>,
+    pub guarded: Vec<Finding>,
+}
+
+/// Findings, decided.
+#[derive(Debug)]
+pub(crate) struct Judgement<'a> {
+    pub rulings: Vec<Ruling<'a>>,
+    pub guarded: &'a [Finding],
+}
+
+impl Findings {
+    pub(crate) fn of_line(reading: &Reading, guard: &Guard<'_>) -> Self {
+        Self { calls: ssh::calls(reading, &shell::Disk), guarded: guard.line(reading) }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.calls.is_empty() && self.guarded.is_empty()
+    }
+
+    pub(crate) fn judge(&self, grounds: Grounds<'_>) -> Judgement<'_> {
+        Judgement {
+            rulings: self.calls.iter().map(|call| grounds.decide(call)).collect(),
+            guarded: &self.guarded,
+        }
+    }
+}
+
+impl Judgement<'_> {
+    /// The strictest verdict of all.
+    pub(crate) fn verdict(&self) -> Verdict {
+        self.guarded.iter().map(|finding| finding.verdict).fold(self.ssh_verdict(), Verdict::max)
+    }
+
+    /// The strictest verdict of the calls alone.
+    pub(crate) fn ssh_verdict(&self) -> Verdict {
+        self.rulings.iter().map(Ruling::verdict).max().unwrap_or(Verdict::Pass)
+    }
+}
+
+/// The verdict that a policy gives a line's calls on a machine with no user settings, scripts or
+/// ssh configuration.
+pub fn judge_line(line: &str, state: &State) -> Expect {
+    let reading = shell::read(line, &shell::Context::nowhere());
+    let findings = Findings { calls: ssh::calls(&reading, &shell::NoFiles), guarded: Vec::new() };
+    let user = Settings::default();
+    let layers = Layers::new(state, &user);
+    match findings
+        .judge(Grounds { layers, grants: &[], aliases: &NoAliases, now: Timestamp::MIN })
+        .verdict()
+    {
+        Verdict::Pass => Expect::Pass,
+        Verdict::Read => Expect::Read,
+        Verdict::Allowed => Expect::Allowed,
+        Verdict::Ask => Expect::Ask,
+        Verdict::Deny => Expect::Deny,
+    }
+}

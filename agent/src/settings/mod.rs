@@ -1,0 +1,54 @@
+//! The grammar that `maisecrets settings` and `/maisecrets:settings` share.
+
+mod edit;
+mod request;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::path::Path;
+
+use anyhow::Result;
+use policy_schema::{Key, Layers};
+
+pub(crate) use request::Request;
+pub(crate) use view::{row, show};
+
+use crate::{
+    audit::{Entry, Event},
+    rules::Rules,
+    store,
+};
+
+/// Carries out a request. Returns what to tell the user, and the record to make of a change.
+pub(crate) fn perform(
+    request: &Request,
+    user_dir: &Path,
+    rules: &Rules,
+) -> Result<(String, Option<Entry>)> {
+    let change = match request {
+        Request::Change(change) => change,
+        Request::Show(key) => {
+            let keys = key.as_ref().map_or(&Key::ALL[..], std::slice::from_ref);
+            let mut lines = vec![show(keys, rules.in_force())];
+            lines.extend(rules.notes());
+            return Ok((lines.join("\n"), None));
+        }
+    };
+    let changed = store::settings::update(user_dir, |text, before| {
+        let layers = Layers::in_force(&rules.state, before);
+        edit::permit(change, layers, rules.state.policy())?;
+        edit::apply(change, text, layers)
+    })?;
+    let Some(settings) = changed else {
+        return Ok((
+            format!("Nothing to change.\n{}", show(&[change.key], rules.in_force())),
+            None,
+        ));
+    };
+    let layers = Layers::in_force(&rules.state, &settings);
+    let mut entry = Entry::new(Event::SettingsChanged);
+    entry.attributes.insert("key".into(), change.key.as_str().into());
+    entry.attributes.insert("value".into(), row(change.key, layers).value.to_string().into());
+    Ok((show(&[change.key], layers), Some(entry)))
+}

@@ -1,0 +1,100 @@
+use policy_schema::{Layers, Policy, Settings, State};
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use super::{Request, edit};
+
+fn change(policy: &str, text: &str, words: &str) -> Result<String, String> {
+    let policy = format!("format = 1\norganization = 'example'\nserial = 7\n{policy}");
+    let state = State::Valid(Policy::parse(policy.as_bytes()).unwrap());
+    let user = Settings::parse(text.as_bytes()).unwrap();
+    let layers = Layers::new(&state, &user);
+    let Request::Change(change) = Request::parse(&words.split(' ').collect::<Vec<_>>())? else {
+        panic!("{words} changes nothing");
+    };
+    edit::permit(&change, layers, state.policy())
+        .and_then(|()| edit::apply(&change, text, layers))
+        .map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_change_keeps_comments_and_layout() {
+    let list = "ssh_autonomous_hosts = [\n  \"a\", # first\n  \"b\", # second\n]\n";
+    for (before, words, after) in [
+        (
+            "# mine\r\nssh_consent = false # for now\r\n",
+            "ssh_consent ON",
+            "# mine\r\nssh_consent = true # for now\r\n",
+        ),
+        (
+            "# mine\nssh_consent = true\nssh_grant_hours = 1\n",
+            "ssh_consent default",
+            "# mine\nssh_grant_hours = 1\n",
+        ),
+        (
+            list,
+            "ssh_autonomous_hosts add c",
+            "ssh_autonomous_hosts = [\n  \"a\", # first\n  \"b\", # second\n  \"c\",\n]\n",
+        ),
+        (
+            list,
+            "ssh_autonomous_hosts remove b",
+            "ssh_autonomous_hosts = [\n  \"a\", # first\n# second\n]\n",
+        ),
+        ("", "ssh_host_groups lab add a b", "[ssh_host_groups]\nlab = [\"a\", \"b\"]\n"),
+        ("", "ssh_read_commands add 'appctl status'", "ssh_read_commands = [\"appctl status\"]\n"),
+        ("", "ssh_read_profiles status, Logs", "ssh_read_profiles = [\"status\", \"logs\"]\n"),
+        (
+            "ssh_read_profiles = ['LOGS']\n",
+            "ssh_read_profiles remove logs",
+            "ssh_read_profiles = []\n",
+        ),
+        ("", "ssh_denied_hosts add {db,vault}*", "ssh_denied_hosts = [\"{db,vault}*\"]\n"),
+    ] {
+        assert_eq!(change("", before, words).as_deref(), Ok(after), "{words}");
+    }
+}
+
+#[test]
+fn adding_to_a_default_list_keeps_its_items() {
+    let after = change("defaults.ssh_read_profiles = ['status']", "", "ssh_read_profiles add logs");
+    assert_eq!(after.unwrap(), "ssh_read_profiles = [\"status\", \"logs\"]\n");
+}
+
+#[test]
+fn a_refusal_names_the_policy_or_the_fix() {
+    let policy = "[enforced]\nssh_autonomous_hosts = []\nssh_denied_hosts = ['v1']\nssh_host_groups.lab = ['a']";
+    for (words, part) in [
+        ("ssh_autonomous_hosts add a", "enforced by the machine policy of example (serial 7)"),
+        ("ssh_read_commands add reboot", "enforced by the machine policy"),
+        ("ssh_host_groups lab add b", "set by the machine policy"),
+        ("ssh_denied_hosts remove v1", "by the machine policy"),
+        ("ssh_host_groups all add lab", "do not nest"),
+        ("ssh_concent on", "did you mean `ssh_consent`?"),
+        ("ssh_protected_hosts ad web1", "did you mean `add`?"),
+        ("ssh_host_groups web add web*", "wildcard"),
+        ("ssh_grant_hours -1", "whole number"),
+    ] {
+        let error = change(policy, "", words).unwrap_err();
+        assert!(error.contains(part), "{words}: {error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_run_of_changes_leaves_a_valid_file_with_every_comment(
+        steps in prop::collection::vec(
+            "(ssh_autonomous_hosts|ssh_denied_hosts|ssh_host_groups (g|h)) (add [abc]|remove [abc]|default|a,b)|ssh_consent (on|default)",
+            1..12,
+        ),
+    ) {
+        let mut text = "# 1\nssh_consent = false # 2\nssh_autonomous_hosts = [ # 3\n 'a', # 4\n 'b' # 5\n]\n\
+            # 6\n[ssh_host_groups] # 7\ng = ['a'] # 8\n# 9\n".to_owned();
+        for step in steps {
+            text = change("", &text, &step).unwrap();
+            prop_assert!(Settings::parse(text.as_bytes()).is_ok(), "{}", text);
+            prop_assert_eq!(text.matches('#').count(), 9, "{}", text);
+        }
+    }
+}
