@@ -25,6 +25,7 @@ pub(super) fn apply(policy: &Policy, text: &str, now: Timestamp) -> Vec<Finding>
         lint.hosts(table, settings, Layers::new(&state, &user));
     }
     lint.addresses();
+    lint.examples(&state);
     lint.findings
 }
 
@@ -126,6 +127,20 @@ impl Lint<'_> {
         }
         for (key, problem) in problems {
             self.add(Error, &["update", key], &problem);
+        }
+    }
+
+    fn examples(&mut self, state: &State) {
+        for (index, example) in self.policy.examples.iter().enumerate() {
+            let verdict = maisecrets::judge_line(&example.command, state);
+            if verdict != example.expect {
+                let text = format!(
+                    "the example does not hold: `{}` gets \"{verdict}\", not \"{}\"; change the \
+                     policy, or expect \"{verdict}\"",
+                    example.command, example.expect
+                );
+                self.add(Error, &["examples", &index.to_string(), "command"], &text);
+            }
         }
     }
 

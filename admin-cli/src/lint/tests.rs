@@ -66,6 +66,10 @@ fn each_mistake_is_pointed_at_with_its_fix() {
             "[update]\nurl = 'ftp://a'",
             "Error|'ftp://a'|update.url must be a URL, such as https://policy.example.com/policy.signed.json|",
         ),
+        (
+            &format!("{PINNED}[[examples]]\ncommand = 'ssh a reboot'\nexpect = 'read'"),
+            "Error|'ssh a reboot'|the example does not hold: `ssh a reboot` gets \"ask\", not \"read\"|change the policy, or expect \"ask\"",
+        ),
     ] {
         let clean = format!("{HEAD}{rest}");
         assert_eq!(findings(&clean), [expected]);
