@@ -101,7 +101,7 @@ pub(crate) struct Replacement {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Reply {
     pub action: Action,
-    /// Shown to the user, never to the model.
+    /// Shown to the user, never to the model. Claude Code keeps it in the transcript.
     pub notice: Option<String>,
 }
 
@@ -111,10 +111,10 @@ pub(crate) enum Action {
     Nothing,
     Ask(String),
     Deny(String),
-    /// Answer a prompt ourselves. The model sees neither the prompt nor the answer.
+    /// Answer a prompt ourselves. The model may read both with the next prompt.
     Answer(String),
-    /// Let a prompt through, with a word for the model.
-    Resume(String),
+    /// Answer a prompt that neither the model nor the transcript may get.
+    Swallow(String),
 }
 
 impl Reply {

@@ -73,6 +73,14 @@ impl Client {
         }
     }
 
+    /// Sends a prompt of our own to the event's session.
+    pub(crate) fn send_prompt(self, event: &Event<'_>, prompt: &str) -> anyhow::Result<()> {
+        match self {
+            Self::ClaudeCode => anyhow::bail!("{self} takes no prompt from a hook"),
+            Self::Codex => codex::queue::send(event, prompt),
+        }
+    }
+
     /// Who sent a prompt when the transcript was `offset` bytes long.
     pub(crate) fn origin(self, transcript: Option<&Path>, offset: u64, prompt: &str) -> Origin {
         match (self, transcript) {

@@ -54,6 +54,9 @@ pub(crate) struct Request {
     pub names: Vec<Host>,
     /// The question, until it has been shown.
     pub question: Option<String>,
+    /// The event in whose reply the code stood, and the registration that replied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offered_in: Option<(String, Registration)>,
     code: Option<String>,
     wrong_tries: u8,
     pub until: Timestamp,
@@ -83,6 +86,7 @@ impl Request {
             refused,
             names,
             question,
+            offered_in: None,
             code: None,
             wrong_tries: 0,
             until: later(now, UNSHOWN_LIFE),
@@ -99,8 +103,11 @@ impl Request {
 impl Session {
     /// Adds a request, in place of an older one for the same thing.
     pub(crate) fn request(&mut self, mut request: Request) {
-        let subject =
-            |r: &Request| (r.refused.as_ref().map(|r| r.fingerprint.clone()), r.names.clone());
+        // Of two registrations' questions the client shows one, so each keeps its own code.
+        let subject = |r: &Request| {
+            let by = r.offered_in.as_ref().map(|(_, by)| *by);
+            (r.refused.as_ref().map(|r| r.fingerprint.clone()), r.names.clone(), by)
+        };
         let this = subject(&request);
         let old = self.requests.extract_if(.., |old| subject(old) == this).last();
         // Of two registrations, only the one that made the record knows its id.

@@ -3,6 +3,7 @@
 use policy_schema::{Host, closest};
 
 use super::Code;
+use crate::text::join;
 
 /// Longer prompts are never sentences, which keeps ordinary prompts cheap.
 const MAX_BYTES: usize = 8192;
@@ -66,11 +67,29 @@ pub(crate) fn parse(prompt: &str) -> Option<Sentence> {
             _ => Sentence::Mistyped("Type `maisecrets: yes CODE`, with the six digits.".into()),
         },
         (_, false) => {
-            let hosts = if operands.is_empty() { "HOST".into() } else { operands.join(" ") };
+            // A client may keep the hint in its transcript.
+            let shown = operands.iter().map(|word| if holds_code(word) { "CODE" } else { word });
+            let hosts = if operands.is_empty() { "HOST".into() } else { join(shown, " ") };
             Sentence::Mistyped(format!("Did you mean: maisecrets: {verb} ssh {hosts}"))
         }
         (_, true) => with_hosts(verb, operands).unwrap_or_else(Sentence::Mistyped),
     })
+}
+
+/// Whether six digits stand by themselves in a text.
+pub(crate) fn holds_code(text: &str) -> bool {
+    text.split(|c: char| c.is_whitespace() || ",.`'\"".contains(c))
+        .any(|word| Code::parse(word).is_some())
+}
+
+/// The hint for a code without its sentence, such as `yes 123456`, which the model must not get.
+pub(crate) fn bare_code(prompt: &str) -> Option<Sentence> {
+    (prompt.len() <= MAX_BYTES && prompt.split_whitespace().count() <= 5 && holds_code(prompt))
+        .then(|| {
+            Sentence::Mistyped(
+                "Type the whole sentence that was shown, from `maisecrets:` on.".into(),
+            )
+        })
 }
 
 fn is_prose(words: &[&str]) -> bool {
@@ -148,6 +167,26 @@ mod tests {
         ] {
             let hint = "Did you mean: maisecrets: allow ssh web1";
             assert_eq!(parse(prompt), Some(Sentence::Mistyped(hint.into())), "{prompt}");
+        }
+    }
+
+    #[test]
+    fn a_hint_does_not_repeat_a_code() {
+        let hint = "Did you mean: maisecrets: allow ssh web1 CODE";
+        assert_eq!(
+            parse("maisecrets: alow ssh web1 123456"),
+            Some(Sentence::Mistyped(hint.into()))
+        );
+    }
+
+    #[test]
+    fn only_a_short_prompt_is_taken_for_a_bare_code() {
+        for prompt in ["123456", "yes 123456.", "`maisecrets: yes 123456`", "allow ssh web1 123456"]
+        {
+            assert!(bare_code(prompt).is_some(), "{prompt}");
+        }
+        for prompt in ["yes", "1234567", "see #123456", "first look at ticket 123456 for me"] {
+            assert_eq!(bare_code(prompt), None, "{prompt}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! Showing and spending codes. A live code stands only in a notice, which no model reads.
+//! Showing and spending codes. A live code stands only where no model or transcript gets it.
 
 use anyhow::{Context, Result};
 use policy_schema::Host;
@@ -10,8 +10,8 @@ use crate::{
     text::join,
 };
 
-const RUN_IT_AGAIN: &str = "The user has consented to the call that maisecrets refused. \
-    Run it again now, exactly as before and in the same folder, and go on with the task.";
+const GO_ON: &str = "I have given my consent. Run the refused command again, exactly as before and \
+    in the same folder, and go on with the task.";
 
 fn new_code() -> Result<Code> {
     Ok(Code::from_random(getrandom::u64().ok().context("the system gives no random numbers")?))
@@ -55,17 +55,44 @@ pub(super) fn show(hook: &Hook<'_>) -> Result<Reply> {
     })?
 }
 
-/// A new code for a grant, as a notice.
+/// The sentence that grants these names, with a new code.
 pub(super) fn offer(hook: &Hook<'_>, names: Vec<Host>) -> Result<String> {
     let code = new_code()?;
-    let text = format!(
-        "maisecrets cannot tell that a person asked for this grant. If you did, type: {}",
-        sentence(&names, &code)
-    );
+    let sentence = sentence(&names, &code);
     let mut request = Request::new(None, names, None, hook.run.now);
     request.issue(&code, hook.run.now);
+    request.offered_in = Some((hook.event.id.clone(), hook.run.registration));
     hook.update_session(|session| session.request(request))?;
-    Ok(text)
+    Ok(sentence)
+}
+
+/// The line of a question that follows grants which the transcript does not confirm. A notice is
+/// not shown beside a question, so the code stands in the question itself, and only where a person
+/// is sure to be the reader: elsewhere the client gives its text to the model.
+pub(super) fn offer_in_question(hook: &Hook<'_>, names: Vec<Host>) -> Result<String> {
+    let doubt =
+        format!("maisecrets cannot confirm that you typed the grant for {}.", join(&names, ", "));
+    if hook.event.attended != Some(true) || hook.event.in_subagent {
+        return Ok(doubt);
+    }
+    Ok(format!("{doubt} If you did, note this, answer No and type: {}", offer(hook, names)?))
+}
+
+/// A call has run, which puts its question in the transcript: a code in it is dead.
+pub(super) fn withdraw(hook: &Hook<'_>) {
+    let was_here = |request: &Request| {
+        request.offered_in.as_ref().is_some_and(|(call, _)| *call == hook.event.id)
+    };
+    if hook.session().requests.iter().any(was_here)
+        && let Err(error) = hook.update_session(|session| session.requests.retain(|r| !was_here(r)))
+    {
+        tracing::warn!("{error:#}");
+    }
+}
+
+/// Whether the user has been shown a code that still works.
+pub(super) fn is_awaited(hook: &Hook<'_>) -> bool {
+    hook.session().alive(hook.run.now).requests.iter().any(|request| request.question.is_none())
 }
 
 fn sentence(names: &[Host], code: &Code) -> String {
@@ -87,9 +114,13 @@ pub(super) fn yes(hook: &Hook<'_>, code: &Code) -> Result<Reply> {
     Ok(resume(hook, "maisecrets: that call may run once.".into()))
 }
 
-/// Tells the user, and has the agent go on.
-pub(super) fn resume(_hook: &Hook<'_>, notice: String) -> Reply {
-    Reply { action: Action::Resume(RUN_IT_AGAIN.into()), notice: Some(notice) }
+/// Tells the user, and has the agent go on by a prompt that holds no code.
+pub(super) fn resume(hook: &Hook<'_>, text: String) -> Reply {
+    Action::Answer(match hook.run.client.send_prompt(hook.event, GO_ON) {
+        Ok(()) => text,
+        Err(error) => format!("{text}\nNow tell the agent to run it again ({error})."),
+    })
+    .into()
 }
 
 pub(super) fn use_approval(hook: &Hook<'_>, fingerprint: &str) -> Result<Option<Refused>> {

@@ -85,9 +85,15 @@ pub(super) fn allow(
     let Some(request) =
         request.filter(|request| names.iter().all(|name| fits(name, &request.names, layers)))
     else {
-        let mut reply = Reply::from(Action::Answer("maisecrets: this grant needs a code.".into()));
-        reply.tell(&codes::offer(hook, names)?);
-        return Ok((reply, Vec::new()));
+        if hook.run.client.can_ask() {
+            // Its transcript would keep a new code.
+            bail!("That code was for other hosts, and is now spent.");
+        }
+        let text = format!(
+            "maisecrets cannot tell that a person asked for this grant. If you did, type: {}",
+            codes::offer(hook, names)?
+        );
+        return Ok((Action::Swallow(text).into(), Vec::new()));
     };
     hook.update_session(|session| {
         session

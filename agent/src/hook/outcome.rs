@@ -1,6 +1,6 @@
 //! A tool has run: tie it to its question.
 
-use super::Hook;
+use super::{Hook, codes};
 use crate::{
     audit::{Entry, Event},
     clients::{Outcome, Reply},
@@ -10,6 +10,7 @@ use crate::{
 pub(super) fn handle(hook: &Hook<'_>, outcome: &Outcome<'_>) -> Reply {
     let mut reply = Reply::default();
     if let Some(asked) = hook.mark("").take() {
+        codes::withdraw(hook);
         let mut entry = Entry::new(Event::WriteRan);
         entry.question = Some(asked.id);
         entry.hosts = asked.hosts;

@@ -13,8 +13,11 @@ use crate::{
 };
 
 pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
-    let Some(sentence) = sentence::parse(prompt) else { return Reply::default() };
-    respond(hook, prompt, |rules| match sentence {
+    let bare_code = || sentence::bare_code(prompt).filter(|_| codes::is_awaited(hook));
+    let Some(sentence) = sentence::parse(prompt).or_else(bare_code) else {
+        return Reply::default();
+    };
+    let mut reply = respond(hook, prompt, |rules| match sentence {
         Sentence::Mistyped(hint) => bail!("{hint}"),
         Sentence::Ask(names) => grants::end(hook, rules, &names),
         _ if hook.event.in_subagent || hook.event.attended == Some(false) => {
@@ -22,7 +25,13 @@ pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
         }
         Sentence::Allow(names, code) => grants::allow(hook, rules, prompt.trim(), names, code),
         Sentence::Yes(code) => Ok((codes::yes(hook, &code)?, Vec::new())),
-    })
+    });
+    if let Action::Answer(text) = &mut reply.action
+        && sentence::holds_code(prompt)
+    {
+        reply.action = Action::Swallow(std::mem::take(text));
+    }
+    reply
 }
 
 pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
@@ -41,7 +50,7 @@ pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
     })
 }
 
-/// Acts once on a prompt that is meant for us. A failure is the answer, and reaches no model.
+/// Acts once on a prompt that is meant for us. A failure is the answer.
 fn respond(
     hook: &Hook<'_>,
     text: &str,

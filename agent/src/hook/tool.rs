@@ -107,18 +107,17 @@ fn judge(
         } else {
             if hook.event.attended == Some(false) {
                 lines.push(format!("{NOBODY_TO_ASK} {DO_NOT_EVADE}"));
+            } else if hosts.iter().any(|host| {
+                unconfirmed.iter().any(|name| rules.in_force().members(name).contains(host))
+            }) {
+                lines.push(codes::offer_in_question(hook, unconfirmed)?);
             } else if !hosts.is_empty() {
                 lines.push(question::offer(&hosts, life));
             }
             Action::Ask(lines.join("\n"))
         };
     }
-    if verdict == Verdict::Ask && !unconfirmed.is_empty() && hook.event.attended != Some(false) {
-        match codes::offer(hook, unconfirmed) {
-            Ok(offer) => reply.tell(&offer),
-            Err(error) => tracing::warn!("{error:#}"),
-        }
-    }
+
     hook.record(&rules.state, entries, &mut reply);
     Ok(reply)
 }

@@ -114,11 +114,17 @@ pub(super) fn render(kind: &Kind<'_>, Reply { action, notice }: Reply) -> Output
         }})
     };
     let fields = match action {
-        Action::Nothing | Action::Resume(_) => Value::Null,
+        Action::Nothing => Value::Null,
         Action::Ask(question) => decision("ask", question),
         Action::Deny(reason) => decision("deny", reason),
         Action::Answer(text) if matches!(kind, Kind::SettingsCommand(_)) => {
             json!({"decision": "block", "reason": text})
+        }
+        Action::Swallow(text) => {
+            json!({"decision": "block", "reason": text, "hookSpecificOutput": {
+                "hookEventName": "UserPromptSubmit",
+                "suppressOriginalPrompt": true,
+            }})
         }
         // Unlike a block, this writes the transcript row that confirms a grant.
         Action::Answer(text) => json!({"continue": false, "stopReason": text}),

@@ -1,6 +1,7 @@
 //! Codex: its events, replies and transcripts.
 
 mod patch;
+pub(super) mod queue;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -47,11 +48,9 @@ pub(super) fn render(Reply { action, notice }: Reply) -> Output {
         // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
         Action::Ask(reason) | Action::Deny(reason) => return Output::Block(reason),
         Action::Nothing => Value::Null,
-        Action::Answer(text) => json!({"decision": "block", "reason": text}),
-        Action::Resume(context) => json!({"hookSpecificOutput": {
-            "hookEventName": "UserPromptSubmit",
-            "additionalContext": context,
-        }}),
+        Action::Answer(text) | Action::Swallow(text) => {
+            json!({"decision": "block", "reason": text})
+        }
     };
     wire::print(fields, notice)
 }
