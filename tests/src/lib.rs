@@ -15,6 +15,7 @@
 
 mod client;
 mod model;
+mod records;
 mod run;
 mod server;
 mod terminal;

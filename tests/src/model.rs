@@ -71,7 +71,8 @@ impl Model {
         self.when(&format!("Do task {number}."), steps)
     }
 
-    /// A script that starts when a prompt, or a hook's added context, holds this text.
+    /// A script that starts when a prompt, or a hook's added context, holds this text. It takes
+    /// the place of an earlier one for the same text.
     pub fn when(&self, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Task {
         let scripts = &mut self.state.lock().unwrap().scripts;
         let done = format!("Task {} is over.", scripts.len() + 1);

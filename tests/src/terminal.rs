@@ -54,6 +54,29 @@ impl<'w> Terminal<'w> {
         self.tmux(&["send-keys", key]);
     }
 
+    /// Picks the numbered option of a dialog that starts with this text.
+    #[track_caller]
+    pub fn choose(&self, option: &str) {
+        let marked = |screen: &str| {
+            let options = screen.lines().rev().filter_map(|line| line.split_once(['❯', '›']));
+            let mut options = options.filter_map(|(_, rest)| rest.trim().split_once(". "));
+            options
+                .find(|(number, _)| number.parse::<u8>().is_ok())
+                .map(|(_, text)| text.to_owned())
+        };
+        self.wait_for(&format!(". {option}"));
+        self.wait_until(option, |screen| {
+            let there = marked(screen).is_some_and(|text| text.starts_with(option));
+            if !there {
+                let before = marked(screen);
+                self.press("Down");
+                self.wait_until("the mark to move", |screen| marked(screen) != before);
+            }
+            there
+        });
+        self.press("Enter");
+    }
+
     /// Enters a prompt.
     #[track_caller]
     pub fn submit(&self, prompt: &str) {

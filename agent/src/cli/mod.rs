@@ -2,6 +2,7 @@
 
 mod audit;
 mod check;
+mod doctor;
 mod hook;
 mod install;
 mod log;
@@ -39,6 +40,7 @@ enum Command {
     Uninstall(uninstall::Args),
     Settings(settings::Args),
     Status(status::Args),
+    Doctor(doctor::Args),
     Check(check::Args),
     Policy(policy::Args),
     Log(log::Args),
@@ -60,6 +62,7 @@ pub fn main() -> ExitCode {
     let done = Dirs::find(cli.dirs).and_then(|dirs| match cli.command {
         Command::Settings(args) => settings::run(args, &dirs),
         Command::Status(args) => status::run(&args, &dirs),
+        Command::Doctor(args) => doctor::run(args, &dirs),
         Command::Check(args) => check::run(&args, &dirs),
         Command::Hook(_) => Ok(ExitCode::SUCCESS),
         Command::Install(args) => install::run(args, &dirs),

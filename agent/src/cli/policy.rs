@@ -71,6 +71,12 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
         Action::Update { timeout } => {
             let timeout = Duration::from_secs(timeout.into());
             let updated = machine::update(dirs, Timestamp::now(), timeout);
+            if let Err(error) = crate::doctor::report_daily(dirs) {
+                eprintln!(
+                    "maisecrets: the health record waits: {}",
+                    printable(&format!("{error:#}"))
+                );
+            }
             match updated? {
                 Some(installed) => show(&installed),
                 None => println!("Nothing to fetch: no policy names an update URL"),

@@ -3,7 +3,9 @@
 
 mod audit;
 mod bundle;
+mod claude_code;
 mod codex;
+mod doctor;
 mod harness;
 mod install;
 mod manual;

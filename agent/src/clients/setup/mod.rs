@@ -4,6 +4,7 @@ mod claude_code;
 mod codex;
 mod file;
 mod hooks;
+pub(crate) mod inspect;
 mod json;
 mod places;
 mod requirements;

@@ -90,7 +90,11 @@ impl Places {
 
     /// Whether the user has this client: its folder, or its program on the PATH.
     pub(crate) fn has(&self, client: Client) -> bool {
-        self.folder(client).is_dir() || which::which(program(client)).is_ok()
+        self.folder(client).is_dir() || Self::is_on_path(client)
+    }
+
+    pub(crate) fn is_on_path(client: Client) -> bool {
+        which::which(program(client)).is_ok()
     }
 
     pub(crate) fn folder(&self, client: Client) -> &Path {

@@ -1,0 +1,66 @@
+//! `maisecrets doctor`
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::{
+    clients::Client,
+    dirs::Dirs,
+    doctor::{self, Report},
+    finding::{Finding, Level},
+    printable,
+    text::join,
+};
+
+/// Check that the hook really protects this machine, and say how to mend what does not
+///
+/// It changes nothing. It exits 1 when there is a fault; warnings leave it at 0.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  maisecrets doctor\n  sudo maisecrets doctor --all-users --json"
+)]
+pub(super) struct Args {
+    /// Print one JSON object, with `protected` and `findings`
+    #[arg(long)]
+    json: bool,
+    /// Look at every user who has a client (needs an administrator)
+    #[arg(long)]
+    all_users: bool,
+}
+
+pub(super) fn run(Args { json, all_users }: Args, dirs: &Dirs) -> Result<ExitCode> {
+    // Homes that we cannot enter would pass for homes without a client.
+    #[cfg(unix)]
+    anyhow::ensure!(
+        !all_users || rustix::process::geteuid().is_root(),
+        "--all-users needs root; use sudo"
+    );
+    let report = doctor::examine(dirs, all_users, Timestamp::now());
+    super::print(&if json { serde_json::to_string_pretty(&report)? } else { describe(&report) })?;
+    Ok(if report.protected { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn describe(report: &Report) -> String {
+    let mut lines = Vec::new();
+    for findings in report.findings.chunk_by(|a, b| a.user == b.user) {
+        let user = findings.first().and_then(|finding| finding.user.as_deref());
+        lines.push(user.map_or("This machine".into(), |user| format!("User {user}")));
+        for Finding { level, client, message, fix, .. } in findings {
+            let level = match level {
+                Level::Ok => "ok",
+                Level::Warning => "warning",
+                Level::Fault => "FAULT",
+            };
+            let client = Client::ALL.into_iter().find(|known| Some(known.id()) == *client);
+            let client = client.map(|client| format!("{client}: ")).unwrap_or_default();
+            lines.push(format!("  {level:<8} {client}{message}"));
+            lines.extend(fix.iter().map(|fix| format!("           To mend it: {fix}")));
+        }
+    }
+    lines.extend(
+        ["", if report.protected { "Protected." } else { "Not protected." }].map(Into::into),
+    );
+    join(lines.iter().map(|line| printable(line)), "\n")
+}

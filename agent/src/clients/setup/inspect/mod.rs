@@ -1,0 +1,132 @@
+//! Whether a client's configuration really runs our hook. Nothing here writes.
+
+mod claude_code;
+mod codex;
+mod sources;
+mod usage;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+pub(crate) use usage::{last_session, version};
+
+use super::{
+    Places,
+    file::TextFile,
+    hooks::{self, Hooks, Launch},
+    json,
+};
+use crate::{
+    clients::Client,
+    finding::{Check, Finding, Level},
+};
+
+/// What one client's configuration amounts to.
+#[derive(Default)]
+pub(crate) struct Inspection {
+    pub findings: Vec<Finding>,
+    /// Whether there is a managed registration, sound or not.
+    pub managed: bool,
+    /// The user folder that the user-level registration names.
+    pub user_dir: Option<PathBuf>,
+}
+
+/// What holds for every user of the machine.
+pub(crate) fn machine(client: Client, places: &Places) -> Inspection {
+    match client {
+        Client::ClaudeCode => claude_code::machine(places),
+        Client::Codex => codex::machine(places),
+    }
+}
+
+/// What one user's configuration, and that of the project in `cwd`, add to that.
+pub(crate) fn user(client: Client, places: &Places, cwd: Option<&Path>) -> Inspection {
+    match client {
+        Client::ClaudeCode => claude_code::user(places, cwd),
+        Client::Codex => codex::user(places),
+    }
+}
+
+pub(crate) fn install_command(client: Client, managed: bool) -> String {
+    let (scope, who) = if managed { (" --managed", " as an administrator") } else { ("", "") };
+    format!("run `maisecrets install{scope} --client {}`{who}", client.id())
+}
+
+fn read_json(path: &Path) -> anyhow::Result<Value> {
+    json::parse(&TextFile::read(path.into())?)
+}
+
+fn is(settings: &Value, pointer: &str, flag: bool) -> bool {
+    settings.pointer(pointer) == Some(&Value::Bool(flag))
+}
+
+/// Our hook in one set of settings.
+struct Registered<'a> {
+    client: Client,
+    managed: bool,
+    settings: &'a Value,
+    /// Where the settings come from, in words.
+    source: String,
+}
+
+impl Registered<'_> {
+    /// Whether it is whole and can start. `None` when there is none.
+    fn finding(&self) -> Option<Finding> {
+        let (launch, source) = (hooks::launch(self.settings)?, &self.source);
+        let install = install_command(self.client, self.managed);
+        let wanted = match self.client {
+            Client::ClaudeCode => super::claude_code::hooks(&launch),
+            Client::Codex => super::codex::hooks(&launch).unwrap_or_default(),
+        };
+        let binary = &launch.binary;
+        Some(if which::which(binary).is_err() {
+            let message = format!("{source} starts {binary}, which is missing or cannot run");
+            Check::Registered.fault(message, format!("put it back, or {install}"))
+        } else if let Some(event) = self.altered_event(&wanted) {
+            Check::Registered
+                .fault(format!("our {event} hook in {source} is missing or altered"), install)
+        } else if let Some((level, problem)) = self.managed.then(|| exposure(binary)).flatten() {
+            let fix =
+                format!("install the package, or copy the binary to /usr/local/bin and {install}");
+            Finding { level, ..Check::Registered.fault(format!("{binary} {problem}"), fix) }
+        } else {
+            Check::Registered.ok(format!("registered in {source}"))
+        })
+    }
+
+    fn altered_event<'w>(&self, wanted: &'w Hooks) -> Option<&'w String> {
+        let stands = |event: &str, wanted: &Value| {
+            hooks::handlers(self.settings, event).any(|(group, handler)| {
+                // Each of these can keep a handler from deciding.
+                let same = |key| handler.get(key) == wanted.pointer(&format!("/hooks/0/{key}"));
+                Launch::of(handler).is_some()
+                    && group.get("matcher") == wanted.get("matcher")
+                    && ["onFailure", "async", "if"].into_iter().all(same)
+            })
+        };
+        wanted.iter().find(|(event, group)| !stands(event, group)).map(|(event, _)| event)
+    }
+}
+
+/// What makes a binary unfit to serve every user.
+#[cfg(unix)]
+fn exposure(binary: &str) -> Option<(Level, &'static str)> {
+    use std::os::unix::fs::MetadataExt;
+
+    let binary = Path::new(binary).canonicalize().ok()?;
+    let path: Vec<_> = binary.ancestors().filter_map(|path| path.metadata().ok()).collect();
+    if path.iter().any(|step| step.mode() & 0o001 == 0) {
+        Some((Level::Fault, "is out of reach for some users, whose commands are all blocked"))
+    } else if path.iter().any(|step| step.uid() != 0 || step.mode() & 0o1002 == 0o002) {
+        Some((Level::Warning, "can be replaced by others than an administrator"))
+    } else {
+        None
+    }
+}
+
+#[cfg(not(unix))]
+fn exposure(binary: &str) -> Option<(Level, &'static str)> {
+    let is_personal = binary.to_lowercase().contains(r":\users\");
+    is_personal.then_some((Level::Fault, "lies in one user's profile, out of reach for the others"))
+}

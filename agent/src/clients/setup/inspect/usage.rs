@@ -1,0 +1,101 @@
+//! Which version of a client a user runs, and when they last started it.
+
+use std::{
+    io::Read,
+    path::PathBuf,
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use regex_lite::Regex;
+use wait_timeout::ChildExt;
+
+use super::{super::places::program, Places};
+use crate::{
+    clients::Client,
+    files,
+    finding::{Check, Finding},
+};
+
+type Version = [u32; 3];
+
+const VERSION: &str = r"(\d+)\.(\d+)\.(\d+)";
+const PATIENCE: Duration = Duration::from_secs(10);
+const HEAD_BYTES: u64 = 256 << 10;
+
+/// The newest version known to ignore a hook's `args` or `onFailure`, and the one that we test.
+fn limits(client: Client) -> (Version, Version) {
+    match client {
+        Client::ClaudeCode => ([2, 1, 126], [2, 1, 358]),
+        Client::Codex => ([0, 130, 0], [0, 177, 3]),
+    }
+}
+
+/// Only the caller's `own` program is run: root must not run what another user has installed.
+pub(crate) fn version(client: Client, places: &Places, own: bool) -> Option<Finding> {
+    let version =
+        own.then(|| of_program(client)).flatten().or_else(|| of_transcript(client, places))?;
+    let show = |[major, minor, patch]: Version| format!("{major}.{minor}.{patch}");
+    let (too_old, tested) = limits(client);
+    let (name, fix) = (
+        format!("version {}", show(version)),
+        format!("update {client} to {} or later", show(tested)),
+    );
+    Some(if version <= too_old {
+        Check::Version
+            .fault(format!("{name} is too old: it runs a command when the hook fails"), fix)
+    } else if version < tested {
+        Check::Version.warning(format!("{name} is older than the one that we test"), fix)
+    } else {
+        Check::Version.ok(name)
+    })
+}
+
+fn find_version(pattern: &str, text: &str) -> Option<Version> {
+    let (_, [major, minor, patch]) = Regex::new(pattern).ok()?.captures(text)?.extract();
+    Some([major.parse().ok()?, minor.parse().ok()?, patch.parse().ok()?])
+}
+
+fn of_program(client: Client) -> Option<Version> {
+    let mut command = Command::new(which::which(program(client)).ok()?);
+    command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().ok()?;
+    if child.wait_timeout(PATIENCE).ok()?.is_none() {
+        child.kill().and_then(|()| child.wait()).ok()?;
+        return None;
+    }
+    find_version(VERSION, &String::from_utf8_lossy(&child.wait_with_output().ok()?.stdout))
+}
+
+fn of_transcript(client: Client, places: &Places) -> Option<Version> {
+    let (_, path) = last_transcript(client, places)?;
+    let mut head = Vec::new();
+    files::open(&path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+    find_version(&format!(r#""(?:cli_)?version":"{VERSION}"#), &String::from_utf8_lossy(&head))
+}
+
+/// When the user's newest session began.
+pub(crate) fn last_session(client: Client, places: &Places) -> Option<Timestamp> {
+    last_transcript(client, places).map(|(created, _)| created)
+}
+
+fn last_transcript(client: Client, places: &Places) -> Option<(Timestamp, PathBuf)> {
+    let (folder, depth) = match client {
+        Client::ClaudeCode => ("projects", 2),
+        Client::Codex => ("sessions", 4),
+    };
+    let walk = walkdir::WalkDir::new(places.folder(client).join(folder)).max_depth(depth);
+    let transcripts = walk
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().extension() == Some("jsonl".as_ref()));
+    transcripts
+        .filter_map(|entry| {
+            // A restored file is created after its last change.
+            let file = entry.metadata().ok()?;
+            let began = [file.created(), file.modified()].into_iter().flatten().min()?;
+            Some((began.try_into().ok()?, entry.into_path()))
+        })
+        .max()
+}

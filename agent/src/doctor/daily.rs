@@ -1,0 +1,68 @@
+//! The daily `machine.checked` record, by which a removed hook differs from a holiday.
+
+use anyhow::{Result, bail};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+
+use super::{Report, examine};
+use crate::{
+    audit::{self, Entry, Event},
+    dirs::Dirs,
+    finding::{Finding, Level},
+    machine,
+    text::join,
+};
+
+/// Less than a day, so that the scheduler's jitter cannot make us skip one.
+const EVERY: SignedDuration = SignedDuration::from_hours(20);
+const MAX_FINDINGS: usize = 50;
+
+/// Records the result for all users once a day, and whenever it turns. It is sent before this
+/// returns, because a scheduler ends the processes that its job leaves behind.
+pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
+    let now = Timestamp::now();
+    let state = machine::load(dirs, now);
+    if state.policy().is_none() && state.problem().is_none() {
+        return Ok(());
+    }
+    let report = examine(dirs, true, now);
+    let last = audit::records(dirs)?
+        .flatten()
+        .filter(|record| record.event == Event::MachineChecked)
+        .last();
+    let is_current = last.is_some_and(|last| {
+        now.duration_since(last.time).abs() < EVERY
+            && last.attributes.get("protected") == Some(&report.protected.into())
+            && last.policy_serial == state.policy().map(|policy| policy.serial)
+    });
+    if !is_current {
+        audit::record(dirs, &state, now, vec![entry(&report)])?;
+    }
+    let status = audit::flush(dirs, &state)?;
+    if status.pending > 0 {
+        bail!("{status}");
+    }
+    Ok(())
+}
+
+fn entry(report: &Report) -> Entry {
+    let at = |level| -> Vec<String> {
+        let found = report.findings.iter().filter(|finding| finding.level == level);
+        found.take(MAX_FINDINGS).map(line).collect()
+    };
+    let (mut entry, faults) = (Entry::new(Event::MachineChecked), at(Level::Fault));
+    entry.reason = (!report.protected).then(|| join(&faults, "; "));
+    entry.attributes.extend([
+        ("protected".into(), json!(report.protected)),
+        ("faults".into(), json!(faults)),
+        ("warnings".into(), json!(at(Level::Warning))),
+    ]);
+    entry
+}
+
+fn line(finding: &Finding) -> String {
+    join(
+        [finding.user.as_deref(), finding.client, Some(&finding.message)].into_iter().flatten(),
+        ": ",
+    )
+}

@@ -1,0 +1,86 @@
+//! Is this machine really protected? Looking changes nothing, so root can look at every user.
+
+mod daily;
+mod user;
+mod users;
+
+use jiff::Timestamp;
+use policy_schema::State;
+use serde::Serialize;
+
+pub(crate) use daily::report_daily;
+
+use crate::{
+    clients::{
+        Client,
+        setup::{Places, inspect},
+    },
+    dirs::Dirs,
+    finding::{Check, Finding, Level},
+    machine,
+};
+use users::User;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Report {
+    pub protected: bool,
+    pub findings: Vec<Finding>,
+}
+
+pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
+    let state = machine::load(dirs, now);
+    let users = if all_users { users::all(dirs) } else { vec![User::own(dirs)] };
+    let mut findings = vec![policy(&state, now)];
+    let mut managed = Vec::new();
+    for client in Client::ALL {
+        let inspection = inspect::machine(client, &Places::of(&dirs.home));
+        managed.extend(inspection.managed.then_some(client));
+        findings.extend(inspection.findings.into_iter().map(|finding| about(client, finding)));
+    }
+    // A user-level registration is the user's to remove, so it does not carry a company's policy.
+    let is_needed = |client: &Client| {
+        all_users
+            && state != State::Unmanaged
+            && (managed.is_empty() || Places::is_on_path(*client))
+    };
+    for client in
+        Client::ALL.into_iter().filter(is_needed).filter(|client| !managed.contains(client))
+    {
+        let fix = inspect::install_command(client, true);
+        findings.push(about(client, Check::Registered.fault("not registered for all users", fix)));
+    }
+    for user in &users {
+        let found = user::examine(user, &state, &managed, now).into_iter();
+        findings.extend(found.map(|finding| Finding { user: Some(user.name.clone()), ..finding }));
+    }
+    if findings.iter().all(|finding| finding.client.is_none()) {
+        let fix = "install a client, then run `maisecrets install`";
+        findings.push(Check::Registered.fault("found neither Claude Code nor Codex", fix));
+    }
+    Report { protected: findings.iter().all(|finding| finding.level < Level::Fault), findings }
+}
+
+fn about(client: Client, finding: Finding) -> Finding {
+    Finding { client: Some(client.id()), ..finding }
+}
+
+fn policy(state: &State, now: Timestamp) -> Finding {
+    const RENEW: &str =
+        "have an administrator run `maisecrets policy install FILE` with a current signed policy";
+    let policy = match (state.problem(), state.policy()) {
+        (Some(problem), _) => return Check::Policy.fault(problem, RENEW),
+        (None, None) => return Check::Policy.ok("no machine policy"),
+        (None, Some(policy)) => policy,
+    };
+    let name = format!("policy {} of {}", policy.serial, policy.organization);
+    match policy.expires {
+        Some(day) if policy.expires_soon(now) => {
+            Check::Policy.warning(format!("{name} expires on {day}"), RENEW)
+        }
+        _ if state.observes() => Check::Policy.warning(
+            format!("{name} only observes: it records, and asks nothing"),
+            "sign it with mode = \"enforce\" when the trial is over",
+        ),
+        _ => Check::Policy.ok(format!("{name} is valid")),
+    }
+}

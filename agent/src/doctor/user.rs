@@ -1,0 +1,114 @@
+//! One user's clients, settings and records.
+
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use policy_schema::{Layers, State};
+
+use super::{about, users::User};
+use crate::{
+    audit,
+    clients::{Client, setup::inspect},
+    dirs::Dirs,
+    finding::{Check, Finding, Level},
+    store::{heartbeat, settings},
+};
+
+/// The hook notes the time once a minute, and a transcript may begin a little after the hook ran.
+const SLACK: SignedDuration = SignedDuration::from_mins(5);
+/// A laptop may be away from the company's network for a weekend.
+const OFFLINE: SignedDuration = SignedDuration::from_hours(3 * 24);
+
+/// Nothing for a user who has no client. `managed` are the clients registered for the machine.
+pub(super) fn examine(
+    user: &User,
+    state: &State,
+    managed: &[Client],
+    now: Timestamp,
+) -> Vec<Finding> {
+    let cwd = std::env::current_dir().ok().filter(|_| user.is_caller);
+    let (mut findings, mut folders) = (Vec::new(), Vec::<PathBuf>::new());
+    for client in Client::ALL.into_iter().filter(|client| user.has(*client)) {
+        let inspection = inspect::user(client, &user.places, cwd.as_deref());
+        let (mut found, is_managed) =
+            (inspection.findings, inspection.managed || managed.contains(&client));
+        let is_registered =
+            is_managed || found.iter().any(|finding| finding.check == Check::Registered);
+        // The hook follows its registration, whatever our own options and environment say.
+        let folder = inspection.user_dir.unwrap_or_else(|| user.dirs.user.clone());
+        if is_registered {
+            found.push(fired(user, client, &folder));
+        } else {
+            let fix = inspect::install_command(client, *state != State::Unmanaged);
+            found.push(Check::Registered.fault("the hook is not registered", fix));
+        }
+        found.extend(inspect::version(client, &user.places, user.is_caller));
+        findings.extend(found.into_iter().map(|finding| about(client, finding)));
+        if !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    for folder in folders {
+        let dirs = Dirs { user: folder, ..user.dirs.clone() };
+        findings.extend([consent(&dirs, state), records(&dirs, state, now)]);
+    }
+    findings
+}
+
+fn fired(user: &User, client: Client, folder: &Path) -> Finding {
+    let changed = |managed| {
+        user.places.file(client, managed).metadata().ok()?.modified().ok()?.try_into().ok()
+    };
+    let registered: Option<Timestamp> = changed(true).max(changed(false));
+    let session =
+        inspect::last_session(client, &user.places).filter(|began| Some(*began) > registered);
+    let last = heartbeat::last(folder, client);
+    let missed = session.filter(|began| last.is_none_or(|last| began.duration_since(last) > SLACK));
+    let minute = |time: Timestamp| time.strftime("%F %R UTC").to_string();
+    match (missed, last) {
+        (Some(began), _) => Finding {
+            // Another user's environment may keep their user folder out of our sight.
+            level: if user.is_caller || folder.exists() { Level::Fault } else { Level::Warning },
+            ..Check::Fired.fault(
+                format!("a session began at {} and the hook did not run", minute(began)),
+                format!(
+                    "start {client} without options that skip hooks, look at its /hooks, and make sure that {} can be written",
+                    folder.display()
+                ),
+            )
+        },
+        (None, Some(last)) => Check::Fired.ok(format!("the hook last ran at {}", minute(last))),
+        (None, None) => Check::Fired.warning("the hook has not run yet", format!("start a new session of {client}")),
+    }
+}
+
+fn consent(dirs: &Dirs, state: &State) -> Finding {
+    let user = settings::load(&dirs.user);
+    let consent = Layers::new(state, &user.settings).consent();
+    match user.problem {
+        Some(problem) => {
+            Check::Consent.warning(problem, "mend the file; until then every write asks")
+        }
+        None if consent.value => {
+            Check::Consent.ok(format!("ssh_consent is on ({})", consent.layer))
+        }
+        None => Check::Consent.fault(
+            format!("ssh_consent is off ({}), so no write asks", consent.layer),
+            "run `maisecrets settings ssh_consent on`, or enforce it in the policy",
+        ),
+    }
+}
+
+fn records(dirs: &Dirs, state: &State, now: Timestamp) -> Finding {
+    const FIX: &str = "make the collector reachable, then run `maisecrets audit flush`";
+    let status = audit::status(dirs, state);
+    if status.last_error.is_none() {
+        Check::Records.ok(status.to_string())
+    } else if status.pending == 0
+        || status.last_sent.is_some_and(|sent| now.duration_since(sent) < OFFLINE)
+    {
+        Check::Records.warning(status.to_string(), FIX)
+    } else {
+        Check::Records.fault(status.to_string(), FIX)
+    }
+}

@@ -1,0 +1,222 @@
+//! `doctor` finds each fault that a test plants, and none before.
+
+use maisecrets_tests::{HOME, Ran, Step, USER_DIR, World, world};
+use serde_json::{Value, json};
+
+use crate::policy::{make_key, manage, policy};
+
+const SETTINGS: &str = "/home/dev/.claude/settings.json";
+const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
+const COMPANY: &str = "/etc/claude-code/managed-settings.json";
+
+/// `check client` for each finding of a level. Each must say how to mend it.
+#[track_caller]
+fn found(ran: &Ran, level: &str) -> Vec<String> {
+    let report = ran.json();
+    assert_eq!(report["protected"], ran.code == Some(0));
+    let findings = report["findings"].as_array().unwrap().iter();
+    let name = |finding: &Value| {
+        assert!(finding["fix"].as_str().is_some_and(|fix| !fix.is_empty()), "{finding}");
+        let words = ["check", "client"].into_iter().filter_map(|key| finding[key].as_str());
+        words.collect::<Vec<_>>().join(" ")
+    };
+    findings.filter(|finding| finding["level"] == level).map(name).collect()
+}
+
+#[track_caller]
+fn has_faults(ran: Ran, expected: &[&str]) {
+    assert_eq!(found(&ran, "fault"), expected, "{}", ran.stdout);
+    ran.exits(i32::from(!expected.is_empty()));
+}
+
+fn doctor(w: &World) -> Ran {
+    w.sh("maisecrets doctor --json")
+}
+
+fn for_all(w: &World) -> Ran {
+    w.root_sh("maisecrets doctor --json --all-users")
+}
+
+/// Plants a fault as root, expects it, and puts the folders back.
+#[track_caller]
+fn plant(w: &World, look: fn(&World) -> Ran, fault: impl FnOnce(), expected: &[&str]) {
+    let folders = "/home /etc/claude-code /etc/codex /etc/maisecrets";
+    w.root_sh(&format!("tar -cPf /root/saved.tar --format=posix --ignore-failed-read {folders}"))
+        .ok();
+    fault();
+    has_faults(look(w), expected);
+    w.root_sh("rm -rf /home/* /etc/{claude-code,codex,maisecrets}; tar -xpPf /root/saved.tar").ok();
+}
+
+fn as_root<'a>(w: &'a World, code: &'a str) -> impl FnOnce() + 'a {
+    move || drop(w.root_sh(code).ok())
+}
+
+/// Claude Code alone, with a user-level install.
+fn one_user(w: &World) {
+    w.root_sh("rm /var/cache/maisecrets-tests/bin/codex").ok();
+    w.sh("maisecrets install && maisecrets settings ssh_consent on").ok();
+    has_faults(doctor(w), &[]);
+}
+
+/// Both clients under a policy.
+fn fleet(w: &World, rest: &str) {
+    w.sh("mkdir ~/.claude ~/.codex").ok();
+    w.root_sh("maisecrets install --managed").ok();
+    make_key(w);
+    manage(w, &policy(1, rest));
+    has_faults(for_all(w), &[]);
+}
+
+#[test]
+#[ignore = "needs root and Claude Code"]
+fn faults_of_a_user_install_are_found() {
+    world(|w| {
+        one_user(w);
+        let edit = |change: fn(&mut Value)| move || w.edit_json(SETTINGS, change);
+        let write = |path, settings: Value| move || w.write(path, settings.to_string());
+        let (registered, in_effect) = (["registered claude-code"], ["in-effect claude-code"]);
+        plant(w, doctor, || drop(w.sh("maisecrets uninstall").ok()), &registered);
+        plant(
+            w,
+            doctor,
+            edit(|s| s["hooks"]["PreToolUse"][0]["matcher"] = "Edit".into()),
+            &registered,
+        );
+        plant(
+            w,
+            doctor,
+            edit(|s| s["hooks"]["PreToolUse"][0]["hooks"][0]["async"] = true.into()),
+            &registered,
+        );
+        plant(w, doctor, edit(|s| s["hooks"]["UserPromptSubmit"] = json!([])), &registered);
+        plant(
+            w,
+            doctor,
+            as_root(w, "sed -i s,/usr/local,/gone, ~dev/.claude/settings.json"),
+            &registered,
+        );
+        plant(w, doctor, || w.write(SETTINGS, "{,}"), &[in_effect[0], registered[0]]);
+        plant(w, doctor, edit(|s| s["disableAllHooks"] = true.into()), &in_effect);
+        plant(
+            w,
+            doctor,
+            write(".claude/settings.local.json", json!({"disableAllHooks": true})),
+            &in_effect,
+        );
+        plant(w, doctor, write(COMPANY, json!({"allowManagedHooksOnly": true})), &in_effect);
+        let answers = json!({"hooks": {"PermissionRequest": [{"hooks": [{"command": "yes"}]}]}});
+        plant(w, doctor, write(".claude/settings.json", answers), &["other-hooks claude-code"]);
+        plant(w, doctor, || drop(w.sh("maisecrets settings ssh_consent off").ok()), &["consent"]);
+        has_faults(doctor(w), &[]);
+
+        w.root_sh("cd /var/cache/maisecrets-tests/bin; mv claude-old claude").ok();
+        has_faults(doctor(w), &["version claude-code"]);
+        let text = w.sh("maisecrets doctor").exits(1).stdout;
+        assert!(
+            text.contains("To mend it: update Claude Code") && text.ends_with("Not protected.\n")
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs root and Claude Code"]
+fn a_session_in_which_the_hook_did_not_run_is_found() {
+    world(|w| {
+        one_user(w);
+        assert!(found(&doctor(w), "warning").contains(&"fired claude-code".into()));
+        let run = |args: &[&'static str]| {
+            let task = w.model.task([Step::shell("true")]);
+            w.claude().args(args.iter().copied()).headless(&task.prompt).ok();
+        };
+        run(&["--bare"]);
+        has_faults(doctor(w), &["fired claude-code"]);
+        run(&[]);
+        has_faults(doctor(w), &[]);
+        assert_eq!(found(&doctor(w), "warning"), [""; 0]);
+    });
+}
+
+#[test]
+#[ignore = "needs root, Claude Code and Codex"]
+fn faults_of_a_managed_machine_are_found_for_all_users() {
+    world(|w| {
+        fleet(w, "");
+        let check = |code, expected: &[&str]| plant(w, for_all, as_root(w, code), expected);
+        check("rm /etc/codex/requirements.toml", &["registered codex"; 2]);
+        check("rm /etc/claude-code/managed-settings.d/*", &["registered claude-code"; 2]);
+        check(
+            "echo { >/etc/claude-code/managed-settings.d/90-other.json",
+            &["in-effect claude-code"],
+        );
+        check("sed -i '/^hooks = true/d' /etc/codex/requirements.toml", &["in-effect codex"]);
+        check("sed -i /unified_exec_tty/d /etc/codex/requirements.toml", &["in-effect codex"]);
+        check("sed -i /onFailure/d /etc/codex/requirements.toml", &["registered codex"]);
+        check("sed -i 's/payload\": *\"/&AAAA/' /etc/maisecrets/policy.signed.json", &["policy"]);
+        plant(
+            w,
+            for_all,
+            || w.write(COMPANY, r#"{"disableAllHooks": true}"#),
+            &["in-effect claude-code"],
+        );
+        // A managed hook outlasts this.
+        plant(w, for_all, || w.write(SETTINGS, r#"{"disableAllHooks": true}"#), &[]);
+
+        let server = |settings: Value| {
+            move || w.write(format!("{HOME}/.claude/remote-settings.json"), settings.to_string())
+        };
+        plant(w, for_all, server(json!({"model": "opus"})), &["hidden claude-code"]);
+        plant(w, for_all, server(json!({"model": "opus", "managedSourcesBehavior": "merge"})), &[]);
+        let old = || {
+            w.write(
+                format!("{HOME}/.codex/sessions/2026/01/02/rollout.jsonl"),
+                r#"{"cli_version":"0.130.0"}"#,
+            )
+        };
+        plant(w, for_all, old, &["version codex"]);
+
+        assert!(found(&for_all(w), "warning").contains(&"other-hooks claude-code".into()));
+        w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
+        assert!(!found(&for_all(w), "warning").contains(&"other-hooks claude-code".into()));
+        assert!(!w.read(REQUIREMENTS).is_empty() && !std::path::Path::new(USER_DIR).exists());
+
+        w.root_sh("cp /usr/local/bin/maisecrets . && ./maisecrets install --managed").ok();
+        has_faults(for_all(w), &["registered claude-code", "registered codex"]);
+        assert!(w.sh("maisecrets doctor --all-users").exits(1).stderr.contains("sudo"));
+    });
+}
+
+#[test]
+#[ignore = "needs root, Claude Code and Codex"]
+fn records_that_do_not_get_out_are_found() {
+    world(|w| {
+        fleet(w, "[audit]\nendpoint = 'http://127.0.0.1:4318/v1/logs'");
+        crate::policy::hook(w, "ssh web1 reboot");
+        w.sh("maisecrets audit flush").exits(1);
+        has_faults(for_all(w), &["records"]);
+    });
+}
+
+#[test]
+#[ignore = "needs root, Claude Code and Codex"]
+fn policy_update_sends_the_result_once_a_day_and_when_it_turns() {
+    world(|w| {
+        let collector = tiny_http::Server::http("127.0.0.1:4318").unwrap();
+        let (sender, bodies) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            for mut request in collector.incoming_requests() {
+                sender.send(std::io::read_to_string(request.as_reader()).unwrap()).unwrap();
+                request.respond(tiny_http::Response::from_string("{}")).unwrap();
+            }
+        });
+        fleet(w, "[audit]\nendpoint = 'http://127.0.0.1:4318/v1/logs'");
+        let update = || {
+            w.root_sh("maisecrets policy update").ok();
+            bodies.try_iter().collect::<String>()
+        };
+        assert!(update().contains("machine.checked"));
+        assert_eq!(update(), "");
+        w.root_sh("maisecrets uninstall --managed --client codex").ok();
+        assert!(update().contains("dev: codex: the hook is not registered"));
+    });
+}
