@@ -1,1 +1,167 @@
-//! The packages.
+//! The packages: their validators, and their life on a machine.
+
+use std::path::Path;
+
+use maisecrets_tests::{HOME, Run, Step, USER_DIR, World, checkout, world};
+
+use crate::policy::{make_key, manage, policy};
+
+const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
+const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
+const TIMER: &str = "/etc/systemd/system/timers.target.wants/maisecrets-update.timer";
+
+/// Takes our binaries off the PATH, to be packed.
+fn unpacked(w: &World) {
+    w.root_sh("mkdir built; mv /usr/local/bin/maisecrets* built; strip built/*").ok();
+}
+
+fn package(w: &World, format: &str, release: &str) -> String {
+    let mut package = w.root(checkout().join("deploy/package").to_str().unwrap());
+    package.args([format, "--binaries", "built", "--out", "out"]).env("PACKAGE_RELEASE", release);
+    package.run().ok().trim_end().to_owned()
+}
+
+/// `install` takes the package as `$0`.
+fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
+    let server = w.sshd();
+    let write = |file: &str| {
+        let task = w.model.task([Step::shell(format!("ssh web1 touch {file}"))]);
+        w.claude().headless(&task.prompt).ok();
+        w.codex().headless(&task.prompt).ok();
+    };
+    let install = |release| {
+        let package = package(w, format, release);
+        w.root("bash").args(["--norc", "-ec", install, &package]).run().ok()
+    };
+    unpacked(w);
+    w.write(REQUIREMENTS, "# The company's own.\n");
+    install("1");
+    assert!(Path::new(TIMER).exists());
+    make_key(w);
+    manage(w, &policy(1, ""));
+    w.sh("maisecrets install --client claude-code; maisecrets settings ssh_grant_hours 2").ok();
+    write("installed");
+
+    let kept =
+        || w.sh(&format!("cat /etc/maisecrets/*.json {USER_DIR}/*.toml; maisecrets log")).ok();
+    let before = kept();
+    assert_eq!(before.matches("touch installed").count(), 2, "{before}");
+    let upgrade = install("2");
+    assert_eq!(upgrade.matches("already registered").count(), 2, "{upgrade}");
+    assert_eq!(kept(), before);
+    assert!(Path::new(TIMER).exists());
+    write("upgraded");
+
+    w.root_sh(remove).ok();
+    let left = "find /usr/{,local/}{bin,lib/systemd,share} /etc/systemd -name '*maisecrets*' || :";
+    assert_eq!(w.root_sh(left).ok(), "");
+    assert!(!Path::new(DROP_IN).exists());
+    assert_eq!(w.read(REQUIREMENTS), "# The company's own.\n");
+    w.sh(&format!("! grep -s maisecrets {HOME}/.claude/settings.json")).ok();
+    w.sh(&format!("test -s /etc/maisecrets/policy.signed.json -a -d {USER_DIR}/audit")).ok();
+    write("removed");
+    assert_eq!(server.commands("web1"), ["touch removed"; 2]);
+}
+
+#[test]
+#[ignore = "needs root, dpkg, systemctl, both clients and sshd"]
+fn the_deb_installs_upgrades_and_leaves() {
+    world(|w| lives_and_leaves(w, "deb", "dpkg --install $0", "dpkg --purge maisecrets"));
+}
+
+#[test]
+#[ignore = "needs root, rpm, systemctl, both clients and sshd"]
+fn the_rpm_installs_upgrades_and_leaves() {
+    world(|w| lives_and_leaves(w, "rpm", "rpm --upgrade --nodeps $0", "rpm --erase maisecrets"));
+}
+
+#[test]
+#[ignore = "needs root, systemctl, both clients and sshd"]
+fn the_tar_installs_upgrades_and_leaves() {
+    world(|w| lives_and_leaves(w, "tar", "tar xf $0; maisecrets-*/install", "maisecrets-remove"));
+}
+
+#[test]
+#[ignore = "needs root and dpkg"]
+fn the_binary_stays_while_a_client_would_still_call_it() {
+    world(|w| {
+        unpacked(w);
+        w.root_sh(&format!("dpkg --install {}", package(w, "deb", "1"))).ok();
+        let sound = w.read(REQUIREMENTS);
+        w.write(REQUIREMENTS, format!("{sound}[broken"));
+        assert!(w.root_sh("dpkg --remove maisecrets").exits(1).stderr.contains(REQUIREMENTS));
+        assert!(Path::new("/usr/bin/maisecrets").exists());
+        w.write(REQUIREMENTS, sound);
+        w.root_sh("dpkg --remove maisecrets").ok();
+    });
+}
+
+#[test]
+#[ignore = "needs root, lintian, systemd-analyze, man, zsh and fish"]
+fn the_deb_and_its_files_pass_their_validators() {
+    world(|w| {
+        unpacked(w);
+        let deb = package(w, "deb", "1");
+        w.root_sh(&format!("lintian --allow-root --fail-on error {deb}")).ok();
+        // Slim images have dpkg leave man pages out.
+        w.root_sh(&format!("dpkg --path-include '*' --install {deb}")).ok();
+        let units = "/usr/lib/systemd/system/maisecrets-update.*";
+        w.root_sh(&format!("systemd-analyze verify --recursive-errors=no {units}")).ok();
+        assert!(w.sh("man maisecrets-log").ok().contains("--since"));
+        assert!(w.sh("man maisecrets-admin-report").ok().contains("--html"));
+        w.sh("for f in /usr/share/{bash-completion/completions,zsh/*}/*maisecrets*; do
+                case $f in */zsh/*) zsh -n $f ;; *) bash -n $f ;; esac
+              done")
+            .ok();
+        let offered = w.sh("fish -c 'complete -C \"maisecrets audit \"'").ok();
+        assert!(offered.contains("flush\t") && !offered.contains("send\t"), "{offered}");
+    });
+}
+
+/// The Linux binaries stand in, so this shows only that the source makes the tables that we mean.
+#[test]
+#[ignore = "needs root, wixl, msitools and PowerShell"]
+fn the_msi_registers_after_its_files_come_and_unregisters_before_they_go() {
+    world(|w| {
+        unpacked(w);
+        w.root_sh("for file in built/*; do mv $file $file.exe; done").ok();
+        let msi = package(w, "msi", "1");
+        let table = |name| w.root_sh(&format!("msiinfo export {msi} {name}")).ok();
+        let cell = |table: &str, row: &str, column: usize| {
+            let row = table.lines().find(|line| line.starts_with(&format!("{row}\t"))).unwrap();
+            row.split('\t').nth(column).unwrap().parse::<u32>().unwrap()
+        };
+        let (sequence, actions) = (table("InstallExecuteSequence"), table("CustomAction"));
+        let order =
+            "InstallInitialize Unregister RemoveFiles InstallFiles Register InstallFinalize";
+        assert!(
+            order.split(' ').map(|action| cell(&sequence, action, 2)).is_sorted(),
+            "{sequence}"
+        );
+        for action in ["Register", "Unregister", "Schedule", "Unschedule"] {
+            // Deferred, and as the system.
+            assert_eq!(cell(&actions, action, 1) & 0xc00, 0xc00, "{actions}");
+        }
+        w.root_sh(&format!("msiextract {msi}; cp maisecrets/* .")).ok();
+        let check = "$ErrorActionPreference = 'Stop'; Get-Item *.ps1 | ForEach-Object { & $_ }
+            ([xml](Get-Content update-task.xml)).Task.Actions.Exec.Arguments
+            (TabExpansion2 'maisecrets audit fl' 19).CompletionMatches.CompletionText";
+        let mut pwsh = w.root("pwsh");
+        pwsh.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
+            .env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+        assert_eq!(pwsh.args(["-Command", check]).run().ok(), "policy update\nflush\n");
+    });
+}
+
+#[test]
+#[ignore = "needs root, actionlint and python3"]
+fn the_workflows_and_the_launchd_job_pass_their_validators() {
+    world(|w| {
+        let root = checkout().display().to_string();
+        w.root_sh(&format!("actionlint {root}/.github/workflows/*.yml")).ok();
+        let read = "import plistlib, sys; print(plistlib.load(open(sys.argv[1], 'rb'))['Label'])";
+        let plist = format!("{root}/deploy/packages/pkg/org.maisecrets.update.plist");
+        let label = w.root("python3").args(["-c", read, &plist]).run().ok();
+        assert_eq!(label, "org.maisecrets.update\n");
+    });
+}
