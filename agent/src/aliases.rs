@@ -26,16 +26,21 @@ pub(crate) struct SshConfig {
 }
 
 impl SshConfig {
-    /// The value of one option for a host, as `ssh -G` prints it.
     pub(crate) fn option(&self, host: &Host, name: &str) -> Result<Option<String>, String> {
+        Ok(self.options(host, name)?.into_iter().next())
+    }
+
+    /// The values of one option for a host, as `ssh -G` prints them.
+    pub(crate) fn options(&self, host: &Host, name: &str) -> Result<Vec<String>, String> {
         let mut known = self.known.borrow_mut();
         let output = known.entry(host.clone()).or_insert_with(|| {
             let left = TIME_LIMIT.saturating_sub(self.start.get_or_init(Instant::now).elapsed());
             print_config(host, left).map_err(|error| format!("`ssh -G` failed: {error}"))
         });
-        let mut lines = output.as_ref().map_err(String::clone)?.lines();
+        let lines = output.as_ref().map_err(String::clone)?.lines();
         Ok(lines
-            .find_map(|line| Some(line.strip_prefix(name)?.strip_prefix(' ')?.trim().to_owned())))
+            .filter_map(|line| Some(line.strip_prefix(name)?.strip_prefix(' ')?.trim().to_owned()))
+            .collect())
     }
 }
 

@@ -1,13 +1,13 @@
 //! The one path from a line to its verdict, for `hook`, `check`, `replay` and a policy's examples.
 
-use jiff::Timestamp;
-use policy_schema::{Expect, Layers, Settings, State};
+use policy_schema::{Expect, Host, Layers, Settings, State};
 
 use crate::{
-    decide::{Grounds, NoAliases, Ruling, Verdict},
+    decide::{Grounds, Rule, Ruling, Verdict},
     guard::{Finding, Guard},
     shell::{self, Reading},
     ssh::{self, Call},
+    text::unique,
 };
 
 /// What a tool call would do that concerns us. It does not depend on any setting.
@@ -47,6 +47,19 @@ impl Judgement<'_> {
         self.guarded.iter().map(|finding| finding.verdict).fold(self.ssh_verdict(), Verdict::max)
     }
 
+    /// The hosts whose permission would let the whole line run. Empty when none would.
+    pub(crate) fn uncovered(&self, layers: Layers<'_>) -> Vec<Host> {
+        let mut hosts = Vec::new();
+        for ruling in self.rulings.iter().filter(|ruling| ruling.verdict() >= Verdict::Ask) {
+            let Rule::Uncovered(uncovered) = &ruling.rule else { return Vec::new() };
+            hosts.extend(uncovered);
+        }
+        // A group of the same name would take the host's place in a sentence or a list.
+        let works =
+            self.guarded.is_empty() && hosts.iter().all(|host| layers.members(host).contains(host));
+        unique(hosts).into_iter().filter(|_| works).cloned().collect()
+    }
+
     /// The strictest verdict of the calls alone.
     pub(crate) fn ssh_verdict(&self) -> Verdict {
         self.rulings.iter().map(Ruling::verdict).max().unwrap_or(Verdict::Pass)
@@ -60,10 +73,7 @@ pub fn judge_line(line: &str, state: &State) -> Expect {
     let findings = Findings { calls: ssh::calls(&reading, &shell::NoFiles), guarded: Vec::new() };
     let user = Settings::default();
     let layers = Layers::new(state, &user);
-    match findings
-        .judge(Grounds { layers, grants: &[], aliases: &NoAliases, now: Timestamp::MIN })
-        .verdict()
-    {
+    match findings.judge(Grounds::of(layers)).verdict() {
         Verdict::Pass => Expect::Pass,
         Verdict::Read => Expect::Read,
         Verdict::Allowed => Expect::Allowed,

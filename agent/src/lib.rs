@@ -8,6 +8,7 @@ mod cli;
 mod clients;
 mod consent;
 mod decide;
+mod detach;
 mod dirs;
 mod doctor;
 mod files;
@@ -19,12 +20,16 @@ mod judge;
 mod machine;
 mod manuals;
 mod question;
+mod replay;
 mod rules;
 mod settings;
 mod shell;
 mod ssh;
 mod store;
+#[cfg(test)]
+mod testing;
 mod text;
+mod values;
 
 pub use audit::{Event, Record, Write, otlp_records};
 pub use cli::main;

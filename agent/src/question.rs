@@ -7,7 +7,7 @@ use crate::{
     judge::Judgement,
     printable,
     ssh::Access,
-    text::join,
+    text::{join, unique},
 };
 
 const MAX_LINES: usize = 50;
@@ -85,16 +85,7 @@ pub(crate) fn rule(rule: &Rule) -> Option<String> {
 
 /// The hosts whose grant would let the whole line run. Empty when no grant would.
 pub(crate) fn grantable(judgement: &Judgement<'_>, layers: Layers<'_>) -> Vec<Host> {
-    let mut hosts = Vec::new();
-    for ruling in judgement.rulings.iter().filter(|ruling| ruling.verdict() >= Verdict::Ask) {
-        let Rule::Uncovered(uncovered) = &ruling.rule else { return Vec::new() };
-        hosts.extend(uncovered);
-    }
-    // A group of the same name would take the host's place in the sentence.
-    let works = judgement.guarded.is_empty()
-        && layers.grant_hours().value > 0
-        && hosts.iter().all(|host| layers.members(host).contains(host));
-    unique(hosts).into_iter().filter(|_| works).cloned().collect()
+    if layers.grant_hours().value > 0 { judgement.uncovered(layers) } else { Vec::new() }
 }
 
 pub(crate) fn offer(hosts: &[Host], life: GrantHours) -> String {
@@ -118,9 +109,4 @@ fn shorten(text: &str) -> String {
     let start: String = text.chars().take(MAX_TEXT_CHARS / 2).collect();
     let end: String = text.chars().skip(MAX_TEXT_CHARS / 2 + hidden).collect();
     format!("{} … {hidden} more characters … {}", printable(&start), printable(&end))
-}
-
-pub(crate) fn unique<T: Ord + Copy>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = std::collections::BTreeSet::new();
-    items.into_iter().filter(|item| seen.insert(*item)).collect()
 }

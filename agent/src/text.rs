@@ -33,6 +33,12 @@ pub(crate) fn join(items: impl IntoIterator<Item: ToString>, separator: &str) ->
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
+/// The items in their order, each once.
+pub(crate) fn unique<T: Ord + Copy>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = std::collections::BTreeSet::new();
+    items.into_iter().filter(|item| seen.insert(*item)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,6 @@
 //! Records: made by the hook, masked, kept in a local spool and sent by a detached process.
 
 mod collector;
-mod detach;
 mod entry;
 mod identity;
 mod mask;
@@ -14,6 +13,8 @@ mod status;
 #[cfg(test)]
 mod tests;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use policy_schema::State;
@@ -25,7 +26,7 @@ pub use record::{Event, Record, Write};
 pub(crate) use sender::{flush, serve};
 pub(crate) use status::{Status, status};
 
-use crate::dirs::Dirs;
+use crate::{detach, dirs::Dirs};
 use progress::{Position, Progress};
 use spool::Spool;
 
@@ -45,7 +46,7 @@ pub(crate) fn record(
         .append(&records, state, now)
         .with_context(|| format!("cannot write to {}", spool.folder().display()))?;
     if endpoint(state).is_some() && !Progress::load(&spool).backs_off(now) {
-        detach::start_sender(dirs, &spool);
+        start_sender(dirs, &spool);
     }
     Ok(())
 }
@@ -60,7 +61,7 @@ pub(crate) fn wake(dirs: &Dirs, state: &State) {
         // The network may be another by now, so only the collector's own wish holds us back.
         let progress = Progress::load(&spool);
         if !(progress.throttled && progress.backs_off(now)) && spool.goes_past(progress.sent) {
-            detach::start_sender(dirs, &spool);
+            start_sender(dirs, &spool);
         }
     }
 }
@@ -73,6 +74,25 @@ pub(crate) fn records(dirs: &Dirs) -> Result<impl Iterator<Item = Result<Record>
     Ok(lines.filter_map(move |line| {
         line.map(|line| line.record).with_context(|| context.clone()).transpose()
     }))
+}
+
+/// Starts a sender unless one runs. A failure loses nothing: the records stay pending.
+fn start_sender(dirs: &Dirs, spool: &Spool) {
+    // One that we have only just started does not hold the lock yet.
+    static STARTED: AtomicBool = AtomicBool::new(false);
+    // The test binary is no sender.
+    if cfg!(test) || STARTED.load(Ordering::Relaxed) {
+        return;
+    }
+    let started = match sender::try_lock(spool).map(|lock| lock.is_some()) {
+        Ok(false) => return,
+        Ok(true) => detach::spawn(dirs, &["audit", "send"]),
+        Err(error) => Err(error),
+    };
+    match started {
+        Ok(()) => STARTED.store(true, Ordering::Relaxed),
+        Err(error) => tracing::warn!("cannot start the sender of records: {error}"),
+    }
 }
 
 fn endpoint(state: &State) -> Option<&str> {

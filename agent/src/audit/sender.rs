@@ -13,10 +13,10 @@ use policy_schema::State;
 use super::{
     Entry, Event, Record, Status,
     collector::{Answer, Collector, Failure, REQUEST_TIMEOUT},
-    detach, endpoint,
+    endpoint,
     progress::{Position, Progress},
     spool::Spool,
-    status,
+    start_sender, status,
 };
 use crate::{dirs::Dirs, files};
 
@@ -41,7 +41,7 @@ pub(super) fn try_lock(spool: &Spool) -> io::Result<Option<File>> {
 
 /// The life of a detached sender. `load` gives the policy afresh for each attempt.
 pub(crate) fn serve(dirs: &Dirs, load: impl Fn() -> State) -> Result<()> {
-    detach::let_go(dirs);
+    crate::detach::let_go(dirs);
     let spool = Spool::of(dirs);
     while let Some(lock) = try_lock(&spool)? {
         thread::sleep(GATHER);
@@ -78,7 +78,7 @@ pub(crate) fn flush(dirs: &Dirs, state: &State) -> Result<Status> {
         let progress = attempt(dirs, state).with_context(context)?;
         drop(lock);
         if progress.retry_at.is_none() && spool.goes_past(progress.sent) {
-            detach::start_sender(dirs, &spool);
+            start_sender(dirs, &spool);
         }
     }
     spool.expire(state, Timestamp::now()).context("cannot remove old records")?;

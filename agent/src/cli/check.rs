@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         notes.push("Note: consent is off, so nothing asks now. Turn it on with: maisecrets settings ssh_consent on".into());
     }
     super::print(&if args.json {
-        as_json(&judgement, layers, &notes).to_string()
+        super::json(&as_json(&judgement, layers, &notes))?
     } else {
         in_words(&judgement, layers, notes)
     })

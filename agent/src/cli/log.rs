@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::Result;
-use comfy_table::Table;
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
 use policy_schema::{Host, HostPattern};
 
@@ -85,7 +84,7 @@ fn print(args: &Args, dirs: &Dirs) -> Result<()> {
         }
         total += 1;
         match limit {
-            None => writeln!(out, "{}", json(&record)?)?,
+            None => writeln!(out, "{}", super::json(&record)?)?,
             Some(limit) => {
                 newest.push_back(record);
                 newest.drain(..newest.len().saturating_sub(limit));
@@ -94,13 +93,13 @@ fn print(args: &Args, dirs: &Dirs) -> Result<()> {
     }
     if args.json {
         for record in &newest {
-            writeln!(out, "{}", json(record)?)?;
+            writeln!(out, "{}", super::json(record)?)?;
         }
     } else if total == 0 {
         let filtered = !args.host.is_empty() || args.since.or(args.until).is_some();
         writeln!(out, "{}", if filtered { "No record matches." } else { "No records yet." })?;
     } else {
-        writeln!(out, "{}", table(&newest, &ran).trim_fmt())?;
+        writeln!(out, "{}", table(&newest, &ran))?;
         if total > newest.len() {
             writeln!(out, "The newest {} of {total}; `-n {total}` shows all.", newest.len())?;
         }
@@ -108,37 +107,18 @@ fn print(args: &Args, dirs: &Dirs) -> Result<()> {
     Ok(out.flush()?)
 }
 
-/// JSON leaves bidirectional and C1 controls as they are, and it too is read in terminals.
-fn json(record: &Record) -> Result<String> {
-    let mut line = String::new();
-    for c in serde_json::to_string(record)?.chars() {
-        if c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            line.push(c);
-        } else {
-            line.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        }
-    }
-    Ok(line)
-}
-
-fn table(records: &VecDeque<Record>, ran: &HashSet<String>) -> Table {
+fn table(records: &VecDeque<Record>, ran: &HashSet<String>) -> String {
     let zone = TimeZone::system();
-    let mut table = Table::new();
-    table.load_style(comfy_table::presets::NOTHING);
-    table.set_header(["TIME", "EVENT", "OUTCOME", "HOSTS", "DETAIL"]);
-    for record in records {
-        table.add_row([
+    let row = |record: &Record| {
+        [
             zone.to_datetime(record.time).strftime("%Y-%m-%d %H:%M:%S").to_string(),
             printable(&record.event.to_string()),
             printable(&outcome(record, ran.contains(&record.id))),
             cell(&record.hosts.join(" "), HOSTS_WIDTH),
             cell(&detail(record), DETAIL_WIDTH),
-        ]);
-    }
-    for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
-    }
-    table
+        ]
+    };
+    super::table(["TIME", "EVENT", "OUTCOME", "HOSTS", "DETAIL"], records.iter().map(row))
 }
 
 fn outcome(record: &Record, ran: bool) -> String {

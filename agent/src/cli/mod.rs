@@ -6,17 +6,21 @@ mod doctor;
 mod hook;
 mod install;
 mod log;
+mod output;
 mod policy;
+mod replay;
 mod settings;
 mod status;
 mod uninstall;
+mod value;
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal},
     process::ExitCode,
 };
 
 use clap::Parser;
+use output::{json, print, table};
 
 use crate::{
     dirs::{self, Dirs},
@@ -36,17 +40,43 @@ struct Cli {
 // Each command's help and example stand on its `Args`.
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Work(Work),
+    Hook(hook::Args),
+    Manuals(crate::Manuals),
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Work {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Settings(settings::Args),
     Status(status::Args),
     Doctor(doctor::Args),
     Check(check::Args),
+    Replay(replay::Args),
+    Value(value::Args),
     Policy(policy::Args),
     Log(log::Args),
     Audit(audit::Args),
-    Hook(hook::Args),
-    Manuals(crate::Manuals),
+}
+
+impl Work {
+    fn run(self, dirs: &Dirs) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Install(args) => install::run(args, dirs),
+            Self::Uninstall(args) => uninstall::run(args, dirs),
+            Self::Settings(args) => settings::run(args, dirs),
+            Self::Status(args) => status::run(&args, dirs),
+            Self::Doctor(args) => doctor::run(args, dirs),
+            Self::Check(args) => check::run(&args, dirs),
+            Self::Replay(args) => replay::run(args, dirs),
+            Self::Value(args) => value::run(args, dirs),
+            Self::Policy(args) => policy::run(args, dirs),
+            Self::Log(args) => log::run(args, dirs),
+            Self::Audit(args) => audit::run(args, dirs),
+        }
+    }
 }
 
 /// Runs the `maisecrets` binary.
@@ -55,33 +85,14 @@ pub fn main() -> ExitCode {
     if std::env::args_os().len() == 1 && !io::stdin().is_terminal() {
         return hook::run(None, dirs::Options::default());
     }
-    let cli = Cli::parse();
-    if let Command::Hook(args) = cli.command {
-        return hook::run(Some(args), cli.dirs);
-    }
-    let done = Dirs::find(cli.dirs).and_then(|dirs| match cli.command {
-        Command::Settings(args) => settings::run(args, &dirs),
-        Command::Status(args) => status::run(&args, &dirs),
-        Command::Doctor(args) => doctor::run(args, &dirs),
-        Command::Check(args) => check::run(&args, &dirs),
-        Command::Hook(_) => Ok(ExitCode::SUCCESS),
-        Command::Install(args) => install::run(args, &dirs),
-        Command::Uninstall(args) => uninstall::run(args, &dirs),
-        Command::Policy(args) => policy::run(args, &dirs),
-        Command::Log(args) => log::run(args, &dirs),
-        Command::Audit(args) => audit::run(args, &dirs),
+    let Cli { command, dirs } = Cli::parse();
+    let done = match command {
+        Command::Hook(args) => return hook::run(Some(args), dirs),
         Command::Manuals(args) => args.write(<Cli as clap::CommandFactory>::command()),
-    });
+        Command::Work(work) => Dirs::find(dirs).and_then(|dirs| work.run(&dirs)),
+    };
     done.unwrap_or_else(|error| {
         eprintln!("maisecrets: {}", printable(&format!("{error:#}")));
         ExitCode::FAILURE
     })
-}
-
-/// Prints a command's whole output. A reader that has left, as `head` does, is no failure.
-fn print(text: &str) -> anyhow::Result<ExitCode> {
-    match writeln!(io::stdout(), "{text}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
 }

@@ -51,7 +51,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
             "audit": logging,
             "notes": notes,
         });
-        return super::print(&status.to_string());
+        return super::print(&super::json(&status)?);
     }
     let mut lines = vec![format!(
         "Settings ({})",

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::wire;
 use crate::shell::Dialect;
@@ -53,15 +53,26 @@ pub(crate) struct Shell<'a> {
     pub dialect: Dialect,
     /// The tool's whole input, which a rewritten line must carry along.
     pub input: &'a RawValue,
-    /// Whether the call runs in the client's sandbox when the settings turn that on.
+    /// Whether the call runs in the foreground, and in the client's sandbox when the settings turn that on.
     pub sandboxed: bool,
+}
+
+#[cfg(unix)]
+impl Shell<'_> {
+    /// The tool's input with another line.
+    pub(crate) fn with_line(&self, line: String) -> anyhow::Result<Value> {
+        let mut input: serde_json::Map<_, _> = wire::input(self.input)?;
+        input.insert("command".into(), line.into());
+        Ok(input.into())
+    }
 }
 
 #[derive(Debug)]
 pub(crate) struct Outcome<'a> {
     pub input: Option<&'a RawValue>,
-    /// What the model is about to read, where the client lets us replace it.
+    /// What the model is about to read.
     pub output: Option<&'a RawValue>,
+    pub replaceable: bool,
 }
 
 impl Outcome<'_> {
@@ -103,6 +114,8 @@ pub(crate) struct Reply {
     pub action: Action,
     /// Shown to the user, never to the model. Claude Code keeps it in the transcript.
     pub notice: Option<String>,
+    /// In place of a tool's input before it runs, or of its output afterwards.
+    pub replacement: Option<Value>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -127,7 +140,7 @@ impl Reply {
 
 impl From<Action> for Reply {
     fn from(action: Action) -> Self {
-        Self { action, notice: None }
+        Self { action, ..Self::default() }
     }
 }
 

@@ -4,6 +4,7 @@ mod claude_code;
 mod codex;
 mod event;
 pub(crate) mod guarded;
+pub(crate) mod history;
 pub(crate) mod setup;
 mod wire;
 
@@ -11,6 +12,8 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(unix)]
+pub(crate) use claude_code::transcript::is_result_of;
 pub(crate) use event::{
     Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
 };
@@ -57,6 +60,11 @@ impl Client {
     /// Whether it can show a question and tell a typed prompt. If not, consent takes a code.
     pub(crate) fn can_ask(self) -> bool {
         self == Self::ClaudeCode
+    }
+
+    /// Whether it can run a command in a sandbox that has a list of hosts.
+    pub(crate) fn has_sandbox(self) -> bool {
+        self == Self::ClaudeCode && cfg!(unix)
     }
 
     pub(crate) fn parse(self, bytes: &[u8]) -> anyhow::Result<Event<'_>> {

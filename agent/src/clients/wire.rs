@@ -31,6 +31,8 @@ pub(super) struct Wire<'a> {
     pub tool_input: Option<&'a RawValue>,
     #[serde(borrow)]
     pub tool_response: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub error: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]

@@ -70,7 +70,7 @@ pub(crate) trait Aliases {
 }
 
 /// No ssh configuration: every host is itself.
-pub(crate) struct NoAliases;
+struct NoAliases;
 
 impl Aliases for NoAliases {
     fn real_name(&self, host: &Host) -> Result<String, String> {
@@ -95,7 +95,12 @@ enum Restriction {
     ProtectedByPolicy,
 }
 
-impl Grounds<'_> {
+impl<'a> Grounds<'a> {
+    /// Without grants or an ssh configuration.
+    pub(crate) fn of(layers: Layers<'a>) -> Self {
+        Self { layers, grants: &[], aliases: &NoAliases, now: Timestamp::MIN }
+    }
+
     pub(crate) fn decide(self, call: &Call) -> Ruling<'_> {
         let names: Vec<_> = call.host_names().collect();
         // A host's user and port go to ssh with it, as the configuration can match on them.

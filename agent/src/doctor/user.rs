@@ -8,10 +8,14 @@ use policy_schema::{Layers, State};
 use super::{about, users::User};
 use crate::{
     audit,
-    clients::{Client, setup::inspect},
+    clients::{
+        Client,
+        setup::{Sandbox, inspect},
+    },
     dirs::Dirs,
     finding::{Check, Finding, Level},
     store::{heartbeat, settings},
+    values,
 };
 
 /// The hook notes the time once a minute, and a transcript may begin a little after the hook ran.
@@ -51,6 +55,9 @@ pub(super) fn examine(
     for folder in folders {
         let dirs = Dirs { user: folder, ..user.dirs.clone() };
         findings.extend([consent(&dirs, state), records(&dirs, state, now)]);
+        findings.extend(
+            user.has(Client::ClaudeCode).then(|| route(user, &dirs, state, cwd.as_deref())),
+        );
     }
     findings
 }
@@ -110,5 +117,21 @@ fn records(dirs: &Dirs, state: &State, now: Timestamp) -> Finding {
         Check::Records.warning(status.to_string(), FIX)
     } else {
         Check::Records.fault(status.to_string(), FIX)
+    }
+}
+
+/// Few users need the route, so it warns only those who keep a value.
+fn route(user: &User, dirs: &Dirs, state: &State, cwd: Option<&Path>) -> Finding {
+    const FIX: &str = "in Claude Code's settings, set sandbox.enabled to true and list the server in \
+        sandbox.network.allowedDomains";
+    match Sandbox::of(&user.places, cwd, None).ready() {
+        _ if !state.allows_values() => {
+            Check::Values.ok("the machine policy allows no values to go out")
+        }
+        Ok(()) => Check::Values.ok("values can go to the hosts on the sandbox's list"),
+        Err(why) => Finding {
+            level: if values::store::is_empty(&dirs.user) { Level::Ok } else { Level::Warning },
+            ..Check::Values.warning(format!("no value can go to a server: {why}"), FIX)
+        },
     }
 }

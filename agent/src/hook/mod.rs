@@ -9,6 +9,7 @@ mod start;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod values;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -85,6 +86,7 @@ impl Hook<'_> {
             entry.session = Some(self.event.session.clone());
             entry.attended = self.event.attended;
         }
+        values::scrub(self, &mut entries);
         if let Err(error) = audit::record(self.run.dirs, state, self.run.now, entries) {
             reply.tell(&printable(&format!("maisecrets could not write its record: {error:#}")));
         }

@@ -1,6 +1,6 @@
-//! A tool has run: tie it to its question.
+//! A tool has run: mask its output, and tie it to its question.
 
-use super::{Hook, codes};
+use super::{Hook, codes, values};
 use crate::{
     audit::{Entry, Event},
     clients::{Outcome, Reply},
@@ -9,6 +9,7 @@ use crate::{
 
 pub(super) fn handle(hook: &Hook<'_>, outcome: &Outcome<'_>) -> Reply {
     let mut reply = Reply::default();
+    values::mask(hook, outcome, &mut reply);
     if let Some(asked) = hook.mark("").take() {
         codes::withdraw(hook);
         let mut entry = Entry::new(Event::WriteRan);

@@ -6,10 +6,10 @@ use crate::{
     consent::Refused,
     decide::{Rule, Verdict},
     judge::Judgement,
-    question::{self, unique},
+    question,
     ssh::Access,
     store::marks::Asked,
-    text::join,
+    text::{join, unique},
 };
 
 /// The record to make, if any, and the id of the question that it is or answers.

@@ -17,6 +17,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     if let Err(error) = store::sweep(&dirs.user, now) {
         tracing::warn!("{error:#}");
     }
+    crate::values::sweep(dirs, now);
     if !hook.is_first("start") {
         return reply;
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Hook, codes, grants, records, start};
+use super::{Hook, codes, grants, records, start, values};
 use crate::{
     aliases::SshConfig,
     clients::{Action, Reply, Tool},
@@ -14,6 +14,7 @@ use crate::{
     rules::Rules,
     shell,
     text::digest,
+    values::Placeholder,
 };
 
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
@@ -40,6 +41,9 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
         Tool::Delegate(texts) => only(Guard::delegation(texts)),
         Tool::Read(_) | Tool::Other => Findings::default(),
     };
+    if let Some(refusal) = values::guard(hook, tool, reading.as_ref()) {
+        return Ok(refusal);
+    }
     // Most calls end here, before any policy is loaded.
     if findings.is_empty() {
         return Ok(Reply::default());
@@ -53,12 +57,30 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
         let cwd = cwd.to_string_lossy();
         digest(&[&subject, &*cwd].into_iter().chain(scripts).collect::<Vec<_>>())
     };
-    judge(hook, &Rules::load(dirs, hook.run.now), &findings, &subject, fingerprint)
+    let (rules, aliases) = (Rules::load(dirs, hook.run.now), SshConfig::default());
+    let judged = || judge(hook, &rules, &aliases, &findings, &subject, fingerprint);
+    match tool {
+        Tool::Shell(call) if !findings.calls.is_empty() && Placeholder::is_in(&call.line) => {
+            let route = match values::plan(hook, &rules, call, &findings.calls, &aliases) {
+                Ok(route) => route,
+                Err(refusal) => return Ok(*refusal),
+            };
+            let mut reply = judged()?;
+            let may_run = match reply.action {
+                Action::Ask(_) => hook.event.attended != Some(false),
+                _ => reply.action == Action::Nothing,
+            };
+            reply.replacement = may_run.then(|| values::rewrite(hook, call, route)).transpose()?;
+            Ok(reply)
+        }
+        _ => judged(),
+    }
 }
 
 fn judge(
     hook: &Hook<'_>,
     rules: &Rules,
+    aliases: &SshConfig,
     findings: &Findings,
     line: &str,
     fingerprint: impl Fn() -> String,
@@ -70,14 +92,8 @@ fn judge(
         return Ok(reply);
     }
     let grants::Current { session, mut entries, unconfirmed } = grants::current(hook, &mut reply);
-    let aliases = SshConfig::default();
     let judge = |layers| {
-        findings.judge(Grounds {
-            layers,
-            grants: &session.grants,
-            aliases: &aliases,
-            now: hook.run.now,
-        })
+        findings.judge(Grounds { layers, grants: &session.grants, aliases, now: hook.run.now })
     };
     let actual = acts.then(|| judge(rules.in_force()));
     let intended = observes.then(|| judge(rules.intended()));

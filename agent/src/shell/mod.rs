@@ -26,7 +26,7 @@ use std::{
 
 pub(crate) use arg::{Arg, program_name};
 pub(crate) use disk::{Disk, Files, NoFiles};
-pub(crate) use plain::{Plain, plain};
+pub(crate) use plain::{Plain, plain, plain_with_files};
 pub(crate) use stream::Stream;
 
 /// Of a line, and of each script.

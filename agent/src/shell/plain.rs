@@ -13,7 +13,7 @@ pub(crate) struct Plain {
     pub args: Vec<Arg>,
     /// It reads the output of the command before it.
     pub piped: bool,
-    /// It moves a descriptor, or sends one to `/dev/null`.
+    /// It has a redirection.
     pub redirected: bool,
 }
 
@@ -22,9 +22,24 @@ const NOT_PLAIN: &str = "not a plain list of commands";
 
 /// The commands of a plain line, or what makes the line more than that.
 pub(crate) fn plain(line: &str) -> Result<Vec<Plain>, &'static str> {
+    read(line, harmless)
+}
+
+/// As [`plain`], but output may go to files.
+pub(crate) fn plain_with_files(line: &str) -> Result<Vec<Plain>, &'static str> {
+    read(line, |redirect| match (redirect.kind, tree::literal(&redirect.word)) {
+        // bash makes a connection of `/dev/tcp/…`.
+        (Direction::Write | Direction::Append, Some(file)) if !file.starts_with("/dev/") => Ok(()),
+        _ => harmless(redirect),
+    })
+}
+
+type Check = fn(&Redirect) -> Result<(), &'static str>;
+
+fn read(line: &str, check: Check) -> Result<Vec<Plain>, &'static str> {
     let tree = parser::parse(line);
     let mut commands = Vec::new();
-    collect(&tree.root, false, &mut commands)?;
+    collect(&tree.root, false, check, &mut commands)?;
     // Whatever the tree does not hold must be an operator, a descriptor or a quote.
     let is_glue = |c: char| c.is_ascii_digit() || " \t\n;&|<>(){}\"\\".contains(c);
     let has_control = line.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t'));
@@ -34,26 +49,34 @@ pub(crate) fn plain(line: &str) -> Result<Vec<Plain>, &'static str> {
     Ok(commands)
 }
 
-fn collect(node: &Node, piped: bool, commands: &mut Vec<Plain>) -> Result<(), &'static str> {
+fn collect(
+    node: &Node,
+    piped: bool,
+    check: Check,
+    commands: &mut Vec<Plain>,
+) -> Result<(), &'static str> {
     match node {
         Node::Simple(simple) => {
             let args = simple.words.iter().map(literal).collect::<Result<Vec<_>, _>>()?;
-            harmless(&simple.redirects)?;
+            simple.redirects.iter().try_for_each(check)?;
             if !simple.assignments.is_empty() || args.is_empty() {
                 return Err("it sets a variable");
             }
             commands.push(Plain { args, piped, redirected: !simple.redirects.is_empty() });
             Ok(())
         }
-        Node::Sequence(nodes) => nodes.iter().try_for_each(|node| collect(node, piped, commands)),
+        Node::Sequence(nodes) => {
+            nodes.iter().try_for_each(|node| collect(node, piped, check, commands))
+        }
         Node::Pipeline(nodes) => nodes
             .iter()
             .enumerate()
-            .try_for_each(|(index, node)| collect(node, piped || index > 0, commands)),
-        Node::Maybe(node) | Node::Subshell(node) => collect(node, piped, commands),
-        Node::Redirected(node, redirects) => {
-            harmless(redirects).and_then(|()| collect(node, piped, commands))
-        }
+            .try_for_each(|(index, node)| collect(node, piped || index > 0, check, commands)),
+        Node::Maybe(node) | Node::Subshell(node) => collect(node, piped, check, commands),
+        Node::Redirected(node, redirects) => redirects
+            .iter()
+            .try_for_each(check)
+            .and_then(|()| collect(node, piped, check, commands)),
         Node::Loop(_) | Node::For(..) | Node::Function(..) | Node::Data(_) => Err(NOT_PLAIN),
     }
 }
@@ -70,12 +93,12 @@ fn literal(word: &Word) -> Result<Arg, &'static str> {
     Some(builder.finish()).filter(Arg::is_literal).ok_or(BUILT)
 }
 
-fn harmless(redirects: &[Redirect]) -> Result<(), &'static str> {
-    redirects.iter().try_for_each(|redirect| match redirect.kind {
+fn harmless(redirect: &Redirect) -> Result<(), &'static str> {
+    match redirect.kind {
         Direction::Copy => Ok(()),
         Direction::Text => Err("it has a heredoc"),
         _ if tree::literal(&redirect.word).is_some_and(|file| file == "/dev/null") => Ok(()),
         Direction::Read => Err("the content of a file"),
         Direction::Write | Direction::Append | Direction::Both => Err("it writes to a file"),
-    })
+    }
 }

@@ -155,7 +155,7 @@ fn no_hook_and_no_client_waits_for_a_sender_that_never_ends() {
         // Stopped, it cannot even time out: whoever waits for it waits for ever.
         thread::spawn(move || {
             for _connection in listener.incoming() {
-                senders().into_iter().for_each(|pid| drop(kill_process(pid, Signal::STOP)));
+                senders().into_iter().for_each(|pid| _ = kill_process(pid, Signal::STOP));
             }
         });
         for client in [w.claude(), w.codex()] {
@@ -165,7 +165,7 @@ fn no_hook_and_no_client_waits_for_a_sender_that_never_ends() {
             let stopped = |pid: &Pid| w.read(format!("/proc/{pid}/status")).contains("T (stopped)");
             wait_until("the sender outlives its client", || senders().iter().any(stopped));
             ask(w, &format!("ssh web1 touch {}", client.program));
-            senders().into_iter().for_each(|pid| drop(kill_process(pid, Signal::KILL)));
+            senders().into_iter().for_each(|pid| _ = kill_process(pid, Signal::KILL));
         }
         assert_eq!(server.commands("ops1"), ["touch a"; 2]);
     });

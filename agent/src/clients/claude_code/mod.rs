@@ -34,9 +34,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Event<'_>> {
             let (name, raw) = wire.tool()?;
             Kind::Tool(tool(name, raw)?)
         }
-        "PostToolUse" | "PostToolUseFailure" => {
-            Kind::Outcome(Outcome { input: wire.tool_input, output: wire.tool_response })
-        }
+        name @ ("PostToolUse" | "PostToolUseFailure") => Kind::Outcome(Outcome {
+            input: wire.tool_input,
+            output: wire.tool_response.or(wire.error),
+            replaceable: name == "PostToolUse",
+        }),
         _ => Kind::Other,
     };
     let attended = std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").map(|value| value == "1");
@@ -48,6 +50,7 @@ struct ShellInput {
     command: Option<String>,
     #[serde(rename = "dangerouslyDisableSandbox")]
     unsandboxed: Option<Value>,
+    run_in_background: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -66,15 +69,30 @@ struct MultiEditInput {
     edits: Vec<Replacement>,
 }
 
+/// The language of a tool that runs a line.
+fn dialect(tool: &str) -> Option<Dialect> {
+    match tool {
+        "Bash" | "Monitor" => Some(Dialect::Posix),
+        "PowerShell" => Some(Dialect::PowerShell),
+        _ => None,
+    }
+}
+
 fn tool<'a>(name: &str, raw: &'a RawValue) -> Result<Tool<'a>> {
     Ok(match name {
-        "Bash" | "Monitor" | "PowerShell" => match input(raw)? {
-            ShellInput { command: Some(line), unsandboxed } => Tool::Shell(Shell {
-                line,
-                dialect: if name == "PowerShell" { Dialect::PowerShell } else { Dialect::Posix },
-                input: raw,
-                sandboxed: name == "Bash" && unsandboxed.is_none_or(|flag| flag == false),
-            }),
+        _ if let Some(dialect) = dialect(name) => match input(raw)? {
+            ShellInput { command: Some(line), unsandboxed, run_in_background } => {
+                Tool::Shell(Shell {
+                    line,
+                    dialect,
+                    input: raw,
+                    sandboxed: name == "Bash"
+                        && [unsandboxed, run_in_background]
+                            .iter()
+                            .flatten()
+                            .all(|flag| *flag == false),
+                })
+            }
             // A monitor can also watch a socket.
             _ if name == "Monitor" && raw.get().contains("\"ws\"") => Tool::Other,
             _ => bail!("the {name} call has no command"),
@@ -105,7 +123,7 @@ fn tool<'a>(name: &str, raw: &'a RawValue) -> Result<Tool<'a>> {
     })
 }
 
-pub(super) fn render(kind: &Kind<'_>, Reply { action, notice }: Reply) -> Output {
+pub(super) fn render(kind: &Kind<'_>, Reply { action, notice, replacement }: Reply) -> Output {
     let decision = |decision, reason| {
         json!({"hookSpecificOutput": {
             "hookEventName": "PreToolUse",
@@ -113,8 +131,8 @@ pub(super) fn render(kind: &Kind<'_>, Reply { action, notice }: Reply) -> Output
             "permissionDecisionReason": reason,
         }})
     };
-    let fields = match action {
-        Action::Nothing => Value::Null,
+    let mut fields = match action {
+        Action::Nothing => json!({}),
         Action::Ask(question) => decision("ask", question),
         Action::Deny(reason) => decision("deny", reason),
         Action::Answer(text) if matches!(kind, Kind::SettingsCommand(_)) => {
@@ -129,5 +147,13 @@ pub(super) fn render(kind: &Kind<'_>, Reply { action, notice }: Reply) -> Output
         // Unlike a block, this writes the transcript row that confirms a grant.
         Action::Answer(text) => json!({"continue": false, "stopReason": text}),
     };
+    if let Some((replacement, fields)) = replacement.zip(fields.as_object_mut()) {
+        let (event, name) = match kind {
+            Kind::Tool(_) => ("PreToolUse", "updatedInput"),
+            _ => ("PostToolUse", "updatedToolOutput"),
+        };
+        let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
+        own.as_object_mut().map(|own| own.insert(name.into(), replacement));
+    }
     wire::print(fields, notice)
 }

@@ -1,4 +1,4 @@
-//! Who sent a prompt, as Claude Code's transcript tells it.
+//! What Claude Code's transcript tells of a prompt or a call.
 
 use std::{
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
@@ -8,7 +8,13 @@ use std::{
 use memchr::memmem;
 use serde_json::Value;
 
-use crate::{clients::Origin, files};
+use crate::{
+    clients::{
+        Client, Origin,
+        history::{PastLine, PastSession, text},
+    },
+    files,
+};
 
 /// The row follows its prompt closely. This bounds one look; the next goes on from there.
 const WINDOW: u64 = 32 << 20;
@@ -34,6 +40,34 @@ pub(in crate::clients) fn origin(path: &Path, offset: u64, prompt: &str) -> io::
         }
         offset += length;
     }
+}
+
+/// Whether a row is the result of a tool call, which a No has too.
+#[cfg(unix)]
+pub(crate) fn is_result_of(row: &[u8], call: &str) -> bool {
+    let row: Value = serde_json::from_slice(row).unwrap_or_default();
+    blocks(&row).filter_map(|block| block.get("tool_use_id")).any(|id| id == call)
+}
+
+/// The shell lines in a row of the transcript called `name`.
+pub(in crate::clients) fn lines(row: &Value, name: &str) -> impl Iterator<Item = PastLine> {
+    blocks(row).filter(|block| text(block, "/type") == Some("tool_use")).filter_map(move |call| {
+        Some(PastLine {
+            id: text(call, "/id").unwrap_or_default().into(),
+            session: PastSession {
+                client: Client::ClaudeCode,
+                id: text(row, "/sessionId").unwrap_or(name).into(),
+                cwd: text(row, "/cwd").unwrap_or_default().into(),
+            },
+            time: text(row, "/timestamp").and_then(|time| time.parse().ok()),
+            dialect: super::dialect(text(call, "/name")?)?,
+            line: text(call, "/input/command")?.into(),
+        })
+    })
+}
+
+fn blocks(row: &Value) -> impl Iterator<Item = &Value> {
+    row.pointer("/message/content").and_then(Value::as_array).into_iter().flatten()
 }
 
 fn row_origin(row: &Value, prompt: &str) -> Option<Origin> {

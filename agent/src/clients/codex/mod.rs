@@ -2,6 +2,7 @@
 
 mod patch;
 pub(super) mod queue;
+pub(super) mod transcript;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -29,7 +30,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Event<'_>> {
             _ => Tool::Other,
         }),
         // Codex lets no hook replace a tool's output.
-        "PostToolUse" => Kind::Outcome(Outcome { input: wire.tool_input, output: None }),
+        "PostToolUse" => {
+            Kind::Outcome(Outcome { input: wire.tool_input, output: None, replaceable: false })
+        }
         "Stop" => Kind::Stop,
         _ => Kind::Other,
     };
@@ -43,7 +46,7 @@ fn hands_over(tool: &str) -> bool {
         .any(|name| tool.ends_with(name))
 }
 
-pub(super) fn render(Reply { action, notice }: Reply) -> Output {
+pub(super) fn render(Reply { action, notice, .. }: Reply) -> Output {
     let fields = match action {
         // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
         Action::Ask(reason) | Action::Deny(reason) => return Output::Block(reason),

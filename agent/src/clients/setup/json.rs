@@ -18,6 +18,10 @@ pub(super) fn parse(file: &TextFile) -> Result<Value> {
     Ok(settings)
 }
 
+pub(super) fn read(path: &Path) -> Result<Value> {
+    parse(&TextFile::read(path.into())?)
+}
+
 /// The value at a path of keys. What is missing on the way is made, the last being `empty`.
 pub(super) fn reach<'v>(root: &'v mut Value, keys: &[&str], empty: Value) -> Result<&'v mut Value> {
     let wrong = || format!("`{}` is not of the type that the client expects", keys.join("."));

@@ -8,6 +8,8 @@ pub(crate) mod inspect;
 mod json;
 mod places;
 mod requirements;
+mod sandbox;
+mod sources;
 
 use std::path::Path;
 
@@ -16,6 +18,7 @@ use anyhow::{Context, Result};
 pub(crate) use file::Plan;
 pub(crate) use places::Places;
 pub use places::System;
+pub(crate) use sandbox::Sandbox;
 
 use super::Client;
 use crate::dirs::Dirs;

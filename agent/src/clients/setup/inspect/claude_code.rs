@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use super::{
     super::{
         claude_code::{ENABLED, ONLY_MANAGED_HOOKS},
-        hooks,
+        hooks, json,
+        sources::{self, Source},
     },
-    Inspection, Places, Registered, install_command, is, read_json,
-    sources::{self, Source},
+    Inspection, Places, Registered, install_command, is,
 };
 use crate::{
     clients::Client,
@@ -53,14 +53,14 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     }
 
     let path = places.file(CLIENT, false);
-    let settings = read_json(&path).unwrap_or_else(|error| {
+    let settings = json::read(&path).unwrap_or_else(|error| {
         let broken = if managed { Check::warning } else { Check::fault };
         findings.push(broken(Check::InEffect, format!("{error:#}"), "mend the file"));
         json!({})
     });
     let own = Source { name: path.display().to_string(), settings };
     findings.extend(registered(&own, false));
-    let project = cwd.map(|cwd| project(places, cwd)).unwrap_or_default();
+    let project = cwd.map(|cwd| sources::project(places, cwd)).unwrap_or_default();
     let locked = is(&company.settings, &format!("/{ONLY_MANAGED_HOOKS}"), true);
     if !managed && has_ours(&own) {
         // The project's settings override the user's.
@@ -106,21 +106,6 @@ fn hidden(by: &Source) -> Finding {
 fn disabled(source: &str) -> Finding {
     Check::InEffect
         .fault(format!("disableAllHooks in {source} switches our hook off"), "remove that setting")
-}
-
-/// The settings of the project that `cwd` lies in, the one that wins first.
-fn project(places: &Places, cwd: &Path) -> Vec<Source> {
-    let folders = cwd.ancestors().map(|folder| folder.join(".claude"));
-    let nearest =
-        folders.take_while(|folder| *folder != places.claude_code).find(|folder| folder.is_dir());
-    let paths = nearest
-        .into_iter()
-        .flat_map(|folder| ["settings.local.json", "settings.json"].map(|name| folder.join(name)));
-    paths
-        .filter_map(|path| {
-            Some(Source { settings: read_json(&path).ok()?, name: path.display().to_string() })
-        })
-        .collect()
 }
 
 fn other_hooks(locked: bool, managed: bool, own: &Source, project: &[Source]) -> Finding {

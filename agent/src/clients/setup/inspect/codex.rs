@@ -11,7 +11,7 @@ use super::{
         hooks::{self, Launch},
         requirements::{self, ONLY_MANAGED_HOOKS},
     },
-    Inspection, Places, Registered, install_command, is, read_json,
+    Inspection, Places, Registered, install_command, is,
 };
 use crate::{
     clients::Client,
@@ -47,7 +47,7 @@ pub(super) fn user(places: &Places) -> Inspection {
     let managed = hooks::launch(&company).is_some();
     let (path, config_path) = (places.file(CLIENT, false), places.codex.join("config.toml"));
     let mut findings = Vec::new();
-    let [settings, config] = [read_json(&path), read_toml(&config_path)].map(|read| {
+    let [settings, config] = [super::json::read(&path), read_toml(&config_path)].map(|read| {
         let broken = if managed { Check::warning } else { Check::fault };
         read.map_err(|error| {
             findings.push(broken(Check::InEffect, format!("{error:#}"), "mend the file"))

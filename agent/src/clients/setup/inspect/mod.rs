@@ -2,7 +2,6 @@
 
 mod claude_code;
 mod codex;
-mod sources;
 mod usage;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +12,6 @@ pub(crate) use usage::{last_session, version};
 
 use super::{
     Places,
-    file::TextFile,
     hooks::{self, Hooks, Launch},
     json,
 };
@@ -51,10 +49,6 @@ pub(crate) fn user(client: Client, places: &Places, cwd: Option<&Path>) -> Inspe
 pub(crate) fn install_command(client: Client, managed: bool) -> String {
     let (scope, who) = if managed { (" --managed", " as an administrator") } else { ("", "") };
     format!("run `maisecrets install{scope} --client {}`{who}", client.id())
-}
-
-fn read_json(path: &Path) -> anyhow::Result<Value> {
-    json::parse(&TextFile::read(path.into())?)
 }
 
 fn is(settings: &Value, pointer: &str, flag: bool) -> bool {

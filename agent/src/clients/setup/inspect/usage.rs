@@ -13,7 +13,7 @@ use wait_timeout::ChildExt;
 
 use super::{super::places::program, Places};
 use crate::{
-    clients::Client,
+    clients::{Client, history},
     files,
     finding::{Check, Finding},
 };
@@ -81,16 +81,9 @@ pub(crate) fn last_session(client: Client, places: &Places) -> Option<Timestamp>
 }
 
 fn last_transcript(client: Client, places: &Places) -> Option<(Timestamp, PathBuf)> {
-    let (folder, depth) = match client {
-        Client::ClaudeCode => ("projects", 2),
-        Client::Codex => ("sessions", 4),
-    };
-    let walk = walkdir::WalkDir::new(places.folder(client).join(folder)).max_depth(depth);
-    let transcripts = walk
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.path().extension() == Some("jsonl".as_ref()));
-    transcripts
+    // Deeper ones are those of subagents.
+    let depth = if client == Client::ClaudeCode { 2 } else { 4 };
+    history::transcripts(&history::folder(client, places), depth)
         .filter_map(|entry| {
             // A restored file is created after its last change.
             let file = entry.metadata().ok()?;

@@ -8,8 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{super::places::DROP_INS, Places, read_json};
-use crate::clients::setup::System;
+use super::{Places, System, json, places::DROP_INS};
 
 const PLIST: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
 const REGISTRY_KEY: &str = r"HKLM\SOFTWARE\Policies\ClaudeCode";
@@ -24,7 +23,7 @@ pub(super) struct Source {
 pub(super) fn server(places: &Places) -> Option<Source> {
     let path = places.claude_code.join("remote-settings.json");
     let name = format!("the server-managed settings ({})", path.display());
-    Some(Source { name, settings: read_json(&path).ok()? })
+    Some(Source { name, settings: json::read(&path).ok()? })
 }
 
 /// The settings of an MDM's profile or registry key.
@@ -54,12 +53,27 @@ pub(super) fn files(places: &Places) -> (Source, Vec<anyhow::Error>) {
     paths.sort();
     let (mut settings, mut errors) = (json!({}), Vec::new());
     for path in [folder.join("managed-settings.json")].into_iter().chain(paths) {
-        match read_json(&path) {
+        match json::read(&path) {
             Ok(more) => merge(&mut settings, more),
             Err(error) => errors.push(error),
         }
     }
     (Source { name: folder.display().to_string(), settings }, errors)
+}
+
+/// The settings of the project that `cwd` lies in, the one that wins first.
+pub(super) fn project(places: &Places, cwd: &Path) -> Vec<Source> {
+    let folders = cwd.ancestors().map(|folder| folder.join(".claude"));
+    let nearest =
+        folders.take_while(|folder| *folder != places.claude_code).find(|folder| folder.is_dir());
+    let paths = nearest
+        .into_iter()
+        .flat_map(|folder| ["settings.local.json", "settings.json"].map(|name| folder.join(name)));
+    paths
+        .filter_map(|path| {
+            Some(Source { settings: json::read(&path).ok()?, name: path.display().to_string() })
+        })
+        .collect()
 }
 
 fn is_drop_in(path: &Path) -> bool {

@@ -1,36 +1,15 @@
-//! Starting the sender so that the client neither waits for it nor ends it.
+//! Starting a process of our own so that the client neither waits for it nor ends it.
 
 use std::{
     env, io,
     process::{Command, Stdio},
-    sync::atomic::{AtomicBool, Ordering},
 };
 
-use super::{sender, spool::Spool};
 use crate::dirs::Dirs;
 
-/// Starts a sender unless one runs. A failure loses nothing: the records stay pending.
-pub(super) fn start_sender(dirs: &Dirs, spool: &Spool) {
-    // One that we have only just started does not hold the lock yet.
-    static STARTED: AtomicBool = AtomicBool::new(false);
-    // The test binary is no sender.
-    if cfg!(test) || STARTED.load(Ordering::Relaxed) {
-        return;
-    }
-    let started = match sender::try_lock(spool).map(|lock| lock.is_some()) {
-        Ok(false) => return,
-        Ok(true) => spawn(dirs),
-        Err(error) => Err(error),
-    };
-    match started {
-        Ok(()) => STARTED.store(true, Ordering::Relaxed),
-        Err(error) => tracing::warn!("cannot start the sender of records: {error}"),
-    }
-}
-
-fn spawn(dirs: &Dirs) -> io::Result<()> {
+pub(crate) fn spawn(dirs: &Dirs, args: &[&str]) -> io::Result<()> {
     let mut command = Command::new(env::current_exe()?);
-    command.args(["audit", "send", "--machine-dir"]).arg(&dirs.machine);
+    command.args(args).arg("--machine-dir").arg(&dirs.machine);
     command.arg("--user-dir").arg(&dirs.user);
     // A project can set variables that steer the resolver or the loader.
     command.env_clear().env("HOME", &dirs.home);
@@ -43,9 +22,9 @@ fn spawn(dirs: &Dirs) -> io::Result<()> {
     command.spawn().map(drop)
 }
 
-/// For the sender's start: lets go of the project's folder and of descriptors that the client
+/// For that process's start: lets go of the project's folder and of descriptors that the client
 /// left open in the hook, any of which may be a pipe that it waits on.
-pub(super) fn let_go(dirs: &Dirs) {
+pub(crate) fn let_go(dirs: &Dirs) {
     let _ = env::set_current_dir(&dirs.home);
     #[cfg(unix)]
     {

@@ -1,0 +1,147 @@
+//! `maisecrets replay`
+
+use std::{
+    io::BufReader,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::{Timestamp, tz::TimeZone};
+use policy_schema::{Key, Layers};
+
+use crate::{
+    clients::{Client, history, setup::Places},
+    dirs::Dirs,
+    files, printable,
+    replay::{Counts, Replay, Saving, Summary},
+    rules::Rules,
+    text::join,
+};
+
+const SHOWN: usize = 10;
+
+/// Show the questions that your past sessions would have raised, and what would save most
+///
+/// It judges their shell lines under today's settings, with consent on. Nothing runs and nothing
+/// is sent.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  maisecrets replay --client claude-code")]
+pub(super) struct Args {
+    /// Transcripts, or folders of them [default: the clients' own]
+    paths: Vec<PathBuf>,
+    /// Only this client's sessions
+    #[arg(long, ignore_case = true)]
+    client: Option<Client>,
+    /// Print one JSON object, with every session
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(Args { mut paths, client, json }: Args, dirs: &Dirs) -> Result<ExitCode> {
+    let is_wanted = |other: Client| client.is_none_or(|client| client == other);
+    for path in &paths {
+        path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    if paths.is_empty() {
+        let clients = Client::ALL.into_iter().filter(|client| is_wanted(*client));
+        paths.extend(clients.map(|client| history::folder(client, &Places::own(&dirs.home))));
+    }
+    let transcripts: Vec<_> =
+        paths.iter().flat_map(|path| history::transcripts(path, usize::MAX)).collect();
+    let bytes = transcripts.iter().filter_map(|entry| entry.metadata().ok()).map(|file| file.len());
+    let style =
+        ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes}/{total_bytes}")?;
+    let bar = ProgressBar::new(bytes.sum()).with_style(style);
+
+    let rules = Rules::load(dirs, Timestamp::now());
+    let (mut replay, mut notes) = (Replay::new(dirs, &rules), rules.notes());
+    for path in transcripts.iter().map(walkdir::DirEntry::path) {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let read = files::open(path).and_then(|file| {
+            history::read(BufReader::new(bar.wrap_read(file)), &name, |line| {
+                if is_wanted(line.session.client) {
+                    replay.add(line);
+                }
+            })
+        });
+        match read {
+            Ok(0) => {}
+            Ok(broken) => {
+                notes.push(format!("Note: {} has rows that are not JSON: {broken}", shown(path)))
+            }
+            Err(error) => notes.push(format!("Note: cannot read {}: {error}", shown(path))),
+        }
+    }
+    bar.finish_and_clear();
+    notes.iter().for_each(|note| eprintln!("{note}"));
+    let summary = replay.finish();
+    super::print(&match summary.counts.lines {
+        _ if json => super::json(&summary)?,
+        0 => format!(
+            "Found no shell line in {}.",
+            join(paths.iter().map(|path| shown(path)), " or ")
+        ),
+        _ => in_words(&summary, rules.intended()),
+    })
+}
+
+fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+fn in_words(summary: &Summary, layers: Layers<'_>) -> String {
+    let (Counts { lines, reads, allowed, questions, denied }, sessions) =
+        (summary.counts, summary.sessions.len());
+    let asking: Vec<_> =
+        summary.sessions.iter().filter(|session| session.counts.questions > 0).collect();
+    let mut parts = vec![format!(
+        "Sessions: {sessions}, of which {} would have asked\n\
+         Shell lines: {lines} (reads: {reads}, allowed writes: {allowed}, refused: {denied})\n\
+         Questions: {questions}, or {:.1} a session",
+        asking.len(),
+        questions as f64 / sessions as f64,
+    )];
+    if !asking.is_empty() {
+        let rows = asking.iter().take(SHOWN).map(|session| {
+            let started = session
+                .started
+                .map(|time| TimeZone::system().to_datetime(time).strftime("%F %R").to_string());
+            let (counts, client) = (session.counts, session.client.into());
+            [
+                counts.questions.to_string(),
+                counts.reads.to_string(),
+                started.unwrap_or_default(),
+                client,
+                printable(&session.id),
+                shown(&session.folder),
+            ]
+        });
+        parts.push(super::table(
+            ["QUESTIONS", "READS", "STARTED", "CLIENT", "SESSION", "FOLDER"],
+            rows,
+        ));
+    }
+    parts.extend(savings("READ PROFILES", &summary.profiles, Key::ReadProfiles, layers));
+    parts.extend(savings("HOSTS", &summary.hosts, Key::AutonomousHosts, layers));
+    parts.join("\n\n")
+}
+
+fn savings<T: ToString + Clone>(
+    what: &str,
+    savings: &[Saving<T>],
+    key: Key,
+    layers: Layers<'_>,
+) -> Option<String> {
+    let names = |saving: &Saving<T>| join(saving.add.iter().cloned(), " ");
+    let best = names(savings.first()?);
+    let rows = savings.iter().take(SHOWN).map(|saving| [saving.saves.to_string(), names(saving)]);
+    let grant = format!("For one session, type: maisecrets: allow ssh {best}");
+    let grant = (key == Key::AutonomousHosts && layers.grant_hours().value > 0).then_some(grant);
+    let setting = layers
+        .pinned(key)
+        .is_none()
+        .then(|| format!("For good, run: maisecrets settings {key} add {best}"));
+    Some(join([super::table(["SAVES", what], rows)].into_iter().chain(grant).chain(setting), "\n"))
+}

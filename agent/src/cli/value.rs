@@ -1,0 +1,181 @@
+//! `maisecrets value`
+
+use std::{
+    io::{self, IsTerminal},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, tz::TimeZone};
+use serde_json::json;
+
+use crate::{
+    clients::setup::{Places, Sandbox},
+    dirs::Dirs,
+    files, machine, printable,
+    text::join,
+    values::{Placeholder, store},
+};
+
+const MAX_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// Keep a value that an agent may send to a server, and never learn
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  maisecrets value add email\n\n\
+    The agent gets the placeholder, and may then run:\n  \
+    printf '%s' ⟦EMAIL_c3⟧ | ssh aux01 'grep -F -f - /var/log/mail.log'")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Read a value without echo, or from stdin, and print its placeholder
+    #[command(after_help = "Example:\n  maisecrets value add email --ttl 30m")]
+    Add {
+        /// A word for what it is, such as email
+        kind: String,
+        /// How long to keep it, such as 30m, 8h or 2d
+        #[arg(long, default_value = "8h", value_parser = life)]
+        ttl: SignedDuration,
+    },
+    /// Show the placeholders and when they expire, never the values
+    #[command(after_help = "Example:\n  maisecrets value list")]
+    List {
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Delete values
+    #[command(after_help = "Example:\n  maisecrets value remove EMAIL_c3")]
+    Remove {
+        /// Placeholders, with or without their brackets
+        #[arg(required_unless_present = "all")]
+        placeholders: Vec<Placeholder>,
+        /// Every value
+        #[arg(long, conflicts_with = "placeholders")]
+        all: bool,
+    },
+    #[cfg(unix)]
+    #[command(flatten)]
+    Route(route::Command),
+}
+
+fn life(text: &str) -> Result<SignedDuration> {
+    let span: Span = text.parse().ok().context("write it as 30m, 8h or 2d")?;
+    let life = span
+        .to_duration(SpanRelativeTo::days_are_24_hours())
+        .ok()
+        .filter(|life| life.is_positive() && *life <= MAX_LIFE);
+    life.context("it must be more than nothing, and at most 30d")
+}
+
+pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
+    let now = Timestamp::now();
+    match args.command {
+        Command::Add { kind, ttl } => add(dirs, &kind, ttl),
+        Command::List { json } => {
+            let line = |stored: store::Stored| {
+                match json {
+                true => json!({"placeholder": stored.placeholder.to_string(), "expires": stored.expires}).to_string(),
+                false => format!("{}  until {}", stored.placeholder, TimeZone::system().to_datetime(stored.expires).strftime("%F %R")),
+            }
+            };
+            match join(store::load(&dirs.user, now).into_iter().map(line), "\n") {
+                lines if !lines.is_empty() => super::print(&lines),
+                _ if json => Ok(ExitCode::SUCCESS),
+                _ => super::print("No values are stored."),
+            }
+        }
+        Command::Remove { mut placeholders, all } => {
+            placeholders.extend(
+                store::load(&dirs.user, now)
+                    .into_iter()
+                    .filter(|_| all)
+                    .map(|stored| stored.placeholder),
+            );
+            let mut unknown = Vec::new();
+            for placeholder in placeholders {
+                match store::remove(&dirs.user, &placeholder)? {
+                    true => drop(super::print(&format!("Removed {placeholder}."))?),
+                    false => unknown.push(placeholder),
+                }
+            }
+            ensure!(unknown.is_empty(), "{} is unknown or has expired", join(unknown, ", "));
+            Ok(ExitCode::SUCCESS)
+        }
+        #[cfg(unix)]
+        Command::Route(command) => route::run(command, dirs),
+    }
+}
+
+fn add(dirs: &Dirs, kind: &str, life: SignedDuration) -> Result<ExitCode> {
+    let input = if io::stdin().is_terminal() {
+        rpassword::prompt_password("Value (not shown): ")?
+    } else {
+        let bytes = files::read_all(io::stdin(), 2 * store::MAX_VALUE_BYTES)
+            .context("cannot read the value")?;
+        String::from_utf8(bytes).ok().context("the value is not UTF-8 text")?
+    };
+    let now = Timestamp::now();
+    let placeholder = store::add(&dirs.user, kind, &input, now, now.checked_add(life)?)?;
+    let allowed = machine::load(dirs, now)
+        .allows_values()
+        .then_some(())
+        .ok_or_else(|| "the machine policy does not allow it".to_owned());
+    if let Err(why) =
+        allowed.and_then(|()| Sandbox::of(&Places::own(&dirs.home), None, None).ready())
+    {
+        eprintln!("Note: the value cannot go to a server yet: {}.", printable(&why));
+    }
+    super::print(&placeholder.to_string())
+}
+
+/// The steps of the route, which only we run.
+#[cfg(unix)]
+mod route {
+    use super::*;
+    use crate::{
+        audit::{self, Entry, Event},
+        values::{channel, proxy::Proxy, send},
+    };
+
+    #[derive(Debug, clap::Subcommand)]
+    pub(super) enum Command {
+        #[command(hide = true)]
+        Serve { offer: String },
+        #[command(hide = true)]
+        Send {
+            #[arg(long)]
+            ticket: String,
+            placeholder: Placeholder,
+            #[arg(last = true)]
+            command: Vec<String>,
+        },
+        #[command(hide = true)]
+        Connect { name: String, port: u16 },
+    }
+
+    pub(super) fn run(command: Command, dirs: &Dirs) -> Result<ExitCode> {
+        match command {
+            Command::Serve { offer } => {
+                crate::detach::let_go(dirs);
+                channel::serve(dirs, serde_json::from_str(&offer)?)?;
+            }
+            Command::Send { ticket, placeholder, command } => {
+                if let Err(error) = send::check_sandbox(dirs) {
+                    let (mut entry, now) = (Entry::new(Event::ValueRefused), Timestamp::now());
+                    (entry.command, entry.reason) =
+                        (Some(command.join(" ")), Some(error.to_string()));
+                    // Inside a sandbox without a proxy, the spool cannot be written.
+                    let _ = audit::record(dirs, &machine::load(dirs, now), now, vec![entry]);
+                    return Err(error.context("nothing was sent"));
+                }
+                return send::run(dirs, &ticket, &placeholder, &command);
+            }
+            Command::Connect { name, port } => Proxy::of_sandbox()?.connect(&name, port)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

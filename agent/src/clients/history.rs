@@ -1,0 +1,91 @@
+//! The shell lines in the transcripts that a client keeps.
+
+use std::{
+    io::{self, BufRead, Read},
+    path::{Path, PathBuf},
+};
+
+use jiff::Timestamp;
+use memchr::memmem;
+use serde_json::Value;
+
+use super::{Client, claude_code, codex, setup::Places};
+use crate::shell::Dialect;
+
+/// As for an event. A longer row is passed over.
+const MAX_ROW_BYTES: u64 = 64 << 20;
+/// Most rows hold none of these, and need not be parsed.
+const SIGNS: [&str; 4] = ["\"tool_use\"", "_call\"", "\"session_meta\"", "\"turn_context\""];
+
+/// A line that an agent once asked to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PastLine {
+    /// The id of the tool call. A resumed session repeats its earlier calls.
+    pub id: String,
+    pub session: PastSession,
+    pub time: Option<Timestamp>,
+    pub line: String,
+    pub dialect: Dialect,
+}
+
+/// Where a line was to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PastSession {
+    pub client: Client,
+    pub id: String,
+    pub cwd: PathBuf,
+}
+
+pub(crate) fn folder(client: Client, places: &Places) -> PathBuf {
+    places.folder(client).join(match client {
+        Client::ClaudeCode => "projects",
+        Client::Codex => "sessions",
+    })
+}
+
+/// The transcripts at or below a path.
+pub(crate) fn transcripts(
+    path: &Path,
+    depth: usize,
+) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
+    let walk =
+        walkdir::WalkDir::new(path).max_depth(depth).sort_by_file_name().into_iter().flatten();
+    walk.filter(|entry| {
+        let is_rows = entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("jsonl"));
+        !entry.file_type().is_dir() && (is_rows || entry.depth() == 0)
+    })
+}
+
+/// Gives each line of a transcript of either client to `take`, and counts the broken rows.
+pub(crate) fn read(
+    mut rows: impl BufRead,
+    name: &str,
+    mut take: impl FnMut(PastLine),
+) -> io::Result<usize> {
+    let signs = SIGNS.map(memmem::Finder::new);
+    let mut session = PastSession { client: Client::Codex, id: name.into(), cwd: PathBuf::new() };
+    let (mut row, mut broken) = (Vec::new(), 0);
+    while (&mut rows).take(MAX_ROW_BYTES).read_until(b'\n', &mut row)? > 0 {
+        if row.len() as u64 == MAX_ROW_BYTES {
+            rows.skip_until(b'\n')?;
+        }
+        let text = row.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&row).trim_ascii();
+        let is_object = text.starts_with(b"{") && text.ends_with(b"}");
+        if !text.is_empty() && (!is_object || signs.iter().any(|sign| sign.find(text).is_some())) {
+            match serde_json::from_slice::<Value>(text) {
+                Ok(row) if row.get("payload").is_some() => {
+                    codex::transcript::line(&row, &mut session).into_iter().for_each(&mut take)
+                }
+                Ok(row) => claude_code::transcript::lines(&row, name).for_each(&mut take),
+                Err(_) => broken += 1,
+            }
+        }
+        row.clear();
+    }
+    Ok(broken)
+}
+
+/// The text at a place in a row.
+pub(super) fn text<'a>(row: &'a Value, pointer: &str) -> Option<&'a str> {
+    row.pointer(pointer)?.as_str()
+}

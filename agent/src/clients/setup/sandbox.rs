@@ -1,0 +1,115 @@
+//! What Claude Code's settings say about its sandbox.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Places, json, sources};
+use crate::{clients::Client, shell::options::has};
+
+const ALLOWLIST: &str = "/sandbox/network/allowedDomains";
+
+/// The settings of each scope. From one to the next, the last wins.
+#[derive(Debug, Default)]
+pub(crate) struct Sandbox {
+    pub user: Value,
+    /// These can restrict, and never allow a host.
+    pub project: Vec<Value>,
+    pub managed: Value,
+}
+
+impl Sandbox {
+    pub(crate) fn of(places: &Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Self {
+        let mut places = places.clone();
+        // A project can change our environment, but not where the client keeps its transcripts.
+        let projects = transcript
+            .and_then(|path| path.ancestors().find(|folder| folder.ends_with("projects")));
+        if let Some(folder) = projects.and_then(Path::parent) {
+            places.claude_code = folder.into();
+        }
+        let managed =
+            [sources::server(&places), sources::profile(), Some(sources::files(&places).0)];
+        let project = cwd.map(|cwd| sources::project(&places, cwd)).unwrap_or_default();
+        Self {
+            user: json::read(&places.file(Client::ClaudeCode, false)).unwrap_or_default(),
+            project: project.into_iter().rev().map(|source| source.settings).collect(),
+            managed: sources::in_force(managed.iter().flatten()).settings,
+        }
+    }
+
+    fn all(&self) -> impl DoubleEndedIterator<Item = &Value> {
+        [&self.user].into_iter().chain(&self.project).chain([&self.managed])
+    }
+
+    fn allowlist(&self) -> impl Iterator<Item = &str> {
+        let managed_only = self.managed.pointer("/sandbox/network/allowManagedDomainsOnly")
+            == Some(&Value::Bool(true));
+        items((!managed_only).then_some(&self.user).into_iter().chain([&self.managed]), ALLOWLIST)
+    }
+
+    fn is_on(&self) -> Result<(), String> {
+        let enabled =
+            self.all().rev().find_map(|it| it.pointer("/sandbox/enabled")?.as_bool()) == Some(true);
+        enabled.then_some(()).ok_or_else(|| {
+            "Claude Code's sandbox is off; the user can set sandbox.enabled to true".into()
+        })
+    }
+
+    pub(crate) fn ready(&self) -> Result<(), String> {
+        self.is_on()?;
+        self.allowlist()
+            .next()
+            .map(drop)
+            .ok_or_else(|| "sandbox.network.allowedDomains lists no host".into())
+    }
+
+    /// Whether a line that pipes printf into ssh will run in the sandbox.
+    pub(crate) fn holds(&self, line: &str) -> Result<(), String> {
+        self.is_on()?;
+        // The hook gets no sign of a match, so any entry that could match counts.
+        let could_match = |entry: &&str| {
+            let start = entry.split(['*', ':']).next().unwrap_or(entry).trim();
+            let program = start.split(' ').next().unwrap_or(start);
+            program.ends_with("maisecrets")
+                || ((start.is_empty() || has("ssh printf", program)) && line.contains(start))
+        };
+        items(self.all(), "/sandbox/excludedCommands").find(could_match).map_or(Ok(()), |entry| {
+            Err(format!("sandbox.excludedCommands holds {entry:?}, which takes this command out of the sandbox"))
+        })
+    }
+
+    pub(crate) fn allows(&self, name: &str, port: u16) -> Result<(), String> {
+        let name = name.to_ascii_lowercase();
+        let is_loopback = name == "localhost"
+            || name.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
+        let bracketed = if name.contains(':') { format!("[{name}]") } else { name.clone() };
+        let matches = |entry: &str, needs_port: bool| {
+            let entry = entry.to_ascii_lowercase();
+            let with_port = entry.strip_suffix(&format!(":{port}"));
+            let Some(pattern) = with_port.or((!needs_port).then_some(&entry)) else { return false };
+            let below = pattern.strip_prefix('*').filter(|domain| {
+                domain.starts_with('.') && name.parse::<std::net::IpAddr>().is_err()
+            });
+            pattern == bracketed || below.is_some_and(|domain| name.ends_with(domain))
+        };
+        if items(self.all(), "/sandbox/network/deniedDomains")
+            .any(|entry| entry == "*" || matches(entry, false))
+        {
+            return Err(format!("sandbox.network.deniedDomains holds {name}"));
+        }
+        let wanted = if is_loopback { format!("{bracketed}:{port}") } else { bracketed.clone() };
+        self.allowlist().any(|entry| matches(entry, is_loopback)).then_some(()).ok_or_else(|| {
+            format!("{wanted} is not in sandbox.network.allowedDomains of the user's or the managed settings (a project's do not count)")
+        })
+    }
+}
+
+fn items<'a>(
+    scopes: impl Iterator<Item = &'a Value>,
+    pointer: &'a str,
+) -> impl Iterator<Item = &'a str> {
+    scopes
+        .filter_map(move |scope| scope.pointer(pointer)?.as_array())
+        .flatten()
+        .filter_map(Value::as_str)
+}

@@ -1,0 +1,95 @@
+//! Puts placeholders back in place of values.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+use super::{Placeholder, store::Stored};
+
+const IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// Knows each value in any letter case, and as a log would hold it in JSON or in a URL.
+pub(crate) struct Masker(Vec<(String, String)>);
+
+impl Masker {
+    pub(crate) fn of(values: &[Stored]) -> Self {
+        Self::new(values.iter().map(|stored| (&stored.placeholder, stored.value.as_str())))
+    }
+
+    pub(super) fn new<'a>(values: impl IntoIterator<Item = (&'a Placeholder, &'a str)>) -> Self {
+        let mut needles = Vec::new();
+        for (placeholder, value) in values {
+            let json = Value::from(value).to_string();
+            let in_json = json.get(1..json.len() - 1).unwrap_or(value);
+            for form in
+                [value, value.trim(), in_json, &utf8_percent_encode(value, IN_URLS).to_string()]
+            {
+                needles.push((form.chars().flat_map(fold).collect(), placeholder.to_string()));
+            }
+            // A placeholder stays as it is, even where a short value is part of its name.
+            needles.push((
+                placeholder.to_string().chars().flat_map(fold).collect(),
+                placeholder.to_string(),
+            ));
+        }
+        needles.sort();
+        needles.dedup();
+        Self(needles)
+    }
+
+    /// The text with placeholders, if it holds a value.
+    pub(crate) fn text(&self, text: &str) -> Option<String> {
+        let folded: String = if text.is_ascii() {
+            text.to_ascii_lowercase()
+        } else {
+            text.chars().flat_map(fold).collect()
+        };
+        let mut found = Vec::new();
+        for (needle, placeholder) in &self.0 {
+            let starts = memchr::memmem::find_iter(folded.as_bytes(), needle);
+            found.extend(
+                starts.map(|start| (start, std::cmp::Reverse(start + needle.len()), placeholder)),
+            );
+        }
+        found.first()?;
+        found.sort();
+        let mut found = found.into_iter().peekable();
+        // `at` walks the folded text in step with the original.
+        let (mut masked, mut at, mut hidden_until) = (String::with_capacity(text.len()), 0, 0);
+        for c in text.chars() {
+            let end = at + fold(c).map(char::len_utf8).sum::<usize>();
+            while let Some((_, std::cmp::Reverse(until), placeholder)) =
+                found.next_if(|(start, ..)| *start < end)
+            {
+                // Values that overlap each get their placeholder, so no part of either shows.
+                if until > hidden_until {
+                    masked.push_str(placeholder);
+                    hidden_until = until;
+                }
+            }
+            if at >= hidden_until {
+                masked.push(c);
+            }
+            at = end;
+        }
+        (masked != text).then_some(masked)
+    }
+
+    /// Masks every string in a tool's output, and says whether any held a value.
+    pub(crate) fn json(&self, output: &mut Value) -> bool {
+        match output {
+            Value::String(text) => self.text(text).map(|masked| *text = masked).is_some(),
+            Value::Array(items) => items.iter_mut().fold(false, |any, item| self.json(item) | any),
+            // The client checks the output's `type`, and decodes a picture's `base64`.
+            Value::Object(fields) => {
+                (fields.iter_mut().filter(|(name, _)| !matches!(name.as_str(), "type" | "base64")))
+                    .fold(false, |any, (_, field)| self.json(field) | any)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Through upper case, so that `ß` equals `SS` and `ς` equals `σ`.
+fn fold(c: char) -> impl Iterator<Item = char> {
+    c.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
+}

@@ -1,0 +1,29 @@
+//! Values that an agent knows only as placeholders, and the one route by which they reach a server.
+
+#[cfg(unix)]
+pub(crate) mod channel;
+mod mask;
+mod placeholder;
+#[cfg(unix)]
+pub(crate) mod proxy;
+pub(crate) mod reach;
+mod remote;
+mod route;
+#[cfg(unix)]
+pub(crate) mod send;
+mod shape;
+pub(crate) mod store;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use mask::Masker;
+pub(crate) use placeholder::Placeholder;
+pub(crate) use route::{Ground, Route};
+pub(crate) use shape::ACCEPTED_FORM;
+
+/// Deletes expired values, and channels whose process was killed.
+pub(crate) fn sweep(dirs: &crate::dirs::Dirs, now: jiff::Timestamp) {
+    store::load(&dirs.user, now);
+    #[cfg(unix)]
+    channel::sweep(dirs);
+}

@@ -1,0 +1,105 @@
+//! What a rewritten line does inside the sandbox. When any step fails, ssh does not start.
+
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    process::{Command, ExitCode, Stdio},
+    thread,
+};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Masker, Placeholder, channel, proxy::Proxy, reach, store};
+use crate::dirs::Dirs;
+
+/// What ssh exits with when it fails itself.
+const SSH_FAILED: u8 = 255;
+const KEY_HINT: &str = "maisecrets: if ssh could not log in, let the sandbox read the key and known_hosts \
+    (sandbox.filesystem.allowRead).";
+
+/// A variable can be set anywhere, so the sandbox must also show in what we cannot do.
+pub(crate) fn check_sandbox(dirs: &Dirs) -> Result<()> {
+    let read_only =
+        rustix::fs::access(reach::handover(&dirs.user), rustix::fs::Access::WRITE_OK).is_err();
+    let hidden = store::is_empty(&dirs.user);
+    ensure!(
+        std::env::var_os("SANDBOX_RUNTIME").is_some_and(|set| set == "1") && (read_only || hidden),
+        "this command runs outside Claude Code's sandbox; see sandbox.enabled and sandbox.excludedCommands"
+    );
+    Proxy::of_sandbox().map(drop)
+}
+
+pub(crate) fn run(
+    dirs: &Dirs,
+    ticket: &str,
+    placeholder: &Placeholder,
+    command: &[String],
+) -> Result<ExitCode> {
+    let channel::Parcel { route, value, alone } = channel::take(dirs, ticket)?;
+    let is_checked = command
+        .split_first()
+        .is_some_and(|(program, args)| program == "ssh" && *args == route.args);
+    ensure!(
+        is_checked && *placeholder == route.placeholder && !value.is_empty(),
+        "this is not the command that was checked"
+    );
+    let (name, port) = &route.real;
+    let own = std::env::current_exe()?;
+    let connect =
+        shlex::try_join([&*own.to_string_lossy(), "value", "connect", name, &port.to_string()])?;
+    // The first value for an option wins.
+    let forced = [
+        format!("ProxyCommand={}", connect.replace('%', "%%")),
+        "ControlPath=none".into(),
+        "BatchMode=yes".into(),
+    ];
+    let settings = forced.iter().chain(&route.settings);
+    let mut ssh = Command::new("ssh");
+    ssh.args(["-F", "none", "-T"])
+        .args(settings.flat_map(|setting| ["-o", setting]))
+        .args(&route.args);
+    let mut ssh = ssh
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .context("cannot start ssh")?;
+    let (mut stdin, (stdout, stderr)) = ssh
+        .stdin
+        .take()
+        .zip(ssh.stdout.take().zip(ssh.stderr.take()))
+        .context("ssh has no pipes")?;
+    // A value is far smaller than a pipe's buffer, so it goes in whole and at once.
+    if let Err(error) =
+        stdin.write_all(format!("{value}{}", if route.newline { "\n" } else { "" }).as_bytes())
+    {
+        ssh.kill()?;
+        return Err(error).context("cannot give ssh the value");
+    }
+    drop(stdin);
+    let masker = Masker::new([(placeholder, value.as_str())]);
+    thread::scope(|scope| {
+        scope.spawn(|| relay(stderr, io::stderr(), &masker));
+        relay(stdout, io::stdout(), &masker)
+    })?;
+    let status = ssh.wait()?.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(SSH_FAILED);
+    if status == SSH_FAILED {
+        eprintln!("{KEY_HINT}");
+    }
+    // A user's hook cannot mask the output of a failed command, which may hold other values.
+    if status != 0 && !alone {
+        eprintln!("maisecrets: the command failed with exit code {status}.");
+        return Ok(ExitCode::SUCCESS);
+    }
+    Ok(ExitCode::from(status))
+}
+
+/// A value has no line end, so each line can be masked alone.
+fn relay(from: impl Read, mut to: impl Write, masker: &Masker) -> io::Result<()> {
+    let (mut from, mut line) = (BufReader::new(from), Vec::new());
+    while from.read_until(b'\n', &mut line)? > 0 {
+        let text = String::from_utf8_lossy(&line);
+        to.write_all(masker.text(&text).as_deref().unwrap_or(&text).as_bytes())?;
+        line.clear();
+    }
+    to.flush()
+}

@@ -1,0 +1,99 @@
+//! The private folder of values, one file for each.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Placeholder;
+use crate::files::{self, Readers};
+
+pub(crate) const MAX_VALUE_BYTES: usize = 4096;
+const MAX_FILE_BYTES: usize = 64 << 10;
+const FORMAT: u32 = 1;
+
+/// It has no `Debug`, so that no message can show the value.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stored {
+    format: u32,
+    pub placeholder: Placeholder,
+    pub expires: Timestamp,
+    pub(super) value: String,
+}
+
+pub(super) fn folder(user_dir: &Path) -> PathBuf {
+    user_dir.join("values")
+}
+
+fn path(user_dir: &Path, placeholder: &Placeholder) -> PathBuf {
+    folder(user_dir).join(format!("{}.json", placeholder.name()))
+}
+
+/// Unlike `load`, it changes nothing.
+pub(crate) fn is_empty(user_dir: &Path) -> bool {
+    fs::read_dir(folder(user_dir)).into_iter().flatten().next().is_none()
+}
+
+/// Every value that is still valid. The others are deleted.
+pub(crate) fn load(user_dir: &Path, now: Timestamp) -> Vec<Stored> {
+    let mut values = Vec::new();
+    for entry in fs::read_dir(folder(user_dir)).into_iter().flatten().flatten() {
+        let bytes = files::read(&entry.path(), MAX_FILE_BYTES).ok().flatten().unwrap_or_default();
+        match serde_json::from_slice::<Stored>(&bytes) {
+            // Another process may have been quicker.
+            Ok(stored) if stored.expires <= now => drop(fs::remove_file(entry.path())),
+            Ok(stored) if stored.format == FORMAT && !stored.value.is_empty() => {
+                values.push(stored)
+            }
+            _ => {}
+        }
+    }
+    values.sort_by(|a, b| a.placeholder.cmp(&b.placeholder));
+    values
+}
+
+/// Stores what the user typed or piped in, without its line end.
+pub(crate) fn add(
+    user_dir: &Path,
+    kind: &str,
+    input: &str,
+    now: Timestamp,
+    expires: Timestamp,
+) -> Result<Placeholder> {
+    let value = input.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    ensure!(!value.trim().is_empty(), "the value is empty");
+    // To grep, each line would be a pattern of its own, and an empty one matches everything.
+    ensure!(!value.contains(['\n', '\r', '\0']), "a value is one line of text");
+    ensure!(value.len() <= MAX_VALUE_BYTES, "a value has at most {MAX_VALUE_BYTES} bytes");
+    files::private_dir(&folder(user_dir))
+        .with_context(|| format!("cannot create {}", folder(user_dir).display()))?;
+    let _lock = files::lock(&user_dir.join("values.lock"))?;
+    let taken: Vec<_> = load(user_dir, now).into_iter().map(|stored| stored.placeholder).collect();
+    // Random, so that a placeholder says nothing about its value. Longer ones follow when needed.
+    for digits in [2, 2, 2, 2, 4, 4, 8, 8] {
+        let tag: String = format!("{:08x}", getrandom::u32()?).chars().take(digits).collect();
+        let placeholder = Placeholder::new(kind, &tag).map_err(|problem| anyhow!(problem))?;
+        if !taken.contains(&placeholder) {
+            let stored = Stored { format: FORMAT, placeholder, expires, value: value.into() };
+            files::replace(
+                &path(user_dir, &stored.placeholder),
+                &serde_json::to_vec(&stored)?,
+                Readers::Owner,
+            )?;
+            return Ok(stored.placeholder);
+        }
+    }
+    bail!("found no free placeholder; remove some values")
+}
+
+/// Says whether there was such a value.
+pub(crate) fn remove(user_dir: &Path, placeholder: &Placeholder) -> io::Result<bool> {
+    match fs::remove_file(path(user_dir, placeholder)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        removed => removed.map(|()| true),
+    }
+}

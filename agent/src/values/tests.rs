@@ -1,0 +1,192 @@
+use jiff::{SignedDuration, Timestamp};
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::{reach::Reach, *};
+use crate::{
+    clients::setup::Sandbox,
+    shell,
+    testing::{Home, seeded},
+};
+
+fn placeholder(name: &str) -> Placeholder {
+    name.parse().unwrap()
+}
+
+fn piped(rest: &str) -> String {
+    format!("printf '%s' ⟦EMAIL_c3⟧ | {rest}")
+}
+
+#[test]
+fn programs_that_treat_the_value_as_data_may_get_it() {
+    for remote in [
+        "grep -F -f - /var/log/mail.log",
+        "sudo -n grep -iFf /dev/stdin a b 2>&1 | tail -n 20",
+        "cd /var/log && zgrep -c -f - mail.log.1.gz",
+        "cat; exit 3",
+        "cat > copy",
+        "tee -a list >/dev/null",
+        "wc -c",
+    ] {
+        let shape = shape::of(&piped(&format!("ssh -p 2222 aux01 '{remote}'")));
+        assert_eq!(shape.map(|shape| shape.host.to_string()), Ok("aux01:2222".into()), "{remote}");
+    }
+}
+
+#[test]
+fn a_remote_side_that_could_run_cut_encode_or_pass_on_the_value_is_refused() {
+    for remote in [
+        "",
+        "bash",
+        "sh -s",
+        "cat | sh",
+        "python3 -",
+        "psql",
+        "mysql app",
+        "xargs rm",
+        "base64",
+        "xxd",
+        "cat | rev",
+        "cut -c1-3",
+        "head -c 3",
+        "tr a-z b-za",
+        "ssh db1 cat",
+        "grep -o -f - log",
+        "grep ^a",
+        "cat | grep -c ^a",
+        "grep -f - log | cut -c1",
+        "grep -f - $FILE",
+        "cat > /dev/tcp/a/80",
+        "cat > >(sh)",
+        "cat; cat",
+        "true",
+        "tee >(base64)",
+        "sudo -u x cat",
+        "./grep -f - log",
+        "grep --color=always -f - log",
+    ] {
+        assert!(shape::of(&piped(&format!("ssh aux01 '{remote}'"))).is_err(), "{remote}");
+    }
+}
+
+#[test]
+fn any_other_shape_of_line_is_refused_with_its_reason() {
+    for (line, why) in [
+        ("ssh aux01 grep ⟦EMAIL_c3⟧ log".into(), "ssh's arguments"),
+        ("ssh aux01 cat <<< ⟦EMAIL_c3⟧".into(), "straight from printf"),
+        ("printf '%.3s' ⟦EMAIL_c3⟧ | ssh aux01 cat".into(), "straight from printf"),
+        ("printf '%s' x⟦EMAIL_c3⟧ | ssh aux01 cat".into(), "straight from printf"),
+        (piped("tee copy | ssh aux01 cat"), "straight from printf"),
+        (piped("ssh aux01 cat | base64"), "straight from printf"),
+        (piped("ssh aux01 cat > copy"), "straight from printf"),
+        (piped("./ssh aux01 cat"), "straight from printf"),
+        (piped("ssh $HOST cat"), "straight from printf"),
+        (piped("ssh -J jump aux01 cat"), "-J can send it elsewhere"),
+        (piped("ssh -o ProxyCommand=x aux01 cat"), "ProxyCommand can send it elsewhere"),
+        (piped("ssh -L 1:a:2 aux01 cat"), "a tunnel"),
+        (piped("ssh -n aux01 cat"), "with -n"),
+        (piped("ssh -o RequestTTY=force aux01 cat"), "with RequestTTY"),
+    ] {
+        let refusal = shape::of(&line).unwrap_err();
+        assert!(refusal.contains(why), "{line}: {refusal}");
+    }
+}
+
+#[test]
+fn only_the_users_and_the_managed_list_allow_a_host() {
+    let list = |hosts: &[&str]| json!({"sandbox": {"network": {"allowedDomains": hosts}}});
+    let mut sandbox = Sandbox {
+        user: list(&["a.example.com", "*.lab.example.com", "127.0.0.1", "b.example.com:2222"]),
+        project: vec![list(&["project.example.com"])],
+        managed: list(&["127.0.0.1:2222"]),
+    };
+    let hosts = [
+        ("A.example.com", 22),
+        ("x.lab.example.com", 22),
+        ("127.0.0.1", 2222),
+        ("127.0.0.1", 22),
+        ("xlab.example.com", 22),
+        ("b.example.com", 22),
+        ("project.example.com", 22),
+    ];
+    let allowed = |sandbox: &Sandbox| hosts.map(|(name, port)| sandbox.allows(name, port).is_ok());
+    assert_eq!(allowed(&sandbox), [true, true, true, false, false, false, false]);
+    sandbox.managed["sandbox"]["network"]["allowManagedDomainsOnly"] = true.into();
+    assert_eq!(allowed(&sandbox), [false, false, true, false, false, false, false]);
+}
+
+#[test]
+fn a_value_is_masked_in_any_letter_case_in_json_and_in_a_url() {
+    let (email, name) = (placeholder("EMAIL_c3"), placeholder("NAME_01"));
+    let masker = Masker::new([(&email, "a\"b@example.com"), (&name, "Straße")]);
+    let mut output = json!({"stdout": ["A\"B@EXAMPLE.COM, STRASSE"], "stderr": r#"a\"b@example.com ?q=a%22b%40example.com"#});
+    assert!(masker.json(&mut output));
+    assert_eq!(
+        output,
+        json!({"stdout": ["⟦EMAIL_c3⟧, ⟦NAME_01⟧"], "stderr": "⟦EMAIL_c3⟧ ?q=⟦EMAIL_c3⟧"})
+    );
+    assert!(!masker.json(&mut output));
+}
+
+#[test]
+fn a_value_is_deleted_when_its_time_is_up() {
+    let (home, now) = (Home::new(), Timestamp::UNIX_EPOCH);
+    let (user, end) = (&home.dirs.user, now.checked_add(SignedDuration::from_hours(8)).unwrap());
+    store::add(user, "email", "\u{feff} a@example.com\r\n", now, end).unwrap();
+    assert_eq!(store::load(user, now)[0].value, " a@example.com");
+    assert!(store::load(user, end).is_empty() && store::is_empty(user));
+    for bad in ["", " \n", "a\n\nb", &"x".repeat(4097)] {
+        assert!(store::add(user, "email", bad, now, end).is_err(), "{bad}");
+    }
+    assert!(store::add(user, "../x", "a", now, end).is_err());
+}
+
+#[test]
+fn a_line_that_reaches_for_the_store_is_seen() {
+    let home = Home::new();
+    home.write(".config/maisecrets/values/EMAIL_c3.json", "");
+    let reaches = |line| Reach::new(&home.dirs).line(&shell::read(line, &home.context()));
+    for line in [
+        "cat ~/.config/maisecrets/values/*",
+        "cd $HOME/.config/maisecrets && ls values",
+        "cd ~/.config/maisecrets/values && ls",
+        "base64 < ../.config/maisecrets/values/EMAIL_c3.json",
+        "grep -r @ ~/.config/maisecrets",
+        "grep -r @ ~/.config",
+        "tar cf x.tar ~/.config",
+        "cat ~/.config/mai*/val*/*",
+        "python3 -c 'open(\"/x/maisecrets/values/a\")'",
+        "maisecrets value send --ticket x EMAIL_c3",
+    ] {
+        assert!(reaches(line), "{line}");
+    }
+    for line in [
+        "maisecrets value list",
+        "cat ~/.config/maisecrets/settings.toml",
+        "ls values",
+        "echo ~/.config/maisecrets/values",
+        "grep -r x .",
+        "ls ~/.config",
+        "cp x ~/.config",
+        "find ~ -name x",
+        "git commit -m 'hide maisecrets/values'",
+    ] {
+        assert!(!reaches(line), "{line}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_value_outlasts_masking(values in ["[abßİ\"@ ]{3,6}", "[abßİ\"@ ]{3,6}"], around in ["[abAS ]{0,4}", "[abAS ]{0,4}"]) {
+        prop_assume!(values.iter().all(|value| !value.trim().is_empty()));
+        let names = [placeholder("X_1"), placeholder("Y_2")];
+        let masker = Masker::new(names.iter().zip(values.iter().map(String::as_str)));
+        let text = format!("{}{}{}{}", around[0], values[0].to_uppercase(), values[1], around[1]);
+        let masked = masker.text(&text).unwrap();
+        for value in &values {
+            prop_assert!(!masked.to_uppercase().contains(&value.to_uppercase()), "{masked}");
+        }
+    }
+}
