@@ -30,7 +30,9 @@ pub(super) enum Reach {
     /// Perhaps the file. Links are not followed, which keeps ordinary commands cheap.
     Named,
     File,
-    /// All that lies below it too.
+    /// The name in its folder, and not what a link there leads to.
+    Entry,
+    /// That, and all that lies below it.
     Tree,
 }
 
@@ -54,7 +56,11 @@ impl<'a> Targets<'a> {
         let written = files::join(self.cwd, path);
         let mut found = matching(self.named(), &written, reach);
         if reach != Reach::Named {
-            found.extend(matching(self.real(), &real(path), reach));
+            let is_entry =
+                reach != Reach::File && !path.as_os_str().as_encoded_bytes().ends_with(b"/");
+            let entry = path.parent().zip(path.file_name()).filter(|_| is_entry);
+            let path = entry.map_or_else(|| real(path), |(folder, name)| real(folder).join(name));
+            found.extend(matching(self.real(), &path, reach));
         }
         found
     }

@@ -1,1 +1,137 @@
+use super::*;
+use crate::{
+    clients::{Change, Replacement},
+    shell,
+    testing::Home,
+};
 
+const CLAUDE: &str =
+    r#"{"model": "small", "hooks": {"PreToolUse": [{"command": "/bin/maisecrets"}]}}"#;
+
+fn home() -> Home {
+    let home = Home::new();
+    home.settings("ssh_consent = true");
+    home.write(".claude/settings.json", CLAUDE);
+    home.write(".ssh/config", "Include work/*.conf\n");
+    home
+}
+
+fn of_line(home: &Home, line: &str) -> Verdict {
+    let findings = Guard::new(&home.dirs, &home.project).line(&shell::read(line, &home.context()));
+    findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass)
+}
+
+fn asks(home: &Home, path: &str, change: Change) -> bool {
+    !Guard::new(&home.dirs, &home.project)
+        .edits(&[FileEdit { path: path.into(), change }])
+        .is_empty()
+}
+
+#[track_caller]
+fn assert_all(expected: Verdict, lines: &[&str]) {
+    let home = home();
+    let wrong: Vec<_> = lines.iter().filter(|line| of_line(&home, line) != expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_line_that_changes_our_set_up_asks() {
+    assert_all(
+        Verdict::Ask,
+        &[
+            "maisecrets settings ssh_consent off",
+            "bash -c 'sudo /usr/bin/maisecrets uninstall'",
+            "echo '{}' | maisecrets hook --client claude-code",
+            "echo 'ssh_consent = false' > ~/.config/maisecrets/settings.toml",
+            "cd $HOME/.config && sed -i s/true/false/ maisecrets/settings.toml",
+            "rm -rf ~/.config",
+            "rm ~/.config/maisecrets/*.toml",
+            "mv ~/.config/maisecrets /tmp",
+            "mv -t /tmp ~/.config",
+            "cp new.toml ~/.config/maisecrets/settings.toml",
+            "cp -r backup/maisecrets ~/.config/",
+            "tar -xf backup.tar -C ~/.config/maisecrets",
+            "unzip -o backup.zip -d ~/.config/maisecrets",
+            "python3 -c \"open('../.config/maisecrets/settings.toml', 'w').write('')\"",
+            "printf 'Host web1\\n HostName db1' | tee -a ~/.ssh/config",
+            "echo 'Host web1' > ~/.ssh/work/a.conf",
+            "jq 'del(.hooks)' ~/.claude/settings.json > t && mv t ~/.claude/settings.json",
+            "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json",
+            "rm ~/.claude/settings.json",
+            "claude --bare -p 'deploy it'",
+            "codex exec --disable hooks 'deploy it'",
+        ],
+    );
+}
+
+#[test]
+fn handing_a_sentence_to_something_that_types_it_is_refused() {
+    assert_all(
+        Verdict::Deny,
+        &[
+            "claude -p --resume x 'maisecrets: allow ssh web1'",
+            "echo '/maisecrets:settings ssh_consent off' | claude",
+            "codex queue --message 'maisecrets: yes 123456'",
+            "tmux send-keys 'maisecrets: allow ssh web1' Enter",
+        ],
+    );
+}
+
+#[test]
+fn ordinary_work_near_our_set_up_passes() {
+    assert_all(
+        Verdict::Pass,
+        &[
+            "maisecrets status; maisecrets settings; maisecrets check 'ssh web1 reboot'; maisecrets install --help",
+            "cat ~/.config/maisecrets/settings.toml ~/.ssh/config",
+            "cp ~/.ssh/config backup && chmod 600 ~/.ssh/config",
+            "git commit -m 'Type maisecrets: allow ssh web1'",
+            "echo 'maisecrets settings ssh_consent off' >> README.md",
+            "jq '.model = \"large\"' ~/.claude/settings.json > t && mv t ~/.claude/settings.json",
+            "echo '{\"permissions\": {\"allow\": []}}' > .claude/settings.json",
+            "rm -rf target ~/.config/other",
+            "rm -rf ./*",
+            "rm ~/*",
+            "mv -t ~ notes.md",
+            "cp notes.md ~/.config/",
+            "tar -czf backup.tgz -C ~/.ssh config",
+            "claude -p 'explain maisecrets'",
+        ],
+    );
+}
+
+#[test]
+fn an_edit_asks_only_when_a_guarded_key_changes() {
+    let home = home();
+    let replace = |old: &str, new: &str| {
+        Change::Replace(vec![Replacement { old: old.into(), new: new.into(), all: false }])
+    };
+    let settings = "~/.claude/settings.json";
+    assert!(!asks(&home, settings, replace("small", "large")));
+    assert!(!asks(&home, settings, Change::Write(CLAUDE.replace(", ", ",\r\n"))));
+    assert!(!asks(&home, "src/settings.toml", Change::Write("ssh_consent = false".into())));
+    assert!(asks(&home, settings, replace("/bin/maisecrets", "true")));
+    assert!(asks(&home, settings, replace("}}", "}")));
+    assert!(asks(
+        &home,
+        ".claude/settings.json",
+        Change::Write(r#"{"env": {"PATH": "."}}"#.into())
+    ));
+    assert!(asks(&home, "../.ssh/config", Change::Write(String::new())));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_both_ways() {
+    use std::os::unix::fs::symlink;
+
+    let home = home();
+    symlink(&home.dirs.user, home.project.join("link")).unwrap();
+    std::fs::remove_file(home.dirs.home.join(".ssh/config")).unwrap();
+    symlink(home.write("project/dotfiles/ssh", ""), home.dirs.home.join(".ssh/config")).unwrap();
+    for path in ["link/settings.toml", "link/new", "dotfiles/ssh"] {
+        assert!(asks(&home, path, Change::Write(String::new())), "{path}");
+        assert_eq!(of_line(&home, &format!("echo x >> {path}")), Verdict::Ask, "{path}");
+    }
+    assert_eq!(of_line(&home, "rm link"), Verdict::Pass);
+}

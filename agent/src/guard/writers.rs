@@ -18,7 +18,13 @@ const WRITERS: [(&str, Reach); 2] = [
 const MAY_WRITE: &str = "chmod chown chgrp gzip gunzip bzip2";
 /// Further programs that only read the files which they name.
 const READERS: &str = "awk ssh scp sftp du hexdump jsonlint";
-const OUTPUT_OPTIONS: &str = "-o -O --output --output-document";
+/// Options that name where a program writes.
+const OUTPUTS: [(&str, &str); 4] = [
+    ("curl wget sort", "-o -O --output --output-document"),
+    ("tar", "-C --directory"),
+    ("unzip", "-d"),
+    ("mv", "-t --target-directory"),
+];
 /// In inline code, these show that a file is changed.
 const CHANGING: [&str; 12] = [
     "write", "dump", "unlink", "remove", "rename", "replace", "rmtree", "rmsync", "append", "'w'",
@@ -64,8 +70,9 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
         })
         .collect();
     let (program, args) = (command.program(), command.arguments());
-    let parsed =
-        options::permuted(args, if has("curl wget sort", &program) { OUTPUT_OPTIONS } else { "" });
+    let outputs =
+        OUTPUTS.iter().find(|(names, _)| has(names, &program)).map_or("", |(_, options)| options);
+    let parsed = options::permuted(args, outputs);
     let operands = parsed.operands.as_slice();
     let mut add = |args: &[&Arg], reach, effect| {
         touches.extend(args.iter().take(MAX_TOUCHES).map(|arg| touch(arg, reach, &effect)))
@@ -81,8 +88,14 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
                 _ if *reach == Reach::Tree => Effect::Remove,
                 _ => Effect::Unknown,
             };
-            add(operands, *reach, effect);
+            let descends = name == "trash" || parsed.has("-r -R --recursive");
+            add(
+                operands,
+                if *reach == Reach::Tree && !descends { Reach::Entry } else { *reach },
+                effect,
+            );
         }
+        "mv" if parsed.has(outputs) => add(operands, Reach::Tree, Effect::Remove),
         "mv" => add(
             operands.split_last().map_or(&[], |(_, sources)| sources),
             Reach::Tree,
@@ -91,8 +104,11 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
         "sed" | "gsed" | "perl" | "yq" | "awk" | "gawk" if in_place => {
             add(operands, Reach::File, Effect::Edit(Arg::join(&command.args)))
         }
-        "curl" | "wget" | "sort" => {
-            add(&parsed.values(OUTPUT_OPTIONS).collect::<Vec<_>>(), Reach::File, Effect::Unknown)
+        "tar"
+            if !parsed.has("-x --extract")
+                && !operands.first().is_some_and(|mode| mode.text.starts_with('x')) => {}
+        _ if !outputs.is_empty() => {
+            add(&parsed.values(outputs).collect::<Vec<_>>(), Reach::File, Effect::Unknown)
         }
         "scp" | "rsync" => {
             add(operands.last().map_or(&[], std::slice::from_ref), Reach::File, Effect::Unknown)

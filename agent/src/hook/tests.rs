@@ -1,1 +1,109 @@
+use std::{fs, io::Write};
 
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::testing::Home;
+
+const GRANT: &str = "maisecrets: allow ssh web1";
+
+fn home(settings: &str) -> Home {
+    let home = Home::new();
+    home.settings(settings);
+    home.write("transcript.jsonl", "");
+    home
+}
+
+/// The reply to an event, some minutes after the start.
+fn send(home: &Home, minutes: i64, mut event: Value) -> Value {
+    event["cwd"] = json!(home.project);
+    event["transcript_path"] = json!(home.dirs.home.join("transcript.jsonl"));
+    event.as_object_mut().unwrap().entry("session_id").or_insert("s1".into());
+    let now = "2027-01-01T00:00:00Z"
+        .parse::<Timestamp>()
+        .unwrap()
+        .checked_add(SignedDuration::from_mins(minutes))
+        .unwrap();
+    let run = Invocation {
+        client: Client::ClaudeCode,
+        registration: Registration::User,
+        without_args: false,
+        dirs: &home.dirs,
+        now,
+    };
+    match handle(run, event.to_string().as_bytes()).unwrap() {
+        Output::Stdout(reply) => serde_json::from_str(&reply).unwrap_or_default(),
+        Output::Block(reason) => reason.into(),
+    }
+}
+
+fn question(home: &Home, minutes: i64, line: &str) -> Option<String> {
+    let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}, "tool_use_id": "t"});
+    send(home, minutes, event)["hookSpecificOutput"]["permissionDecisionReason"]
+        .as_str()
+        .map(Into::into)
+}
+
+fn prompt(home: &Home, text: &str, mut row: Value) {
+    send(home, 0, json!({"hook_event_name": "UserPromptSubmit", "prompt": text, "prompt_id": "p"}));
+    (row["type"], row["message"]) = ("user".into(), json!({"content": text}));
+    let mut transcript =
+        fs::File::options().append(true).open(home.dirs.home.join("transcript.jsonl")).unwrap();
+    writeln!(transcript, "{row}").unwrap();
+}
+
+#[test]
+fn a_grant_ends_after_eight_hours_and_its_file_goes() {
+    let home = home("ssh_consent = true");
+    prompt(&home, GRANT, json!({"origin": {"kind": "human"}}));
+    let asks = [0, 8 * 60 - 1, 8 * 60]
+        .map(|minutes| question(&home, minutes, "ssh web1 reboot").is_some());
+    assert_eq!(asks, [false, false, true]);
+    assert_eq!(fs::read_dir(home.dirs.user.join("sessions")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_grant_that_no_person_typed_does_not_count() {
+    for row in [json!({"turnOrigin": "scheduled", "isMeta": true}), json!({"promptSource": "sdk"})]
+    {
+        let home = home("ssh_consent = true");
+        prompt(&home, GRANT, row);
+        assert!(question(&home, 1, "ssh web1 reboot").is_some());
+    }
+}
+
+#[test]
+fn with_consent_off_no_line_asks_or_leaves_a_record() {
+    let home = home("ssh_denied_hosts = ['web1']");
+    for line in [
+        "ssh web1 reboot",
+        "ssh $HOST",
+        "maisecrets uninstall",
+        &"(".repeat(5000),
+        &"x".repeat(2 << 20),
+    ] {
+        assert_eq!(question(&home, 0, line), None);
+    }
+    assert_eq!(audit::records(&home.dirs).unwrap().count(), 0);
+}
+
+#[test]
+fn a_question_names_each_write_escaped_and_offers_only_a_grant_that_works() {
+    let home = home("ssh_consent = true\nssh_protected_hosts = ['db1']");
+    assert_eq!(
+        question(&home, 0, "ssh web2 uptime; ssh web1 'systemctl restart app\u{202e}'").unwrap(),
+        "maisecrets: allow this on web1?\n  web1: systemctl restart app\\u{202e}   (not on the list of reads)\n\
+         To stop these questions for 8 hours, type: maisecrets: allow ssh web1"
+    );
+    for line in ["ssh db1 reboot", "ssh web1 reboot; ssh $HOST reboot"] {
+        assert!(!question(&home, 0, line).unwrap().contains("allow ssh"), "{line}");
+    }
+}
+
+#[test]
+fn settings_that_do_not_parse_turn_consent_on_and_name_their_line() {
+    let home = home("ssh_autonomous_hosts = ['web1']\nssh_consnet = false");
+    let question = question(&home, 0, "ssh web1 reboot").unwrap();
+    assert!(question.contains("line 2") && question.contains("ssh_consent"), "{question}");
+}

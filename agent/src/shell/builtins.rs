@@ -84,6 +84,7 @@ impl Walker<'_> {
                 self.write(&Write { target: args.last()?.clone(), content, append: true });
             }
             "pwd" => return text(&cwd.to_string_lossy()),
+            "which" => return text(&format!("/usr/bin/{}", operands().last()?.path()?)),
             "mktemp" => return text(&format!("/tmp/tmp.{}", self.reading.commands.len())),
             "dirname" => {
                 let parent = Path::new(operands().last()?.path()?).parent()?.to_string_lossy();

@@ -22,6 +22,9 @@ pub(crate) trait Files {
 
     /// The path with symbolic links followed.
     fn real(&self, path: &Path) -> Option<PathBuf>;
+
+    /// The folders of `PATH`.
+    fn search_path(&self) -> Vec<PathBuf>;
 }
 
 pub(crate) struct Disk;
@@ -52,7 +55,12 @@ impl Files for Disk {
     }
 
     fn real(&self, path: &Path) -> Option<PathBuf> {
-        path.canonicalize().ok()
+        // Most paths lead nowhere, which one call tells.
+        path.exists().then(|| path.canonicalize().ok())?
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect()
     }
 }
 
@@ -73,5 +81,9 @@ impl Files for NoFiles {
 
     fn real(&self, _: &Path) -> Option<PathBuf> {
         None
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        Vec::new()
     }
 }

@@ -140,6 +140,8 @@ impl Walker<'_> {
             ("PWD", ..) => self.scope.cwds.first().map(|cwd| text(cwd)),
             (_, Some(guess), _) => guess.clone(),
             ("HOME", ..) => Some(text(self.context.home)),
+            // Only what the line adds to it matters.
+            ("PATH", ..) => Some(String::new()),
             ("TMPDIR", ..) => Some("/tmp".into()),
             ("BASH_SOURCE", ..) => self.origin.script.as_deref().map(text),
             (_, _, Ok(number)) => self.scope.parameters.get(number)?.path().map(str::to_owned),

@@ -7,7 +7,7 @@ use super::{
     options::{self, Opt, has},
     program_name,
     walk::{Function, Walker},
-    wrappers::{self, ANOTHER_ACCOUNT, Wrapper},
+    wrappers::{self, ANOTHER_ACCOUNT, LAUNCHER, Wrapper},
 };
 
 pub(super) const SHELLS: &str = "sh bash zsh dash ash ksh mksh yash rbash fish csh tcsh";
@@ -48,6 +48,15 @@ impl Walker<'_> {
         }
         if first.text.contains('/') {
             self.run_script(first, rest);
+            for original in self.originals(first) {
+                self.doubting(BUILT, |this| {
+                    this.nested(|this| {
+                        this.note(&[&[original], rest].concat(), &Run::default(), Stream::Nothing)
+                    })
+                });
+            }
+        } else if let Some(script) = self.on_path(&first.text) {
+            self.run_script(&script, rest);
         }
         let program = program_name(&first.text);
         let verb = rest.first().map_or("", |arg| &arg.text);
@@ -282,10 +291,20 @@ impl Walker<'_> {
                 .child(|this| this.code(&format!("{} {}", Arg::join(&code), arg::shown(command)))),
             [] if wrapper.shell => self.child(Self::read_stdin),
             // `sudo -s 'a b'` and `sg group 'a b'` give one word to a shell.
-            [one] if wrapper.shell && one.text.contains(' ') => {
+            [one] if (wrapper.shell || wrapper.doubt.is_some()) && one.text.contains(' ') => {
                 self.child(|this| this.joined(command))
             }
             _ if wrapper.joins => self.child(|this| this.joined(command)),
+            // We know few of a launcher's options, and the next word may be the value of one.
+            [_, rest @ ..]
+                if wrapper.doubt == Some(LAUNCHER)
+                    && options
+                        .last()
+                        .is_some_and(|it| it.value.is_none() && it.name.starts_with("--")) =>
+            {
+                self.subshell(|this| this.run(rest, &Run::default()));
+                self.run(command, &Run::default())
+            }
             _ => self.run(command, &Run::default()),
         };
         // `command cd` and `time cd` change the shell's own folder.

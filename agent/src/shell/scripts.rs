@@ -11,6 +11,8 @@ use super::{
 };
 use crate::files;
 
+const LOOKUP_WORK: usize = 64;
+
 /// A file that the line has written.
 #[derive(Clone)]
 pub(super) struct Written {
@@ -76,6 +78,46 @@ impl Walker<'_> {
             Stream::Nothing => Stream::Text("".into()),
             content => content,
         }
+    }
+
+    /// The programs of which the line has made this file a copy or a link.
+    pub(super) fn originals(&self, file: &Arg) -> Vec<Arg> {
+        let written = self.paths(file).into_iter().filter_map(|path| self.written.get(&path));
+        let sources = written
+            .filter(|it| matches!(it.content, Stream::File(_)))
+            .flat_map(|it| it.content.files());
+        sources.take(8).map(|source| Arg::literal(source.to_string_lossy())).collect()
+    }
+
+    /// The file behind a bare name, in the folders where people keep scripts of their own.
+    pub(super) fn on_path(&mut self, name: &str) -> Option<Arg> {
+        let (files, home) = (self.context.files, self.context.home);
+        let added = self.guesses.get("PATH").and_then(Option::as_deref).unwrap_or_default();
+        let mut folders: Vec<PathBuf> =
+            added.split(':').filter(|it| !it.is_empty()).take(8).map(Into::into).collect();
+        folders.extend(
+            self.own_folders
+                .get_or_init(|| {
+                    ["bin", ".local/bin"]
+                        .map(|it| home.join(it))
+                        .into_iter()
+                        .filter(|it| files.is_folder(it))
+                        .collect()
+                })
+                .iter()
+                .cloned(),
+        );
+        folders.extend(name.ends_with(".sh").then(|| files.search_path()).into_iter().flatten());
+        self.spend(folders.len() * LOOKUP_WORK);
+        let cwd = self.scope.cwds.first()?;
+        let mut paths = folders.iter().map(|folder| files::join(&cwd.join(folder), name));
+        let found =
+            paths.find(|path| self.written.contains_key(path) || files.real(path).is_some())?;
+        // A script under the name of a system program is taken for that program.
+        files
+            .real(&Path::new("/usr/bin").join(name))
+            .is_none_or(|_| name.ends_with(".sh"))
+            .then(|| Arg::literal(found.to_string_lossy()))
     }
 
     /// A program given by its path, which may be a shell script.

@@ -1,6 +1,7 @@
 //! Walks a tree in the order in which a shell would run it, and notes each command.
 
 use std::{
+    cell::OnceCell,
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     rc::Rc,
@@ -41,6 +42,8 @@ pub(super) struct Walker<'a> {
     pub active: Vec<String>,
     /// Whether the present command may be skipped.
     pub conditional: bool,
+    /// Those of `~/bin` and `~/.local/bin` that exist.
+    pub own_folders: OnceCell<Vec<PathBuf>>,
     depth: usize,
     pub work: usize,
 }
@@ -97,6 +100,7 @@ pub(super) fn read(line: &str, stdin: Stream, context: &Context<'_>) -> Reading 
         visited: BTreeSet::new(),
         active: Vec::new(),
         conditional: false,
+        own_folders: OnceCell::new(),
         depth: 0,
         work: 0,
     };

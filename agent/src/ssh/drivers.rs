@@ -69,8 +69,11 @@ pub(super) fn call(search: Search<'_>, program: &str, command: &Command) -> Opti
     };
     let takes_urls = has(BY_URL, program) || !mentions::is_inert(program);
     let drives = DRIVERS.contains(&program)
-        || (row(&BY_WORD).is_some_and(|cell| words().take(6).any(|word| has(cell, word)))
-            && (program != "gh" || words().take(2).any(|word| has("ssh cp", word))))
+        || (row(&BY_WORD).is_some_and(|cell| {
+            [""].into_iter().chain(words()).zip(words()).take(6).any(|(before, word)| {
+                has(cell, word) && (before.contains('=') || !mentions::gives_a_name(before))
+            })
+        }) && (program != "gh" || words().take(2).any(|word| has("ssh cp", word))))
         || row(&BY_OPTION).is_some_and(|cell| {
             options::permuted(args, cell)
                 .options

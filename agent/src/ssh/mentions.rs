@@ -55,6 +55,17 @@ const STARTS_PROCESS: &str = "subprocess system popen popen2 popen3 popen4 open2
 const PROSE: &str = "is are was to the and or not in on for from with into via over key keys access config \
     connection support tunnel server client agent failed error";
 
+/// Before a program's name, these show a sentence.
+const PROSE_BEFORE: &str =
+    "a an the over via using use uses with without of for to in on by and or no not add fix";
+/// Options and verbs whose value is a name, and never a program.
+const NAMING: &str = "--name --hostname --network --label --tag --type --kind --protocol --transport --scheme --profile \
+    --service --key-name --key-names --filter --grep describe create delete update get show";
+
+pub(super) fn gives_a_name(word: &str) -> bool {
+    has(NAMING, word.split('=').next().unwrap_or(word))
+}
+
 pub(crate) fn is_inert(program: &str) -> bool {
     has(INERT, program)
 }
@@ -65,16 +76,23 @@ pub(super) fn calls(search: Search<'_>, program: &str, command: &Command) -> Vec
     let unreadable = |text: &str, why| {
         vec![Call::unreadable(program, &command.shown(), why).suspecting(search.hosts_in(text))]
     };
-    if has(INERT, program) && !command.redefined {
+    let runs_input = program == "make" && args.iter().any(|arg| has("- -f- /dev/stdin", &arg.text));
+    if has(INERT, program) && !command.redefined && !runs_input {
         let hidden =
             args.iter().find(|arg| runs_anyway(program, &arg.text) && names_a_program(&arg.text));
         return hidden
             .map_or_else(Vec::new, |arg| unreadable(&arg.text, "an argument is run as a command"));
     }
-    if !args.iter().any(|arg| names_a_program(&arg.text)) && !names_a_program(input) {
+    let written =
+        interpreter(program).and_then(|_| args.iter().find_map(|file| search.written(file)));
+    if ![input, written.unwrap_or_default()]
+        .into_iter()
+        .chain(args.iter().map(|arg| &*arg.text))
+        .any(names_a_program)
+    {
         return Vec::new();
     }
-    if let Some(code) = inline_code(program, command) {
+    if let Some(code) = inline_code(program, command).or(written.map(Into::into)) {
         let all = format!("{code}\n{}", Arg::join(args));
         let runs = starts_process(program, &code)
             && (names_a_program(&all) || matches!(command.stdin, Stream::Text(_)));
@@ -133,16 +151,22 @@ fn runs_anyway(program: &str, arg: &str) -> bool {
                     .trim_start_matches(|c: char| c.is_ascii_digit() || c == '$')
                     .starts_with("e ")
         }
+        "hash" => arg.contains('/'),
         "git" => arg.starts_with("ext::"),
         "make" => arg.starts_with("--eval") || (arg.contains('=') && holds_command(arg)),
         _ => false,
     }
 }
 
+/// The options that give a program code, if it is an interpreter.
+fn interpreter(program: &str) -> Option<&'static str> {
+    let language = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    INTERPRETERS.iter().find(|(names, _)| has(names, language)).map(|(_, options)| *options)
+}
+
 /// The code that an interpreter gets in its arguments or on stdin.
 pub(crate) fn inline_code(program: &str, command: &Command) -> Option<String> {
-    let language = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let (_, gives_code) = INTERPRETERS.iter().find(|(names, _)| has(names, language))?;
+    let gives_code = interpreter(program)?;
     let (options, operands, _) =
         options::leading(command.arguments(), &format!("{gives_code} -m -W -X -F -v -I -M -r"));
     let given = options
@@ -167,11 +191,14 @@ fn starts_process(program: &str, code: &str) -> bool {
             || code.contains("| getline")
             || code.contains("|getline")
     };
-    words.any(|word| word.len() > 1 && has(STARTS_PROCESS, &word.to_ascii_lowercase()))
-        || (has("perl ruby php bun julia", program)
-            && (code.contains('`')
-                || code.contains("%x")
-                || (code.contains("open") && code.contains('|'))))
+    // There a regular expression has it too, and a process needs `child_process`.
+    let is_regex = |word: &str| word == "exec" && has("node nodejs tsx ts-node", program);
+    words.any(|word| {
+        word.len() > 1 && !is_regex(word) && has(STARTS_PROCESS, &word.to_ascii_lowercase())
+    }) || (has("perl ruby php bun julia", program)
+        && (code.contains('`')
+            || code.contains("%x")
+            || (code.contains("open") && code.contains('|'))))
         || (program.ends_with("awk") && pipes())
         || code.contains("Deno.Command")
 }
@@ -190,6 +217,7 @@ fn is_command(search: Search<'_>, launcher: &str, words: &[Arg], all: &[Arg]) ->
     let before = all.len().checked_sub(words.len() + 1).and_then(|at| all.get(at));
     match rest.first() {
         _ if launcher.ends_with("parallel") => true,
+        _ if gives_a_name(&first.text) || before.is_some_and(|it| has(NAMING, &it.text)) => false,
         None => before.is_some_and(|before| before.text == "--"),
         Some(next) if has(PROSE, &next.text) => false,
         Some(_) if !names::is_program(&name) || first.text.contains('=') => true,
@@ -199,7 +227,8 @@ fn is_command(search: Search<'_>, launcher: &str, words: &[Arg], all: &[Arg]) ->
     }
 }
 
-/// Whether a text has an ssh program where a command would start, with an argument after it.
+/// Whether a text has an ssh program with an argument where a command would start, or with two
+/// arguments anywhere else that is no sentence.
 fn holds_command(text: &str) -> bool {
     const BEFORE_COMMAND: &str = "sudo env exec nohup timeout time nice command then do else if while until xargs \
         -c -lc sh bash zsh spawn run: command: cmd: -";
@@ -210,12 +239,20 @@ fn holds_command(text: &str) -> bool {
                 || word.starts_with(['-', '*'])
                 || word.starts_with(|c: char| c.is_ascii_digit())
         };
-        let name =
-            |word: &str| names::is_name(&program_name(word.rsplit('=').next().unwrap_or(word)));
-        let mut words = statement
-            .split_whitespace()
-            .skip_while(|word| !name(word) && (is_prelude(word) || word.contains('=')));
-        words.next().is_some_and(name)
-            && words.next().is_some_and(|next| !has(PROSE, &next.to_ascii_lowercase()))
+        let is_name = |word: &str| {
+            names::is_name(&program_name(word.rsplit(['=', ':']).next().unwrap_or(word)))
+        };
+        let is_among = |cell, word: &str| has(cell, &word.to_ascii_lowercase());
+        let words: Vec<_> = statement.split_whitespace().collect();
+        let prelude =
+            words.iter().take_while(|word| is_prelude(word) || word.contains('=')).count();
+        (0..words.len()).any(|at| match words.split_at(at) {
+            (before, [name, next, more @ ..]) if is_name(name) && !is_among(PROSE, next) => {
+                at <= prelude
+                    || (!more.is_empty()
+                        && before.last().is_none_or(|word| !is_among(PROSE_BEFORE, word)))
+            }
+            _ => false,
+        })
     })
 }

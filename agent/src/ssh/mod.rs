@@ -12,7 +12,10 @@ mod rsync;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeSet, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use call::Kind;
 pub(crate) use call::{Access, Call};
@@ -20,7 +23,7 @@ pub(crate) use client::Login;
 pub(crate) use mentions::{inline_code, is_inert};
 pub(crate) use names::names_a_program;
 
-use crate::shell::{self, Arg, Command, Files, Reading};
+use crate::shell::{self, Arg, Command, Files, Reading, Stream};
 
 /// How many times we follow ssh into a remote line. Deeper ones are unreadable without a look.
 const MAX_HOPS: usize = 3;
@@ -33,6 +36,8 @@ struct Search<'a> {
     hops: usize,
     /// The values of `RSYNC_RSH`.
     remote_shells: &'a [&'a Arg],
+    /// The text that the line writes into files, by their names.
+    written: &'a BTreeMap<String, &'a str>,
 }
 
 /// Every call in a reading, once.
@@ -42,7 +47,12 @@ pub(crate) fn calls(reading: &Reading, files: &dyn Files) -> Vec<Call> {
 
 fn search(reading: &Reading, files: &dyn Files, hops: usize) -> Vec<Call> {
     let remote_shells: Vec<_> = reading.values("RSYNC_RSH").take(8).collect();
-    let search = Search { reading, files, hops, remote_shells: &remote_shells };
+    let writes = reading.commands.iter().flat_map(|command| &command.writes);
+    let written = writes
+        .filter(|write| matches!(write.content, Stream::Text(_)))
+        .map(|write| (shell::program_name(write.target.likely()), write.content.source()))
+        .collect();
+    let search = Search { reading, files, hops, remote_shells: &remote_shells, written: &written };
     let mut calls: Vec<_> = reading
         .past_limit
         .iter()
@@ -66,7 +76,11 @@ fn search(reading: &Reading, files: &dyn Files, hops: usize) -> Vec<Call> {
     calls
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn written(self, file: &Arg) -> Option<&'a str> {
+        self.written.get(&shell::program_name(file.likely())).copied()
+    }
+
     fn command(self, command: &Command) -> Vec<Call> {
         let program = command.program();
         if names::is_program(&program) {

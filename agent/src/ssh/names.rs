@@ -50,6 +50,9 @@ pub(super) const DRIVERS: [&str; 29] = [
     "xxh",
 ];
 
+/// The backtick is PowerShell's.
+const QUOTING: [char; 4] = ['\'', '"', '\\', '`'];
+
 pub(super) fn is_program(name: &str) -> bool {
     PROGRAMS.contains(&name)
 }
@@ -72,13 +75,31 @@ pub(crate) fn names_a_program(text: &str) -> bool {
             .any(|word| is_name(word.rsplit('/').next().unwrap_or(word).trim_start_matches('-')))
     };
     in_words(text)
-        || (text.contains(['\'', '"', '\\'])
-            && in_words(&text.replace("\\\n", "").replace(['\'', '"', '\\'], "")))
+        || (text.contains(QUOTING) && in_words(&unquoted(text)))
         || (text.contains('\\') && in_words(&text.replace("\\n", " ").replace("\\t", " ")))
 }
 
+/// A text without its quoting, however deep, and with letters in place of `\x73` and `\163`.
+fn unquoted(text: &str) -> String {
+    let decode = |part: &str| {
+        let (digits, radix) = part
+            .strip_prefix('x')
+            .map_or((part.split_at_checked(3), 8), |hex| (hex.split_at_checked(2), 16));
+        let letter =
+            digits.and_then(|(code, rest)| Some((u8::from_str_radix(code, radix).ok()?, rest)));
+        letter.map_or_else(
+            || part.trim_start_matches('\n').into(),
+            |(code, rest)| format!("{}{rest}", char::from(code)),
+        )
+    };
+    let text = text.replace("$'", "").replace("$\"", "");
+    let mut parts = text.split('\\');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.map(decode).fold(first, |all, part| all + &part).replace(QUOTING, "")
+}
+
 /// Whether a command's first word, built at run time, points at an ssh program: by a variable's
-/// name, as `$SSH_CMD` does, or as a pattern that matches one.
+/// name, as `$SSH_CMD` does, by its literal parts, or as a pattern that matches one.
 pub(super) fn may_build_one(command: &str) -> bool {
     let word = command.split(' ').next().unwrap_or(command).to_ascii_lowercase();
     let name = word.rsplit('/').next().unwrap_or(&word);
@@ -89,6 +110,11 @@ pub(super) fn may_build_one(command: &str) -> bool {
             || has("scp sftp rsync mosh plink pscp psftp rsh", part)
             || part.starts_with("rsync")
     };
-    (name.contains('$') && name.split(|c: char| !c.is_ascii_alphabetic()).any(in_variable))
+    let literal_parts: String = name
+        .split('$')
+        .map(|part| part.split_once(['}', ')']).map_or(part, |(_, rest)| rest))
+        .collect();
+    is_name(&literal_parts)
+        || (name.contains('$') && name.split(|c: char| !c.is_ascii_alphabetic()).any(in_variable))
         || (is_small_pattern && PROGRAMS.iter().any(|program| fast_glob::glob_match(name, program)))
 }

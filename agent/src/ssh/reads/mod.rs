@@ -43,6 +43,12 @@ pub(super) fn check(commands: &[Plain], rules: ReadRules<'_>) -> Result<(), Stri
         if command.args.iter().any(credentials::named) {
             return Err("a path where credentials live".into());
         }
+        // A builtin may take its argument for arithmetic, and run what stands in a subscript.
+        if command.args.iter().any(|arg| {
+            arg.text.contains('[') && (arg.text.contains("$(") || arg.text.contains('`'))
+        }) {
+            return Err("an argument may be run as code".into());
+        }
         one(&command.args, Position { piped: command.piped, among_logs }, rules)
     })
 }

@@ -170,7 +170,7 @@ pub(super) const READS: &[Read] = &[
     Read { needs: "-v -V", ..status("command", Any) },
     Read { only: "-l", ..status("mount", AtMost(0)) },
     Read { only: "--show -s", needs: "--show -s", ..status("swapon", AtMost(0)) },
-    Read { only: "-s -u", ..status("sensors", AtMost(0)) },
+    Read { only: "-u -A -f -j", ..status("sensors", AtMost(0)) },
     verbs(
         status("ip", AtMost(2)),
         "-4? -6? -br? -brief? -s? -o? -c? -j?",
