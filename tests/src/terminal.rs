@@ -3,12 +3,14 @@
 use std::{
     process::Command,
     sync::atomic::{AtomicUsize, Ordering},
+    time::{Duration, Instant},
 };
 
 use crate::{Run, Task, World, eventually};
 
 /// Wide and tall enough that nothing wraps or scrolls away.
 const SIZE: [&str; 4] = ["-x", "240", "-y", "300"];
+const PRESS_AGAIN: Duration = Duration::from_secs(2);
 
 pub struct Terminal<'w> {
     world: &'w World,
@@ -74,7 +76,16 @@ impl<'w> Terminal<'w> {
             }
             there
         });
-        self.press("Enter");
+        // A client ignores an answer that comes just after the dialog.
+        let mut pressed: Option<Instant> = None;
+        self.wait_until("the dialog to go", |screen| {
+            let open = marked(screen).is_some_and(|text| text.starts_with(option));
+            if open && pressed.is_none_or(|then| then.elapsed() > PRESS_AGAIN) {
+                self.press("Enter");
+                pressed = Some(Instant::now());
+            }
+            !open
+        });
     }
 
     /// Enters a prompt.

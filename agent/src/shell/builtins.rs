@@ -54,7 +54,10 @@ impl Walker<'_> {
                         .is_some_and(|flags| flags.chars().all(|c| "neEr".contains(c)))
                 };
                 let words = args.get(args.iter().take_while(is_flags).count()..)?;
-                return text(&Arg::join(words).replace("\\n", "\n"));
+                let said = Arg::join(words) + "\n";
+                // Unless told to, only some shells act on a backslash.
+                let acts = args.iter().take_while(is_flags).any(|flags| flags.text.contains('e'));
+                return (acts || !said.contains('\\')).then(|| unescaped(&said))?;
             }
             "printf" => return printf(options::leading(args, "-v").1),
             "cat" if args.is_empty() => return Some(self.scope.stdin.clone()),
@@ -162,10 +165,17 @@ impl Walker<'_> {
     }
 }
 
-/// Only `%s`, `%b` and `\n` are followed; any other format makes something unknown.
+/// Only `\n` and `\t` are followed; any other escape makes something unknown.
+fn unescaped(text: &str) -> Option<Stream> {
+    let text = text.replace("\\n", "\n").replace("\\t", "\t");
+    (!text.contains('\\')).then(|| Stream::Text(text.into()))
+}
+
+/// Only `%s` is followed; any other format makes something unknown.
 fn printf(args: &[Arg]) -> Option<Stream> {
     let (format, mut values) = args.split_first()?;
-    let format = format.text.replace("%b", "%s");
+    let format = unescaped(&format.text)?;
+    let format = format.source();
     let parts: Vec<_> = format.split("%s").collect();
     if parts.iter().any(|part| part.contains('%')) || format.len() * values.len() > super::MAX_BYTES
     {
@@ -183,7 +193,7 @@ fn printf(args: &[Arg]) -> Option<Stream> {
             text.push_str(part);
         }
         if values.is_empty() || parts.len() == 1 {
-            return Some(Stream::Text(text.replace("\\n", "\n").replace("\\t", "\t").into()));
+            return Some(Stream::Text(text.into()));
         }
     }
 }

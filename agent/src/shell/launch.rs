@@ -11,6 +11,7 @@ use super::{
 };
 
 pub(super) const SHELLS: &str = "sh bash zsh dash ash ksh mksh yash rbash fish csh tcsh";
+pub(super) const RICH_SHELLS: &str = "bash zsh ksh mksh rbash";
 const BUILT: &str = "the program is built at run time";
 /// How deep functions that call each other are read again. Each was read where it was defined.
 const MAX_CALL_DEPTH: usize = 3;
@@ -61,7 +62,10 @@ impl Walker<'_> {
         let program = program_name(&first.text);
         let verb = rest.first().map_or("", |arg| &arg.text);
         let output = match wrappers::find(&program, verb) {
-            _ if has(SHELLS, &program) => self.child(|this| this.shell(rest)),
+            _ if has(SHELLS, &program) => self.child(|this| {
+                this.scope.plain_sh = !has(RICH_SHELLS, &program);
+                this.shell(rest)
+            }),
             Some(wrapper) => self.nested(|this| this.unwrap(wrapper, &program, rest)),
             None => {
                 self.launch(&program, rest);
@@ -183,7 +187,10 @@ impl Walker<'_> {
     /// A new process, which does not see this shell's loop variables.
     pub(super) fn child<T: Default>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let rounds = std::mem::take(&mut self.rounds);
-        let result = self.subshell(inside);
+        let result = self.subshell(|this| {
+            this.scope.plain_sh = true;
+            inside(this)
+        });
         self.rounds = rounds;
         result
     }

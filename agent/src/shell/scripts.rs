@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Arg, MAX_BYTES, Place, Stream, Write,
-    launch::SHELLS,
+    launch::{RICH_SHELLS, SHELLS},
     options::has,
     parser,
     walk::{Origin, Walker},
@@ -216,6 +216,11 @@ impl Walker<'_> {
             return Stream::Nothing;
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        self.scope.plain_sh &= !text
+            .lines()
+            .next()
+            .and_then(parser::interpreter)
+            .is_some_and(|name| has(RICH_SHELLS, name));
         let place = Some(Place { file: shown.into(), line: 1 });
         let origin =
             Origin { code: "".into(), place, script: Some(path.into()), counts_lines: true };

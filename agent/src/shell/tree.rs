@@ -11,6 +11,8 @@ pub(super) struct Tree {
     /// The source without its comments.
     pub code: Rc<str>,
     pub failure: Option<Failure>,
+    /// It has `$'…'` or `$"…"`, which a plain `sh` may read in another way.
+    pub dollar_quotes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

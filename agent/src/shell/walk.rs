@@ -56,6 +56,8 @@ pub(super) struct Scope {
     pub earlier_cwds: Rc<[PathBuf]>,
     pub stdin: Stream,
     pub doubt: Option<&'static str>,
+    /// The shell may be a plain `sh`.
+    pub plain_sh: bool,
     /// `$0`, `$1` and so on.
     pub parameters: Rc<[Arg]>,
 }
@@ -88,6 +90,7 @@ pub(super) fn read(line: &str, stdin: Stream, context: &Context<'_>) -> Reading 
             cwds,
             stdin,
             doubt: None,
+            plain_sh: false,
             parameters: [].into(),
         },
         origin: Origin::default(),
@@ -167,9 +170,10 @@ impl Walker<'_> {
         if tree.failure == Some(Failure::TooDeep) {
             self.stop("it nests or chains too deeply");
         }
-        if tree.rest.contains(char::is_alphabetic) {
+        let unread = if tree.dollar_quotes && self.scope.plain_sh { text } else { &tree.rest };
+        if unread.contains(char::is_alphabetic) {
             let shown = self.origin.place.as_ref().map_or(text, |_| "the script").into();
-            self.blind(shown, tree.rest.into(), "part of it does not parse");
+            self.blind(shown, unread.into(), "part of it does not parse");
         }
         let output = self.nested(|this| this.node(&tree.root));
         self.origin = outer;

@@ -23,7 +23,7 @@ pub(crate) use client::Login;
 pub(crate) use mentions::{inline_code, is_inert};
 pub(crate) use names::names_a_program;
 
-use crate::shell::{self, Arg, Command, Files, Reading, Stream};
+use crate::shell::{self, Arg, Command, Files, Reading};
 
 /// How many times we follow ssh into a remote line. Deeper ones are unreadable without a look.
 const MAX_HOPS: usize = 3;
@@ -49,7 +49,6 @@ fn search(reading: &Reading, files: &dyn Files, hops: usize) -> Vec<Call> {
     let remote_shells: Vec<_> = reading.values("RSYNC_RSH").take(8).collect();
     let writes = reading.commands.iter().flat_map(|command| &command.writes);
     let written = writes
-        .filter(|write| matches!(write.content, Stream::Text(_)))
         .map(|write| (shell::program_name(write.target.likely()), write.content.source()))
         .collect();
     let search = Search { reading, files, hops, remote_shells: &remote_shells, written: &written };

@@ -55,11 +55,11 @@ fn a_yes_and_a_no_arrive(w: &World, rotel: &Rotel) {
     let terminal = w.claude().start();
     let yes = w.model.task([Step::shell("ssh web1 'API_TOKEN=hunter22 touch yes'")]);
     terminal.ask(&yes.prompt, "Do you want to proceed?");
-    terminal.press("Enter");
+    terminal.choose("Yes");
     terminal.wait_for(&yes.done);
     let no = w.model.task([Step::shell("ssh web1 uptime"), Step::shell("ssh web2 touch no")]);
     terminal.ask(&no.prompt, "Do you want to proceed?");
-    terminal.press("Escape");
+    terminal.choose("No");
     terminal.wait_for("Interrupted");
     // Records keep their order, so nothing about the No comes after this one.
     terminal.finish(&w.model.task([Step::shell("ssh vault1 uptime")]));

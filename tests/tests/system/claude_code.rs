@@ -28,7 +28,6 @@ fn until_asked(w: &World, terminal: &Terminal, line: &str) -> (String, String) {
 fn answer_no(w: &World, terminal: &Terminal, line: &str) -> String {
     let (screen, _) = until_asked(w, terminal, line);
     terminal.choose("No");
-    terminal.wait_until("the question to go", |screen| !screen.contains("1. Yes"));
     screen
 }
 

@@ -29,18 +29,26 @@ fn parse_as(source: &str, dialect: ShellDialect) -> Tree {
     let too_deep = parsed.diagnostics.iter().any(|diagnostic| past_limit(&diagnostic.message));
     let failure =
         parsed.is_err().then_some(if too_deep { Failure::TooDeep } else { Failure::Syntax });
-    let mut lower = Lower { source, rest: source.into(), code: source.into() };
+    let mut lower = Lower {
+        source,
+        rest: source.into(),
+        code: source.into(),
+        is_guess: failure.is_some(),
+        dollar_quotes: false,
+    };
     let root = lower.sequence(&parsed.file.body);
     let code: Rc<str> = String::from_utf8_lossy(&lower.code).into();
-    // After an error the tree is a guess, so none of the text counts as read.
-    let rest = String::from_utf8_lossy(if failure.is_some() { &lower.code } else { &lower.rest });
-    Tree { root, rest: rest.into(), code, failure }
+    let rest = String::from_utf8_lossy(if lower.is_guess { &lower.code } else { &lower.rest });
+    Tree { root, rest: rest.into(), code, failure, dollar_quotes: lower.dollar_quotes }
 }
 
 struct Lower<'a> {
     source: &'a str,
     rest: Vec<u8>,
     code: Vec<u8>,
+    /// After an error, or where zsh reads another structure than bash, no text counts as read.
+    is_guess: bool,
+    dollar_quotes: bool,
 }
 
 impl<'a> Lower<'a> {
@@ -54,6 +62,14 @@ impl<'a> Lower<'a> {
         let start = span.start.offset();
         self.rest.get_mut(start..start + text.len()).unwrap_or_default().fill(b' ');
         text
+    }
+
+    /// All of a span counts as unread, as a name in it may be spelt across its parts.
+    fn put_back(&mut self, span: ast::Span) {
+        let (text, start) = (self.text(span), span.start.offset());
+        if let Some(rest) = self.rest.get_mut(start..start + text.len()) {
+            rest.copy_from_slice(text.as_bytes());
+        }
     }
 
     fn comments<'c>(&mut self, comments: impl IntoIterator<Item = &'c ast::Comment>) {
@@ -100,6 +116,8 @@ impl<'a> Lower<'a> {
         match command {
             ast::Command::Simple(command) => {
                 let name = Some(&command.name).filter(|name| !self.text(name.span).is_empty());
+                // zsh ends a group at any `}`.
+                self.is_guess |= command.args.iter().any(|word| self.text(word.span) == "}");
                 let words = self.words(name.into_iter().chain(&command.args));
                 self.simple(&command.assignments, words)
             }
@@ -227,7 +245,11 @@ impl<'a> Lower<'a> {
             C::For(it) => {
                 let names = self.words(it.targets.iter().map(|target| &target.word));
                 let mut words = self.words(it.words.iter().flatten());
-                if names.len() != 1 || it.words.is_none() {
+                let is_changed = names
+                    .iter()
+                    .filter_map(tree::literal)
+                    .any(|name| sets_in_passing(self.text(it.span), &name));
+                if names.len() != 1 || it.words.is_none() || is_changed {
                     words.push(vec![Piece::Expansion {
                         written: "$@".into(),
                         quoted: false,
@@ -321,4 +343,19 @@ impl<'a> Lower<'a> {
         let implied = (redirect.kind == R::DupInput).then_some(0);
         Redirect { fd: redirect.fd.or(implied), kind, word }
     }
+}
+
+/// Whether arithmetic or an expansion in this code may set a variable.
+fn sets_in_passing(code: &str, name: &str) -> bool {
+    let is_set = |(at, _): (usize, &str)| {
+        let (before, after) =
+            (code.get(..at).unwrap_or_default(), code.get(at + name.len()..).unwrap_or_default());
+        let after = after.trim_start_matches(' ');
+        !before.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '$')
+            && (after.trim_start_matches(|c| ":+-*/%<>&|^".contains(c)).starts_with('=')
+                || ["++", "--"]
+                    .iter()
+                    .any(|step| after.starts_with(step) || before.ends_with(step)))
+    };
+    ["((", "::="].iter().any(|sign| code.contains(sign)) && code.match_indices(name).any(is_set)
 }

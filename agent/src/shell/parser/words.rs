@@ -22,13 +22,40 @@ impl Lower<'_> {
         for part in &word.parts {
             self.part(part, false, &mut pieces);
         }
+        if word.parts.iter().any(|part| self.is_misread(part, false)) {
+            self.put_back(word.span);
+        }
         pieces
+    }
+
+    /// Whether the parser has taken for text, or for arithmetic, what a shell reads in another way.
+    fn is_misread(&self, part: &ast::WordPartNode, quoted: bool) -> bool {
+        use ast::WordPart as P;
+        let written = self.text(part.span);
+        match &part.kind {
+            P::Literal(_) | P::ZshQualifiedGlob(_) => {
+                hides_syntax(written, quoted) || shells_differ(written)
+            }
+            P::DoubleQuoted { parts, .. } => parts.iter().any(|part| self.is_misread(part, true)),
+            P::ArithmeticExpansion { .. } => {
+                let inside = written.strip_prefix("$((").and_then(|rest| rest.strip_suffix("))"));
+                !inside.is_some_and(is_balanced)
+            }
+            P::Parameter(_) | P::ParameterExpansion { .. } => {
+                written.contains("$(") && written.replace("${", "").contains('{')
+            }
+            _ => false,
+        }
     }
 
     fn part(&mut self, part: &ast::WordPartNode, quoted: bool, pieces: &mut Word) {
         use ast::WordPart as P;
         let written = self.text(part.span);
+        self.dollar_quotes |= !quoted && (written.starts_with("$'") || written.starts_with("$\""));
         let piece = match &part.kind {
+            P::Literal(_) | P::SingleQuoted { .. } if shells_differ(written) => {
+                Piece::Expansion { written: written.into(), quoted, inner: Vec::new() }
+            }
             P::Literal(_) | P::ZshQualifiedGlob(_) if !hides_syntax(written, quoted) => {
                 self.take(part.span);
                 if !quoted {
@@ -185,6 +212,26 @@ impl Lower<'_> {
 
 fn operand(parameter: &ast::ParameterExpansion) -> Option<&ast::Word> {
     parameter.bourne()?.operand_word_ast()
+}
+
+fn is_balanced(text: &str) -> bool {
+    let step = |depth: usize, c| {
+        if c == ')' { depth.checked_sub(1) } else { Some(depth + usize::from(c == '(')) }
+    };
+    text.chars().try_fold(0, step) == Some(0)
+}
+
+/// zsh's `$=name` and its kin, and a broken line in `$'…'`.
+fn shells_differ(written: &str) -> bool {
+    let is_flagged = |(at, _): (usize, &str)| {
+        let (before, after) = written.split_at(at);
+        let name = after.get(1..).and_then(|rest| rest.strip_prefix(['=', '~', '^', '+']));
+        !before.ends_with('\\') && name.is_some_and(|name| name.starts_with(char::is_alphabetic))
+    };
+    match written.strip_prefix("$'") {
+        Some(text) => text.contains("\\\n"),
+        None => !written.starts_with('\'') && written.match_indices('$').any(is_flagged),
+    }
 }
 
 /// Whether what the parser took for plain text holds something that the shell would act on.
