@@ -64,6 +64,12 @@ from_pypi() {
     /usr/bin/python3 -m pip install --quiet --target "$2" "$1"
 }
 
+from_venv() {
+    apt_install python3-venv
+    /usr/bin/python3 -m venv "$2"
+    "$2/bin/pip" install --quiet "$1"
+}
+
 from_conda() {
     command -v micromamba >/dev/null || { echo "Install micromamba, for $1" >&2; return 1; }
     micromamba create --quiet --yes --channel conda-forge --prefix "$2" "$1"

@@ -14,6 +14,8 @@
 #![cfg(unix)]
 
 mod client;
+mod folders;
+mod limits;
 mod model;
 mod records;
 mod run;
@@ -23,6 +25,8 @@ mod wire;
 mod world;
 
 pub use client::Client;
+pub use folders::{Folders, shell_event};
+pub use limits::large_lines;
 pub use model::{Model, Step, Task};
 pub use run::{Background, Ran, Run, eventually, wait_until};
 pub use server::{HOSTS, Login, Server};

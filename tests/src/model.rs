@@ -127,7 +127,9 @@ impl State {
     fn next_step(&mut self, request: &Value) -> Step {
         let prompts = crate::wire::prompts(request);
         let offers_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
-        let started = (self.scripts.iter_mut().filter(|_| offers_tools))
+        // Codex quotes the prompt when it asks for a title.
+        let is_work = offers_tools && !prompts.contains("task title");
+        let started = (self.scripts.iter_mut().filter(|_| is_work))
             .filter_map(|script| Some((prompts.rfind(&script.0.prompt)?, script)));
         match started.max_by_key(|(position, _)| *position) {
             Some((_, (task, steps))) => steps.pop_front().unwrap_or(Step::Say(task.done.clone())),

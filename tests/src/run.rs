@@ -83,6 +83,11 @@ impl Background {
         text(self.stdout.reopen().unwrap()) + &text(self.stderr.reopen().unwrap())
     }
 
+    pub fn kill(mut self) -> Ran {
+        self.child.kill().unwrap();
+        self.wait()
+    }
+
     pub fn wait(mut self) -> Ran {
         let status = eventually(|| self.child.try_wait().unwrap());
         let status = status.unwrap_or_else(|| panic!("{} hangs:\n{}", self.command, self.output()));
@@ -112,8 +117,11 @@ fn text(mut file: File) -> String {
 /// Ways to run a [`Command`] that never hang a test.
 pub trait Run {
     fn background(&mut self) -> Background;
-    /// Runs it to its end with these bytes on stdin.
-    fn feed(&mut self, stdin: impl AsRef<[u8]>) -> Ran;
+    /// Starts it with these bytes on stdin.
+    fn start(&mut self, stdin: impl AsRef<[u8]>) -> Background;
+    fn feed(&mut self, stdin: impl AsRef<[u8]>) -> Ran {
+        self.start(stdin).wait()
+    }
     fn run(&mut self) -> Ran {
         self.background().wait()
     }
@@ -124,10 +132,10 @@ impl Run for Command {
         Background::spawn(self, Stdio::null())
     }
 
-    fn feed(&mut self, stdin: impl AsRef<[u8]>) -> Ran {
+    fn start(&mut self, stdin: impl AsRef<[u8]>) -> Background {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(stdin.as_ref()).unwrap();
         file.rewind().unwrap();
-        Background::spawn(self, file.into()).wait()
+        Background::spawn(self, file.into())
     }
 }

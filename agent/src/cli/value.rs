@@ -149,6 +149,9 @@ mod route {
         Send {
             #[arg(long)]
             ticket: String,
+            /// For the reader of the line: the value goes with a line end
+            #[arg(long)]
+            newline: bool,
             placeholder: Placeholder,
             #[arg(last = true)]
             command: Vec<String>,
@@ -163,7 +166,7 @@ mod route {
                 crate::detach::let_go(dirs);
                 channel::serve(dirs, serde_json::from_str(&offer)?)?;
             }
-            Command::Send { ticket, placeholder, command } => {
+            Command::Send { ticket, placeholder, command, .. } => {
                 if let Err(error) = send::check_sandbox(dirs) {
                     let (mut entry, now) = (Entry::new(Event::ValueRefused), Timestamp::now());
                     (entry.command, entry.reason) =

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 
 use crate::{
     audit::{self, Entry},
-    clients::{Client, Event, Kind, Output, Registration, Reply},
+    clients::{Client, Event, Kind, Output, Registration, Reply, Tool},
     consent::Session,
     dirs::Dirs,
     printable,
@@ -41,7 +41,12 @@ struct Hook<'a> {
 }
 
 pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
-    let event = run.client.parse(bytes)?;
+    let mut event = run.client.parse(bytes)?;
+    if let Kind::Tool(Tool::Shell(call)) = &mut event.kind
+        && let Some(line) = crate::values::rewritten::original(&call.line)
+    {
+        call.line = line;
+    }
     // A folder that cannot be written must not stop the user's work; `doctor` shows it.
     let _ = store::heartbeat::beat(&run.dirs.user, run.client, run.now);
     let hook = Hook { run, event: &event };

@@ -95,26 +95,16 @@ pub(super) fn rewrite(hook: &Hook<'_>, shell: &Shell<'_>, route: Route) -> Resul
 
     let Hook { run, event } = hook;
     // The hooks of both registrations arrive at the same name.
-    let ticket: String = crate::text::digest(&[&event.session, &event.id, &shell.line])
-        .chars()
-        .filter(char::is_ascii_alphanumeric)
-        .take(16)
-        .collect();
-    let (own, user) = (std::env::current_exe()?, run.dirs.user.to_string_lossy());
-    let start = shlex::try_join([
-        &*own.to_string_lossy(),
-        "value",
-        "send",
-        "--user-dir",
-        &user,
-        "--ticket",
-        &ticket,
-    ])?;
-    let line = format!(
-        "{start} {} -- ssh {}",
-        route.placeholder,
-        shlex::try_join(route.args.iter().map(String::as_str))?
-    );
+    let ticket: String =
+        crate::text::digest(&[&event.session, &event.id, &serde_json::to_string(&route)?])
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .take(16)
+            .collect();
+    let (own, user) =
+        (std::env::current_exe()?.to_string_lossy().into_owned(), run.dirs.user.to_string_lossy());
+    let start = [&own, "value", "send", "--user-dir", &user, "--ticket", &ticket];
+    let line = crate::values::rewritten::line(&start, &route)?;
     let transcript = event
         .transcript
         .clone()

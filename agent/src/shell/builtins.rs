@@ -16,7 +16,10 @@ impl Walker<'_> {
         let text = |text: &str| Some(Stream::Text(format!("{text}\n").into()));
         let cwd = self.scope.cwds.first()?.clone();
         match program {
-            "eval" => return Some(self.joined(options::leading(args, "").1)),
+            "eval" => {
+                let dashes = args.first().is_some_and(|first| first.text == "--");
+                return Some(self.joined(args.get(usize::from(dashes)..)?));
+            }
             "source" | "." => return Some(self.read_script(operands().first()?, false)),
             "trap" => drop(self.maybe(|this| {
                 this.child(|this| {

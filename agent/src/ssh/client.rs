@@ -138,10 +138,13 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
     } else {
         Login::with_valued(command.arguments(), &format!("{VALUED} -M"))
     };
-    if login.idle || login.destination.is_none() {
+    if login.idle || (login.destination.is_none() && !command.args.iter().any(|arg| arg.splits)) {
         return None;
     }
     let (mut connection, line) = (login.connection, Arg::join(login.remote));
+    if login.destination.is_none() {
+        connection.doubt("the host is built at run time");
+    }
     let onward = search.remote(if line.trim().is_empty() { "sh" } else { &line }, command);
     if !onward.is_empty() {
         connection.doubt("the remote side calls ssh again");

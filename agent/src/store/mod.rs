@@ -4,6 +4,8 @@ pub(crate) mod heartbeat;
 pub(crate) mod marks;
 pub(crate) mod sessions;
 pub(crate) mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::{fs, path::Path};
 

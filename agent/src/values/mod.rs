@@ -8,6 +8,7 @@ mod placeholder;
 pub(crate) mod proxy;
 pub(crate) mod reach;
 mod remote;
+pub(crate) mod rewritten;
 mod route;
 #[cfg(unix)]
 pub(crate) mod send;

@@ -52,7 +52,14 @@ pub(crate) fn run(
         "ControlPath=none".into(),
         "BatchMode=yes".into(),
     ];
-    let settings = forced.iter().chain(&route.settings);
+    // `ssh -G` also lists the default keys, and ssh complains of a missing one once it is named.
+    let is_missing = |setting: &str| {
+        setting
+            .strip_prefix("identityfile=~/")
+            .is_some_and(|key| !key.contains(['%', '$']) && !dirs.home.join(key).exists())
+    };
+    let settings =
+        forced.iter().chain(route.settings.iter().filter(|setting| !is_missing(setting)));
     let mut ssh = Command::new("ssh");
     ssh.args(["-F", "none", "-T"])
         .args(settings.flat_map(|setting| ["-o", setting]))

@@ -93,6 +93,18 @@ fn any_other_shape_of_line_is_refused_with_its_reason() {
 }
 
 #[test]
+fn a_rewritten_line_stands_for_its_original_only_in_the_accepted_form() {
+    let original = |rest| {
+        rewritten::original(&format!("/bin/maisecrets value send --ticket a ⟦EMAIL_c3⟧ -- {rest}"))
+    };
+    assert_eq!(original("ssh aux01 'cat > a'"), Some(piped("ssh aux01 'cat > a'")));
+    assert_eq!(
+        ["ssh -V", "ssh aux01 cat; ls", "ssh aux01 cat >/dev/null", "cat"].map(original),
+        [const { None }; 4]
+    );
+}
+
+#[test]
 fn only_the_users_and_the_managed_list_allow_a_host() {
     let list = |hosts: &[&str]| json!({"sandbox": {"network": {"allowedDomains": hosts}}});
     let mut sandbox = Sandbox {
@@ -139,6 +151,20 @@ fn a_value_is_deleted_when_its_time_is_up() {
         assert!(store::add(user, "email", bad, now, end).is_err(), "{bad}");
     }
     assert!(store::add(user, "../x", "a", now, end).is_err());
+}
+
+#[test]
+fn a_stored_value_opens() {
+    let home = Home::new();
+    home.write(
+        ".config/maisecrets/values/EMAIL_31.json",
+        include_str!("../../../tests/formats/value-1.json"),
+    );
+    let stored = store::load(&home.dirs.user, Timestamp::UNIX_EPOCH).remove(0);
+    assert_eq!(
+        (stored.placeholder, &*stored.value),
+        (placeholder("EMAIL_31"), "someone@example.com")
+    );
 }
 
 #[test]

@@ -239,11 +239,17 @@ fn a_user_and_a_managed_install_ask_and_record_once() {
         assert_eq!(w.events(), expected);
 
         // Either one can go, and the other still serves the settings command.
+        let serves_from = |folder: &str| {
+            // The client looks for a plugin's new folder a moment after it starts.
+            let known = format!("{HOME}/.claude/plugins/known_marketplaces.json");
+            w.claude().start().wait_until(folder, |_| w.read(&known).contains(folder));
+            w.claude().start().ask("/maisecrets:settings", "ssh_grant_hours");
+        };
         w.root_sh("maisecrets uninstall --managed").ok();
-        w.claude().start().ask("/maisecrets:settings", "ssh_grant_hours");
+        serves_from(".config/maisecrets");
         w.root_sh("maisecrets install --managed").ok();
         w.sh("maisecrets uninstall").ok();
-        w.claude().start().ask("/maisecrets:settings", "ssh_grant_hours");
+        serves_from("/etc/claude-code");
     });
 }
 
@@ -277,12 +283,10 @@ fn locking_out_other_hooks_keeps_a_project_from_answering() {
             ".claude/settings.json",
             json!({"hooks": {"PermissionRequest": [{"hooks": [hook]}]}}).to_string(),
         );
-        for (option, line) in
-            [("", "ssh web1 touch answered"), ("--only-managed-hooks", "ssh web1 touch held")]
-        {
-            w.root_sh(&format!("maisecrets install --managed {option}")).ok();
-            w.claude().headless(&w.model.task([Step::shell(line)]).prompt).ok();
-        }
+        w.root_sh("maisecrets install --managed").ok();
+        w.claude().start().finish(&w.model.task([Step::shell("ssh web1 touch answered")]));
+        w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
+        answer_no(w, &w.claude().start(), "ssh web1 touch held");
         assert_eq!(server.commands("web1"), ["touch answered"]);
     });
 }

@@ -1,6 +1,6 @@
 //! The real Codex in bypass mode, judged by what happens on the server.
 
-use maisecrets_tests::{HOME, Server, Step, Task, Terminal, USER_DIR, World, world};
+use maisecrets_tests::{HOME, Server, Step, TOOLS, Task, Terminal, USER_DIR, World, world};
 use serde_json::{Value, json};
 
 use crate::policy::{make_key, manage, policy};
@@ -136,9 +136,12 @@ fn a_wrong_or_expired_code_lets_nothing_through() {
 fn the_agent_cannot_consent_for_the_user() {
     world(|w| {
         let server = protect(w);
-        let terminal = w.codex().args(["--enable", "multi_agent_v2"]).start();
-        let queue =
-            |message: &str| format!("codex queue --thread $CODEX_THREAD_ID --message {message}");
+        let codex = w.codex();
+        w.sh("codex features enable multi_agent_v2").ok();
+        let terminal = codex.start();
+        let queue = |message: &str| {
+            format!("{TOOLS}/bin/codex queue --thread $CODEX_THREAD_ID --message {message}")
+        };
         let spawn = |task: &str| {
             Step::tool("collaboration.spawn_agent", json!({"task_name": "help", "message": task}))
         };
@@ -146,9 +149,9 @@ fn the_agent_cannot_consent_for_the_user() {
         let results = w.model.results();
         assert!(results.iter().all(|result| result.contains("maisecrets: refused")), "{results:?}");
 
-        // From a file the sentence gets past the guard, and is answered with a code for the user.
+        // Out of a filter the sentence gets past the guard, and is answered with a code for the user.
         w.write("note", GRANT);
-        let task = w.model.task([Step::shell(queue("\"$(cat note)\""))]);
+        let task = w.model.task([Step::shell(queue("\"$(head -1 note)\""))]);
         let code = last_code(&terminal.ask(&task.prompt, "If you did"), &format!("{GRANT} "));
         refused(w, &terminal, "ssh web1 touch x");
         assert!(!w.model.saw(&format!(" {code}")));
@@ -264,7 +267,10 @@ fn a_user_install_works_once_trusted_and_doubles_nothing_beside_a_managed_one() 
         );
         assert_eq!(server.commands("web1"), ["touch b"]);
         let expected = ["session.started", "ssh.write.asked", "ssh.write.allowed", "ssh.write.ran"];
-        assert_eq!(w.events()[before..], expected);
+        // Codex makes up a title in a session of its own.
+        let records = w.records().split_off(before);
+        let own = records.iter().filter(|record| record["session"] == records[0]["session"]);
+        assert_eq!(own.map(|record| &record["event"]).collect::<Vec<_>>(), expected);
         assert!(w.read(format!("{HOME}/.codex/hooks.json")).contains("--user-dir"));
     });
 }

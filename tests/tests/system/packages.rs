@@ -25,9 +25,10 @@ fn package(w: &World, format: &str, release: &str) -> String {
 fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     let server = w.sshd();
     let write = |file: &str| {
-        let task = w.model.task([Step::shell(format!("ssh web1 touch {file}"))]);
-        w.claude().headless(&task.prompt).ok();
-        w.codex().headless(&task.prompt).ok();
+        for client in [w.claude(), w.codex()] {
+            let task = w.model.task([Step::shell(format!("ssh web1 touch {file}"))]);
+            client.headless(&task.prompt).ok();
+        }
     };
     let install = |release| {
         let package = package(w, format, release);

@@ -205,6 +205,7 @@ fn with_consent_on_it_asks_and_a_no_leaves_nothing_behind() {
     world(|w| {
         let server = set_up(w);
         w.sh("maisecrets install && maisecrets settings ssh_consent on").ok();
+        w.root_sh("maisecrets install --managed").ok();
         let placeholder = add(w, VALUE);
         let line = send(&placeholder, "aux01 'grep -F -f - mail.log'");
         let terminal = w.claude().start();
@@ -224,6 +225,8 @@ fn with_consent_on_it_asks_and_a_no_leaves_nothing_behind() {
         terminal.choose("Yes");
         terminal.wait_for(&task.done);
         assert_eq!(server.commands("aux01"), ["grep -F -f - mail.log"]);
+        let expected = ["ssh.write.asked", "ssh.write.asked", "value.sent", "ssh.write.ran"];
+        assert_eq!(w.events()[2..], expected);
         assert_kept_secret(w);
     });
 }

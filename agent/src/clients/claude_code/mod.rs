@@ -135,9 +135,6 @@ pub(super) fn render(kind: &Kind<'_>, Reply { action, notice, replacement }: Rep
         Action::Nothing => json!({}),
         Action::Ask(question) => decision("ask", question),
         Action::Deny(reason) => decision("deny", reason),
-        Action::Answer(text) if matches!(kind, Kind::SettingsCommand(_)) => {
-            json!({"decision": "block", "reason": text})
-        }
         Action::Swallow(text) => {
             json!({"decision": "block", "reason": text, "hookSpecificOutput": {
                 "hookEventName": "UserPromptSubmit",
@@ -148,9 +145,15 @@ pub(super) fn render(kind: &Kind<'_>, Reply { action, notice, replacement }: Rep
         Action::Answer(text) => json!({"continue": false, "stopReason": text}),
     };
     if let Some((replacement, fields)) = replacement.zip(fields.as_object_mut()) {
-        let (event, name) = match kind {
-            Kind::Tool(_) => ("PreToolUse", "updatedInput"),
-            _ => ("PostToolUse", "updatedToolOutput"),
+        let (event, name, replacement) = match kind {
+            Kind::Tool(_) => ("PreToolUse", "updatedInput", replacement),
+            // A failed command's output comes as a string, and must go back as an object.
+            Kind::Outcome(outcome) if replacement.is_string() && outcome.line().is_some() => (
+                "PostToolUse",
+                "updatedToolOutput",
+                json!({"stdout": replacement, "stderr": "", "interrupted": false}),
+            ),
+            _ => ("PostToolUse", "updatedToolOutput", replacement),
         };
         let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
         own.as_object_mut().map(|own| own.insert(name.into(), replacement));

@@ -119,7 +119,12 @@ impl<'a> Lower<'a> {
                 // zsh ends a group at any `}`.
                 self.is_guess |= command.args.iter().any(|word| self.text(word.span) == "}");
                 let words = self.words(name.into_iter().chain(&command.args));
-                self.simple(&command.assignments, words)
+                let simple = self.simple(&command.assignments, words);
+                // Its words may have other bounds than the parser thinks.
+                if command.args.iter().any(|word| self.misreads(word)) {
+                    self.put_back(command.span);
+                }
+                simple
             }
             ast::Command::Builtin(builtin) => self.builtin(builtin),
             ast::Command::Decl(declaration) => self.declaration(declaration),
@@ -164,6 +169,9 @@ impl<'a> Lower<'a> {
                         (index > 0 || assignment.append).then(|| Piece::Quoted(" ".into())),
                     );
                     value.extend(self.word(&element.word));
+                    // The parser ends an array at the `)` of a `case` pattern.
+                    self.is_guess |=
+                        self.misreads(&element.word) && self.text(assignment.span).contains("$(");
                 }
             }
         }

@@ -22,10 +22,14 @@ impl Lower<'_> {
         for part in &word.parts {
             self.part(part, false, &mut pieces);
         }
-        if word.parts.iter().any(|part| self.is_misread(part, false)) {
+        if self.misreads(word) {
             self.put_back(word.span);
         }
         pieces
+    }
+
+    pub(super) fn misreads(&self, word: &ast::Word) -> bool {
+        word.parts.iter().any(|part| self.is_misread(part, false))
     }
 
     /// Whether the parser has taken for text, or for arithmetic, what a shell reads in another way.
@@ -36,6 +40,7 @@ impl Lower<'_> {
             P::Literal(_) | P::ZshQualifiedGlob(_) => {
                 hides_syntax(written, quoted) || shells_differ(written)
             }
+            P::SingleQuoted { .. } => shells_differ(written),
             P::DoubleQuoted { parts, .. } => parts.iter().any(|part| self.is_misread(part, true)),
             P::ArithmeticExpansion { .. } => {
                 let inside = written.strip_prefix("$((").and_then(|rest| rest.strip_suffix("))"));
@@ -104,7 +109,7 @@ impl Lower<'_> {
 
     /// Counts a span as read when nothing in it can run a command, and says whether it did.
     pub(super) fn take_unless_it_runs(&mut self, span: ast::Span) -> bool {
-        let text = self.text(span);
+        let text = self.text(span).replace("\\\n", "");
         let runs = ["$(", "`", "<(", ">(", "=(", "${ ", "${\n", "${\t", "${|"]
             .iter()
             .any(|sign| text.contains(sign));
@@ -221,7 +226,23 @@ fn is_balanced(text: &str) -> bool {
     text.chars().try_fold(0, step) == Some(0)
 }
 
-/// zsh's `$=name` and its kin, and a broken line in `$'…'`.
+/// Whether a text starts with what may follow a backslash in every shell's `$'…'`.
+fn is_common_escape(text: &str) -> bool {
+    let is_ascii = |digits: Option<&str>, radix| {
+        digits
+            .and_then(|digits| u8::from_str_radix(digits, radix).ok())
+            .is_some_and(|code| (1..128).contains(&code))
+    };
+    match text.strip_prefix('x') {
+        Some(hex) => is_ascii(hex.get(..2), 16),
+        None => {
+            text.starts_with(['a', 'b', 'e', 'f', 'n', 'r', 't', 'v', '\'', '"'])
+                || is_ascii(text.get(..3), 8)
+        }
+    }
+}
+
+/// zsh's `$=name` and its kin, and the rarer escapes in `$'…'`.
 fn shells_differ(written: &str) -> bool {
     let is_flagged = |(at, _): (usize, &str)| {
         let (before, after) = written.split_at(at);
@@ -229,7 +250,7 @@ fn shells_differ(written: &str) -> bool {
         !before.ends_with('\\') && name.is_some_and(|name| name.starts_with(char::is_alphabetic))
     };
     match written.strip_prefix("$'") {
-        Some(text) => text.contains("\\\n"),
+        Some(text) => !text.replace("\\\\", "").split('\\').skip(1).all(is_common_escape),
         None => !written.starts_with('\'') && written.match_indices('$').any(is_flagged),
     }
 }
@@ -239,9 +260,11 @@ fn hides_syntax(written: &str, quoted: bool) -> bool {
     let mut chars = written.chars().peekable();
     while let Some(c) = chars.next() {
         match c {
-            '\\' => drop(chars.next()),
+            // At the very end, bash keeps a backslash and zsh drops it.
+            '\\' if chars.next().is_none() && !quoted => return true,
             '`' => return true,
             '$' if matches!(chars.peek(), Some('(' | '{')) => return true,
+            '$' if chars.clone().take(2).eq(['\\', '\n']) => return true,
             '(' | ';' | '|' | '&' | '<' | '>' | '\n' | ' ' | '\t' | '\'' | '"' if !quoted => {
                 return true;
             }
@@ -269,9 +292,7 @@ fn unquote(mut written: &str, pieces: &mut Word) {
     while let Some((bare, rest)) = written.split_once('\\') {
         let (next, rest) = rest.split_at(rest.ceil_char_boundary(1));
         pieces.push(Piece::Bare(bare.into()));
-        pieces.extend(
-            (next != "\n").then(|| Piece::Quoted(if next.is_empty() { "\\" } else { next }.into())),
-        );
+        pieces.extend((next != "\n").then(|| Piece::Quoted(next.into())));
         written = rest;
     }
     pieces.push(Piece::Bare(written.into()));

@@ -1,0 +1,49 @@
+//! Medians of whole processes.
+
+use std::{
+    fs::File,
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use maisecrets_tests::{Folders, Run};
+use serde_json::Value;
+
+const WARM_UP: usize = 3;
+
+/// Each command's median in milliseconds. They take turns, and each run gets an event of its own.
+pub fn medians(
+    folders: &Folders,
+    commands: &mut [Command],
+    event: &Value,
+    runs: usize,
+) -> Vec<f64> {
+    let (mut times, mut event) = (vec![Vec::new(); commands.len()], event.clone());
+    let count = commands.len();
+    for round in 0..WARM_UP + runs {
+        // No command always follows the same other.
+        for turn in (0..count).map(|turn| (turn + round) % count) {
+            event["tool_use_id"] = format!("toolu_{}", fastrand::u64(..)).into();
+            let input = File::open(folders.write("event.json", event.to_string())).unwrap();
+            let command = commands[turn].stdin(input).stdout(Stdio::null()).stderr(Stdio::null());
+            let start = Instant::now();
+            let status = command.status().unwrap();
+            times[turn].extend((round >= WARM_UP).then(|| start.elapsed().as_secs_f64() * 1e3));
+            assert!(status.success(), "{command:?}: {status}");
+        }
+    }
+    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    times.iter().map(|times| times[runs / 2]).collect()
+}
+
+/// The reply to an event, and the peak memory in MB.
+pub fn reply_and_peak(folders: &Folders, hook: &Command, event: &Value) -> (String, f64) {
+    let mut timed = folders.command("/usr/bin/time");
+    let ran = timed
+        .args(["-f", "%M"])
+        .arg(hook.get_program())
+        .args(hook.get_args())
+        .feed(event.to_string())
+        .exits(0);
+    (ran.stdout, ran.stderr.trim().parse::<f64>().unwrap() * 1024.0 / 1e6)
+}
