@@ -9,6 +9,8 @@ use serde_json::Value;
 use super::{AllowedBy, Event, Record, Write, identity, is_central, mask::Masker, record::FORMAT};
 
 const MAX_COMMAND_BYTES: usize = 8 << 10;
+/// As long as the longest line that we read. What follows is cut before it costs time.
+const MAX_MASKED_BYTES: usize = crate::shell::MAX_BYTES;
 const MAX_TEXT_BYTES: usize = 1 << 10;
 const MAX_NAME_BYTES: usize = 256;
 const MAX_NAMES: usize = 1024;
@@ -120,7 +122,9 @@ struct Cleaner {
 
 impl Cleaner {
     fn text(&mut self, text: &str, limit: usize) -> String {
-        let masked = self.masker.mask(text);
+        let read = text.get(..text.floor_char_boundary(MAX_MASKED_BYTES)).unwrap_or_default();
+        self.truncated |= read.len() < text.len();
+        let masked = self.masker.mask(read);
         self.cut(masked, limit)
     }
 

@@ -37,7 +37,15 @@ pub(super) enum Reach {
 }
 
 /// A watched file or folder. The path may be a pattern, as an `Include` may.
-type Watched = (PathBuf, Target);
+struct Watched {
+    path: PathBuf,
+    folded: PathBuf,
+    target: Target,
+}
+
+fn watched((path, target): (PathBuf, Target)) -> Watched {
+    Watched { folded: fold(&path), path, target }
+}
 
 pub(super) struct Targets<'a> {
     dirs: &'a Dirs,
@@ -79,6 +87,7 @@ impl<'a> Targets<'a> {
                         .map(|folder| (folder, Target::Whole("a client's managed settings"))),
                 )
                 .chain(settings.map(|(path, kind)| (path.clone(), Target::Settings(path, kind))))
+                .map(watched)
                 .collect()
         })
     }
@@ -88,8 +97,9 @@ impl<'a> Targets<'a> {
             let binary = std::env::current_exe()
                 .map(|binary| (binary, Target::Whole("the maisecrets program")));
             let included = self.included().into_iter().map(|path| (path, Target::Whole(SSH)));
-            let all = self.named().iter().cloned().chain(included);
-            all.map(|(path, target)| (real(&path), target)).chain(binary).collect()
+            let all =
+                self.named().iter().map(|it| (it.path.clone(), it.target.clone())).chain(included);
+            all.map(|(path, target)| (real(&path), target)).chain(binary).map(watched).collect()
         })
     }
 
@@ -118,9 +128,12 @@ impl<'a> Targets<'a> {
     }
 }
 
+/// macOS and Windows ignore letter case in names.
+fn fold(path: &Path) -> PathBuf {
+    path.as_os_str().to_ascii_lowercase().into()
+}
+
 fn matching(watched: &[Watched], path: &Path, reach: Reach) -> Vec<Target> {
-    // macOS and Windows ignore letter case in names.
-    let fold = |path: &Path| PathBuf::from(path.as_os_str().to_ascii_lowercase());
     let own = fold(path);
     let globs = |pattern: &Path, path: &Path| {
         let pattern = pattern.as_os_str().as_encoded_bytes();
@@ -134,9 +147,6 @@ fn matching(watched: &[Watched], path: &Path, reach: Reach) -> Vec<Target> {
             || globs(watched, &own)
             || (reach != Reach::Named && globs(&own, watched))
     };
-    let found = watched
-        .iter()
-        .filter(|(watched, _)| leads_there(&fold(watched)))
-        .map(|(_, target)| target.clone());
+    let found = watched.iter().filter(|it| leads_there(&it.folded)).map(|it| it.target.clone());
     found.chain(SettingsFile::named(path).map(|kind| Target::Settings(path.into(), kind))).collect()
 }

@@ -16,6 +16,8 @@ const BUILT: &str = "the program is built at run time";
 /// How deep functions that call each other are read again. Each was read where it was defined.
 const MAX_CALL_DEPTH: usize = 3;
 const MAX_CALLS: usize = 256;
+/// What each wrapper or program costs for each argument.
+const ARG_WORK: usize = 24;
 
 /// The circumstances of a command.
 #[derive(Clone, Default)]
@@ -28,6 +30,9 @@ pub(super) struct Run {
 
 impl Walker<'_> {
     pub(super) fn run(&mut self, args: &[Arg], run: &Run) -> Stream {
+        if !self.spend(args.len() * ARG_WORK) {
+            return Stream::Nothing;
+        }
         let Some((first, rest)) = args.split_first() else {
             // `$(<file)`
             let output = if self.scope.stdin.files().is_empty() {

@@ -4,7 +4,8 @@ use super::Arg;
 
 /// A table's cell: words with spaces between them. Tables stay short and cost nothing to load.
 pub(crate) fn has(cell: &str, word: &str) -> bool {
-    cell.split_ascii_whitespace().any(|listed| listed == word)
+    // The search is far quicker than the split, and rules out most words.
+    cell.contains(word) && cell.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

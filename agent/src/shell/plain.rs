@@ -37,7 +37,7 @@ pub(crate) fn plain_with_files(line: &str) -> Result<Vec<Plain>, &'static str> {
 type Check = fn(&Redirect) -> Result<(), &'static str>;
 
 fn read(line: &str, check: Check) -> Result<Vec<Plain>, &'static str> {
-    let tree = parser::parse(line);
+    let tree = parser::parse(line, &mut { parser::TIME_LIMIT });
     let mut commands = Vec::new();
     collect(&tree.root, false, check, &mut commands)?;
     // Whatever the tree does not hold must be an operator, a descriptor or a quote.

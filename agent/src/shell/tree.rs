@@ -1,6 +1,6 @@
 //! Shell syntax, reduced to what decides which commands run and with which arguments.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A parsed source.
 #[derive(Debug)]
@@ -9,7 +9,7 @@ pub(super) struct Tree {
     /// The source with all that the tree holds blanked out: operators, and what the parser lost.
     pub rest: String,
     /// The source without its comments.
-    pub code: Rc<str>,
+    pub code: String,
     pub failure: Option<Failure>,
     /// It has `$'…'` or `$"…"`, which a plain `sh` may read in another way.
     pub dollar_quotes: bool,
@@ -34,7 +34,7 @@ pub(super) enum Node {
     Redirected(Box<Node>, Vec<Redirect>),
     /// The words are the variable's values, one in each round.
     For(String, Vec<Word>, Box<Node>),
-    Function(Vec<String>, Rc<Node>),
+    Function(Vec<String>, Arc<Node>),
     /// Words that are expanded and not run.
     Data(Vec<Word>),
 }

@@ -5,6 +5,8 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     rc::Rc,
+    sync::Arc,
+    time::Duration,
 };
 
 use super::{
@@ -17,7 +19,7 @@ use super::{
 };
 
 /// In bytes handled. Loops, functions and scripts can multiply a short line.
-const MAX_WORK: usize = 48 << 20;
+const MAX_WORK: usize = 32 << 20;
 /// What a command costs besides its text.
 const COMMAND_WORK: usize = 64;
 const MAX_FOLDERS: usize = 16;
@@ -44,6 +46,7 @@ pub(super) struct Walker<'a> {
     pub conditional: bool,
     /// Those of `~/bin` and `~/.local/bin` that exist.
     pub own_folders: OnceCell<Vec<PathBuf>>,
+    time_to_parse: Duration,
     depth: usize,
     pub work: usize,
 }
@@ -76,7 +79,7 @@ pub(super) struct Origin {
 }
 
 pub(super) struct Function {
-    pub body: Rc<Node>,
+    pub body: Arc<Node>,
     pub origin: Origin,
 }
 
@@ -104,6 +107,7 @@ pub(super) fn read(line: &str, stdin: Stream, context: &Context<'_>) -> Reading 
         active: Vec::new(),
         conditional: false,
         own_folders: OnceCell::new(),
+        time_to_parse: parser::TIME_LIMIT,
         depth: 0,
         work: 0,
     };
@@ -163,12 +167,12 @@ impl Walker<'_> {
         if !self.spend(text.len() * 8) {
             return Stream::Nothing;
         }
-        let tree = parser::parse(text);
+        let tree = parser::parse(text, &mut self.time_to_parse);
         // A string's variables come from the code around it.
-        let code = if origin.code.is_empty() { tree.code } else { origin.code.clone() };
+        let code = if origin.code.is_empty() { tree.code.into() } else { origin.code.clone() };
         let outer = std::mem::replace(&mut self.origin, Origin { code, ..origin });
         if tree.failure == Some(Failure::TooDeep) {
-            self.stop("it nests or chains too deeply");
+            self.stop("it is too intricate to parse");
         }
         let unread = if tree.dollar_quotes && self.scope.plain_sh { text } else { &tree.rest };
         if unread.contains(char::is_alphabetic) {

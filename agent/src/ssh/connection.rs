@@ -35,6 +35,7 @@ pub(super) const X11: &str = "X11 forwarding";
 pub(super) const SHARES: &str = "it leaves a connection open";
 const BUILT_OPTION: &str = "an option is built at run time";
 const BUILT_HOST: &str = "the host is built at run time";
+const MAX_HOSTS: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Connection {
@@ -216,7 +217,11 @@ impl Connection {
             Host::new(target.user.or(self.user.as_deref()), target.name, port.or(self.port)).ok()
         }) {
             Some(host) if self.hosts.contains(&host) => {}
-            Some(host) => self.hosts.push(host),
+            Some(host) if self.hosts.len() < MAX_HOSTS => self.hosts.push(host),
+            Some(host) => {
+                self.suspects.push(host.name().into());
+                self.doubt("it names too many hosts");
+            }
             None => {
                 self.through(Target::with_port(target.name).name);
                 self.doubt("the host is not a plain name");

@@ -3,9 +3,12 @@
 //! The parser can report a clean parse and still lose text. So every span that reaches the tree
 //! is blanked out in a copy of the source, and the caller sees what is left.
 
+mod bounds;
 mod words;
 
-use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+pub(super) use bounds::TIME_LIMIT;
 
 use shuck_ast as ast;
 pub(super) use shuck_parser::shebang::interpreter_name as interpreter;
@@ -13,8 +16,21 @@ use shuck_parser::{ShellDialect, parser::Parser};
 
 use super::tree::{self, Direction, Failure, Node, Piece, Redirect, Simple, Tree, Word};
 
-/// Parses as bash and, if that fails, as zsh.
-pub(super) fn parse(source: &str) -> Tree {
+/// Takes the time that it needs from `time`.
+pub(super) fn parse(source: &str, time: &mut Duration) -> Tree {
+    let start = Instant::now();
+    let tree = bounds::within(*time, source, as_bash_or_zsh);
+    *time = time.saturating_sub(start.elapsed());
+    tree.unwrap_or_else(|| Tree {
+        root: Node::Data(Vec::new()),
+        rest: source.into(),
+        code: source.into(),
+        failure: Some(Failure::TooDeep),
+        dollar_quotes: false,
+    })
+}
+
+fn as_bash_or_zsh(source: &str) -> Tree {
     let bash = parse_as(source, ShellDialect::Bash);
     if bash.failure != Some(Failure::Syntax) {
         return bash;
@@ -37,7 +53,7 @@ fn parse_as(source: &str, dialect: ShellDialect) -> Tree {
         dollar_quotes: false,
     };
     let root = lower.sequence(&parsed.file.body);
-    let code: Rc<str> = String::from_utf8_lossy(&lower.code).into();
+    let code = String::from_utf8_lossy(&lower.code).into();
     let rest = String::from_utf8_lossy(if lower.is_guess { &lower.code } else { &lower.rest });
     Tree { root, rest: rest.into(), code, failure, dollar_quotes: lower.dollar_quotes }
 }

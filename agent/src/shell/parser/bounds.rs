@@ -1,0 +1,50 @@
+//! The parser bounds its time and its stack for most syntax, but not for all.
+
+use std::{sync::mpsc, thread, time::Duration};
+
+use crate::shell::tree::Tree;
+
+/// For all the code of one line together. An unoptimised parser is some twenty times slower.
+pub(in crate::shell) const TIME_LIMIT: Duration =
+    Duration::from_secs(if cfg!(debug_assertions) { 20 } else { 1 });
+/// Text up to this size can do no harm, and is not worth a thread.
+const SMALL_BYTES: usize = 1024;
+const MAX_PREFIXES: usize = 2000;
+/// Enough for that many prefixes. Only what is used is ever mapped.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The tree, unless it would take more time or stack than there is.
+pub(super) fn within(time: Duration, source: &str, parse: fn(&str) -> Tree) -> Option<Tree> {
+    // The main thread's stack on Windows is smaller than the parser expects.
+    if source.len() <= SMALL_BYTES && !cfg!(windows) {
+        return (!time.is_zero()).then(|| parse(source));
+    }
+    if prefixes(source) > MAX_PREFIXES {
+        return None;
+    }
+    let ((sender, receiver), source) = (mpsc::channel(), source.to_owned());
+    // A parser that is too slow cannot be stopped, and ends with the process.
+    thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || drop(sender.send(parse(&source))))
+        .ok()?;
+    receiver.recv_timeout(time).ok()
+}
+
+/// The longest run of `time`, `coproc` and function headers, for each of which the parser recurses.
+fn prefixes(source: &str) -> usize {
+    let (mut longest, mut run, mut others) = (0, 0, 0);
+    for word in source.split_inclusive(')').flat_map(str::split_ascii_whitespace) {
+        match word {
+            "!" | "-p" | "\\" | "(" => {}
+            _ if matches!(word, "time" | "coproc" | "function" | ")") || word.ends_with("()") => {
+                (run, others) = (run + 1, 0)
+            }
+            // One other word may be a name.
+            _ if others == 0 && !word.ends_with(';') => others = 1,
+            _ => run = 0,
+        }
+        longest = longest.max(run);
+    }
+    longest
+}
