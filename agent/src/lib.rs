@@ -9,6 +9,7 @@ mod clients;
 mod consent;
 mod decide;
 mod detach;
+mod diagnostics;
 mod dirs;
 mod doctor;
 mod files;

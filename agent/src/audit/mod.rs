@@ -55,7 +55,7 @@ pub(crate) fn record(
 pub(crate) fn wake(dirs: &Dirs, state: &State) {
     let (spool, now) = (Spool::of(dirs), Timestamp::now());
     if let Err(error) = spool.expire(state, now) {
-        tracing::warn!("cannot remove old records: {error}");
+        crate::diagnostics::warn(format!("cannot remove old records: {error}"));
     }
     if endpoint(state).is_some() {
         // The network may be another by now, so only the collector's own wish holds us back.
@@ -91,7 +91,9 @@ fn start_sender(dirs: &Dirs, spool: &Spool) {
     };
     match started {
         Ok(()) => STARTED.store(true, Ordering::Relaxed),
-        Err(error) => tracing::warn!("cannot start the sender of records: {error}"),
+        Err(error) => {
+            crate::diagnostics::warn(format!("cannot start the sender of records: {error}"))
+        }
     }
 }
 

@@ -69,7 +69,7 @@ impl Spool {
         if is_new || written.is_err() {
             let tidied = self.expire(state, now).and_then(|()| self.trim(&mut segment, state, now));
             if let Err(error) = tidied {
-                tracing::warn!("cannot remove old records: {error}");
+                crate::diagnostics::warn(format!("cannot remove old records: {error}"));
             }
         }
         // Others may append while we wait for the disk.

@@ -1,8 +1,10 @@
 //! `maisecrets hook`
 
 use std::{
+    ffi::OsString,
     io::{self, Read, Write},
     panic::{self, AssertUnwindSafe},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -32,6 +34,25 @@ pub(super) struct Args {
     client: Client,
 }
 
+/// The arguments, if they are as `install` registers them. Setting clap up would take a fifth of
+/// the hook's time, so it gets only the other forms.
+pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)> {
+    let [hook, option, client, folders @ ..] = words else { return None };
+    let client = Client::ALL.into_iter().find(|known| client == known.id())?;
+    let mut options = dirs::Options::default();
+    for pair in folders.chunks(2) {
+        let (slot, folder) = match pair {
+            [name, folder] if name == "--user-dir" => (&mut options.user_dir, folder),
+            [name, folder] if name == "--machine-dir" => (&mut options.machine_dir, folder),
+            _ => return None,
+        };
+        *slot = Some(
+            Some(PathBuf::from(folder)).filter(|folder| folder.is_absolute() && slot.is_none())?,
+        );
+    }
+    (hook == "hook" && option == "--client").then_some((Args { client }, options))
+}
+
 /// Without arguments, the caller is a Claude Code that is too old to pass them.
 pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
     let mut event = Vec::with_capacity(8192);
@@ -48,7 +69,7 @@ pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
     if clients::may_be_tool_call(&event) {
         return block(&format!("maisecrets could not judge this call, so it did not run: {error}"));
     }
-    tracing::error!("maisecrets: {error}");
+    crate::diagnostics::warn(error);
     ExitCode::SUCCESS
 }
 

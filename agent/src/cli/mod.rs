@@ -81,9 +81,12 @@ impl Work {
 
 /// Runs the `maisecrets` binary.
 pub fn main() -> ExitCode {
-    tracing_subscriber::fmt().with_writer(io::stderr).without_time().with_target(false).init();
-    if std::env::args_os().len() == 1 && !io::stdin().is_terminal() {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    if words.is_empty() && !io::stdin().is_terminal() {
         return hook::run(None, dirs::Options::default());
+    }
+    if let Some((args, dirs)) = hook::as_registered(&words) {
+        return hook::run(Some(args), dirs);
     }
     let Cli { command, dirs } = Cli::parse();
     let done = match command {

@@ -86,7 +86,7 @@ pub(super) fn withdraw(hook: &Hook<'_>) {
     if hook.session().requests.iter().any(was_here)
         && let Err(error) = hook.update_session(|session| session.requests.retain(|r| !was_here(r)))
     {
-        tracing::warn!("{error:#}");
+        crate::diagnostics::warn(error);
     }
 }
 

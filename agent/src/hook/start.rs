@@ -15,7 +15,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     let (dirs, now) = (hook.run.dirs, hook.run.now);
     let mut reply = Reply::default();
     if let Err(error) = store::sweep(&dirs.user, now) {
-        tracing::warn!("{error:#}");
+        crate::diagnostics::warn(error);
     }
     crate::values::sweep(dirs, now);
     if !hook.is_first("start") {

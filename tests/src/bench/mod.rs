@@ -2,7 +2,13 @@
 
 mod timing;
 
-use std::{fs, path::PathBuf, process::Command, thread};
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    process::Command,
+    thread,
+};
 
 use maisecrets_tests::{Folders, Run, large_lines, shell_event};
 use serde_json::{Value, json};
@@ -22,8 +28,16 @@ struct Bench {
 
 pub fn run(args: &[String]) {
     let [shipped, installed, peers @ ..] = args else { panic!("run tests/bench") };
-    let bench =
-        Bench { binaries: [shipped, installed].map(|path| fs::canonicalize(path).unwrap()) };
+    // A package writes its files, and the kernel maps those faster than a linker's own output.
+    let folders = Folders::with_settings("");
+    let install = |from: &Path, to: &str| {
+        let path = folders.write(to, fs::read(from).unwrap());
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        path
+    };
+    install(&Path::new(shipped).with_file_name("maisecrets-admin"), "maisecrets-admin");
+    let binaries = [install(shipped.as_ref(), "maisecrets"), fs::canonicalize(installed).unwrap()];
+    let bench = Bench { binaries };
     bench.events();
     bench.peers(peers);
     bench.large_lines();
