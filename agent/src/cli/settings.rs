@@ -44,10 +44,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let rules = Rules::load(dirs, now);
     let (shown, entry) = settings::perform(&request, &dirs.user, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
-        tracing::warn!(
-            "the change is made, but its record is not: {}",
-            printable(&format!("{error:#}"))
-        );
+        crate::diagnostics::warn(error.context("the change is made, but its record is not"));
     }
     super::print(&shown)
 }

@@ -129,9 +129,9 @@ fn route(user: &User, dirs: &Dirs, state: &State, cwd: Option<&Path>) -> Finding
             Check::Values.ok("the machine policy allows no values to go out")
         }
         Ok(()) => Check::Values.ok("values can go to the hosts on the sandbox's list"),
-        Err(why) => Finding {
-            level: if values::store::is_empty(&dirs.user) { Level::Ok } else { Level::Warning },
-            ..Check::Values.warning(format!("no value can go to a server: {why}"), FIX)
-        },
+        Err(_) if values::store::is_empty(&dirs.user) => {
+            Check::Values.ok("no value is stored, and the route for values is not set up")
+        }
+        Err(why) => Check::Values.warning(format!("no value can go to a server: {why}"), FIX),
     }
 }

@@ -1,1 +1,55 @@
-//! The examples in the manual.
+//! The manual's examples do what it says.
+
+use std::fs;
+
+use maisecrets_tests::{Folders, Run, binary, checkout, shell_event, world};
+
+fn page(name: &str) -> String {
+    fs::read_to_string(checkout().join(name)).unwrap()
+}
+
+#[test]
+#[ignore = "needs root"]
+fn each_console_example_prints_the_lines_that_follow_it() {
+    world(|w| {
+        for name in ["docs/use.md", "docs/values.md"] {
+            let page = page(name);
+            let blocks = page.split("```").filter_map(|block| block.strip_prefix("console"));
+            let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+            assert!(!examples.is_empty());
+            for mut lines in examples.into_iter().map(str::lines) {
+                let output = w.sh(lines.next().unwrap()).ok();
+                lines.for_each(|line| assert!(output.contains(line), "{line}\n{output}"));
+            }
+        }
+    });
+}
+
+#[test]
+fn the_readme_shows_a_real_question() {
+    let (folders, readme) = (Folders::with_settings("ssh_consent = true"), page("README.md"));
+    let line = readme.split('`').find(|code| code.contains("&& ssh")).unwrap();
+    let reply = folders.hook(&binary("maisecrets")).feed(shell_event(line).to_string()).json();
+    assert_eq!(
+        reply["hookSpecificOutput"]["permissionDecisionReason"],
+        readme.split("```").nth(1).unwrap().trim()
+    );
+}
+
+#[test]
+fn each_line_in_the_reference_is_of_its_kind() {
+    let (folders, page) = (Folders::with_settings(""), page("docs/reference.md"));
+    let table = page.split("| Line | Kind | Why |\n").nth(1).unwrap().split("\n\n").next().unwrap();
+    for row in table.lines().skip(1) {
+        let cells: Vec<_> =
+            row.split(" |").map(|cell| cell.trim_matches(['|', ' ', '`'])).collect();
+        let checked =
+            folders.run(&binary("maisecrets"), &["check", "--json", cells[0]]).run().json();
+        let last = checked["calls"].as_array().unwrap().last();
+        assert_eq!(
+            last.map_or("mention", |call| call["access"].as_str().unwrap()),
+            cells[1],
+            "{row}"
+        );
+    }
+}

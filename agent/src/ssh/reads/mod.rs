@@ -148,6 +148,9 @@ impl Read {
             Operands::Any => true,
             Operands::AtMost(count) => operands.len() <= count,
             Operands::Only(words) => operands.iter().all(|operand| has(words, &operand.text)),
+            Operands::NameThen(word) => {
+                matches!(operands, [name, last] if !name.glob && !name.text.contains('/') && last.text == word)
+            }
             Operands::Format => operands.iter().all(|operand| operand.text.starts_with('+')),
             Operands::Filter if !files.is_empty() || !one_pattern => {
                 return Err(Some(CONTENT.into()));

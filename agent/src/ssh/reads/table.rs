@@ -28,6 +28,8 @@ pub(super) enum Operands {
     Any,
     AtMost(usize),
     Only(&'static str),
+    /// A name, and then this word.
+    NameThen(&'static str),
     /// As `date` takes.
     Format,
     /// None, and another read's output on stdin.
@@ -38,7 +40,7 @@ pub(super) enum Operands {
     Lines,
 }
 
-use Operands::{Any, AtMost, Filter, Format, Lines, Logs, Only};
+use Operands::{Any, AtMost, Filter, Format, Lines, Logs, NameThen, Only};
 
 const fn always(programs: &'static str, operands: Operands) -> Read {
     Read {
@@ -209,7 +211,21 @@ pub(super) const READS: &[Read] = &[
     verbs(status("ufw", Only("verbose numbered")), "", &["status"]),
     Read { only: "-", ..verbs(status("supervisorctl", Any), "", &["status"]) },
     verbs(status("tmux", AtMost(0)), "", &["ls list-sessions"]),
-    verbs(status("pm2", AtMost(0)), "", &["list ls l status ps"]),
+    verbs(status("pm2", AtMost(1)), "", &["list ls l status ps"]),
+    Read { only: "-", ..status("service", NameThen("status")) },
+    Read {
+        only: "-",
+        ..verbs(status("zpool launchctl tailscale", AtMost(0)), "", &["version status list"])
+    },
+    Read { only: "--format", ..verbs(status("pip pip3", AtMost(0)), "", &["list freeze"]) },
+    Read { only: "-q -a -i -l", needs: "-q", ..status("rpm", Any) },
+    Read {
+        valued: "-ls? -list?",
+        only: "-ls -list",
+        needs: "-ls -list",
+        ..status("screen", AtMost(0))
+    },
+    status("squeue sinfo sw_vers", Any),
     // status: containers
     Read {
         denied: ELSEWHERE,
