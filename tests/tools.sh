@@ -100,16 +100,18 @@ install_test_tools() {
     claude_code claude-old "$CLAUDE_CODE_OLD"
     fetch "codex-$CODEX" from_npm "@openai/codex@$CODEX"
     expose codex "$TOOLS/codex-$CODEX"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex
-    fetch "actionlint-$ACTIONLINT" from_conda "actionlint=$ACTIONLINT"
-    expose actionlint "$TOOLS/actionlint-$ACTIONLINT/bin/actionlint"
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
-    fetch "powershell-$POWERSHELL" from_conda "powershell=$POWERSHELL"
-    expose pwsh "$TOOLS/powershell-$POWERSHELL/powershell/pwsh"
     fetch "rotel-$ROTEL" from_pypi "rotel==$ROTEL"
     expose rotel-agent "$TOOLS/rotel-$ROTEL/rotel/rotel-agent"
     fetch "opentelemetry-proto-$OTEL_PROTO" from_pypi "opentelemetry-proto==$OTEL_PROTO"
     ln -sfn "opentelemetry-proto-$OTEL_PROTO" "$TOOLS/python"
+    if command -v micromamba >/dev/null; then
+        fetch "actionlint-$ACTIONLINT" from_conda "actionlint=$ACTIONLINT"
+        expose actionlint "$TOOLS/actionlint-$ACTIONLINT/bin/actionlint"
+        fetch "powershell-$POWERSHELL" from_conda "powershell=$POWERSHELL"
+        expose pwsh "$TOOLS/powershell-$POWERSHELL/powershell/pwsh"
+    fi
     export PATH=$PATH:$TOOLS/bin PYTHONPATH=$TOOLS/python
     # Asks for the password now, and not in the middle of the tests.
     as_root true

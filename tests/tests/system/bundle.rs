@@ -84,7 +84,7 @@ fn the_ansible_role_holds_both_clients_to_the_policy_until_removal() {
 
 #[test]
 #[ignore = "needs root and PowerShell"]
-fn the_jamf_and_intune_scripts_install_and_report() {
+fn the_jamf_and_intune_scripts_install_and_report_with_powershell() {
     world(|w| {
         bundle(w);
         let assert_reports = |result: &str| {
@@ -123,7 +123,7 @@ fn the_jamf_and_intune_scripts_install_and_report() {
 
 #[test]
 #[ignore = "needs root and PowerShell"]
-fn each_off_switch_gives_the_company_its_own_settings_back() {
+fn each_off_switch_gives_the_company_its_own_settings_back_with_powershell() {
     world(|w| {
         bundle(w);
         let shell = || w.root_sh("bundle/ansible/roles/maisecrets/files/off.sh");

@@ -122,7 +122,7 @@ fn the_deb_and_its_files_pass_their_validators() {
 /// The Linux binaries stand in, so this shows only that the source makes the tables that we mean.
 #[test]
 #[ignore = "needs root, wixl, msitools and PowerShell"]
-fn the_msi_registers_after_its_files_come_and_unregisters_before_they_go() {
+fn the_msi_takes_its_steps_in_order_and_its_task_runs_with_powershell() {
     world(|w| {
         unpacked(w);
         w.root_sh("for file in built/*; do mv $file $file.exe; done").ok();
@@ -156,7 +156,7 @@ fn the_msi_registers_after_its_files_come_and_unregisters_before_they_go() {
 
 #[test]
 #[ignore = "needs root, actionlint and python3"]
-fn the_workflows_and_the_launchd_job_pass_their_validators() {
+fn the_launchd_job_parses_and_the_workflows_pass_actionlint() {
     world(|w| {
         let root = checkout().display().to_string();
         w.root_sh(&format!("actionlint {root}/.github/workflows/*.yml")).ok();
