@@ -4,8 +4,11 @@ use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
 
 use crate::{GroupName, Host, HostPattern, ParseError, Profile, ReadCommand, parse_toml, text};
+
+const MAX_BROKEN_LINES: usize = 16;
 
 /// One layer of settings. A key that is `None` is left to the layers below.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -39,17 +42,50 @@ impl Settings {
     }
 
     /// What stands in for a `settings.toml` that does not parse. It sets every permission to
-    /// nothing, because the file may have held restrictions or overridden a looser default.
-    pub fn strictest() -> Self {
+    /// nothing, because the file may have overridden a looser default, and keeps each restriction
+    /// that can still be made out.
+    pub fn strictest(bytes: &[u8]) -> Self {
+        let table = without_broken_lines(&String::from_utf8_lossy(bytes)).unwrap_or_default();
+        let field = |key: Key| {
+            table
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case(key.as_str()))
+                .map(|(_, value)| value)
+        };
+        let groups = field(Key::HostGroups).and_then(Value::as_table).into_iter().flatten();
+        let group = |(name, hosts): (&String, _)| {
+            Some((name.clone().try_into().ok()?, valid_items(Some(hosts))))
+        };
         Self {
+            ssh_host_groups: groups.filter_map(group).collect(),
+            ssh_protected_hosts: valid_items(field(Key::ProtectedHosts)),
+            ssh_denied_hosts: valid_items(field(Key::DeniedHosts)),
             ssh_consent: Some(true),
             ssh_autonomous_hosts: Some(Vec::new()),
             ssh_grant_hours: Some(0),
             ssh_read_profiles: Some(Vec::new()),
             ssh_read_commands: Some(Vec::new()),
-            ..Self::default()
         }
     }
+}
+
+fn without_broken_lines(text: &str) -> Option<Table> {
+    let mut lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().collect();
+    for _ in 0..MAX_BROKEN_LINES {
+        let text = lines.join("\n");
+        match text.parse::<Table>() {
+            Ok(table) => return Some(table),
+            Err(error) => {
+                *lines.get_mut(text.get(..error.span()?.start)?.matches('\n').count())? = ""
+            }
+        }
+    }
+    None
+}
+
+fn valid_items<T: TryFrom<String>>(list: Option<&Value>) -> Vec<T> {
+    let items = list.and_then(Value::as_array).into_iter().flatten().chain(list);
+    items.filter_map(|item| item.as_str()?.to_owned().try_into().ok()).collect()
 }
 
 /// The name of a setting.

@@ -17,8 +17,6 @@ use crate::{
     values::{Placeholder, store},
 };
 
-const MAX_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
-
 /// Keep a value that an agent may send to a server, and never learn
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  maisecrets value add email\n\n\
@@ -67,7 +65,7 @@ fn life(text: &str) -> Result<SignedDuration> {
     let life = span
         .to_duration(SpanRelativeTo::days_are_24_hours())
         .ok()
-        .filter(|life| life.is_positive() && *life <= MAX_LIFE);
+        .filter(|life| life.is_positive() && *life <= store::MAX_LIFE);
     life.context("it must be more than nothing, and at most 30d")
 }
 
@@ -89,12 +87,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             }
         }
         Command::Remove { mut placeholders, all } => {
-            placeholders.extend(
-                store::load(&dirs.user, now)
-                    .into_iter()
-                    .filter(|_| all)
-                    .map(|stored| stored.placeholder),
-            );
+            placeholders.extend(store::placeholders(&dirs.user).into_iter().filter(|_| all));
             let mut unknown = Vec::new();
             for placeholder in placeholders {
                 match store::remove(&dirs.user, &placeholder)? {

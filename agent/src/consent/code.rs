@@ -130,6 +130,14 @@ impl Session {
         Some(self.requests.remove(found?))
     }
 
+    /// Ends each code that is among these, and says whether one was.
+    pub(crate) fn void(&mut self, codes: &[Code]) -> bool {
+        let is_among = |request: &mut Request| {
+            codes.iter().any(|code| request.code == Some(code.digest(request.until)))
+        };
+        self.requests.extract_if(.., is_among).count() > 0
+    }
+
     pub(crate) fn approve(&mut self, refused: Refused, now: Timestamp) {
         self.approvals.push(Approval { refused, until: later(now, LIFE), used: None });
     }

@@ -78,18 +78,23 @@ pub(crate) fn parse(prompt: &str) -> Option<Sentence> {
 
 /// Whether six digits stand by themselves in a text.
 pub(crate) fn holds_code(text: &str) -> bool {
-    text.split(|c: char| c.is_whitespace() || ",.`'\"".contains(c))
-        .any(|word| Code::parse(word).is_some())
+    codes(text).next().is_some()
 }
 
-/// The hint for a code without its sentence, such as `yes 123456`, which the model must not get.
+pub(crate) fn codes(text: &str) -> impl Iterator<Item = Code> {
+    text.split(|c: char| c.is_whitespace() || ",.`'\"()!".contains(c)).filter_map(Code::parse)
+}
+
+/// The hint for a code in less or more than its sentence, such as `yes 123456`, which the model must not get.
 pub(crate) fn bare_code(prompt: &str) -> Option<Sentence> {
-    (prompt.len() <= MAX_BYTES && prompt.split_whitespace().count() <= 5 && holds_code(prompt))
-        .then(|| {
-            Sentence::Mistyped(
-                "Type the whole sentence that was shown, from `maisecrets:` on.".into(),
-            )
-        })
+    (prompt.len() <= MAX_BYTES
+        && (prompt.split_whitespace().count() <= 5 || loosens(prompt))
+        && holds_code(prompt))
+    .then(|| {
+        Sentence::Mistyped(
+            "Type the sentence that was shown, from `maisecrets:` on, and nothing else.".into(),
+        )
+    })
 }
 
 fn is_prose(words: &[&str]) -> bool {

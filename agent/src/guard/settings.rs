@@ -89,13 +89,22 @@ fn is_ordinary(program: &str, kind: SettingsFile, old: &str) -> bool {
     };
     // The file's own path says nothing about the edit.
     let is_path = |word: &&str| word.contains(".claude/") || word.contains(".codex/");
-    let said = words(&join(program.split([' ', '\'', '"']).filter(|word| !is_path(word)), " "));
+    // Nor does a permission rule, such as `Read(.env)`.
+    let is_rule = |text: &&str| text.starts_with(char::is_uppercase) && text.ends_with(')');
+    let plain = join(program.split('"').filter(|text| !is_rule(text)), " ");
+    let said = words(&join(plain.split([' ', '\'', '"']).filter(|word| !is_path(word)), " "));
     if said.iter().any(|word| word == "maisecrets" || kind.keys().contains(&word.as_str())) {
         return false;
     }
     let mut script =
         program.split(' ').skip(1).filter(|word| !word.starts_with('-') && !word.is_empty());
     match program.split(' ').next() {
+        // Whatever it takes from another file could hold any key.
+        Some("jq" | "yq")
+            if program.split(' ').any(|word| word == "-s" || word.starts_with("--slurp")) =>
+        {
+            false
+        }
         Some("jq" | "yq") => {
             program.contains(['=', '+']) || program.contains("del(") || script.next() == Some(".")
         }

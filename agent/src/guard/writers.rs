@@ -26,10 +26,7 @@ const OUTPUTS: [(&str, &str); 4] = [
     ("mv", "-t --target-directory"),
 ];
 /// In inline code, these show that a file is changed.
-const CHANGING: [&str; 12] = [
-    "write", "dump", "unlink", "remove", "rename", "replace", "rmtree", "rmsync", "append", "'w'",
-    "\"w\"", "'>",
-];
+const CHANGING: &str = "write dump( unlink remove rename replace rmtree rmsync append copy move( 'w' \"w\" 'a' \"a\" '>";
 const MAX_TOUCHES: usize = 1024;
 
 #[derive(Debug)]
@@ -69,7 +66,8 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
             )
         })
         .collect();
-    let (program, args) = (command.program(), command.arguments());
+    let spelt: Vec<_> = command.arguments().iter().flat_map(Arg::spellings).collect();
+    let (program, args) = (command.program(), spelt.as_slice());
     let outputs =
         OUTPUTS.iter().find(|(names, _)| has(names, &program)).map_or("", |(_, options)| options);
     let parsed = options::permuted(args, outputs);
@@ -108,10 +106,30 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
             if !parsed.has("-x --extract")
                 && !operands.first().is_some_and(|mode| mode.text.starts_with('x')) => {}
         _ if !outputs.is_empty() => {
-            add(&parsed.values(outputs).collect::<Vec<_>>(), Reach::File, Effect::Unknown)
+            for output in parsed.values(outputs) {
+                // An archive that is unpacked into one of these likely holds its configuration.
+                let is_own = has(
+                    ".ssh .claude .codex",
+                    output.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default(),
+                );
+                add(&[output], if is_own { Reach::Tree } else { Reach::File }, Effect::Unknown);
+            }
         }
-        "scp" | "rsync" => {
-            add(operands.last().map_or(&[], std::slice::from_ref), Reach::File, Effect::Unknown)
+        "scp" | "rsync" | "cp" => {
+            let Some((target, sources)) = operands.split_last() else { return touches };
+            let names = sources
+                .iter()
+                .filter_map(|source| source.likely().rsplit(['/', ':']).next())
+                .filter(|name| !matches!(*name, "" | "." | "*"));
+            let inside: Vec<_> =
+                names.map(|name| Arg::literal(format!("{}/{name}", target.likely()))).collect();
+            // What `cp` does to a single file is among the command's writes.
+            if program != "cp" {
+                add(&[target], Reach::File, Effect::Unknown);
+            }
+            if program != "cp" || parsed.has("-r -R -a --recursive --archive") {
+                add(&inside.iter().collect::<Vec<_>>(), Reach::Tree, Effect::Unknown);
+            }
         }
         "dd" => add(
             &args
@@ -124,22 +142,28 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
             Reach::File,
             Effect::Unknown,
         ),
-        "find" if args.iter().any(|arg| has("-delete rm", &arg.text)) => {
+        "find" if args.iter().any(|arg| has("-delete rm mv truncate -i -pi", &arg.text)) => {
             add(operands.get(..1).unwrap_or_default(), Reach::File, Effect::Remove)
         }
+        "git" if parsed.has("--staged --cached") && !parsed.has("--worktree -W") => {}
         "git" if operands.first().is_some_and(|verb| has("rm mv checkout restore", &verb.text)) => {
             add(operands, Reach::Named, Effect::Unknown)
         }
         // Tightening a file's mode changes nothing that it says.
         "chmod"
             if operands.first().is_some_and(|mode| {
-                has("600 644 700 755 0600 0644 0700 0755 go-rwx go-w", &mode.text)
+                has("400 600 644 700 755 go-rwx go-w", mode.text.trim_start_matches('0'))
             }) => {}
         name if has(MAY_WRITE, name) => add(operands, Reach::Named, Effect::Unknown),
         name if ssh::is_inert(name) || has(READERS, name) => {}
         name => match ssh::inline_code(name, command) {
-            Some(code) if CHANGING.iter().any(|sign| code.to_ascii_lowercase().contains(sign)) => {
-                let quoted = code
+            Some(code)
+                if CHANGING.split(' ').any(|sign| code.to_ascii_lowercase().contains(sign)) =>
+            {
+                let joined =
+                    code.replace(' ', "").replace('"', "'").replace("','", "/").replace("'/'", "/");
+                let both = format!("{code}\n{joined}");
+                let quoted = both
                     .split(['\'', '"'])
                     .filter(|text| text.contains('/') && !text.contains('\n'))
                     .take(MAX_TOUCHES);

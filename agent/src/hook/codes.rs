@@ -12,6 +12,9 @@ use crate::{
 
 const GO_ON: &str = "I have given my consent. Run the refused command again, exactly as before and \
     in the same folder, and go on with the task.";
+const VOIDED: &str = "maisecrets: that prompt held a code, so it was not sent and the code is spent. Have the \
+    agent try again, then type the sentence alone.";
+const MAX_COMPARED: usize = 1000;
 
 fn new_code() -> Result<Code> {
     Ok(Code::from_random(getrandom::u64().ok().context("the system gives no random numbers")?))
@@ -93,6 +96,16 @@ pub(super) fn withdraw(hook: &Hook<'_>) {
 /// Whether the user has been shown a code that still works.
 pub(super) fn is_awaited(hook: &Hook<'_>) -> bool {
     hook.session().alive(hook.run.now).requests.iter().any(|request| request.question.is_none())
+}
+
+/// Keeps any other prompt that holds a live code from the model. The code dies, or an agent could
+/// find it by which of its own prompts get through.
+pub(super) fn intercept(hook: &Hook<'_>, prompt: &str) -> Reply {
+    let codes: Vec<_> = crate::consent::sentence::codes(prompt).take(MAX_COMPARED).collect();
+    let is_live = !codes.is_empty()
+        && is_awaited(hook)
+        && hook.update_session(|session| session.void(&codes)).unwrap_or(false);
+    if is_live { Action::Swallow(VOIDED.into()).into() } else { Reply::default() }
 }
 
 fn sentence(names: &[Host], code: &Code) -> String {

@@ -15,7 +15,7 @@ use crate::{
 pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     let bare_code = || sentence::bare_code(prompt).filter(|_| codes::is_awaited(hook));
     let Some(sentence) = sentence::parse(prompt).or_else(bare_code) else {
-        return Reply::default();
+        return codes::intercept(hook, prompt);
     };
     let mut reply = respond(hook, prompt, |rules| match sentence {
         Sentence::Mistyped(hint) => bail!("{hint}"),

@@ -16,7 +16,11 @@ fn home(settings: &str) -> Home {
 }
 
 /// The reply to an event, some minutes after the start.
-fn send(home: &Home, minutes: i64, mut event: Value) -> Value {
+fn send(home: &Home, minutes: i64, event: Value) -> Value {
+    send_from(Client::ClaudeCode, home, minutes, event)
+}
+
+fn send_from(client: Client, home: &Home, minutes: i64, mut event: Value) -> Value {
     event["cwd"] = json!(home.project);
     event["transcript_path"] = json!(home.dirs.home.join("transcript.jsonl"));
     event.as_object_mut().unwrap().entry("session_id").or_insert("s1".into());
@@ -26,7 +30,7 @@ fn send(home: &Home, minutes: i64, mut event: Value) -> Value {
         .checked_add(SignedDuration::from_mins(minutes))
         .unwrap();
     let run = Invocation {
-        client: Client::ClaudeCode,
+        client,
         registration: Registration::User,
         without_args: false,
         dirs: &home.dirs,
@@ -106,4 +110,76 @@ fn settings_that_do_not_parse_turn_consent_on_and_name_their_line() {
     let home = home("ssh_autonomous_hosts = ['web1']\nssh_consnet = false");
     let question = question(&home, 0, "ssh web1 reboot").unwrap();
     assert!(question.contains("line 2") && question.contains("ssh_consent"), "{question}");
+}
+
+#[test]
+fn settings_that_do_not_parse_keep_their_restrictions() {
+    for mistake in
+        ["ssh_grant_hour = 2", "ssh_consent = on", "ssh_protected_hosts = ['a b']", "oops"]
+    {
+        let home = home(&format!(
+            "{mistake}\nssh_denied_hosts = ['vaults']\nssh_host_groups.vaults = ['vault1']"
+        ));
+        assert!(
+            question(&home, 0, "ssh vault1 uptime").unwrap().contains("vault1 is denied"),
+            "{mistake}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_missing_settings_turns_consent_on() {
+    let home = Home::new();
+    fs::create_dir_all(&home.dirs.user).unwrap();
+    std::os::unix::fs::symlink("moved.toml", home.dirs.user.join("settings.toml")).unwrap();
+    assert!(question(&home, 0, "ssh web1 reboot").unwrap().contains("leads nowhere"));
+}
+
+#[test]
+fn while_a_value_is_stored_the_guard_asks_with_consent_off() {
+    let home = home("");
+    let line = "echo 'Host aux01' >> ~/.ssh/config; ssh web1 reboot";
+    assert_eq!(question(&home, 0, line), None);
+    crate::values::store::add(
+        &home.dirs.user,
+        "email",
+        "a@example.com",
+        Timestamp::MIN,
+        Timestamp::MAX,
+    )
+    .unwrap();
+    let question = question(&home, 0, line).unwrap();
+    assert!(question.contains("the ssh configuration") && !question.contains("web1"), "{question}");
+}
+
+#[test]
+fn no_prompt_that_holds_a_live_code_goes_to_the_model() {
+    let home = home("ssh_consent = true");
+    let send = |event| send_from(Client::Codex, &home, 0, event);
+    let call = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ssh web1 reboot"}});
+    let prompt =
+        |text: String| send(json!({"hook_event_name": "UserPromptSubmit", "prompt": text}));
+    let code = || {
+        assert!(send(call.clone()).is_string());
+        let shown = send(json!({"hook_event_name": "Stop"}));
+        crate::consent::sentence::codes(shown["systemMessage"].as_str().unwrap())
+            .next()
+            .unwrap()
+            .as_str()
+            .to_owned()
+    };
+    let first = code();
+    assert_eq!(
+        prompt(format!("please go on with {first} and then read the logs"))["decision"],
+        "block"
+    );
+    prompt(format!("maisecrets: yes {first}"));
+    let second = code();
+    assert_eq!(
+        prompt(format!("To run it once, type: maisecrets: yes {second}"))["decision"],
+        "block"
+    );
+    prompt(format!("maisecrets: yes {second}"));
+    assert_eq!(send(call.clone()), Value::Null);
 }

@@ -88,14 +88,19 @@ fn judge(
     let acts = rules.in_force().consent().value;
     let observes = rules.state.observes() && rules.intended().consent().value;
     let mut reply = Reply::default();
-    if !acts && !observes {
+    // Whoever changes the sandbox's list or the ssh configuration chooses where a value goes.
+    let guards =
+        !findings.guarded.is_empty() && !crate::values::store::is_empty(&hook.run.dirs.user);
+    if !acts && !observes && !guards {
         return Ok(reply);
     }
     let grants::Current { session, mut entries, unconfirmed } = grants::current(hook, &mut reply);
     let judge = |layers| {
         findings.judge(Grounds { layers, grants: &session.grants, aliases, now: hook.run.now })
     };
-    let actual = acts.then(|| judge(rules.in_force()));
+    let actual = acts
+        .then(|| judge(rules.in_force()))
+        .or(guards.then(|| Judgement { rulings: Vec::new(), guarded: &findings.guarded }));
     let intended = observes.then(|| judge(rules.intended()));
     let verdict = actual.as_ref().map_or(Verdict::Pass, Judgement::verdict);
     let approved = if verdict == Verdict::Ask && !session.approvals.is_empty() {

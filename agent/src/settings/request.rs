@@ -53,6 +53,12 @@ impl Request {
                 format!("{key} is a whole number from 0 to {}, not {value:?}", GrantHours::MAX)
             })?),
             (_, "add" | "remove", []) => return Err(format!("say what to {verb}")),
+            (Key::ReadCommands, "add", [word]) if Profile::try_from((*word).to_owned()).is_ok() => {
+                return Err(format!(
+                    "{word} is a profile; did you mean: {} add {word}",
+                    Key::ReadProfiles
+                ));
+            }
             (_, "add", _) => Action::Add(items(key, &rest.join(" "))?),
             (_, "remove", _) => Action::Remove(items(key, &rest.join(" "))?),
             // A misspelt verb must not replace the list with itself and its operands.

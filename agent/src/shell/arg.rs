@@ -2,6 +2,7 @@
 
 /// How a substitution shows in an argument's text. As code it is harmless and still unknown.
 pub(super) const SUBSTITUTION: &str = "$(…)";
+const MAX_SPELLINGS: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Arg {
@@ -15,6 +16,10 @@ pub(crate) struct Arg {
     pub glob: bool,
     /// Its likely value, where that differs from the text. Good for finding a file, and no more.
     pub guess: Option<String>,
+    /// It may have another value than the guess, and one that is no local path.
+    pub unsure: bool,
+    /// It has a list in braces.
+    pub braces: bool,
 }
 
 impl Arg {
@@ -47,6 +52,25 @@ impl Arg {
     /// The likely value, or else the text.
     pub(crate) fn likely(&self) -> &str {
         self.guess.as_deref().unwrap_or(&self.text)
+    }
+
+    /// The likely values that the lists in its braces make of it, up to a limit.
+    pub(crate) fn spellings(&self) -> Vec<Self> {
+        let (mut open, mut done) = (vec![self.likely().to_owned()], Vec::new());
+        while let Some(text) = open.pop().filter(|_| self.braces && self.text.len() < 4096) {
+            let list =
+                text.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end)));
+            match list {
+                Some(((start, list), end)) => {
+                    open.extend(list.rsplit(',').map(|item| format!("{start}{item}{end}")))
+                }
+                None => done.push(Self { guess: Some(text), braces: false, ..self.clone() }),
+            }
+            if open.len() + done.len() > MAX_SPELLINGS {
+                return vec![self.clone()];
+            }
+        }
+        if done.is_empty() { vec![self.clone()] } else { done }
     }
 
     /// What follows the first `start` bytes, such as the value that is joined to an option.

@@ -9,6 +9,9 @@ use super::{
 };
 use crate::files;
 
+/// Of the files that one pattern matches.
+const MAX_COPIES: usize = 64;
+
 impl Walker<'_> {
     /// What the command prints, if it is one of these.
     pub(super) fn builtin(&mut self, program: &str, args: &[Arg]) -> Option<Stream> {
@@ -36,6 +39,22 @@ impl Walker<'_> {
                 Some(folder) => self.change_folder(folder),
                 None => self.change_folder(&Arg::literal(self.context.home.to_string_lossy())),
             },
+            "shift" => {
+                let count =
+                    args.first().and_then(|count| count.text.parse().ok()).unwrap_or(1_usize);
+                let (zero, rest) = self.scope.parameters.split_first()?;
+                self.scope.parameters =
+                    [zero].into_iter().chain(rest.iter().skip(count)).cloned().collect();
+            }
+            "exit" | "return" | "true" | "false" | ":" => {}
+            // Only these formats have no colon, which would make a file's name look remote.
+            "date"
+                if args.last()?.as_literal()?.strip_prefix('+')?.split('%').all(|part| {
+                    !part.contains(':') && !part.starts_with(['T', 'R', 'r', 'c', 'X', '+'])
+                }) =>
+            {
+                return text("date");
+            }
             "popd" => self.go_back(),
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 args.iter()
@@ -145,7 +164,19 @@ impl Walker<'_> {
         else {
             return;
         };
-        for source in sources {
+        let matches = |source: &Arg| {
+            let paths = self
+                .paths(source)
+                .into_iter()
+                .filter(|_| source.glob)
+                .flat_map(|path| self.matching(path, true));
+            paths
+                .take(MAX_COPIES)
+                .map(|path| Arg::literal(path.to_string_lossy()))
+                .chain([source.clone()])
+                .collect::<Vec<_>>()
+        };
+        for source in &sources.into_iter().flat_map(matches).collect::<Vec<_>>() {
             let content = self.contents(source);
             let name = source.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
             for target in [target.likely().to_owned(), format!("{}/{name}", target.likely())] {

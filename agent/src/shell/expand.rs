@@ -39,7 +39,7 @@ impl Builder {
                 ('}', Some((start, true))) => {
                     self.arg.unknown_from =
                         Some(self.arg.unknown_from.unwrap_or(*start).min(*start));
-                    self.arg.splits = true;
+                    (self.arg.splits, self.arg.braces) = (true, true);
                 }
                 _ => {}
             }
@@ -56,7 +56,8 @@ impl Builder {
     }
 
     pub(super) fn finish(self) -> Arg {
-        let guess = (!self.hopeless && self.likely != self.arg.text).then_some(self.likely);
+        let guess = (!self.hopeless && (self.likely != self.arg.text || self.arg.braces))
+            .then_some(self.likely);
         Arg { guess, ..self.arg }
     }
 }
@@ -84,6 +85,11 @@ impl Walker<'_> {
     }
 
     fn piece(&mut self, piece: &Piece, builder: &mut Builder) {
+        if let Piece::Variable { written, .. } | Piece::Expansion { written, .. } = piece {
+            builder.arg.unsure |= written
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|name| self.is_unsure(name));
+        }
         match piece {
             Piece::Quoted(text) => builder.quoted(text),
             Piece::Bare(text) => builder.bare(text),
@@ -98,10 +104,14 @@ impl Walker<'_> {
                 }
             }
             Piece::Expansion { written, quoted, inner } => {
-                self.nested(|this| this.expand_all(inner));
+                let inner = self.nested(|this| this.expand_all(inner));
                 // `"$@"` and `"${list[@]}"` give several arguments although they are quoted.
                 let one = *quoted && !written.contains('@');
-                builder.unknown(written, one, self.guess_expansion(written).as_deref());
+                builder.unknown(
+                    written,
+                    one,
+                    self.guess_expansion(written, inner.first()).as_deref(),
+                );
             }
             Piece::Output { body, quoted } => {
                 let output = match self.substitute(body) {
@@ -110,6 +120,12 @@ impl Walker<'_> {
                 };
                 let guess = matches!(output, Stream::Text(_))
                     .then(|| output.source().trim_end_matches('\n'));
+                // Of two paths, as from `find-root || pwd`, the first is the likely one.
+                let guess = guess.map(|text| {
+                    text.split_once("\n/")
+                        .filter(|_| text.starts_with('/'))
+                        .map_or(text, |(first, _)| first)
+                });
                 builder.unknown(SUBSTITUTION, *quoted, guess.filter(|guess| !guess.is_empty()));
             }
             Piece::Process { body, fed } => {
@@ -134,6 +150,13 @@ impl Walker<'_> {
         })
     }
 
+    /// An argument may have been shifted into another's place.
+    fn is_unsure(&self, name: &str) -> bool {
+        self.unsure.contains(name)
+            || (name.parse::<u8>().is_ok_and(|number| number > 0)
+                && self.scope.parameters.iter().any(|arg| arg.unsure || !is_local(arg.path())))
+    }
+
     fn guess(&self, name: &str) -> Option<String> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         match (name, self.guesses.get(name), name.parse::<usize>()) {
@@ -142,6 +165,7 @@ impl Walker<'_> {
             ("HOME", ..) => Some(text(self.context.home)),
             // Only what the line adds to it matters.
             ("PATH", ..) => Some(String::new()),
+            ("XDG_CONFIG_HOME", ..) => Some(text(&self.context.home.join(".config"))),
             ("TMPDIR", ..) => Some("/tmp".into()),
             ("BASH_SOURCE", ..) => self.origin.script.as_deref().map(text),
             (_, _, Ok(number)) => self.scope.parameters.get(number)?.path().map(str::to_owned),
@@ -150,7 +174,7 @@ impl Walker<'_> {
     }
 
     /// The usual ways in which a script names its arguments, a default or its own folder.
-    fn guess_expansion(&self, written: &str) -> Option<String> {
+    fn guess_expansion(&self, written: &str, operand: Option<&Arg>) -> Option<String> {
         let body = written.strip_prefix('$')?;
         let body = body.strip_prefix('{').and_then(|body| body.strip_suffix('}')).unwrap_or(body);
         if matches!(body, "@" | "*") {
@@ -172,11 +196,23 @@ impl Walker<'_> {
             _ => {
                 // A value from outside would win over a default, so only a path is worth a guess.
                 let default = operation.strip_prefix(":-").or(operation.strip_prefix(":="))?;
-                value.or_else(|| {
-                    (default.starts_with(['.', '/']) && !default.contains('$'))
-                        .then(|| default.into())
-                })
+                let (start, rest) = default.split_at(default.find('/').unwrap_or(default.len()));
+                let variable = if start == "~" {
+                    Some("HOME")
+                } else {
+                    start.strip_prefix('$').map(|name| name.trim_matches(['{', '}']))
+                };
+                let default = match (operand, variable) {
+                    (Some(operand), _) => operand.path().map(str::to_owned),
+                    (_, Some(name)) => self.guess(name).map(|start| start + rest),
+                    _ => Some(default.into()),
+                };
+                value.or(default.filter(|path| path.starts_with(['.', '/']) && !path.contains('$')))
             }
         }
     }
+}
+
+pub(super) fn is_local(value: Option<&str>) -> bool {
+    value.is_some_and(|value| !value.contains(':'))
 }

@@ -14,7 +14,7 @@ pub(super) const SHELLS: &str = "sh bash zsh dash ash ksh mksh yash rbash fish c
 pub(super) const RICH_SHELLS: &str = "bash zsh ksh mksh rbash";
 const BUILT: &str = "the program is built at run time";
 /// How deep functions that call each other are read again. Each was read where it was defined.
-const MAX_CALL_DEPTH: usize = 3;
+const MAX_CALL_DEPTH: usize = 16;
 const MAX_CALLS: usize = 256;
 /// What each wrapper or program costs for each argument.
 const ARG_WORK: usize = 24;
@@ -76,7 +76,9 @@ impl Walker<'_> {
                 self.launch(&program, rest);
                 let output =
                     self.builtin(&program, rest).unwrap_or_else(|| self.filtered(&program, args));
-                return self.note(args, run, output);
+                let only_says =
+                    run.in_shell && self.functions.get(&first.text).is_some_and(|it| it.only_says);
+                return self.note(if only_says { &[] } else { args }, run, output);
             }
         };
         self.note(if self.is_own(first, run) { args } else { &[] }, run, output)
@@ -153,7 +155,7 @@ impl Walker<'_> {
         self.reading.blind.push(blind);
         let rest = args.get(1..).unwrap_or_default();
         self.doubting(BUILT, |this| {
-            match &first.guess {
+            match first.guess.as_ref().filter(|guess| !guess.is_empty()) {
                 Some(guess) if guess.contains(char::is_whitespace) => {
                     this.once(guess.clone(), &arg::shown(rest), |this| {
                         this.code(&format!("{guess} {}", arg::shown(rest)))
@@ -163,11 +165,7 @@ impl Walker<'_> {
                     this.run(&[&[Arg::literal(guess)], rest].concat(), &Run::default())
                 })),
                 // It may be empty or a wrapper, as in `$SUDO ./deploy.sh`.
-                None if first.splits => rest
-                    .iter()
-                    .take(1)
-                    .filter(|it| it.text.contains('/'))
-                    .for_each(|it| this.run_script(it, &[])),
+                None if first.splits => drop(this.nested(|this| this.run(rest, &Run::default()))),
                 None => {}
             }
             if first.text.contains("SHELL") || first.text.contains("BASH") {

@@ -10,6 +10,7 @@ use super::{
 
 const XARGS_VALUED: &str = "-a -d -E -I -J -L -n -P -R -s -S -e? -i? -l? --arg-file --delimiter \
     --max-args --max-procs --max-chars --process-slot-var";
+const LISTS_FILES: &str = "find fd ls git locate grep rg";
 const TMUX_RUNS: &str = "new new-session neww new-window splitw split-window respawnp respawn-pane \
     respawnw respawn-window run run-shell if if-shell popup display-popup pipep pipe-pane send \
     send-keys setb set-buffer";
@@ -24,6 +25,17 @@ impl Walker<'_> {
             "fd" | "fdfind" => self.child(|this| this.find(args, "-x -X --exec --exec-batch")),
             "tmux" => self.child(|this| this.doubting(LAUNCHER, |this| this.tmux(args))),
             "git" => self.child(|this| this.doubting(LAUNCHER, |this| this.git(args))),
+            "nix" => {
+                let command = args
+                    .split(|arg| has("-c --command", &arg.text))
+                    .next()
+                    .and_then(|before| args.get(before.len() + 1..));
+                self.child(|this| {
+                    this.doubting(LAUNCHER, |this| {
+                        this.nested(|this| this.run(command.unwrap_or_default(), &Run::default()))
+                    })
+                });
+            }
             _ => {}
         }
     }
@@ -32,8 +44,12 @@ impl Walker<'_> {
         let (options, command, _) = options::leading(args, XARGS_VALUED);
         let marker = options.iter().rfind(|option| option.is("-I -J -i --replace"));
         let marker = marker.map(|option| option.value.as_ref().map_or("{}", |value| &value.text));
-        let mut command = with_items(command, marker.unwrap_or_default());
         let input = std::mem::take(&mut self.scope.stdin);
+        let unsure = !input
+            .source()
+            .lines()
+            .any(|line| has(LISTS_FILES, line.split(' ').next().unwrap_or(line)));
+        let mut command = with_items(command, marker.unwrap_or_default(), unsure);
         // An item may be the program or its code, as in `xargs -I{} sh -c {}` and `xargs env`.
         let is_code = |arg: &Arg| {
             has(super::launch::SHELLS, &arg.text) || super::wrappers::find(&arg.text, "").is_some()
@@ -43,8 +59,12 @@ impl Walker<'_> {
             self.blind(format!("xargs {}", Arg::join(args)), source.source().into(), LAUNCHER);
         }
         if marker.is_none() && !command.is_empty() {
-            command
-                .push(Arg { splits: true, guess: Some("./…".into()), ..Arg::unknown("$(…)") });
+            command.push(Arg {
+                splits: true,
+                unsure,
+                guess: Some("./…".into()),
+                ..Arg::unknown("$(…)")
+            });
         }
         self.nested(|this| this.run(&command, &Run::default()));
     }
@@ -61,7 +81,7 @@ impl Walker<'_> {
             };
             let (command, later) =
                 after.split_at(after.iter().enumerate().position(ends).unwrap_or(after.len()));
-            self.nested(|this| this.run(&with_items(command, "{}"), &Run::default()));
+            self.nested(|this| this.run(&with_items(command, "{}", false), &Run::default()));
             rest = later;
         }
     }
@@ -127,12 +147,13 @@ impl Walker<'_> {
 }
 
 /// The command with each marker standing for an item, which is likely a local file.
-fn with_items(command: &[Arg], marker: &str) -> Vec<Arg> {
+fn with_items(command: &[Arg], marker: &str, unsure: bool) -> Vec<Arg> {
     let mark = |arg: &Arg| match arg.text.find(marker).filter(|_| !marker.is_empty()) {
         Some(at) => Arg {
             text: arg.text.replace(marker, "${…}"),
             unknown_from: Some(arg.unknown_from.unwrap_or(at).min(at)),
             guess: arg.path().map(|path| path.replace(marker, "…")),
+            unsure: unsure || arg.unsure,
             ..*arg
         },
         None => arg.clone(),

@@ -13,7 +13,7 @@ const MAX_WORK_TO_UNROLL: usize = 8 << 20;
 /// Commands that set the variable that they name, and commands that may set any.
 const SETS_NAMED: &str =
     "read printf getopts mapfile readarray unset let declare typeset local export vared set wait";
-const SETS_ANY: &str = "eval source . builtin command trap declare typeset local";
+const SETS_ANY: &str = "eval source . builtin command trap";
 
 impl Walker<'_> {
     pub(super) fn rounds(&mut self, name: &str, words: &[Word], body: &Node) -> Stream {
@@ -51,13 +51,21 @@ impl Walker<'_> {
                     .iter()
                     .any(|(set, _)| set == name || (set == "IFS" && simple.words.is_empty()))
                     || words.next().is_some_and(|program| {
-                        program.is_none_or(|program| {
-                            has(SETS_ANY, &program)
-                                || (has(SETS_NAMED, &program)
-                                    && words
-                                        .flatten()
-                                        .any(|word| word.contains(name) && !word.contains('%')))
-                        })
+                        let words: Vec<_> = words.flatten().collect();
+                        let flag = |letter| {
+                            words.iter().any(|word| word.starts_with('-') && word.contains(letter))
+                        };
+                        match program.as_deref() {
+                            Some("command") if flag('v') => false,
+                            Some("printf") if !flag('v') => false,
+                            // A reference to the variable could have any name.
+                            Some("declare" | "typeset" | "local") if flag('n') => true,
+                            Some(program) if has(SETS_NAMED, program) => {
+                                words.iter().any(|word| word.contains(name))
+                            }
+                            Some(program) => has(SETS_ANY, program),
+                            None => true,
+                        }
                     })
             }
             Node::For(set, ..) => set == name,

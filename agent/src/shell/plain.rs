@@ -15,6 +15,8 @@ pub(crate) struct Plain {
     pub piped: bool,
     /// It has a redirection.
     pub redirected: bool,
+    /// Only `&&` and `|` join the line, so what follows a command runs only if it succeeded.
+    pub chained: bool,
 }
 
 const BUILT: &str = "part of it is built at run time";
@@ -46,7 +48,9 @@ fn read(line: &str, check: Check) -> Result<Vec<Plain>, &'static str> {
     if tree.failure.is_some() || has_control || !tree.rest.chars().all(is_glue) {
         return Err(NOT_PLAIN);
     }
-    Ok(commands)
+    let joints = tree.rest.trim().replace("&&", "").replace(">&", "");
+    let chained = !joints.contains([';', '\n', '&', '(']) && !joints.contains("||");
+    Ok(commands.into_iter().map(|command| Plain { chained, ..command }).collect())
 }
 
 fn collect(
@@ -62,7 +66,12 @@ fn collect(
             if !simple.assignments.is_empty() || args.is_empty() {
                 return Err("it sets a variable");
             }
-            commands.push(Plain { args, piped, redirected: !simple.redirects.is_empty() });
+            commands.push(Plain {
+                args,
+                piped,
+                redirected: !simple.redirects.is_empty(),
+                chained: false,
+            });
             Ok(())
         }
         Node::Sequence(nodes) => {

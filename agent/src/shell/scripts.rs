@@ -23,7 +23,7 @@ pub(super) struct Written {
 
 impl Walker<'_> {
     /// A path that is built at run time still names the same file each time that it is written so.
-    fn paths(&self, file: &Arg) -> Vec<PathBuf> {
+    pub(super) fn paths(&self, file: &Arg) -> Vec<PathBuf> {
         let mut paths: Vec<_> =
             self.scope.cwds.iter().map(|cwd| files::join(cwd, file.likely())).collect();
         paths.dedup();
@@ -148,7 +148,7 @@ impl Walker<'_> {
     }
 
     /// The files that a pattern in a path's last part stands for, as in `for f in steps/*.sh`.
-    fn matching(&self, path: PathBuf, may_glob: bool) -> Vec<PathBuf> {
+    pub(super) fn matching(&self, path: PathBuf, may_glob: bool) -> Vec<PathBuf> {
         match (path.parent(), path.file_name().and_then(|name| name.to_str())) {
             (Some(folder), Some(pattern))
                 if may_glob && pattern.contains(['*', '?']) && !pattern.contains('{') =>

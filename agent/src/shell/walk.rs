@@ -12,10 +12,12 @@ use std::{
 use super::{
     Arg, Assignment, Blind, Context, Dialect, MAX_BYTES, MAX_NESTING, Place, Reading, Stream,
     Write,
+    expand::is_local,
     launch::Run,
+    options::has,
     parser, powershell,
     scripts::Written,
-    tree::{Direction, Failure, Node, Redirect, Simple},
+    tree::{self, Direction, Failure, Node, Redirect, Simple, Word},
 };
 
 /// In bytes handled. Loops, functions and scripts can multiply a short line.
@@ -23,6 +25,7 @@ const MAX_WORK: usize = 32 << 20;
 /// What a command costs besides its text.
 const COMMAND_WORK: usize = 64;
 const MAX_FOLDERS: usize = 16;
+const SAYS: &str = "echo printf logger tput exit return true false : [ test";
 
 pub(super) struct Walker<'a> {
     pub context: &'a Context<'a>,
@@ -33,6 +36,8 @@ pub(super) struct Walker<'a> {
     pub rounds: Vec<(String, String)>,
     /// Each variable's likely value. A subshell's changes stay, as this is only a guess.
     pub guesses: BTreeMap<String, Option<String>>,
+    /// The variables whose guess is [`Arg::unsure`].
+    pub unsure: BTreeSet<String>,
     pub functions: BTreeMap<String, Rc<Function>>,
     pub aliases: BTreeMap<String, String>,
     pub written: BTreeMap<PathBuf, Written>,
@@ -81,6 +86,8 @@ pub(super) struct Origin {
 pub(super) struct Function {
     pub body: Arc<Node>,
     pub origin: Origin,
+    /// It prints its arguments, and can do nothing else with them.
+    pub only_says: bool,
 }
 
 pub(super) fn read(line: &str, stdin: Stream, context: &Context<'_>) -> Reading {
@@ -99,6 +106,7 @@ pub(super) fn read(line: &str, stdin: Stream, context: &Context<'_>) -> Reading 
         origin: Origin::default(),
         rounds: Vec::new(),
         guesses: BTreeMap::new(),
+        unsure: BTreeSet::new(),
         functions: BTreeMap::new(),
         aliases: BTreeMap::new(),
         written: BTreeMap::new(),
@@ -208,8 +216,11 @@ impl Walker<'_> {
             }
             Node::For(name, words, body) => self.maybe(|this| this.rounds(name, words, body)),
             Node::Function(names, body) => {
-                let function =
-                    Rc::new(Function { body: body.clone(), origin: self.origin.clone() });
+                let function = Rc::new(Function {
+                    body: body.clone(),
+                    origin: self.origin.clone(),
+                    only_says: self.only_says(body),
+                });
                 self.functions.extend(names.iter().map(|name| (name.clone(), function.clone())));
                 // It may be called from anywhere: a trap, a child, a later line.
                 self.subshell(|this| this.function(&function, &[]));
@@ -261,6 +272,15 @@ impl Walker<'_> {
         flow
     }
 
+    fn only_says(&self, body: &Node) -> bool {
+        let says = |word: &Word| {
+            tree::literal(word).is_some_and(|name| {
+                has(SAYS, &name) || self.functions.get(&name).is_some_and(|it| it.only_says)
+            })
+        };
+        !body.any(&|node| matches!(node, Node::Simple(it) if !it.assignments.is_empty() || !it.words.first().is_some_and(says)))
+    }
+
     pub(super) fn function(&mut self, function: &Function, args: &[Arg]) -> Stream {
         let zero = self.scope.parameters.first().cloned().unwrap_or_else(|| Arg::unknown("$0"));
         let parameters = std::mem::replace(
@@ -276,7 +296,12 @@ impl Walker<'_> {
     }
 
     pub(super) fn assign(&mut self, name: &str, value: Arg) {
-        self.guesses.insert(name.into(), value.path().map(str::to_owned));
+        let old = self.guesses.insert(name.into(), value.path().map(str::to_owned));
+        if value.unsure || (self.conditional && old.is_some_and(|old| !is_local(old.as_deref()))) {
+            self.unsure.insert(name.into());
+        } else if !self.conditional {
+            self.unsure.remove(name);
+        }
         self.reading.assignments.push(Assignment {
             name: name.into(),
             value,

@@ -114,6 +114,9 @@ const WRAPPERS: &[Wrapper] = &[
         code: "-c --command",
         ..opaque("script", "", "-c -E -I -O -B -T -m --command")
     },
+    opaque("arch cross-env fakeroot xvfb-run", "", "-arch -e -f -n -p -s"),
+    opaque("conda mamba micromamba", "run", "-n -p --name --prefix --cwd"),
+    Wrapper { after_dashes: true, operands: 1, ..opaque("mise", "x", "") },
     opaque("screen", "", "-S -c -e -h -p -s -t -T"),
     opaque("strace ltrace", "", "-o -e -s -p -u -E -P"),
     opaque("proxychains proxychains4 torsocks", "", "-f"),

@@ -145,7 +145,20 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
     if login.destination.is_none() {
         connection.doubt("the host is built at run time");
     }
-    let onward = search.remote(if line.trim().is_empty() { "sh" } else { &line }, command);
+    let mut onward = search.remote(if line.trim().is_empty() { "sh" } else { &line }, command);
+    let is_used = |name: &str| {
+        [&line, command.stdin.source()]
+            .iter()
+            .any(|text| text.contains(&format!("${name}")) || text.contains(&format!("${{{name}")))
+    };
+    onward.extend(
+        search
+            .carriers
+            .iter()
+            .filter(|set| is_used(&set.name))
+            .take(8)
+            .flat_map(|set| search.remote(&set.value.text, command)),
+    );
     if !onward.is_empty() {
         connection.doubt("the remote side calls ssh again");
         connection.suspects.extend(onward.iter().flat_map(Call::host_names).map(str::to_owned));

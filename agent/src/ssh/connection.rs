@@ -21,7 +21,7 @@ const HARMLESS_KEYS: &str = "addkeystoagent addressfamily batchmode bindaddress 
 
 /// Keys that do more on the same host, unless they are switched off.
 const WRITING_KEYS: [(&str, &str); 6] = [
-    ("localforward remoteforward dynamicforward tunnel tunneldevice gatewayports", TUNNEL),
+    ("dynamicforward tunnel tunneldevice gatewayports", TUNNEL),
     ("forwardagent gssapidelegatecredentials", AGENT),
     ("forwardx11 forwardx11trusted", X11),
     ("remotecommand sessiontype", "an option sets what runs"),
@@ -194,6 +194,12 @@ impl Connection {
             ("remotecommand", _) if names_a_program(value) => {
                 self.doubt("the remote line calls ssh again")
             }
+            ("localforward" | "remoteforward", _) => {
+                self.through(
+                    value.split_whitespace().nth(1).map_or("", |to| Target::with_port(to).name),
+                );
+                self.writes(TUNNEL);
+            }
             (_, Some(_)) if is_off && key != "sessiontype" => {}
             (_, Some((_, why))) => self.writes(why),
             _ if has(HARMLESS_KEYS, &key) => {}
@@ -253,10 +259,12 @@ impl Connection {
             Some(target) if !known.contains("://") || is_whole(known) => self.go_to(&target),
             None if arg.is_literal() || known.contains('/') => {}
             // A file that the line finds or makes itself.
-            None if arg
-                .guess
-                .as_deref()
-                .is_some_and(|likely| !likely.contains(':') && !likely.starts_with('-')) => {}
+            None if !arg.unsure
+                && arg.spellings().iter().all(|it| {
+                    it.guess
+                        .as_deref()
+                        .is_some_and(|likely| !likely.contains(':') && !likely.starts_with('-'))
+                }) => {}
             _ => self.go_somewhere(arg),
         }
     }

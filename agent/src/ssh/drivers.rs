@@ -14,7 +14,7 @@ const WHY: &str = "a tool that drives ssh itself";
 const IDLE: &str = "--help --version --syntax-check --list-hosts --list-tasks --list-tags";
 
 /// Tools that drive ssh when one of these words is among their operands.
-const BY_WORD: [(&str, &str); 12] = [
+const BY_WORD: [(&str, &str); 13] = [
     (
         "tsh gcloud az vagrant fly flyctl minikube docker-machine limactl colima multipass doctl",
         "ssh scp sftp",
@@ -33,6 +33,7 @@ const BY_WORD: [(&str, &str); 12] = [
     ("bolt", "run apply upload"),
     ("nix-copy-closure", "--to --from"),
     ("mutagen", "create"),
+    ("fab pm2", "deploy"),
 ];
 
 /// Tools that drive ssh when they are given one of these options.
@@ -52,7 +53,7 @@ const BY_URL: &str = "curl docker docker-compose podman nerdctl vim nvim vi code
 
 /// Options whose value names hosts, in one tool or another.
 const HOST_OPTIONS: &str =
-    "-H -w -r -S -l --host --hosts --limit --remote --sshlogin --target-host --build-host";
+    "-H -w -r -S -l -i --host --hosts --limit --remote --sshlogin --target-host --build-host";
 
 /// Variables whose value a program runs as a command.
 const COMMAND_VARIABLES: &str = "PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR \
@@ -60,6 +61,14 @@ const COMMAND_VARIABLES: &str = "PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDIT
 /// Variables that point a tool at a server.
 const URL_VARIABLES: &str =
     "DOCKER_HOST CONTAINER_HOST BUILDKIT_HOST LIBVIRT_DEFAULT_URI BORG_REPO RESTIC_REPOSITORY";
+
+/// Whether a text names one of the tools that drive ssh only sometimes.
+pub(super) fn is_named_in(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    words.any(|word| {
+        word == "borg" || BY_WORD.iter().chain(&BY_OPTION).any(|(names, _)| has(names, word))
+    })
+}
 
 pub(super) fn call(search: Search<'_>, program: &str, command: &Command) -> Option<Call> {
     let args = command.arguments();
@@ -80,22 +89,39 @@ pub(super) fn call(search: Search<'_>, program: &str, command: &Command) -> Opti
                 .iter()
                 .any(|option| option.is(cell) || (option.name.len() > 4 && option.may_be(cell)))
         })
+        || (program == "borg" && words().any(|word| repository_host(word).is_some()))
         || (takes_urls && words().any(|word| url_host(word).is_some()));
     if !drives || words().any(|word| has(IDLE, word)) || args.is_empty() {
         return None;
     }
     let mut call = Call::unreadable(program, &command.shown(), WHY);
     let parsed = options::permuted(args, HOST_OPTIONS);
-    let listed = parsed
-        .values(HOST_OPTIONS)
-        .chain(parsed.operands.first().copied().filter(|_| program == "ansible"));
+    let host_operands = match program {
+        "cssh" | "mssh" => usize::MAX,
+        _ => usize::from(has("ansible dbclient putty xxh", program)),
+    };
+    let listed =
+        parsed.values(HOST_OPTIONS).chain(parsed.operands.iter().copied().take(host_operands));
     let listed = listed
         .flat_map(|list| list.text.split([',', ' ']))
         .map(|host| Target::with_port(host).name);
     let is_name = |name: &&str| Host::new(None, name, None).is_ok();
-    call.via.extend(words().filter_map(url_host).filter(is_name).map(str::to_owned));
+    call.via.extend(
+        words()
+            .filter_map(|word| {
+                url_host(word).or(repository_host(word).filter(|_| program == "borg"))
+            })
+            .filter(is_name)
+            .map(str::to_owned),
+    );
     let names: Vec<_> = listed.filter(is_name).take(64).map(str::to_owned).collect();
     Some(call.suspecting(names).suspecting(search.hosts_in(&command.shown())))
+}
+
+/// The host of borg's `host:path`, which is neither `path::archive` nor a pattern such as `re:x`.
+fn repository_host(word: &str) -> Option<&str> {
+    let target = Target::of_path(word.split("::").next()?, "")?;
+    (target.name.len() > 2 && !word.starts_with('-')).then_some(target.name)
 }
 
 /// The host of an ssh URL in a word. A git repository's address is git's own business.

@@ -19,7 +19,7 @@ const INERT: &str = ": . [ [[ ack ag alias apk apropos apt apt-cache apt-get apt
     sha1sum sha256sum shasum shellcheck shfmt sleep snap sort source ss ssh-add ssh-keygen ssh-keyscan stat strings svn \
     systemctl tac tail tar tee test tldr tmux touch tr trap tree true tsc type typeset ufw umount unalias uniq unset unzip \
     update-rc.d useradd usermod vi vim vitest wait wc wget whatis whence where whereis which winget xargs xclip xxd yes yq \
-    yum zcat zgrep zip zypper maisecrets maisecrets-admin claude codex make \
+    yum zcat zgrep zip zypper jj patch eza exa lsd sd delta pandoc codespell maisecrets maisecrets-admin claude codex make \
     add-content get-childitem get-command get-content get-help get-item get-process get-service select-string \
     set-content test-path write-host write-output findstr";
 
@@ -55,15 +55,18 @@ const STARTS_PROCESS: &str = "subprocess system popen popen2 popen3 popen4 open2
 const PROSE: &str = "is are was to the and or not in on for from with into via over key keys access config \
     connection support tunnel server client agent failed error";
 
+/// Even where a remote command would start, these show a sentence.
+const PROSE_LATER: &str = "is are was the and or not with from into via over to";
 /// Before a program's name, these show a sentence.
 const PROSE_BEFORE: &str =
     "a an the over via using use uses with without of for to in on by and or no not add fix";
 /// Options and verbs whose value is a name, and never a program.
 const NAMING: &str = "--name --hostname --network --label --tag --type --kind --protocol --transport --scheme --profile \
-    --service --key-name --key-names --filter --grep describe create delete update get show";
+    --service --filter --grep describe create delete update get show restart stop logs";
 
 pub(super) fn gives_a_name(word: &str) -> bool {
-    has(NAMING, word.split('=').next().unwrap_or(word))
+    let word = word.split('=').next().unwrap_or(word);
+    has(NAMING, word) || (word.starts_with("--") && word.trim_end_matches('s').ends_with("-name"))
 }
 
 pub(crate) fn is_inert(program: &str) -> bool {
@@ -184,7 +187,15 @@ pub(crate) fn inline_code(program: &str, command: &Command) -> Option<String> {
 }
 
 fn starts_process(program: &str, code: &str) -> bool {
-    let mut words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let is_gap = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let mut words = code.split_inclusive(is_gap).filter_map(|word| {
+        let bare = word.trim_end_matches(is_gap);
+        // Python calls with brackets, so "the system uses" is prose.
+        (!program.starts_with("py")
+            || word.ends_with('(')
+            || has("subprocess pexpect plumbum", bare))
+        .then_some(bare)
+    });
     let pipes = || {
         code.contains("| \"")
             || code.contains("|\"")
@@ -215,15 +226,44 @@ fn is_command(search: Search<'_>, launcher: &str, words: &[Arg], all: &[Arg]) ->
     }
     // Some launchers add the remaining arguments themselves.
     let before = all.len().checked_sub(words.len() + 1).and_then(|at| all.get(at));
+    let mut earlier = all
+        .iter()
+        .take(all.len() - words.len())
+        .rev()
+        .skip_while(|arg| has("-i -t -it -T", &arg.text));
+    let is_container = has("docker docker-compose podman", launcher)
+        && earlier.next().is_some_and(|verb| verb.text == "exec");
     match rest.first() {
         _ if launcher.ends_with("parallel") => true,
-        _ if gives_a_name(&first.text) || before.is_some_and(|it| has(NAMING, &it.text)) => false,
+        _ if gives_a_name(&first.text)
+            || before.is_some_and(|it| !it.text.contains('=') && gives_a_name(&it.text))
+            || is_container =>
+        {
+            false
+        }
         None => before.is_some_and(|before| before.text == "--"),
-        Some(next) if has(PROSE, &next.text) => false,
+        Some(_) if is_prose(&rest.iter().take(8).map(|arg| &*arg.text).collect::<Vec<_>>()) => {
+            false
+        }
         Some(_) if !names::is_program(&name) || first.text.contains('=') => true,
         Some(_) => Search { hops: super::MAX_HOPS, ..search }
             .program(&name, &Command::of(words.iter().take(256).cloned().collect()))
             .is_some(),
+    }
+}
+
+/// Whether the words after a program's name are anything but its arguments.
+fn is_prose(words: &[&str]) -> bool {
+    let is_among = |cell, word: &str| has(cell, &word.to_ascii_lowercase());
+    match words {
+        [] => true,
+        [_, second, ..] if second.contains(":/") || second.contains('@') => false,
+        [first, rest @ ..] => {
+            is_among(PROSE, first)
+                || first.ends_with(',')
+                || (!first.starts_with('-')
+                    && rest.first().is_some_and(|second| is_among(PROSE_LATER, second)))
+        }
     }
 }
 
@@ -247,9 +287,9 @@ fn holds_command(text: &str) -> bool {
         let prelude =
             words.iter().take_while(|word| is_prelude(word) || word.contains('=')).count();
         (0..words.len()).any(|at| match words.split_at(at) {
-            (before, [name, next, more @ ..]) if is_name(name) && !is_among(PROSE, next) => {
+            (before, [name, rest @ ..]) if is_name(name) && !is_prose(rest) => {
                 at <= prelude
-                    || (!more.is_empty()
+                    || (rest.len() > 1
                         && before.last().is_none_or(|word| !is_among(PROSE_BEFORE, word)))
             }
             _ => false,

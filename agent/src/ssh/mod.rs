@@ -23,7 +23,7 @@ pub(crate) use client::Login;
 pub(crate) use mentions::{inline_code, is_inert};
 pub(crate) use names::names_a_program;
 
-use crate::shell::{self, Arg, Command, Files, Reading};
+use crate::shell::{self, Arg, Assignment, Command, Files, Reading};
 
 /// How many times we follow ssh into a remote line. Deeper ones are unreadable without a look.
 const MAX_HOPS: usize = 3;
@@ -36,6 +36,8 @@ struct Search<'a> {
     hops: usize,
     /// The values of `RSYNC_RSH`.
     remote_shells: &'a [&'a Arg],
+    /// The variables whose values name an ssh program.
+    carriers: &'a [&'a Assignment],
     /// The text that the line writes into files, by their names.
     written: &'a BTreeMap<String, &'a str>,
 }
@@ -51,7 +53,20 @@ fn search(reading: &Reading, files: &dyn Files, hops: usize) -> Vec<Call> {
     let written = writes
         .map(|write| (shell::program_name(write.target.likely()), write.content.source()))
         .collect();
-    let search = Search { reading, files, hops, remote_shells: &remote_shells, written: &written };
+    let carriers: Vec<_> = reading
+        .assignments
+        .iter()
+        .filter(|set| !set.name.starts_with("GIT_SSH") && names_a_program(&set.value.text))
+        .take(256)
+        .collect();
+    let search = Search {
+        carriers: &carriers,
+        reading,
+        files,
+        hops,
+        remote_shells: &remote_shells,
+        written: &written,
+    };
     let mut calls: Vec<_> = reading
         .past_limit
         .iter()
@@ -82,6 +97,9 @@ impl<'a> Search<'a> {
 
     fn command(self, command: &Command) -> Vec<Call> {
         let program = command.program();
+        if command.args.first().is_some_and(|path| path.text.starts_with("/etc/init.d/")) {
+            return Vec::new();
+        }
         if names::is_program(&program) {
             return self.program(&program, command).into_iter().collect();
         }
@@ -101,7 +119,8 @@ impl<'a> Search<'a> {
     /// The calls that another machine's shell would make from this code.
     fn remote(self, code: &str, sender: &Command) -> Vec<Call> {
         let input = sender.stdin.loaded(self.files);
-        match (names_a_program(code) || names_a_program(input.source()), self.hops < MAX_HOPS) {
+        let may_call = |text| names_a_program(text) || drivers::is_named_in(text);
+        match (may_call(code) || may_call(input.source()), self.hops < MAX_HOPS) {
             (false, _) => Vec::new(),
             (true, true) => {
                 search(&shell::read_remote(code, input), &shell::NoFiles, self.hops + 1)
@@ -113,9 +132,6 @@ impl<'a> Search<'a> {
     /// The safety net: text that may run, and names an ssh program.
     fn unexplained(self) -> Vec<Call> {
         let blind = &self.reading.blind;
-        let in_variable = blind.iter().any(|blind| blind.from_variables)
-            && (self.reading.assignments.iter())
-                .any(|set| !set.name.starts_with("GIT_SSH") && names_a_program(&set.value.text));
         let mut checked: Vec<(Rc<str>, bool)> = Vec::new();
         let mut calls = Vec::new();
         for blind in blind {
@@ -128,12 +144,21 @@ impl<'a> Search<'a> {
             );
             checked.extend(first.then(|| (blind.source.clone(), named)));
             if named
-                || (blind.from_variables && (in_variable || names::may_build_one(&blind.shown)))
+                || (blind.from_variables
+                    && (!self.carriers.is_empty() || names::may_build_one(&blind.shown)))
             {
                 let call = Call {
                     place: blind.place.clone(),
                     ..Call::unreadable("shell", &blind.shown, blind.why)
                 };
+                // `$SSH vault1`
+                let rest = blind
+                    .shown
+                    .split_once(' ')
+                    .filter(|(program, _)| blind.from_variables && names::may_build_one(program));
+                let call = call.suspecting(
+                    rest.iter().flat_map(|(_, rest)| self.hosts_in(&format!("ssh {rest}"))),
+                );
                 calls.push(call.suspecting(self.hosts_in(if first { &blind.source } else { "" })));
             }
         }

@@ -25,7 +25,11 @@ pub(crate) fn load(user_dir: &Path) -> UserSettings {
     match read(&path(user_dir)) {
         Ok((_, settings)) => UserSettings { settings, problem: None },
         Err(error) => {
-            UserSettings { settings: Settings::strictest(), problem: Some(format!("{error:#}")) }
+            let bytes = files::read(&path(user_dir), MAX_BYTES).ok().flatten().unwrap_or_default();
+            UserSettings {
+                settings: Settings::strictest(&bytes),
+                problem: Some(format!("{error:#}")),
+            }
         }
     }
 }
@@ -52,7 +56,9 @@ pub(crate) fn update(
 
 fn read(path: &Path) -> Result<(String, Settings)> {
     let parsed = || -> Result<_> {
-        let bytes = files::read(path, MAX_BYTES)?.unwrap_or_default();
+        let bytes = files::read(path, MAX_BYTES)?;
+        anyhow::ensure!(bytes.is_some() || !path.is_symlink(), "it is a link that leads nowhere");
+        let bytes = bytes.unwrap_or_default();
         let settings = Settings::parse(&bytes)?;
         Ok((String::from_utf8(bytes)?, settings))
     };

@@ -79,10 +79,28 @@ impl Masker {
         match output {
             Value::String(text) => self.text(text).map(|masked| *text = masked).is_some(),
             Value::Array(items) => items.iter_mut().fold(false, |any, item| self.json(item) | any),
-            // The client checks the output's `type`, and decodes a picture's `base64`.
+            Value::Number(number) => {
+                // A short one is more likely a count that the client needs.
+                let masked = Some(number.to_string())
+                    .filter(|digits| digits.len() > 4)
+                    .and_then(|digits| self.text(&digits));
+                masked.map(|masked| *output = masked.into()).is_some()
+            }
             Value::Object(fields) => {
-                (fields.iter_mut().filter(|(name, _)| !matches!(name.as_str(), "type" | "base64")))
-                    .fold(false, |any, (_, field)| self.json(field) | any)
+                let mut any = false;
+                for (name, mut field) in std::mem::take(fields) {
+                    // The client checks the names and `type` of its own fields, and decodes `base64`.
+                    let is_word =
+                        |text: &str| text.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+                    let is_own =
+                        name == "base64" || (name == "type" && field.as_str().is_some_and(is_word));
+                    let masked = self
+                        .text(&name)
+                        .filter(|masked| !is_word(&name) || Placeholder::whole(masked).is_some());
+                    any |= masked.is_some() | (!is_own && self.json(&mut field));
+                    fields.insert(masked.unwrap_or(name), field);
+                }
+                any
             }
             _ => false,
         }

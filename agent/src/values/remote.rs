@@ -7,7 +7,7 @@ use crate::shell::{
     options::{self, Parsed, has},
 };
 
-const STDIN: &str = "- /dev/stdin";
+const STDIN: &str = "- /dev/stdin /dev/fd/0 /proc/self/fd/0";
 const GREP_VALUED: &str = "-f -e -m -A -B -C --file --regexp --max-count --after-context --before-context --context --include --exclude";
 const GREP_WHOLE_LINES: &str = "-F -i -n -c -l -L -h -H -w -x -v -q -s -r -a -I -m -A -B -C --fixed-strings --ignore-case \
     --line-number --count --files-with-matches --no-filename --with-filename --word-regexp --line-regexp --invert-match \

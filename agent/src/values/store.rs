@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Placeholder;
@@ -14,6 +14,7 @@ use crate::files::{self, Readers};
 
 pub(crate) const MAX_VALUE_BYTES: usize = 4096;
 const MAX_FILE_BYTES: usize = 64 << 10;
+pub(crate) const MAX_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const FORMAT: u32 = 1;
 
 /// It has no `Debug`, so that no message can show the value.
@@ -48,6 +49,13 @@ pub(crate) fn load(user_dir: &Path, now: Timestamp) -> Vec<Stored> {
             Ok(stored) if stored.expires <= now => drop(fs::remove_file(entry.path())),
             Ok(stored) if stored.format == FORMAT && !stored.value.is_empty() => {
                 values.push(stored)
+            }
+            // A damaged file, or one of a later format, has no expiry that we can read.
+            _ if entry.metadata().and_then(|it| it.modified()).is_ok_and(|then| {
+                then.elapsed().is_ok_and(|age| age > MAX_LIFE.unsigned_abs())
+            }) =>
+            {
+                drop(fs::remove_file(entry.path()))
             }
             _ => {}
         }
@@ -88,6 +96,12 @@ pub(crate) fn add(
         }
     }
     bail!("found no free placeholder; remove some values")
+}
+
+/// The placeholder of every file, a damaged one too.
+pub(crate) fn placeholders(user_dir: &Path) -> Vec<Placeholder> {
+    let files = fs::read_dir(folder(user_dir)).into_iter().flatten().flatten();
+    files.filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok()).collect()
 }
 
 /// Says whether there was such a value.

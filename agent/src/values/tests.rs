@@ -138,6 +138,10 @@ fn a_value_is_masked_in_any_letter_case_in_json_and_in_a_url() {
         json!({"stdout": ["⟦EMAIL_c3⟧, ⟦NAME_01⟧"], "stderr": "⟦EMAIL_c3⟧ ?q=⟦EMAIL_c3⟧"})
     );
     assert!(!masker.json(&mut output));
+    let (number, short) = (placeholder("ID_01"), placeholder("PART_01"));
+    let mut output = json!({"48151623": 48151623, "stdout": 7, "type": "text"});
+    assert!(Masker::new([(&number, "48151623"), (&short, "t")]).json(&mut output));
+    assert_eq!(output, json!({"⟦ID_01⟧": "⟦ID_01⟧", "stdout": 7, "type": "text"}));
 }
 
 #[test]

@@ -49,7 +49,10 @@ fn hands_over(tool: &str) -> bool {
 pub(super) fn render(Reply { action, notice, .. }: Reply) -> Output {
     let fields = match action {
         // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
-        Action::Ask(reason) | Action::Deny(reason) => return Output::Block(reason),
+        Action::Ask(reason) | Action::Deny(reason) => {
+            // A block has no place for a notice but its reason.
+            return Output::Block(crate::text::join([reason].into_iter().chain(notice), "\n"));
+        }
         Action::Nothing => Value::Null,
         Action::Answer(text) | Action::Swallow(text) => {
             json!({"decision": "block", "reason": text})

@@ -38,7 +38,8 @@ impl Lower<'_> {
         let written = self.text(part.span);
         match &part.kind {
             P::Literal(_) | P::ZshQualifiedGlob(_) => {
-                hides_syntax(written, quoted) || shells_differ(written)
+                (hides_syntax(written, quoted) && quoted_list(written).is_none())
+                    || shells_differ(written)
             }
             P::SingleQuoted { .. } => shells_differ(written),
             P::DoubleQuoted { parts, .. } => parts.iter().any(|part| self.is_misread(part, true)),
@@ -67,6 +68,10 @@ impl Lower<'_> {
                     return unquote(written, pieces);
                 }
                 Piece::Quoted(unescape(written, IN_DOUBLE_QUOTES))
+            }
+            P::Literal(_) if !quoted && let Some(list) = quoted_list(written) => {
+                self.take(part.span);
+                Piece::Bare(list)
             }
             // zsh's `=(…)` and `*(e:…:)` run code, so the text stays unread.
             P::Literal(_) | P::ZshQualifiedGlob(_) => {
@@ -131,9 +136,11 @@ impl Lower<'_> {
         if !self.take_unless_it_runs(span) {
             // Within double quotes, single ones in an operand quote nothing.
             let operand = operand.filter(|_| !(quoted && written.contains('\'')));
-            return Piece::Expansion {
-                written: "${…}".into(), quoted, inner: self.words(operand)
-            };
+            let start = written.split_once(":-").map(|(start, _)| start);
+            let start = start
+                .filter(|start| start.chars().skip(2).all(|c| c.is_alphanumeric() || c == '_'));
+            let written = start.map_or("${…}".into(), |start| format!("{start}:-…}}"));
+            return Piece::Expansion { written, quoted, inner: self.words(operand) };
         }
         match name {
             Some(name) => Piece::Variable { name, written, quoted },
@@ -217,6 +224,14 @@ impl Lower<'_> {
 
 fn operand(parameter: &ast::ParameterExpansion) -> Option<&ast::Word> {
     parameter.bourne()?.operand_word_ast()
+}
+
+/// The parser leaves the quotes in a list such as `{'a','b'}`.
+fn quoted_list(written: &str) -> Option<String> {
+    let (_, list) = written.split_once('{')?;
+    let is_list = list.split_once('}')?.0.contains(',')
+        && !written.contains(['$', '`', '\\', '(', ';', '|', '&', '<', '>', '#']);
+    <[String; 1]>::try_from(shlex::split(written).filter(|_| is_list)?).ok().map(|[word]| word)
 }
 
 fn is_balanced(text: &str) -> bool {

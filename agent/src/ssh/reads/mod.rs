@@ -33,8 +33,9 @@ pub(super) fn check(commands: &[Plain], rules: ReadRules<'_>) -> Result<(), Stri
         .enumerate()
         .filter(|(_, it)| it.args.first().is_some_and(|name| name.text == "cd"));
     let among_logs = match (moves.next(), moves.next()) {
-        (Some((0, Plain { args, .. })), None) => {
+        (Some((0, Plain { args, chained: true, .. })), None) => {
             args.len() == 2
+                && commands.get(1).is_some_and(|next| !next.piped)
                 && args.last().is_some_and(|folder| is_log(&format!("{}/", folder.text), false))
         }
         _ => false,
@@ -123,7 +124,10 @@ impl Read {
         if let Some(option) = alone.chain(parsed.options.iter().cloned()).find(is_denied) {
             return refuse(&option);
         }
-        if let Some(word) = args.iter().find(|arg| has(self.denied, &arg.text)) {
+        if let Some(word) = args.iter().find(|arg| {
+            has(self.denied, &arg.text)
+                || self.denied_within.split_whitespace().any(|text| arg.text.contains(text))
+        }) {
             return Err(Some(format!("{} is not harmless", word.text)));
         }
         if let Some(option) =
@@ -150,6 +154,9 @@ impl Read {
             Operands::Only(words) => operands.iter().all(|operand| has(words, &operand.text)),
             Operands::NameThen(word) => {
                 matches!(operands, [name, last] if !name.glob && !name.text.contains('/') && last.text == word)
+            }
+            Operands::Without(flag) => {
+                operands.first().is_none_or(|flags| !flags.text.contains(flag))
             }
             Operands::Format => operands.iter().all(|operand| operand.text.starts_with('+')),
             Operands::Filter if !files.is_empty() || !one_pattern => {

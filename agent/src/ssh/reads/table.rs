@@ -14,6 +14,8 @@ pub(super) struct Read {
     pub valued: &'static str,
     /// Options and words that change something, run something or show a file.
     pub denied: &'static str,
+    /// Text that no argument may hold.
+    pub denied_within: &'static str,
     /// If not empty, no other option is harmless.
     pub only: &'static str,
     /// If not empty, one of these options must be given.
@@ -28,6 +30,8 @@ pub(super) enum Operands {
     Any,
     AtMost(usize),
     Only(&'static str),
+    /// The first may be a word of flags, but not with this one.
+    Without(char),
     /// A name, and then this word.
     NameThen(&'static str),
     /// As `date` takes.
@@ -40,7 +44,7 @@ pub(super) enum Operands {
     Lines,
 }
 
-use Operands::{Any, AtMost, Filter, Format, Lines, Logs, NameThen, Only};
+use Operands::{Any, AtMost, Filter, Format, Lines, Logs, NameThen, Only, Without};
 
 const fn always(programs: &'static str, operands: Operands) -> Read {
     Read {
@@ -50,6 +54,7 @@ const fn always(programs: &'static str, operands: Operands) -> Read {
         before: "",
         valued: "",
         denied: "",
+        denied_within: "",
         only: "",
         needs: "",
         pattern: false,
@@ -95,7 +100,7 @@ const fn git(subcommands: &'static [&'static str], operands: Operands) -> Read {
 
 const fn kubectl(read: Read, subcommands: &'static [&'static str]) -> Read {
     let denied = "--kubeconfig --server -s --raw --profile --profile-output --log-file --cache-dir -k --kustomize --filename";
-    Read { denied, ..verbs(read, "-n --namespace --context", subcommands) }
+    Read { denied, denied_within: "-file", ..verbs(read, "-n --namespace --context", subcommands) }
 }
 
 const COMPOSE: &str = "-f --file -p --project-name --project-directory --profile";
@@ -139,7 +144,7 @@ pub(super) const READS: &[Read] = &[
     ),
     Read {
         needs: "-p --property",
-        denied: "-H --host -M --machine Environment",
+        denied_within: "Environment Credential",
         ..systemctl(status("systemctl", Any), &["show"])
     },
     Read {
@@ -149,8 +154,8 @@ pub(super) const READS: &[Read] = &[
     // BSD's `e` shows each process's environment.
     Read {
         valued: "-o -p -u -U -C -g -G -t --sort --pid --ppid",
-        denied: "e -E eww auxe auxeww axe axeww",
-        ..status("ps", Any)
+        denied: "-E",
+        ..status("ps", Without('e'))
     },
     status(
         "pgrep pidof pstree w who groups stat readlink realpath basename dirname test [ false sleep type printf",
@@ -273,10 +278,8 @@ pub(super) const READS: &[Read] = &[
         ..git(&["branch tag"], AtMost(0))
     },
     // status: filters
-    Read {
-        valued: "-d -f -c -b -s -w --delimiter --fields",
-        ..status("cut uniq column nl tac cat", Filter)
-    },
+    Read { valued: "-d -f -c -b --delimiter --fields", ..status("cut", Filter) },
+    status("uniq column nl tac cat", Filter),
     status("tr", AtMost(2)),
     Read { only: "-n", ..status("sed", Lines) },
     // logs

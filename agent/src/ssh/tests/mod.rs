@@ -87,6 +87,10 @@ fn scripts_are_followed_and_a_call_names_its_file_and_line() {
         "for f in ops/lib/*.sh; do . $f; done",
         "PATH=ops/lib:$PATH steps.sh",
         "release",
+        "cp ops/lib/*.sh /tmp/ && bash /tmp/steps.sh",
+        "D=$(cd ops/lib || exit 1; pwd); sh $D/steps.sh",
+        "D=${D:-$(dirname ./ops/lib/x)}; sh $D/steps.sh",
+        "a() { b; }; b() { c; }; c() { d; }; d() { sh steps.sh; }; cd ops/lib; a",
     ] {
         let calls = calls_in(line, &home.context());
         let place = calls
@@ -108,6 +112,20 @@ fn scripts_are_followed_and_a_call_names_its_file_and_line() {
         "sh \"$SCRIPT\"",
     ] {
         assert_eq!(verdict(&calls_in(line, &home.context())), "pass", "{line}");
+    }
+    for launcher in [
+        "retry() { shift; \"$@\"; }; retry 3",
+        "env $(cat .env) bash",
+        "$SUDO bash",
+        "conda run -n a",
+        "nix develop -c",
+        "npx cross-env A=1",
+    ] {
+        assert_eq!(
+            verdict(&calls_in(&format!("{launcher} ops/deploy.sh"), &home.context())),
+            "unreadable",
+            "{launcher}"
+        );
     }
     home.write("project/long.sh", "true\n".repeat(300_000));
     assert_eq!(verdict(&calls_in("./long.sh", &home.context())), "unreadable");
