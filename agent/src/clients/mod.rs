@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(unix)]
 pub(crate) use claude_code::transcript::is_result_of;
+pub(crate) use codex::patch::edits as patch_edits;
 pub(crate) use event::{
     Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
 };

@@ -16,6 +16,7 @@ use crate::{
 };
 
 const CHANGES_US: &str = "it changes the settings or state of maisecrets";
+const PACKAGE_MANAGERS: &str = "apt apt-get brew cargo dnf dpkg rpm yum";
 /// Programs that type text, now or later. `stuff` is screen's.
 const TYPISTS: &str = "tmux stuff zellij wezterm kitty kitten xdotool osascript expect at batch crontab launchctl schtasks";
 
@@ -32,6 +33,14 @@ pub(super) fn judge(command: &Command, dirs: &Dirs) -> Option<Finding> {
         if guarded::is_client(&program) && guarded::sheds_hooks(command) {
             return Some(Finding::ask(command.shown(), "it switches a client's hooks off"));
         }
+    }
+    let has_word = |cell| command.arguments().iter().any(|arg| has(cell, &arg.text));
+    let uninstalls = has(PACKAGE_MANAGERS, &program)
+        && has_word("maisecrets")
+        && has_word("uninstall remove purge --remove --purge --erase -r -e -P");
+    let runs_us = |code: String| holds_command(&code) && ssh::starts_process(&program, &code);
+    if uninstalls || ssh::inline_code(&program, command).is_some_and(runs_us) {
+        return Some(Finding::ask(command.shown(), CHANGES_US));
     }
     let ours = names().position(|name| name == "maisecrets")?;
     let args = command.args.get(ours + 1..)?;
@@ -69,16 +78,6 @@ fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {
 
 /// Code that we could not read, and that holds one of those commands.
 pub(super) fn blind(reading: &Reading) -> Option<Finding> {
-    let holds_command = |text: &str| {
-        text.match_indices("maisecrets").any(|(at, name)| {
-            let rest = text.get(at + name.len()..).unwrap_or_default().trim_start_matches(".exe");
-            let verb = rest
-                .trim_start_matches([')', '"', '\''])
-                .strip_prefix(' ')
-                .and_then(|rest| rest.split_whitespace().next());
-            verb.is_some_and(|verb| has("settings install uninstall policy value hook", verb))
-        })
-    };
     let mut blind = reading.blind.iter().collect::<Vec<_>>();
     blind.dedup_by(|a, b| std::rc::Rc::ptr_eq(&a.source, &b.source));
     blind.into_iter().find_map(|blind| {
@@ -91,5 +90,15 @@ pub(super) fn blind(reading: &Reading) -> Option<Finding> {
         } else {
             holds_command(&blind.source).then(|| Finding::ask(blind.shown.clone(), CHANGES_US))
         }
+    })
+}
+
+fn holds_command(text: &str) -> bool {
+    text.match_indices("maisecrets").any(|(at, name)| {
+        let rest = text.get(at + name.len()..).unwrap_or_default().trim_start_matches(".exe");
+        let words =
+            rest.trim_start_matches([')', '"', '\'']).strip_prefix([' ', ',']).unwrap_or_default();
+        let verb = words.split([' ', '"', '\'', ',', '[']).find(|word| !word.is_empty());
+        verb.is_some_and(|verb| has("settings install uninstall policy value hook", verb.trim()))
     })
 }

@@ -55,6 +55,18 @@ impl<'a> Guard<'a> {
         let of_command =
             |command| commands::judge(command, self.dirs).or_else(|| self.writes(command));
         let mut findings: Vec<_> = reading.commands.iter().filter_map(of_command).collect();
+        for command in reading.commands.iter().filter(|command| command.program() == "apply_patch")
+        {
+            let patch = format!(
+                "{}\n{}",
+                crate::shell::Arg::join(command.arguments()),
+                command.stdin.source()
+            );
+            let edits = crate::clients::patch_edits(&patch);
+            findings.extend(
+                command.cwds.iter().flat_map(|cwd| Guard::new(self.dirs, cwd).edits(&edits)),
+            );
+        }
         findings.extend(commands::blind(reading));
         findings.dedup();
         findings

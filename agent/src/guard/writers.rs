@@ -12,7 +12,7 @@ use crate::{
 /// Programs that change their operands, and how much of each.
 const WRITERS: [(&str, Reach); 2] = [
     ("rm rmdir unlink shred trash", Reach::Tree),
-    ("truncate touch ln link sponge patch vi vim nvim nano ed ex emacs sudoedit", Reach::File),
+    ("truncate sd ln link sponge patch vi vim nvim nano ed ex emacs sudoedit", Reach::File),
 ];
 /// Programs that we know not to run their arguments, but that change a file which they name.
 const MAY_WRITE: &str = "chmod chown chgrp gzip gunzip bzip2";
@@ -82,7 +82,6 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
                 "sponge" => {
                     Effect::Content { content: command.stdin.clone(), append: parsed.has("-a") }
                 }
-                "touch" => Effect::Content { content: Stream::Text("".into()), append: true },
                 _ if *reach == Reach::Tree => Effect::Remove,
                 _ => Effect::Unknown,
             };
@@ -99,7 +98,7 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
             Reach::Tree,
             Effect::Remove,
         ),
-        "sed" | "gsed" | "perl" | "yq" | "awk" | "gawk" if in_place => {
+        "sed" | "gsed" | "perl" | "ruby" | "yq" | "awk" | "gawk" if in_place => {
             add(operands, Reach::File, Effect::Edit(Arg::join(&command.args)))
         }
         "tar"
@@ -107,12 +106,7 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
                 && !operands.first().is_some_and(|mode| mode.text.starts_with('x')) => {}
         _ if !outputs.is_empty() => {
             for output in parsed.values(outputs) {
-                // An archive that is unpacked into one of these likely holds its configuration.
-                let is_own = has(
-                    ".ssh .claude .codex",
-                    output.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default(),
-                );
-                add(&[output], if is_own { Reach::Tree } else { Reach::File }, Effect::Unknown);
+                add(&[output], filling(output), Effect::Unknown);
             }
         }
         "scp" | "rsync" | "cp" => {
@@ -126,6 +120,9 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
             // What `cp` does to a single file is among the command's writes.
             if program != "cp" {
                 add(&[target], Reach::File, Effect::Unknown);
+            }
+            if inside.len() < sources.len() {
+                add(&[target], filling(target), Effect::Unknown);
             }
             if program != "cp" || parsed.has("-r -R -a --recursive --archive") {
                 add(&inside.iter().collect::<Vec<_>>(), Reach::Tree, Effect::Unknown);
@@ -164,7 +161,7 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
                     code.replace(' ', "").replace('"', "'").replace("','", "/").replace("'/'", "/");
                 let both = format!("{code}\n{joined}");
                 let quoted = both
-                    .split(['\'', '"'])
+                    .split(['\'', '"', '`', '}'])
                     .filter(|text| text.contains('/') && !text.contains('\n'))
                     .take(MAX_TOUCHES);
                 // Code often joins the home folder to a path such as `.ssh/config` by itself.
@@ -184,4 +181,10 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
         },
     }
     touches
+}
+
+/// Unknown files that go into one of these folders likely hold its configuration.
+fn filling(folder: &Arg) -> Reach {
+    let name = folder.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    if has(".ssh .claude .codex", name) { Reach::Tree } else { Reach::File }
 }

@@ -6,7 +6,7 @@ use super::{
     Arg, Stream,
     arg::SUBSTITUTION,
     scripts::Written,
-    tree::{Body, Piece, Word},
+    tree::{self, Body, Node, Piece, Word},
     walk::Walker,
 };
 
@@ -113,6 +113,10 @@ impl Walker<'_> {
                     self.guess_expansion(written, inner.first()).as_deref(),
                 );
             }
+            // `eval "$(ssh-agent -s)"` only sets variables.
+            Piece::Output { body: Body::Parsed(node), .. } if starts_agent(node) => {
+                builder.quoted("SSH_AUTH_SOCK=…")
+            }
             Piece::Output { body, quoted } => {
                 let output = match self.substitute(body) {
                     file @ Stream::File(_) => file.loaded(self.context.files),
@@ -166,6 +170,7 @@ impl Walker<'_> {
             // Only what the line adds to it matters.
             ("PATH", ..) => Some(String::new()),
             ("XDG_CONFIG_HOME", ..) => Some(text(&self.context.home.join(".config"))),
+            ("USER", ..) => self.context.home.file_name().map(|name| text(name.as_ref())),
             ("TMPDIR", ..) => Some("/tmp".into()),
             ("BASH_SOURCE", ..) => self.origin.script.as_deref().map(text),
             (_, _, Ok(number)) => self.scope.parameters.get(number)?.path().map(str::to_owned),
@@ -215,4 +220,15 @@ impl Walker<'_> {
 
 pub(super) fn is_local(value: Option<&str>) -> bool {
     value.is_some_and(|value| !value.contains(':'))
+}
+
+fn starts_agent(node: &Node) -> bool {
+    let Node::Sequence(nodes) = node else { return false };
+    let [Node::Simple(simple)] = nodes.as_slice() else { return false };
+    let words: Option<Vec<_>> = simple.words.iter().map(tree::literal).collect();
+    simple.assignments.is_empty()
+        && simple.redirects.is_empty()
+        && words.is_some_and(|words| {
+            matches!(words.join(" ").as_str(), "ssh-agent" | "ssh-agent -s" | "ssh-agent -k")
+        })
 }

@@ -10,6 +10,8 @@ use super::{
 
 const XARGS_VALUED: &str = "-a -d -E -I -J -L -n -P -R -s -S -e? -i? -l? --arg-file --delimiter \
     --max-args --max-procs --max-chars --process-slot-var";
+/// Launchers whose grammar we do not follow.
+const RUNS_SOME_ARGUMENT: &str = "at batch concurrently devbox entr env-cmd hyperfine nix-shell nodemon parallel retry sops watchexec";
 const LISTS_FILES: &str = "find fd ls git locate grep rg";
 const TMUX_RUNS: &str = "new new-session neww new-window splitw split-window respawnp respawn-pane \
     respawnw respawn-window run run-shell if if-shell popup display-popup pipep pipe-pane send \
@@ -25,6 +27,9 @@ impl Walker<'_> {
             "fd" | "fdfind" => self.child(|this| this.find(args, "-x -X --exec --exec-batch")),
             "tmux" => self.child(|this| this.doubting(LAUNCHER, |this| this.tmux(args))),
             "git" => self.child(|this| this.doubting(LAUNCHER, |this| this.git(args))),
+            _ if has(RUNS_SOME_ARGUMENT, program) => {
+                self.child(|this| this.doubting(LAUNCHER, |this| this.scripts_among(args)))
+            }
             "nix" => {
                 let command = args
                     .split(|arg| has("-c --command", &arg.text))
@@ -37,6 +42,17 @@ impl Walker<'_> {
                 });
             }
             _ => {}
+        }
+    }
+
+    fn scripts_among(&mut self, args: &[Arg]) {
+        let words = Arg::join(args) + " " + self.scope.stdin.source();
+        for word in words
+            .split_whitespace()
+            .filter(|word| word.starts_with("./") || word.ends_with(".sh"))
+            .take(16)
+        {
+            self.run_script(&Arg::literal(word), &[]);
         }
     }
 

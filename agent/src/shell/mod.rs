@@ -16,6 +16,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod unwrap;
 mod walk;
 mod wrappers;
 

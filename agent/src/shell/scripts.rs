@@ -133,6 +133,8 @@ impl Walker<'_> {
         if has("/dev/stdin /dev/fd/0", &file.text) {
             return self.read_stdin();
         }
+        let beside = self.beside_script(file);
+        let file = beside.as_ref().unwrap_or(file);
         let mut outputs = Vec::new();
         for path in self
             .paths(file)
@@ -145,6 +147,23 @@ impl Walker<'_> {
             }
         }
         self.concatenate(outputs)
+    }
+
+    /// A script finds its own folder in many ways. So where its `$DIR/name` leads nowhere, the
+    /// file of that name beside it or one folder up is the likely one.
+    fn beside_script(&self, file: &Arg) -> Option<Arg> {
+        let exists = |path: &PathBuf| {
+            self.written.contains_key(path) || self.context.files.real(path).is_some()
+        };
+        let (_, name) = file.text.split_once('/').filter(|_| file.unknown_from == Some(0))?;
+        let folders = self
+            .origin
+            .script
+            .as_ref()
+            .filter(|_| !self.paths(file).iter().any(exists))?
+            .ancestors();
+        let found = folders.skip(1).take(2).map(|folder| files::join(folder, name)).find(exists)?;
+        Some(Arg::literal(found.to_string_lossy()))
     }
 
     /// The files that a pattern in a path's last part stands for, as in `for f in steps/*.sh`.

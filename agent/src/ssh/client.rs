@@ -146,6 +146,11 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
         connection.doubt("the host is built at run time");
     }
     let mut onward = search.remote(if line.trim().is_empty() { "sh" } else { &line }, command);
+    if !login.remote.iter().all(Arg::is_literal) {
+        onward.extend(
+            search.remote(&crate::text::join(login.remote.iter().map(Arg::likely), " "), command),
+        );
+    }
     let is_used = |name: &str| {
         [&line, command.stdin.source()]
             .iter()

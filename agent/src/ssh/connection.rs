@@ -258,6 +258,7 @@ impl Connection {
         match Target::of_path(known, schemes) {
             Some(target) if !known.contains("://") || is_whole(known) => self.go_to(&target),
             None if arg.is_literal() || known.contains('/') => {}
+            None if is_file_name(arg) => {}
             // A file that the line finds or makes itself.
             None if !arg.unsure
                 && arg.spellings().iter().all(|it| {
@@ -290,4 +291,15 @@ impl Connection {
             kind: self.unreadable.map_or(kind, Kind::Unreadable),
         }
     }
+}
+
+/// Whether only the middle of a name is built at run time, as in `app-$VERSION.tgz`.
+fn is_file_name(arg: &Arg) -> bool {
+    let ending = arg.text.rsplit_once('.').map_or("", |(_, ending)| ending);
+    arg.known().ends_with(['-', '_', '.'])
+        && !arg.known().starts_with('-')
+        && !arg.unsure
+        && !arg.likely().contains([':', '@'])
+        && !ending.is_empty()
+        && ending.chars().all(|c| c.is_ascii_alphanumeric())
 }

@@ -79,7 +79,7 @@ pub(super) fn call(search: Search<'_>, program: &str, command: &Command) -> Opti
     let takes_urls = has(BY_URL, program) || !mentions::is_inert(program);
     let drives = DRIVERS.contains(&program)
         || (row(&BY_WORD).is_some_and(|cell| {
-            [""].into_iter().chain(words()).zip(words()).take(6).any(|(before, word)| {
+            [""].into_iter().chain(words()).zip(words()).take(12).any(|(before, word)| {
                 has(cell, word) && (before.contains('=') || !mentions::gives_a_name(before))
             })
         }) && (program != "gh" || words().take(2).any(|word| has("ssh cp", word))))
@@ -90,8 +90,10 @@ pub(super) fn call(search: Search<'_>, program: &str, command: &Command) -> Opti
                 .any(|option| option.is(cell) || (option.name.len() > 4 && option.may_be(cell)))
         })
         || (program == "borg" && words().any(|word| repository_host(word).is_some()))
+        || (program == "rclone" && words().any(|word| word.starts_with(":sftp")))
+        || (program == "rdiff-backup" && words().any(|word| word.contains("::")))
         || (takes_urls && words().any(|word| url_host(word).is_some()));
-    if !drives || words().any(|word| has(IDLE, word)) || args.is_empty() {
+    if !drives || words().any(|word| has(IDLE, word)) || words().all(|word| word == "-h") {
         return None;
     }
     let mut call = Call::unreadable(program, &command.shown(), WHY);

@@ -1,11 +1,11 @@
 //! An ssh program's name among another program's arguments: is it a mention, or may it run?
 
-use super::{Call, Search, names, names_a_program};
-use crate::shell::{
-    Arg, Command, Stream,
-    options::{self, has},
-    program_name,
+use super::{
+    Call, Search,
+    inline::{inline_code, interpreter, starts_process},
+    names, names_a_program,
 };
+use crate::shell::{Arg, Command, Stream, options::has, program_name};
 
 /// Programs that do not run their arguments or their input, or whose way of doing so is read elsewhere.
 const INERT: &str = ": . [ [[ ack ag alias apk apropos apt apt-cache apt-get apt-mark aptitude base64 basename bat \
@@ -19,13 +19,16 @@ const INERT: &str = ": . [ [[ ack ag alias apk apropos apt apt-cache apt-get apt
     sha1sum sha256sum shasum shellcheck shfmt sleep snap sort source ss ssh-add ssh-keygen ssh-keyscan stat strings svn \
     systemctl tac tail tar tee test tldr tmux touch tr trap tree true tsc type typeset ufw umount unalias uniq unset unzip \
     update-rc.d useradd usermod vi vim vitest wait wc wget whatis whence where whereis which winget xargs xclip xxd yes yq \
-    yum zcat zgrep zip zypper jj patch eza exa lsd sd delta pandoc codespell maisecrets maisecrets-admin claude codex make \
+    yum zcat zgrep zip zypper \
+    apply_patch ast-grep batcat bats bd biome black check-jsonschema cloc codespell colordiff cz delta envsubst exa eza \
+    flake8 http jira jj lsd md5 mocha mvn objdump pandoc patch plutil rc-service readelf redis-cli rspec sd sponge tokei \
+    wl-copy yamllint maisecrets maisecrets-admin claude codex make \
     add-content get-childitem get-command get-content get-help get-item get-process get-service select-string \
     set-content test-path write-host write-output findstr";
 
 /// Programs that run a command only after one of these words.
 const RUNS_AFTER: [(&str, &str); 3] = [
-    ("docker docker-compose podman nerdctl kubectl oc", "run exec create debug rsh"),
+    ("docker docker-compose podman nerdctl kubectl oc", "run exec create debug rsh --"),
     ("npm pnpm yarn bun uv poetry pipenv conda mamba micromamba", "run exec x dlx explore"),
     ("terraform tofu helm aws gcloud az", "execute-command send-command"),
 ];
@@ -33,23 +36,6 @@ const RUNS_AFTER: [(&str, &str); 3] = [
 /// Programs that treat all that they are given as something to run.
 const RUNS_ALL: &str = "at batch crontab expect osascript powershell pwsh cmd wsl iex invoke-expression \
     invoke-command start-process start-job";
-
-/// Interpreters, and the options that give them code.
-const INTERPRETERS: [(&str, &str); 7] = [
-    ("python pypy py ipython", "-c"),
-    ("perl", "-e -E"),
-    ("ruby lua luajit rscript julia", "-e"),
-    ("node nodejs tsx ts-node bun", "-e -p --eval --print"),
-    ("deno", ""),
-    ("php", "-r"),
-    ("awk gawk mawk nawk", ""),
-];
-
-/// Words with which some language starts a process.
-const STARTS_PROCESS: &str = "subprocess system popen popen2 popen3 popen4 open2 open3 exec execl execle execlp execv execve \
-    execvp execvpe execsync execfile execfilesync execa execute spawn spawnl spawnlp spawnv spawnvp spawnsync posix_spawn \
-    posix_spawnp child_process pexpect plumbum create_subprocess_exec create_subprocess_shell getoutput \
-    getstatusoutput shell_exec passthru proc_open qx capture2 capture3 startfile";
 
 /// After a program's name, these show a sentence and not a command.
 const PROSE: &str = "is are was to the and or not in on for from with into via over key keys access config \
@@ -61,8 +47,8 @@ const PROSE_LATER: &str = "is are was the and or not with from into via over to"
 const PROSE_BEFORE: &str =
     "a an the over via using use uses with without of for to in on by and or no not add fix";
 /// Options and verbs whose value is a name, and never a program.
-const NAMING: &str = "--name --hostname --network --label --tag --type --kind --protocol --transport --scheme --profile \
-    --service --filter --grep describe create delete update get show restart stop logs";
+const NAMING: &str = "--name --hostname --network --label --tag --tags --query --title --message --type --kind --protocol --transport --scheme --profile \
+    --service --filter --grep describe create delete update get show restart stop logs enable disable";
 
 pub(super) fn gives_a_name(word: &str) -> bool {
     let word = word.split('=').next().unwrap_or(word);
@@ -159,59 +145,6 @@ fn runs_anyway(program: &str, arg: &str) -> bool {
         "make" => arg.starts_with("--eval") || (arg.contains('=') && holds_command(arg)),
         _ => false,
     }
-}
-
-/// The options that give a program code, if it is an interpreter.
-fn interpreter(program: &str) -> Option<&'static str> {
-    let language = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    INTERPRETERS.iter().find(|(names, _)| has(names, language)).map(|(_, options)| *options)
-}
-
-/// The code that an interpreter gets in its arguments or on stdin.
-pub(crate) fn inline_code(program: &str, command: &Command) -> Option<String> {
-    let gives_code = interpreter(program)?;
-    let (options, operands, _) =
-        options::leading(command.arguments(), &format!("{gives_code} -m -W -X -F -v -I -M -r"));
-    let given = options
-        .iter()
-        .filter(|option| option.is(gives_code))
-        .filter_map(|option| option.value.as_ref());
-    let given: Vec<_> = given.map(|code| format!("{}\n{}", code.text, code.likely())).collect();
-    match operands.first() {
-        _ if !given.is_empty() => Some(given.join("\n")),
-        Some(_) if gives_code.is_empty() => Some(Arg::join(operands)),
-        Some(script) if script.text != "-" && script.text != "/dev/stdin" => None,
-        _ if options.iter().any(|option| option.is("-m")) => None,
-        _ => Some(command.stdin.source().into()),
-    }
-}
-
-fn starts_process(program: &str, code: &str) -> bool {
-    let is_gap = |c: char| !c.is_ascii_alphanumeric() && c != '_';
-    let mut words = code.split_inclusive(is_gap).filter_map(|word| {
-        let bare = word.trim_end_matches(is_gap);
-        // Python calls with brackets, so "the system uses" is prose.
-        (!program.starts_with("py")
-            || word.ends_with('(')
-            || has("subprocess pexpect plumbum", bare))
-        .then_some(bare)
-    });
-    let pipes = || {
-        code.contains("| \"")
-            || code.contains("|\"")
-            || code.contains("| getline")
-            || code.contains("|getline")
-    };
-    // There a regular expression has it too, and a process needs `child_process`.
-    let is_regex = |word: &str| word == "exec" && has("node nodejs tsx ts-node", program);
-    words.any(|word| {
-        word.len() > 1 && !is_regex(word) && has(STARTS_PROCESS, &word.to_ascii_lowercase())
-    }) || (has("perl ruby php bun julia", program)
-        && (code.contains('`')
-            || code.contains("%x")
-            || (code.contains("open") && code.contains('|'))))
-        || (program.ends_with("awk") && pipes())
-        || code.contains("Deno.Command")
 }
 
 /// Whether these last arguments are an ssh command that would connect.

@@ -5,6 +5,7 @@ mod client;
 mod connection;
 mod copies;
 mod drivers;
+mod inline;
 mod mentions;
 mod names;
 mod reads;
@@ -20,7 +21,8 @@ use std::{
 use call::Kind;
 pub(crate) use call::{Access, Call};
 pub(crate) use client::Login;
-pub(crate) use mentions::{inline_code, is_inert};
+pub(crate) use inline::{inline_code, starts_process};
+pub(crate) use mentions::is_inert;
 pub(crate) use names::names_a_program;
 
 use crate::shell::{self, Arg, Assignment, Command, Files, Reading};

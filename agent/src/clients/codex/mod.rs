@@ -1,6 +1,6 @@
 //! Codex: its events, replies and transcripts.
 
-mod patch;
+pub(super) mod patch;
 pub(super) mod queue;
 pub(super) mod transcript;
 

@@ -2,7 +2,7 @@
 
 use crate::clients::{Change, FileEdit, Replacement};
 
-pub(in crate::clients) fn edits(patch: &str) -> Vec<FileEdit> {
+pub(crate) fn edits(patch: &str) -> Vec<FileEdit> {
     let mut edits: Vec<FileEdit> = Vec::new();
     for line in patch.lines() {
         let header = line.trim().strip_prefix("*** ").and_then(|header| header.split_once(':'));

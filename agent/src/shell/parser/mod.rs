@@ -4,6 +4,7 @@
 //! is blanked out in a copy of the source, and the caller sees what is left.
 
 mod bounds;
+mod quirks;
 mod words;
 
 use std::time::{Duration, Instant};
@@ -272,7 +273,7 @@ impl<'a> Lower<'a> {
                 let is_changed = names
                     .iter()
                     .filter_map(tree::literal)
-                    .any(|name| sets_in_passing(self.text(it.span), &name));
+                    .any(|name| quirks::sets_in_passing(self.text(it.span), &name));
                 if names.len() != 1 || it.words.is_none() || is_changed {
                     words.push(vec![Piece::Expansion {
                         written: "$@".into(),
@@ -367,19 +368,4 @@ impl<'a> Lower<'a> {
         let implied = (redirect.kind == R::DupInput).then_some(0);
         Redirect { fd: redirect.fd.or(implied), kind, word }
     }
-}
-
-/// Whether arithmetic or an expansion in this code may set a variable.
-fn sets_in_passing(code: &str, name: &str) -> bool {
-    let is_set = |(at, _): (usize, &str)| {
-        let (before, after) =
-            (code.get(..at).unwrap_or_default(), code.get(at + name.len()..).unwrap_or_default());
-        let after = after.trim_start_matches(' ');
-        !before.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '$')
-            && (after.trim_start_matches(|c| ":+-*/%<>&|^".contains(c)).starts_with('=')
-                || ["++", "--"]
-                    .iter()
-                    .any(|step| after.starts_with(step) || before.ends_with(step)))
-    };
-    ["((", "::="].iter().any(|sign| code.contains(sign)) && code.match_indices(name).any(is_set)
 }

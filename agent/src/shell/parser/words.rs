@@ -2,7 +2,10 @@
 
 use shuck_ast as ast;
 
-use super::Lower;
+use super::{
+    Lower,
+    quirks::{hides_syntax, is_balanced, quoted_list, shells_differ},
+};
 use crate::shell::tree::{Body, Piece, Word};
 
 /// The characters that a backslash escapes, in each place where it does not escape all.
@@ -224,69 +227,6 @@ impl Lower<'_> {
 
 fn operand(parameter: &ast::ParameterExpansion) -> Option<&ast::Word> {
     parameter.bourne()?.operand_word_ast()
-}
-
-/// The parser leaves the quotes in a list such as `{'a','b'}`.
-fn quoted_list(written: &str) -> Option<String> {
-    let (_, list) = written.split_once('{')?;
-    let is_list = list.split_once('}')?.0.contains(',')
-        && !written.contains(['$', '`', '\\', '(', ';', '|', '&', '<', '>', '#']);
-    <[String; 1]>::try_from(shlex::split(written).filter(|_| is_list)?).ok().map(|[word]| word)
-}
-
-fn is_balanced(text: &str) -> bool {
-    let step = |depth: usize, c| {
-        if c == ')' { depth.checked_sub(1) } else { Some(depth + usize::from(c == '(')) }
-    };
-    text.chars().try_fold(0, step) == Some(0)
-}
-
-/// Whether a text starts with what may follow a backslash in every shell's `$'…'`.
-fn is_common_escape(text: &str) -> bool {
-    let is_ascii = |digits: Option<&str>, radix| {
-        digits
-            .and_then(|digits| u8::from_str_radix(digits, radix).ok())
-            .is_some_and(|code| (1..128).contains(&code))
-    };
-    match text.strip_prefix('x') {
-        Some(hex) => is_ascii(hex.get(..2), 16),
-        None => {
-            text.starts_with(['a', 'b', 'e', 'f', 'n', 'r', 't', 'v', '\'', '"'])
-                || is_ascii(text.get(..3), 8)
-        }
-    }
-}
-
-/// zsh's `$=name` and its kin, and the rarer escapes in `$'…'`.
-fn shells_differ(written: &str) -> bool {
-    let is_flagged = |(at, _): (usize, &str)| {
-        let (before, after) = written.split_at(at);
-        let name = after.get(1..).and_then(|rest| rest.strip_prefix(['=', '~', '^', '+']));
-        !before.ends_with('\\') && name.is_some_and(|name| name.starts_with(char::is_alphabetic))
-    };
-    match written.strip_prefix("$'") {
-        Some(text) => !text.replace("\\\\", "").split('\\').skip(1).all(is_common_escape),
-        None => !written.starts_with('\'') && written.match_indices('$').any(is_flagged),
-    }
-}
-
-/// Whether what the parser took for plain text holds something that the shell would act on.
-fn hides_syntax(written: &str, quoted: bool) -> bool {
-    let mut chars = written.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            // At the very end, bash keeps a backslash and zsh drops it.
-            '\\' if chars.next().is_none() && !quoted => return true,
-            '`' => return true,
-            '$' if matches!(chars.peek(), Some('(' | '{')) => return true,
-            '$' if chars.clone().take(2).eq(['\\', '\n']) => return true,
-            '(' | ';' | '|' | '&' | '<' | '>' | '\n' | ' ' | '\t' | '\'' | '"' if !quoted => {
-                return true;
-            }
-            _ => {}
-        }
-    }
-    false
 }
 
 fn unescape(written: &str, escaped: &str) -> String {

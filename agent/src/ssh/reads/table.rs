@@ -79,7 +79,7 @@ const fn head(read: Read) -> Read {
 }
 
 const fn grep(read: Read, denied: &'static str) -> Read {
-    let valued = "-e -m -A -B -C --regexp --max-count --after-context --before-context --context --include --exclude";
+    let valued = "-e -m -A -B -C --regexp --max-count --after-context --before-context --context --include --exclude --exclude-dir";
     Read { valued, denied, pattern: true, ..read }
 }
 
@@ -100,7 +100,7 @@ const fn git(subcommands: &'static [&'static str], operands: Operands) -> Read {
 
 const fn kubectl(read: Read, subcommands: &'static [&'static str]) -> Read {
     let denied = "--kubeconfig --server -s --raw --profile --profile-output --log-file --cache-dir -k --kustomize --filename";
-    Read { denied, denied_within: "-file", ..verbs(read, "-n --namespace --context", subcommands) }
+    Read { denied, ..verbs(read, "-n --namespace --context", subcommands) }
 }
 
 const COMPOSE: &str = "-f --file -p --project-name --project-directory --profile";
@@ -111,8 +111,8 @@ const GIT_SHOWS_FILES: &str = "--output --ext-diff --textconv -p -u --patch -U -
     --show-signature -W --function-context --check";
 
 pub(super) const READS: &[Read] = &[
-    always("uptime free uname whoami nproc pwd", AtMost(1)),
-    always("ls id which cd echo true exit", Any),
+    always("uptime uname whoami nproc pwd", AtMost(1)),
+    always("ls free id which cd echo true exit", Any),
     Read { denied: "--sync", ..always("df", Any) },
     systemctl(always("systemctl", Any), &["is-active"]),
     Read {
@@ -155,17 +155,21 @@ pub(super) const READS: &[Read] = &[
     Read {
         valued: "-o -p -u -U -C -g -G -t --sort --pid --ppid",
         denied: "-E",
+        denied_within: "environ",
         ..status("ps", Without('e'))
     },
+    Read { denied_within: "-v", ..status("printf", Any) },
     status(
-        "pgrep pidof pstree w who groups stat readlink realpath basename dirname test [ false sleep type printf",
+        "pgrep pidof pstree w groups stat readlink realpath basename dirname test [ false sleep type",
         Any,
     ),
+    Read { denied: "-f -F --file --tab-file", ..status("last findmnt", Any) },
+    status("who", AtMost(0)),
     status(
-        "lscpu lsblk lsmem lsmod lsusb lspci lsb_release findmnt arch getconf vmstat iostat mpstat netstat last",
+        "lscpu lsblk lsmem lsmod lsusb lspci lsb_release arch getconf vmstat iostat mpstat netstat",
         Any,
     ),
-    Read { denied: "--files0-from -X --exclude-from", ..status("du", Any) },
+    Read { denied_within: "--f -X --exclude-", ..status("du", Any) },
     Read { denied: "-K -D -F --kill --diag --filter", ..status("ss", Any) },
     Read { denied: "-D", ..status("lsof", Any) },
     Read { valued: "-n -d -o -p -u -w?", needs: "-b", ..status("top", AtMost(0)) },
@@ -223,7 +227,7 @@ pub(super) const READS: &[Read] = &[
         ..verbs(status("zpool launchctl tailscale", AtMost(0)), "", &["version status list"])
     },
     Read { only: "--format", ..verbs(status("pip pip3", AtMost(0)), "", &["list freeze"]) },
-    Read { only: "-q -a -i -l", needs: "-q", ..status("rpm", Any) },
+    Read { only: "-q -a -i -l", needs: "-q", denied_within: "%", ..status("rpm", Any) },
     Read {
         valued: "-ls? -list?",
         only: "-ls -list",
@@ -253,8 +257,9 @@ pub(super) const READS: &[Read] = &[
         denied: ELSEWHERE,
         ..verbs(status("docker-compose", Any), COMPOSE, &["ps ls images top version"])
     },
+    // A whole object holds its environment.
     kubectl(
-        status("kubectl", Any),
+        Read { denied_within: "-file yaml json template", ..status("kubectl", Any) },
         &[
             "get top",
             "po pod pods no node nodes svc service services deploy deployment deployments ns namespaces events ingress jobs",
@@ -300,7 +305,10 @@ pub(super) const READS: &[Read] = &[
         ..verbs(logs(DOCKER, Any), COMPOSE, &["compose container service", "logs"])
     },
     Read { denied: ELSEWHERE, ..verbs(logs("docker-compose", Any), COMPOSE, &["logs"]) },
-    verbs(logs("pm2", Any), "", &["logs log"]),
+    Read {
+        only: "--lines --nostream --err --out --raw --timestamp --json",
+        ..verbs(logs("pm2", Any), "", &["logs log"])
+    },
     kubectl(logs("kubectl", Any), &["logs"]),
     head(logs("head tail", Logs)),
     Read { denied: "--files0-from", ..logs("cat tac zcat wc", Logs) },

@@ -76,6 +76,7 @@ fn scripts_are_followed_and_a_call_names_its_file_and_line() {
         "#!/bin/bash\r\ncd \"$(dirname \"$0\")\"\r\nsource lib/steps.sh\r\n./deploy.sh\r\n",
     );
     home.write("project/ops/lib/steps.sh", "# ssh db1 reboot\n\nssh web1 reboot\n");
+    home.write("project/ops/late.sh", "trap 'sh \"$DIR/lib/steps.sh\"' EXIT; DIR=$(own-folder)");
     home.write("bin/release", "sh ~/project/ops/lib/steps.sh");
     home.write("project/tool", "#!/usr/bin/python3\nssh web1 reboot\n");
     home.write("project/binary", b"\x7fELF\0ssh web1 reboot");
@@ -87,6 +88,7 @@ fn scripts_are_followed_and_a_call_names_its_file_and_line() {
         "for f in ops/lib/*.sh; do . $f; done",
         "PATH=ops/lib:$PATH steps.sh",
         "release",
+        "ops/late.sh",
         "cp ops/lib/*.sh /tmp/ && bash /tmp/steps.sh",
         "D=$(cd ops/lib || exit 1; pwd); sh $D/steps.sh",
         "D=${D:-$(dirname ./ops/lib/x)}; sh $D/steps.sh",
@@ -118,6 +120,7 @@ fn scripts_are_followed_and_a_call_names_its_file_and_line() {
         "env $(cat .env) bash",
         "$SUDO bash",
         "conda run -n a",
+        "ls | entr -r",
         "nix develop -c",
         "npx cross-env A=1",
     ] {
