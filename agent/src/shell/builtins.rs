@@ -18,17 +18,16 @@ impl Walker<'_> {
         let operands = || options::permuted(args, "").operands;
         let text = |text: &str| Some(Stream::Text(format!("{text}\n").into()));
         let cwd = self.scope.cwds.first()?.clone();
+        // Code may start with a dash of its own.
+        let code = args.get(usize::from(args.first().is_some_and(|first| first.text == "--"))..)?;
         match program {
-            "eval" => {
-                let dashes = args.first().is_some_and(|first| first.text == "--");
-                return Some(self.joined(args.get(usize::from(dashes)..)?));
-            }
+            "eval" => return Some(self.joined(code)),
             "source" | "." => return Some(self.read_script(operands().first()?, false)),
-            "trap" => drop(self.maybe(|this| {
-                this.child(|this| {
-                    this.joined(options::leading(args, "").1.get(..1).unwrap_or_default())
-                })
-            })),
+            "trap" => {
+                drop(self.maybe(|this| {
+                    this.child(|this| this.joined(code.get(..1).unwrap_or_default()))
+                }))
+            }
             "alias" => self.aliases.extend(
                 args.iter()
                     .filter_map(|arg| arg.text.split_once('='))

@@ -45,7 +45,13 @@ impl Lower<'_> {
                     || shells_differ(written)
             }
             P::SingleQuoted { .. } => shells_differ(written),
-            P::DoubleQuoted { parts, .. } => parts.iter().any(|part| self.is_misread(part, true)),
+            P::DoubleQuoted { parts, .. } => {
+                let held: usize =
+                    parts.iter().map(|part| self.text(part.span).replace("\\\n", "").len()).sum();
+                let loses_text =
+                    held + 2 < written.trim_start_matches('$').replace("\\\n", "").len();
+                loses_text || parts.iter().any(|part| self.is_misread(part, true))
+            }
             P::ArithmeticExpansion { .. } => {
                 let inside = written.strip_prefix("$((").and_then(|rest| rest.strip_suffix("))"));
                 !inside.is_some_and(is_balanced)
