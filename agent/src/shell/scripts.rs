@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Arg, MAX_BYTES, Place, Stream, Write,
+    arg::SUBSTITUTION,
     launch::{RICH_SHELLS, SHELLS},
     options::has,
     parser,
@@ -241,8 +242,9 @@ impl Walker<'_> {
             .and_then(parser::interpreter)
             .is_some_and(|name| has(RICH_SHELLS, name));
         let place = Some(Place { file: shown.into(), line: 1 });
-        let origin =
-            Origin { code: "".into(), place, script: Some(path.into()), counts_lines: true };
+        // The line that wrote a substitution's output into the script may name what runs there.
+        let code = if text.contains(SUBSTITUTION) { self.origin.code.clone() } else { "".into() };
+        let origin = Origin { code, place, script: Some(path.into()), counts_lines: true };
         let parameters = self.scope.parameters.clone();
         // `$0` must still lead to the script after a `cd`.
         if let [zero, rest @ ..] = &*parameters

@@ -82,14 +82,14 @@ pub(crate) fn names_a_program(text: &str) -> bool {
 /// A text without its quoting, however deep, and with letters in place of `\x73` and `\163`.
 fn unquoted(text: &str) -> String {
     let decode = |part: &str| {
-        let (digits, radix) = part
-            .strip_prefix('x')
-            .map_or((part.split_at_checked(3), 8), |hex| (hex.split_at_checked(2), 16));
+        let hex = part.strip_prefix(['x', 'u', 'U']).map(|hex| hex.trim_start_matches(['{', '0']));
+        let (digits, radix) =
+            hex.map_or((part.split_at_checked(3), 8), |hex| (hex.split_at_checked(2), 16));
         let letter =
             digits.and_then(|(code, rest)| Some((u8::from_str_radix(code, radix).ok()?, rest)));
         letter.map_or_else(
             || part.trim_start_matches('\n').into(),
-            |(code, rest)| format!("{}{rest}", char::from(code)),
+            |(code, rest)| format!("{}{}", char::from(code), rest.trim_start_matches('}')),
         )
     };
     let text = text.replace("$'", "").replace("$\"", "");

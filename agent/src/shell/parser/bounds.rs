@@ -7,8 +7,11 @@ use crate::shell::tree::Tree;
 /// For all the code of one line together. An unoptimised parser is some twenty times slower.
 pub(in crate::shell) const TIME_LIMIT: Duration =
     Duration::from_secs(if cfg!(debug_assertions) { 20 } else { 1 });
-/// Text up to this size can do no harm, and is not worth a thread.
+/// Text within both of these can do no harm, and is not worth a thread.
 const SMALL_BYTES: usize = 1024;
+const FEW_BRACKETS: usize = 8;
+/// Each further level of `${…}` can multiply the time.
+const MAX_OPEN_EXPANSIONS: usize = 12;
 const MAX_PREFIXES: usize = 2000;
 /// Enough for that many prefixes. Only what is used is ever mapped.
 const STACK_BYTES: usize = 256 << 20;
@@ -16,10 +19,13 @@ const STACK_BYTES: usize = 256 << 20;
 /// The tree, unless it would take more time or stack than there is.
 pub(super) fn within(time: Duration, source: &str, parse: fn(&str) -> Tree) -> Option<Tree> {
     // The main thread's stack on Windows is smaller than the parser expects.
-    if source.len() <= SMALL_BYTES && !cfg!(windows) {
+    if source.len() <= SMALL_BYTES
+        && source.matches(['{', '(']).count() <= FEW_BRACKETS
+        && !cfg!(windows)
+    {
         return (!time.is_zero()).then(|| parse(source));
     }
-    if prefixes(source) > MAX_PREFIXES {
+    if prefixes(source) > MAX_PREFIXES || source.lines().any(nests_too_deeply) {
         return None;
     }
     let ((sender, receiver), source) = (mpsc::channel(), source.to_owned());
@@ -47,4 +53,11 @@ fn prefixes(source: &str) -> usize {
         longest = longest.max(run);
     }
     longest
+}
+
+fn nests_too_deeply(line: &str) -> bool {
+    let deeper = |open: usize, part: &str| {
+        Some(open + part.matches("${").count()).filter(|open| *open <= MAX_OPEN_EXPANSIONS)
+    };
+    line.split('}').try_fold(0_usize, |open, part| deeper(open.saturating_sub(1), part)).is_none()
 }

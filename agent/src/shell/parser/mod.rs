@@ -50,10 +50,11 @@ fn parse_as(source: &str, dialect: ShellDialect) -> Tree {
         source,
         rest: source.into(),
         code: source.into(),
-        is_guess: failure.is_some(),
+        is_guess: failure.is_some() || quirks::splits_an_operator(source),
         dollar_quotes: false,
     };
     let root = lower.sequence(&parsed.file.body);
+    lower.put_back_torn_words();
     let code = String::from_utf8_lossy(&lower.code).into();
     let rest = String::from_utf8_lossy(if lower.is_guess { &lower.code } else { &lower.rest });
     Tree { root, rest: rest.into(), code, failure, dollar_quotes: lower.dollar_quotes }
@@ -86,6 +87,18 @@ impl<'a> Lower<'a> {
         let (text, start) = (self.text(span), span.start.offset());
         if let Some(rest) = self.rest.get_mut(start..start + text.len()) {
             rest.copy_from_slice(text.as_bytes());
+        }
+    }
+
+    /// A word that is only partly read counts as unread.
+    fn put_back_torn_words(&mut self) {
+        let mut start = 0;
+        for word in self.code.split(|byte| b" \t\n;|&()<>".contains(byte)) {
+            let rest = self.rest.get_mut(start..start + word.len());
+            rest.into_iter()
+                .filter(|rest| rest.iter().any(u8::is_ascii_alphabetic))
+                .for_each(|rest| rest.copy_from_slice(word));
+            start += word.len() + 1;
         }
     }
 

@@ -78,3 +78,18 @@ pub(super) fn sets_in_passing(code: &str, name: &str) -> bool {
     };
     ["((", "::="].iter().any(|sign| code.contains(sign)) && code.match_indices(name).any(is_set)
 }
+
+/// As a broken line does in `=\⏎(…)`.
+pub(super) fn splits_an_operator(source: &str) -> bool {
+    source.match_indices("\\\n(").any(|(at, _)| {
+        source.get(..at).is_some_and(|before| before.ends_with(['=', '$', '<', '>']))
+    })
+}
+
+/// Whether a heredoc's first line leaves doubt about where its body starts. bash 5.2 also loses a
+/// `;` there when it runs a substitution.
+pub(super) fn is_tangled_heredoc(delimiter: &str, after: &str) -> bool {
+    delimiter.contains(['\n', '{'])
+        || after.matches(';').count() > 1
+        || after.matches('(').count() > after.matches(')').count()
+}

@@ -4,7 +4,7 @@ use shuck_ast as ast;
 
 use super::{
     Lower,
-    quirks::{hides_syntax, is_balanced, quoted_list, shells_differ},
+    quirks::{hides_syntax, is_balanced, is_tangled_heredoc, quoted_list, shells_differ},
 };
 use crate::shell::tree::{Body, Piece, Word};
 
@@ -48,9 +48,11 @@ impl Lower<'_> {
             P::DoubleQuoted { parts, .. } => {
                 let held: usize =
                     parts.iter().map(|part| self.text(part.span).replace("\\\n", "").len()).sum();
-                let loses_text =
-                    held + 2 < written.trim_start_matches('$').replace("\\\n", "").len();
-                loses_text || parts.iter().any(|part| self.is_misread(part, true))
+                let loses_text = held + 2 < written.replace("\\\n", "").len();
+                // zsh keeps the dollar of `$"…"`.
+                loses_text
+                    || written.starts_with('$')
+                    || parts.iter().any(|part| self.is_misread(part, true))
             }
             P::ArithmeticExpansion { .. } => {
                 let inside = written.strip_prefix("$((").and_then(|rest| rest.strip_suffix("))"));
@@ -201,7 +203,12 @@ impl Lower<'_> {
 
     pub(super) fn heredoc(&mut self, heredoc: &ast::Heredoc) -> Word {
         use ast::HeredocBodyPart as P;
-        self.take(heredoc.delimiter.span);
+        let after = self
+            .source
+            .get(heredoc.delimiter.span.end.offset()..)
+            .and_then(|rest| rest.lines().next());
+        self.is_guess |=
+            is_tangled_heredoc(self.take(heredoc.delimiter.span), after.unwrap_or_default());
         let strip = |text: &str| {
             let lines = text.split_inclusive('\n');
             lines

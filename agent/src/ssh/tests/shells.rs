@@ -19,7 +19,8 @@ use super::*;
 /// Nothing on this PATH can delete a file or connect anywhere.
 const TOOLS: &str =
     "bash zsh sh env nice nohup timeout xargs find cat tee true false echo chmod stdbuf flock";
-const STUB: &str = "#!/bin/sh\nline=${0##*/}\nfor word; do line=$line\x1f$word; done\nprintf '%s\x1e' \"$line\" >>\"$HOME/started\"\n";
+/// Like the real programs, it does nothing when it is sourced.
+const STUB: &str = "#!/bin/sh\n[ -z \"$ZSH_VERSION\" ] || return\nline=${0##*/}\nfor word; do line=$line\x1f$word; done\nprintf '%s\x1e' \"$line\" >>\"$HOME/started\"\n";
 
 const WRAPPERS: &[&str] = &[
     "command",
