@@ -52,6 +52,7 @@ pub(crate) struct Shell<'a> {
     pub line: String,
     pub dialect: Dialect,
     /// The tool's whole input, which a rewritten line must carry along.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only the route for values rewrites"))]
     pub input: &'a RawValue,
     /// Whether the call runs in the foreground, and in the client's sandbox when the settings turn that on.
     pub sandboxed: bool,
