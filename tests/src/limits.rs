@@ -25,6 +25,11 @@ pub fn large_lines() -> Vec<(&'static str, String, bool)> {
             format!("echo $(({})); {CALL}", nested("(", ")")),
             true,
         ),
+        (
+            "30 defaults that never close",
+            format!("{CALL} {}", "\"${a:-\"${a:-$\"${a:-\n".repeat(10)),
+            true,
+        ),
         ("20,000 negations", format!("[[ {} a ]]; {CALL}", "! ".repeat(20_000)), true),
         ("20,000 wrappers", nested("nohup env ", ""), true),
         ("20,000 times `time`", nested("time ! ", ""), true),

@@ -6,7 +6,7 @@ use crate::shell::tree::Tree;
 
 /// For all the code of one line together. An unoptimised parser is some twenty times slower.
 pub(in crate::shell) const TIME_LIMIT: Duration =
-    Duration::from_secs(if cfg!(debug_assertions) { 20 } else { 1 });
+    Duration::from_secs(if cfg!(all(debug_assertions, not(fuzzing))) { 20 } else { 1 });
 /// Text within both of these can do no harm, and is not worth a thread.
 const SMALL_BYTES: usize = 1024;
 const FEW_BRACKETS: usize = 8;
@@ -25,7 +25,7 @@ pub(super) fn within(time: Duration, source: &str, parse: fn(&str) -> Tree) -> O
     {
         return (!time.is_zero()).then(|| parse(source));
     }
-    if prefixes(source) > MAX_PREFIXES || source.lines().any(nests_too_deeply) {
+    if prefixes(source) > MAX_PREFIXES || nests_too_deeply(source) {
         return None;
     }
     let ((sender, receiver), source) = (mpsc::channel(), source.to_owned());
@@ -55,9 +55,9 @@ fn prefixes(source: &str) -> usize {
     longest
 }
 
-fn nests_too_deeply(line: &str) -> bool {
+fn nests_too_deeply(source: &str) -> bool {
     let deeper = |open: usize, part: &str| {
         Some(open + part.matches("${").count()).filter(|open| *open <= MAX_OPEN_EXPANSIONS)
     };
-    line.split('}').try_fold(0_usize, |open, part| deeper(open.saturating_sub(1), part)).is_none()
+    source.split('}').try_fold(0_usize, |open, part| deeper(open.saturating_sub(1), part)).is_none()
 }
