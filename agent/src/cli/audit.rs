@@ -34,7 +34,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             if status.pending > 0 || status.last_error.is_some() {
                 bail!("{status}");
             }
-            println!("{status}");
+            super::say(&format!("{status}"));
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -47,13 +47,16 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     for &client in &clients {
         if let Some(changed) = apply(client, setup::install(client, &places, request), managed) {
             let file = printable(&places.file(client, managed).to_string_lossy());
-            println!("{client}: {}registered in {file}", if changed { "" } else { "already " });
+            super::say(&format!(
+                "{client}: {}registered in {file}",
+                if changed { "" } else { "already " }
+            ));
             registered.push(client);
         }
     }
     if !registered.is_empty() {
-        println!("\nNext:");
-        next_steps(&registered, managed).iter().for_each(|step| println!("  {step}"));
+        super::say("\nNext:");
+        next_steps(&registered, managed).iter().for_each(|step| super::say(&format!("  {step}")));
     }
     Ok(if registered == clients { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

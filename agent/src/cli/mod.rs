@@ -20,7 +20,7 @@ use std::{
 };
 
 use clap::Parser;
-use output::{json, print, table};
+use output::{json, print, say, table};
 
 use crate::{
     dirs::{self, Dirs},

@@ -18,6 +18,11 @@ pub(super) fn print(text: &str) -> Result<ExitCode> {
     }
 }
 
+/// Reports a step of work that goes on whether or not anyone reads.
+pub(super) fn say(line: &str) {
+    let _ = print(line);
+}
+
 /// JSON leaves bidirectional and C1 controls as they are, and it too is read in terminals.
 pub(super) fn json(value: &impl serde::Serialize) -> Result<String> {
     let mut line = String::new();

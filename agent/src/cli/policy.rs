@@ -63,7 +63,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             let act = if check { machine::preview } else { machine::install };
             let installed = act(dirs, offer)?;
             if check && installed.changed {
-                println!("Not installed: {}", printable(&installed.policy.title()));
+                super::say(&format!("Not installed: {}", printable(&installed.policy.title())));
                 return Ok(ExitCode::FAILURE);
             }
             show(&installed);
@@ -79,7 +79,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             }
             match updated? {
                 Some(installed) => show(&installed),
-                None => println!("Nothing to fetch: no policy names an update URL"),
+                None => super::say("Nothing to fetch: no policy names an update URL"),
             }
         }
     }
@@ -93,7 +93,7 @@ fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 
 fn show(Installed { policy, changed }: &Installed) {
     let outcome = if *changed { "Installed" } else { "Unchanged" };
-    println!("{outcome}: {}", printable(&policy.title()));
+    super::say(&format!("{outcome}: {}", printable(&policy.title())));
     let now = Timestamp::now();
     match policy.expires {
         Some(day) if policy.is_expired(now) => {

@@ -34,8 +34,10 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
     for client in client.map_or(Client::ALL.into(), |client| vec![client]) {
         let file = printable(&places.file(client, managed).to_string_lossy());
         match apply(client, setup::uninstall(client, &places, dirs, managed), managed) {
-            Some(true) => println!("{client}: removed from {file}; restart open sessions"),
-            Some(false) => println!("{client}: not registered in {file}"),
+            Some(true) => {
+                super::say(&format!("{client}: removed from {file}; restart open sessions"))
+            }
+            Some(false) => super::say(&format!("{client}: not registered in {file}")),
             None => code = ExitCode::FAILURE,
         }
     }

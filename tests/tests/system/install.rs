@@ -211,3 +211,15 @@ fn the_managed_install_leaves_the_companys_settings_alone() {
         assert_eq!(w.read(REQUIREMENTS), "[features\n");
     });
 }
+
+#[test]
+fn both_clients_are_served_when_nobody_reads_the_output() {
+    let folders = maisecrets_tests::Folders::with_settings("");
+    let files =
+        [".claude/settings.json", ".codex/hooks.json"].map(|name| folders.write(name, "{}"));
+    let (_, closed) = std::io::pipe().unwrap();
+    assert!(
+        folders.run(&binary("maisecrets"), &["install"]).stdout(closed).status().unwrap().success()
+    );
+    assert!(files.iter().all(|file| std::fs::read_to_string(file).unwrap().contains("maisecrets")));
+}
