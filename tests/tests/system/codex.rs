@@ -50,7 +50,7 @@ fn a_code_lets_exactly_that_command_run_once_and_reaches_no_model() {
         assert!(w.model.results()[1].contains("do not look for another way"));
         assert_eq!(server.commands("web1"), ["uptime"]);
 
-        terminal.ask(&format!("yes {code}"), "the whole sentence");
+        terminal.ask(&format!("yes {code}"), "the sentence that was shown");
         let task = then(w, ["ssh web1 'touch y'", write, write].map(Step::shell));
         terminal.ask(&format!("{YES}{code}"), &task.done);
         terminal.ask(&format!("{YES}{code}"), BAD_CODE);
