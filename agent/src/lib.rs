@@ -2,39 +2,27 @@
 //!
 //! The public items serve the `maisecrets` and `maisecrets-admin` binaries.
 
-mod aliases;
 mod audit;
 mod cli;
 mod clients;
-mod consent;
-mod decide;
-mod detach;
-mod diagnostics;
-mod dirs;
 mod doctor;
-mod files;
-mod finding;
 mod guard;
 mod hook;
-mod http;
-mod judge;
 mod machine;
-mod manuals;
-mod question;
 mod replay;
-mod rules;
 mod settings;
-mod shell;
-mod ssh;
 mod store;
-#[cfg(test)]
-mod testing;
-mod text;
+mod sys;
 mod values;
 
-pub use audit::{Event, Record, Write, otlp_records};
-pub use cli::main;
+pub use cli::{Manuals, main};
 pub use clients::setup::{ManagedSettings, System, managed_settings};
-pub use judge::judge_line;
-pub use manuals::Manuals;
-pub use text::printable;
+pub use judge::text::printable;
+use policy_schema::{Expect, State};
+pub use records::{Event, Record, Write, otlp_records};
+
+/// The verdict that a policy gives a line's calls on a machine with no user settings, scripts or
+/// ssh configuration.
+pub fn judge_line(line: &str, state: &State) -> Expect {
+    judge::judge_example(line, state, &sys::SystemClock)
+}

@@ -115,23 +115,16 @@ mod tests {
     #[test]
     fn plain_http_is_for_loopback_only() {
         for url in [
-            "https://otel.example.com/v1/logs",
-            " HTTPS://a:b@otel.example.com:4318 ",
-            "http://127.0.0.1:4318/v1/logs",
-            "http://LocalHost/v1/logs",
-            "http://[::1]:4318",
+            "https://otel.example.com/v1/logs", " HTTPS://a:b@otel.example.com:4318 ",
+            "http://127.0.0.1:4318/v1/logs", "http://LocalHost/v1/logs", "http://[::1]:4318",
             "http://[::1]",
         ] {
             assert!(Audit::is_private_url(url), "{url}");
         }
         for url in [
-            "http://otel.example.com/v1/logs",
-            "http://127.0.0.1.example.com",
-            "http://localhost:80@example.com",
-            r"http://example.com\@localhost",
-            "http://example.com#@localhost",
-            "https://",
-            "https://example.com:port",
+            "http://otel.example.com/v1/logs", "http://127.0.0.1.example.com",
+            "http://localhost:80@example.com", r"http://example.com\@localhost",
+            "http://example.com#@localhost", "https://", "https://example.com:port",
             "otel.example.com:4318",
         ] {
             assert!(!Audit::is_private_url(url), "{url}");

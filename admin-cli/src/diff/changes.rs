@@ -192,8 +192,7 @@ mod tests {
             ("", "mode = 'observe'", "!the policy now only observes"),
             ("expires = 2030-01-01", "", "!expires is removed; it was 2030-01-01"),
             (
-                "enforced.ssh_consent = true",
-                "defaults.ssh_consent = true",
+                "enforced.ssh_consent = true", "defaults.ssh_consent = true",
                 "!users can now change ssh_consent",
             ),
             ("defaults.ssh_consent = true", "", "!ssh_consent goes from true to false"),

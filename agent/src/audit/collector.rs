@@ -12,7 +12,7 @@ use reqwest::{
 };
 
 use super::{Record, otlp};
-use crate::http;
+use crate::sys::http;
 
 pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: u64 = 64 << 10;

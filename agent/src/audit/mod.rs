@@ -1,12 +1,7 @@
 //! Records: made by the hook, masked, kept in a local spool and sent by a detached process.
 
 mod collector;
-mod entry;
-mod identity;
-mod mask;
-mod otlp;
 mod progress;
-mod record;
 mod sender;
 mod spool;
 mod status;
@@ -18,17 +13,30 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use policy_schema::State;
+use records::{Entry, Event, Record, Stamp, otlp};
 
-pub(crate) use entry::Entry;
-pub use otlp::otlp_records;
-pub(crate) use record::AllowedBy;
-pub use record::{Event, Record, Write};
 pub(crate) use sender::{flush, serve};
 pub(crate) use status::{Status, status};
 
-use crate::{detach, dirs::Dirs};
+use crate::sys::{detach, dirs::Dirs, identity};
 use progress::{Position, Progress};
 use spool::Spool;
+
+pub(crate) fn entry(event: Event) -> Entry {
+    Entry::new(uuid::Uuid::now_v7().to_string(), event)
+}
+
+/// Says that records will never arrive, and why.
+fn dropped(count: u64, reason: &str) -> Entry {
+    let attributes = [("count".into(), count.into())].into();
+    Entry { reason: Some(reason.into()), attributes, ..entry(Event::RecordsDropped) }
+}
+
+/// The record of an entry, as this user makes it on this machine.
+fn seal(entry: Entry, state: &State, time: Timestamp) -> Record {
+    let (machine, (user, uid)) = (identity::machine(), identity::user());
+    entry.seal(state, Stamp { time, machine, user, uid, local: !is_central(state) })
+}
 
 /// Has the records on disk before it returns, and leaves the network to the sender.
 pub(crate) fn record(
@@ -41,7 +49,7 @@ pub(crate) fn record(
         return Ok(());
     }
     let spool = Spool::of(dirs);
-    let records: Vec<_> = entries.into_iter().map(|entry| entry.seal(state, now)).collect();
+    let records: Vec<_> = entries.into_iter().map(|entry| seal(entry, state, now)).collect();
     spool
         .append(&records, state, now)
         .with_context(|| format!("cannot write to {}", spool.folder().display()))?;
@@ -55,7 +63,7 @@ pub(crate) fn record(
 pub(crate) fn wake(dirs: &Dirs, state: &State) {
     let (spool, now) = (Spool::of(dirs), Timestamp::now());
     if let Err(error) = spool.expire(state, now) {
-        crate::diagnostics::warn(format!("cannot remove old records: {error}"));
+        crate::sys::diagnostics::warn(format!("cannot remove old records: {error}"));
     }
     if endpoint(state).is_some() {
         // The network may be another by now, so only the collector's own wish holds us back.
@@ -80,8 +88,7 @@ pub(crate) fn records(dirs: &Dirs) -> Result<impl Iterator<Item = Result<Record>
 fn start_sender(dirs: &Dirs, spool: &Spool) {
     // One that we have only just started does not hold the lock yet.
     static STARTED: AtomicBool = AtomicBool::new(false);
-    // The test binary is no sender.
-    if cfg!(test) || STARTED.load(Ordering::Relaxed) {
+    if dirs.program.is_none() || STARTED.load(Ordering::Relaxed) {
         return;
     }
     let started = match sender::try_lock(spool).map(|lock| lock.is_some()) {
@@ -92,7 +99,7 @@ fn start_sender(dirs: &Dirs, spool: &Spool) {
     match started {
         Ok(()) => STARTED.store(true, Ordering::Relaxed),
         Err(error) => {
-            crate::diagnostics::warn(format!("cannot start the sender of records: {error}"))
+            crate::sys::diagnostics::warn(format!("cannot start the sender of records: {error}"))
         }
     }
 }

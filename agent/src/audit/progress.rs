@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{collector::Failure, spool::Spool};
-use crate::files::{self, Readers};
+use crate::sys::files::{self, Readers};
 
 const FILE: &str = "sender.json";
 const FORMAT: u32 = 1;

@@ -18,7 +18,7 @@ use super::{
     spool::Spool,
     start_sender, status,
 };
-use crate::{dirs::Dirs, files};
+use crate::sys::{dirs::Dirs, files};
 
 const BATCH_RECORDS: usize = 500;
 const BATCH_BYTES: u64 = 512 << 10;
@@ -41,7 +41,7 @@ pub(super) fn try_lock(spool: &Spool) -> io::Result<Option<File>> {
 
 /// The life of a detached sender. `load` gives the policy afresh for each attempt.
 pub(crate) fn serve(dirs: &Dirs, load: impl Fn() -> State) -> Result<()> {
-    crate::detach::let_go(dirs);
+    crate::sys::detach::let_go(dirs);
     let spool = Spool::of(dirs);
     while let Some(lock) = try_lock(&spool)? {
         thread::sleep(GATHER);
@@ -155,7 +155,7 @@ impl Sender<'_> {
             }
             self.deliver(&records, &ends)?;
             if damaged > 0 {
-                self.store(Entry::dropped(damaged, "damaged in the spool"))?;
+                self.store(super::dropped(damaged, "damaged in the spool"))?;
             }
             self.advance(end)?;
         }
@@ -168,14 +168,14 @@ impl Sender<'_> {
             (Answer::Taken { discarded }, _) => {
                 // A notice about a notice would never end.
                 if discarded > 0 && records.iter().any(|r| r.event != Event::RecordsDropped) {
-                    self.store(Entry::dropped(discarded, "discarded by the collector"))?;
+                    self.store(super::dropped(discarded, "discarded by the collector"))?;
                 }
             }
             (Answer::Rejected(status), [record]) => {
                 let count = record.dropped().unwrap_or(1);
-                let mut entry = Entry::dropped(count, &format!("rejected with {status}"));
+                let mut entry = super::dropped(count, &format!("rejected with {status}"));
                 entry.attributes.insert("record".into(), record.id.as_str().into());
-                let notice = [entry.seal(self.state, Timestamp::now())];
+                let notice = [super::seal(entry, self.state, Timestamp::now())];
                 // We give a record up only to a collector that shows it takes others.
                 if let Answer::Rejected(status) = self.post(&notice)? {
                     Err(anyhow!("the collector answers every record with {status}"))?;
@@ -208,7 +208,7 @@ impl Sender<'_> {
 
     fn store(&self, entry: Entry) -> io::Result<()> {
         let now = Timestamp::now();
-        self.spool.append(&[entry.seal(self.state, now)], self.state, now)
+        self.spool.append(&[super::seal(entry, self.state, now)], self.state, now)
     }
 
     fn advance(&mut self, to: Position) -> io::Result<()> {

@@ -13,10 +13,10 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::State;
 
 use super::{
-    Entry, Record, is_central,
+    Record, is_central,
     progress::{Position, Progress},
 };
-use crate::{dirs::Dirs, files};
+use crate::sys::{dirs::Dirs, files};
 
 const SEGMENT_BYTES: u64 = 1 << 20;
 const CAP_BYTES: u64 = 256 << 20;
@@ -69,7 +69,7 @@ impl Spool {
         if is_new || written.is_err() {
             let tidied = self.expire(state, now).and_then(|()| self.trim(&mut segment, state, now));
             if let Err(error) = tidied {
-                crate::diagnostics::warn(format!("cannot remove old records: {error}"));
+                crate::sys::diagnostics::warn(format!("cannot remove old records: {error}"));
             }
         }
         // Others may append while we wait for the disk.
@@ -141,7 +141,10 @@ impl Spool {
             count = count.saturating_add(lost.map_or(0, |record| record.dropped().unwrap_or(1)));
         }
         if count > 0 {
-            write_lines(newest, &[Entry::dropped(count, "the spool was full").seal(state, now)])?;
+            write_lines(
+                newest,
+                &[super::seal(super::dropped(count, "the spool was full"), state, now)],
+            )?;
             newest.sync_data()?;
         }
         excess.iter().try_for_each(|&number| if_there(fs::remove_file(self.path(number))).map(drop))

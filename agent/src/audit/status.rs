@@ -8,7 +8,7 @@ use reqwest::Url;
 use serde::Serialize;
 
 use super::{endpoint, is_central, progress::Progress, spool::Spool};
-use crate::{dirs::Dirs, printable};
+use crate::{printable, sys::dirs::Dirs};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Status {

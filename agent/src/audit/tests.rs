@@ -3,6 +3,7 @@
 use std::fs;
 
 use proptest::{prelude::*, test_runner::RngSeed};
+use records::{Write, otlp_records};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -21,7 +22,8 @@ pub(super) fn seeded(cases: u32) -> ProptestConfig {
 pub(super) fn dirs() -> (TempDir, Dirs) {
     let home = tempfile::tempdir().unwrap();
     let path = home.path();
-    let dirs = Dirs { machine: path.into(), user: path.join("user"), home: path.into() };
+    let dirs =
+        Dirs { machine: path.into(), user: path.join("user"), home: path.into(), program: None };
     (home, dirs)
 }
 
@@ -43,7 +45,7 @@ pub(super) fn asked(remote: &str) -> Entry {
         command: Some(format!("ssh web1 '{remote}'")),
         reason: Some(reason.clone()),
         writes: vec![Write { hosts, program, text, reason, unreadable: false }],
-        ..Entry::new(Event::WriteAsked)
+        ..crate::audit::entry(Event::WriteAsked)
     }
 }
 
@@ -52,7 +54,7 @@ pub(super) fn stored(dirs: &Dirs) -> Vec<Record> {
 }
 
 fn text(entry: Entry, state: &State) -> String {
-    serde_json::to_string(&entry.seal(state, Timestamp::now())).unwrap()
+    serde_json::to_string(&crate::audit::seal(entry, state, Timestamp::now())).unwrap()
 }
 
 #[test]
@@ -66,7 +68,7 @@ fn no_field_holds_a_secret() {
 #[test]
 fn a_secret_at_the_cut_is_masked_first() {
     let remote = format!("{} https://a:hunter22hunter22@example.com", "x".repeat(8160));
-    let record = asked(&remote).seal(&central(), Timestamp::now());
+    let record = crate::audit::seal(asked(&remote), &central(), Timestamp::now());
     let command = record.command.unwrap();
     assert!(record.truncated && command.ends_with('…') && !command.contains("hun"), "{command}");
 }
@@ -81,7 +83,8 @@ fn a_policy_keeps_only_the_program_or_nothing() {
 
 #[test]
 fn the_request_uses_the_names_of_opentelemetry() {
-    let record = asked("reboot").seal(&central(), "2026-01-01T00:00:00Z".parse().unwrap());
+    let record =
+        crate::audit::seal(asked("reboot"), &central(), "2026-01-01T00:00:00Z".parse().unwrap());
     let request = otlp::request(std::slice::from_ref(&record)).unwrap();
     let request: Value = serde_json::from_slice(&request).unwrap();
     let log = &request["resourceLogs"][0]["scopeLogs"][0]["logRecords"][0];
@@ -131,7 +134,7 @@ proptest! {
     fn a_record_survives_otlp(remote in any::<String>(), number: i64, event in "[a-z.]{1,20}") {
         let mut entry = Entry { event: Event::Other(event), ..asked(&remote) };
         entry.attributes.insert(remote, json!({"a": [number, true, null], "b": []}));
-        let records = [entry.seal(&central(), Timestamp::now())];
+        let records = [crate::audit::seal(entry, &central(), Timestamp::now())];
         let request = otlp::request(&records).unwrap();
         let back: Vec<_> = otlp_records(&request).unwrap().map(Result::unwrap).collect();
         prop_assert_eq!(back, records);

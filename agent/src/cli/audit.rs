@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use crate::{audit, dirs::Dirs, machine};
+use crate::{audit, machine, sys::dirs::Dirs};
 
 /// Send records to the policy's collector
 #[derive(Debug, clap::Args)]

@@ -8,16 +8,12 @@ use policy_schema::{Layer, Layers};
 use serde_json::{Value, json};
 
 use crate::{
-    aliases::SshConfig,
-    decide::{Grounds, Rule, Ruling, Verdict},
-    dirs::Dirs,
     guard::Guard,
-    judge::{Findings, Judgement},
-    printable, question,
-    rules::Rules,
-    shell,
-    ssh::Access,
+    printable,
+    store::rules::Rules,
+    sys::{SshConfig, dirs::Dirs},
 };
+use judge::{Judgement, Rule, Ruling, Situation, Verdict, question, shell, ssh::Access};
 
 /// Show what would happen to a line with consent on, and which layer says so
 ///
@@ -34,19 +30,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     let (cwd, now) = (std::env::current_dir()?, Timestamp::now());
-    let context = shell::Context {
-        cwd: &cwd,
-        home: &dirs.home,
-        dialect: shell::Dialect::Posix,
-        files: &shell::Disk,
-    };
-    let findings = Findings::of_line(&shell::read(&args.line, &context), &Guard::new(dirs, &cwd));
-    let rules = Rules::load(dirs, now);
-    let layers = rules.intended();
-    let judgement =
-        findings.judge(Grounds { layers, grants: &[], aliases: &SshConfig::default(), now });
+    let intent = Guard::new(dirs, &cwd).line(&args.line, shell::Dialect::Posix);
+    let (rules, aliases) = (Rules::load(dirs, now), SshConfig::default());
+    let situation = Situation { aliases: &aliases, now, ..rules.preview() };
+    let (judgement, layers) = (judge::judge(&intent, situation).binding, situation.layers());
     let mut notes = rules.notes();
-    if !layers.consent().value && !findings.is_empty() {
+    if !layers.consent().value && !intent.is_empty() {
         notes.push("Note: consent is off, so nothing asks now. Turn it on with: maisecrets settings ssh_consent on".into());
     }
     super::print(&if args.json {

@@ -7,12 +7,14 @@ use jiff::Timestamp;
 
 use crate::{
     clients::Client,
-    dirs::Dirs,
-    doctor::{self, Report},
-    finding::{Finding, Level},
+    doctor::{
+        self, Report,
+        finding::{Finding, Level},
+    },
     printable,
-    text::join,
+    sys::dirs::Dirs,
 };
+use judge::text::join;
 
 /// Check that the hook really protects this machine, and say how to mend what does not
 ///

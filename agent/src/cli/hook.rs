@@ -12,11 +12,12 @@ use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 
 use crate::{
-    clients::{self, Client, Output, Registration},
-    dirs::{self, Dirs},
+    clients::{self, Client, Output},
     hook::{self, Invocation},
     printable,
+    sys::dirs::{self, Dirs},
 };
+use judge::consent::Registration;
 
 const MAX_EVENT_BYTES: usize = 64 << 20;
 /// Blocks a tool call in every client and mode.
@@ -69,7 +70,7 @@ pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
     if clients::may_be_tool_call(&event) {
         return block(&format!("maisecrets could not judge this call, so it did not run: {error}"));
     }
-    crate::diagnostics::warn(error);
+    crate::sys::diagnostics::warn(error);
     ExitCode::SUCCESS
 }
 

@@ -9,8 +9,8 @@ use crate::{
         Client,
         setup::{self, Places, Plan, Request},
     },
-    dirs::Dirs,
     printable,
+    sys::dirs::Dirs,
 };
 
 /// Register the hook with Claude Code and Codex

@@ -6,6 +6,7 @@ mod doctor;
 mod hook;
 mod install;
 mod log;
+mod manuals;
 mod output;
 mod policy;
 mod replay;
@@ -20,11 +21,12 @@ use std::{
 };
 
 use clap::Parser;
+pub use manuals::Manuals;
 use output::{json, print, say, table};
 
 use crate::{
-    dirs::{self, Dirs},
     printable,
+    sys::dirs::{self, Dirs},
 };
 
 /// Lets a coding agent's ssh reads run and asks before every write
@@ -43,7 +45,7 @@ enum Command {
     #[command(flatten)]
     Work(Work),
     Hook(hook::Args),
-    Manuals(crate::Manuals),
+    Manuals(Manuals),
 }
 
 #[derive(Debug, clap::Subcommand)]

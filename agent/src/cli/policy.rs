@@ -12,10 +12,9 @@ use jiff::Timestamp;
 use policy_schema::{MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Offer, Source};
 
 use crate::{
-    dirs::Dirs,
-    files,
     machine::{self, Installed},
     printable,
+    sys::{dirs::Dirs, files},
 };
 
 /// Install or update the machine's signed policy, as its administrator

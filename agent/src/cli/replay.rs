@@ -13,12 +13,12 @@ use policy_schema::{Key, Layers};
 
 use crate::{
     clients::{Client, history, setup::Places},
-    dirs::Dirs,
-    files, printable,
+    printable,
     replay::{Counts, Replay, Saving, Summary},
-    rules::Rules,
-    text::join,
+    store::rules::Rules,
+    sys::{dirs::Dirs, files},
 };
+use judge::text::join;
 
 const SHOWN: usize = 10;
 

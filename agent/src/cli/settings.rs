@@ -6,11 +6,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::{
-    audit,
-    dirs::Dirs,
-    printable,
-    rules::Rules,
+    audit, printable,
     settings::{self, Request},
+    store::rules::Rules,
+    sys::dirs::Dirs,
 };
 
 /// Show or change your settings
@@ -44,7 +43,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let rules = Rules::load(dirs, now);
     let (shown, entry) = settings::perform(&request, &dirs.user, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
-        crate::diagnostics::warn(error.context("the change is made, but its record is not"));
+        crate::sys::diagnostics::warn(error.context("the change is made, but its record is not"));
     }
     super::print(&shown)
 }

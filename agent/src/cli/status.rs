@@ -7,7 +7,12 @@ use jiff::{Timestamp, tz::TimeZone};
 use policy_schema::{Key, State};
 use serde_json::{Map, Value, json};
 
-use crate::{audit, consent::Grant, dirs::Dirs, printable, rules::Rules, settings, store};
+use crate::{
+    audit, printable, settings,
+    store::{self, rules::Rules},
+    sys::dirs::Dirs,
+};
+use judge::consent::Grant;
 
 /// Show the settings in force and their layers, the grants, the policy and the logging
 #[derive(Debug, clap::Args)]

@@ -10,8 +10,8 @@ use crate::{
         Client,
         setup::{self, Places},
     },
-    dirs::Dirs,
     printable,
+    sys::dirs::Dirs,
 };
 
 /// Take the hook out of Claude Code and Codex

@@ -11,11 +11,11 @@ use serde_json::json;
 
 use crate::{
     clients::setup::{Places, Sandbox},
-    dirs::Dirs,
-    files, machine, printable,
-    text::join,
+    machine, printable,
+    sys::{dirs::Dirs, files},
     values::{Placeholder, store},
 };
+use judge::text::join;
 
 /// Keep a value that an agent may send to a server, and never learn
 #[derive(Debug, clap::Args)]
@@ -130,9 +130,10 @@ fn add(dirs: &Dirs, kind: &str, life: SignedDuration) -> Result<ExitCode> {
 mod route {
     use super::*;
     use crate::{
-        audit::{self, Entry, Event},
+        audit,
         values::{channel, proxy::Proxy, send},
     };
+    use records::Event;
 
     #[derive(Debug, clap::Subcommand)]
     pub(super) enum Command {
@@ -156,12 +157,13 @@ mod route {
     pub(super) fn run(command: Command, dirs: &Dirs) -> Result<ExitCode> {
         match command {
             Command::Serve { offer } => {
-                crate::detach::let_go(dirs);
+                crate::sys::detach::let_go(dirs);
                 channel::serve(dirs, serde_json::from_str(&offer)?)?;
             }
             Command::Send { ticket, placeholder, command, .. } => {
                 if let Err(error) = send::check_sandbox(dirs) {
-                    let (mut entry, now) = (Entry::new(Event::ValueRefused), Timestamp::now());
+                    let (mut entry, now) =
+                        (crate::audit::entry(Event::ValueRefused), Timestamp::now());
                     (entry.command, entry.reason) =
                         (Some(command.join(" ")), Some(error.to_string()));
                     // Inside a sandbox without a proxy, the spool cannot be written.

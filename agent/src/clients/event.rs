@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, value::RawValue};
 
 use super::wire;
-use crate::shell::Dialect;
+use judge::shell::Dialect;
 
 /// One event from a client.
 #[derive(Debug)]
@@ -84,13 +84,13 @@ impl Outcome<'_> {
 }
 
 /// A change to one file.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct FileEdit {
     pub path: PathBuf,
     pub change: Change,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) enum Change {
     /// The file's new text. Removing a file leaves none.
     Write(String),
@@ -99,7 +99,7 @@ pub(crate) enum Change {
     Unknown,
 }
 
-#[derive(Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Replacement {
     #[serde(rename = "old_string")]
     pub old: String,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Client, setup::Places};
-use crate::shell::{Command, options::has};
+use judge::shell::{Command, options::has};
 
 /// A client's settings file, in which only some keys concern us.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

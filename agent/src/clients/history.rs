@@ -10,7 +10,7 @@ use memchr::memmem;
 use serde_json::Value;
 
 use super::{Client, claude_code, codex, setup::Places};
-use crate::shell::Dialect;
+use judge::shell::Dialect;
 
 /// As for an event. A longer row is passed over.
 const MAX_ROW_BYTES: u64 = 64 << 20;

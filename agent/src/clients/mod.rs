@@ -10,8 +10,6 @@ mod wire;
 
 use std::{fmt, path::Path};
 
-use serde::{Deserialize, Serialize};
-
 #[cfg(unix)]
 pub(crate) use claude_code::transcript::is_result_of;
 pub(crate) use codex::patch::edits as patch_edits;
@@ -19,14 +17,6 @@ pub(crate) use event::{
     Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
 };
 pub(crate) use wire::may_be_tool_call;
-
-/// Which of a client's two possible registrations runs the hook.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Registration {
-    User,
-    Managed,
-}
 
 /// Who sent a prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

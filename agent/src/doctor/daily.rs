@@ -6,12 +6,13 @@ use serde_json::json;
 
 use super::{Report, examine};
 use crate::{
-    audit::{self, Entry, Event},
-    dirs::Dirs,
-    finding::{Finding, Level},
+    audit,
+    doctor::finding::{Finding, Level},
     machine,
-    text::join,
+    sys::dirs::Dirs,
 };
+use judge::text::join;
+use records::{Entry, Event};
 
 /// Less than a day, so that the scheduler's jitter cannot make us skip one.
 const EVERY: SignedDuration = SignedDuration::from_hours(20);
@@ -50,7 +51,7 @@ fn entry(report: &Report) -> Entry {
         let found = report.findings.iter().filter(|finding| finding.level == level);
         found.take(MAX_FINDINGS).map(line).collect()
     };
-    let (mut entry, faults) = (Entry::new(Event::MachineChecked), at(Level::Fault));
+    let (mut entry, faults) = (crate::audit::entry(Event::MachineChecked), at(Level::Fault));
     entry.reason = (!report.protected).then(|| join(&faults, "; "));
     entry.attributes.extend([
         ("protected".into(), json!(report.protected)),

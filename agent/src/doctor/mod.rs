@@ -1,6 +1,7 @@
 //! Is this machine really protected? Looking changes nothing, so root can look at every user.
 
 mod daily;
+pub(crate) mod finding;
 mod user;
 mod users;
 
@@ -15,9 +16,9 @@ use crate::{
         Client,
         setup::{Places, inspect},
     },
-    dirs::Dirs,
-    finding::{Check, Finding, Level},
+    doctor::finding::{Check, Finding, Level},
     machine,
+    sys::dirs::Dirs,
 };
 use users::User;
 

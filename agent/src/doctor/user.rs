@@ -12,9 +12,9 @@ use crate::{
         Client,
         setup::{Sandbox, inspect},
     },
-    dirs::Dirs,
-    finding::{Check, Finding, Level},
+    doctor::finding::{Check, Finding, Level},
     store::{heartbeat, settings},
+    sys::dirs::Dirs,
     values,
 };
 

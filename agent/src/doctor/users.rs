@@ -11,7 +11,7 @@ use crate::{
         Client,
         setup::{Places, System},
     },
-    dirs::Dirs,
+    sys::dirs::Dirs,
 };
 
 pub(super) struct User {

@@ -2,13 +2,17 @@
 
 use std::path::Path;
 
-use super::Finding;
+use judge::Guarded;
+
+use super::{asks, hands_over};
 use crate::{
     clients::guarded,
+    sys::{Disk, dirs::Dirs},
+};
+use judge::{
     consent::sentence,
-    dirs::Dirs,
     shell::{
-        Arg, Command, Disk, Reading,
+        Arg, Command, Reading,
         options::{self, has},
         program_name,
     },
@@ -20,7 +24,7 @@ const PACKAGE_MANAGERS: &str = "apt apt-get brew cargo dnf dpkg rpm yum";
 /// Programs that type text, now or later. `stuff` is screen's.
 const TYPISTS: &str = "tmux stuff zellij wezterm kitty kitten xdotool osascript expect at batch crontab launchctl schtasks";
 
-pub(super) fn judge(command: &Command, dirs: &Dirs) -> Option<Finding> {
+pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {
     let program = command.program();
     // A program that we do not know may run the rest of its arguments.
     let reach = if ssh::is_inert(&program) && !command.redefined { 1 } else { command.args.len() };
@@ -28,10 +32,10 @@ pub(super) fn judge(command: &Command, dirs: &Dirs) -> Option<Finding> {
     if has(TYPISTS, &program) || names().any(|name| guarded::is_client(&name)) {
         let said = command.args.iter().map(Arg::likely).collect::<Vec<_>>().join(" ");
         if sentence::loosens(&said) || sentence::loosens(command.stdin.loaded(&Disk).source()) {
-            return Some(Finding::hand_over(command.shown()));
+            return Some(hands_over(command.shown()));
         }
         if guarded::is_client(&program) && guarded::sheds_hooks(command) {
-            return Some(Finding::ask(command.shown(), "it switches a client's hooks off"));
+            return Some(asks(command.shown(), "it switches a client's hooks off"));
         }
     }
     let has_word = |cell| command.arguments().iter().any(|arg| has(cell, &arg.text));
@@ -40,11 +44,11 @@ pub(super) fn judge(command: &Command, dirs: &Dirs) -> Option<Finding> {
         && has_word("uninstall remove purge --remove --purge --erase -r -e -P");
     let runs_us = |code: String| holds_command(&code) && ssh::starts_process(&program, &code);
     if uninstalls || ssh::inline_code(&program, command).is_some_and(runs_us) {
-        return Some(Finding::ask(command.shown(), CHANGES_US));
+        return Some(asks(command.shown(), CHANGES_US));
     }
     let ours = names().position(|name| name == "maisecrets")?;
     let args = command.args.get(ours + 1..)?;
-    changes_us(args, ours == 0, dirs).then(|| Finding::ask(command.shown(), CHANGES_US))
+    changes_us(args, ours == 0, dirs).then(|| asks(command.shown(), CHANGES_US))
 }
 
 fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {
@@ -52,7 +56,7 @@ fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {
     let elsewhere = |folder: &Arg| {
         folder.path().is_some_and(|path| {
             Path::new(path).is_absolute()
-                && crate::files::real(Path::new(path)) != crate::files::real(&dirs.user)
+                && crate::sys::files::real(Path::new(path)) != crate::sys::files::real(&dirs.user)
         })
     };
     let is_ours = !parsed.values("--user-dir").last().is_some_and(elsewhere);
@@ -77,7 +81,7 @@ fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {
 }
 
 /// Code that we could not read, and that holds one of those commands.
-pub(super) fn blind(reading: &Reading) -> Option<Finding> {
+pub(super) fn blind(reading: &Reading) -> Option<Guarded> {
     let mut blind = reading.blind.iter().collect::<Vec<_>>();
     blind.dedup_by(|a, b| std::rc::Rc::ptr_eq(&a.source, &b.source));
     blind.into_iter().find_map(|blind| {
@@ -86,9 +90,9 @@ pub(super) fn blind(reading: &Reading) -> Option<Finding> {
         if !blind.source.contains("maisecrets") {
             None
         } else if sentence::loosens(&blind.source) && names_client() {
-            Some(Finding::hand_over(blind.shown.clone()))
+            Some(hands_over(blind.shown.clone()))
         } else {
-            holds_command(&blind.source).then(|| Finding::ask(blind.shown.clone(), CHANGES_US))
+            holds_command(&blind.source).then(|| asks(blind.shown.clone(), CHANGES_US))
         }
     })
 }

@@ -13,22 +13,15 @@ use targets::{Reach, Target, Targets};
 
 use crate::{
     clients::FileEdit,
+    sys::{Disk, SystemClock, dirs::Dirs},
+};
+use judge::{
+    Guarded, Intent, Verdict,
     consent::sentence,
-    decide::Verdict,
-    dirs::Dirs,
-    files,
-    shell::{Command, Reading},
+    shell::{Command, Context, Dialect, Reading},
 };
 
 const HANDS_OVER: &str = "only the user can say this, by typing it";
-
-/// Something that a call would change, or hand over.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Finding {
-    pub verdict: Verdict,
-    pub text: String,
-    pub reason: String,
-}
 
 pub(crate) struct Guard<'a> {
     dirs: &'a Dirs,
@@ -36,14 +29,12 @@ pub(crate) struct Guard<'a> {
     targets: Targets<'a>,
 }
 
-impl Finding {
-    fn ask(text: String, reason: impl Into<String>) -> Self {
-        Self { verdict: Verdict::Ask, text, reason: reason.into() }
-    }
+fn asks(text: String, reason: impl Into<String>) -> Guarded {
+    Guarded { verdict: Verdict::Ask, text, reason: reason.into() }
+}
 
-    fn hand_over(text: String) -> Self {
-        Self { verdict: Verdict::Deny, text, reason: HANDS_OVER.into() }
-    }
+fn hands_over(text: String) -> Guarded {
+    Guarded { verdict: Verdict::Deny, text, reason: HANDS_OVER.into() }
 }
 
 impl<'a> Guard<'a> {
@@ -51,28 +42,36 @@ impl<'a> Guard<'a> {
         Self { dirs, cwd, targets: Targets::new(dirs, cwd) }
     }
 
-    pub(crate) fn line(&self, reading: &Reading) -> Vec<Finding> {
+    /// What a line would do: its calls, and what it changes of our set-up.
+    pub(crate) fn line(&self, line: &str, dialect: Dialect) -> Intent {
+        let (cwd, home) = (self.cwd, &self.dirs.home);
+        let context = Context { cwd, home, dialect, files: &Disk, clock: &SystemClock };
+        let intent = Intent::of_line(line, &context);
+        Intent { guarded: self.reading(&intent.reading), ..intent }
+    }
+
+    fn reading(&self, reading: &Reading) -> Vec<Guarded> {
         let of_command =
-            |command| commands::judge(command, self.dirs).or_else(|| self.writes(command));
-        let mut findings: Vec<_> = reading.commands.iter().filter_map(of_command).collect();
+            |command| commands::check(command, self.dirs).or_else(|| self.writes(command));
+        let mut found: Vec<_> = reading.commands.iter().filter_map(of_command).collect();
         for command in reading.commands.iter().filter(|command| command.program() == "apply_patch")
         {
             let patch = format!(
                 "{}\n{}",
-                crate::shell::Arg::join(command.arguments()),
+                judge::shell::Arg::join(command.arguments()),
                 command.stdin.source()
             );
             let edits = crate::clients::patch_edits(&patch);
-            findings.extend(
+            found.extend(
                 command.cwds.iter().flat_map(|cwd| Guard::new(self.dirs, cwd).edits(&edits)),
             );
         }
-        findings.extend(commands::blind(reading));
-        findings.dedup();
-        findings
+        found.extend(commands::blind(reading));
+        found.dedup();
+        found
     }
 
-    pub(crate) fn edits(&self, edits: &[FileEdit]) -> Vec<Finding> {
+    pub(crate) fn edits(&self, edits: &[FileEdit]) -> Vec<Guarded> {
         let of_edit = |edit: &FileEdit| {
             let path = self.dirs.locate(self.cwd, &edit.path);
             let reason = self
@@ -80,21 +79,21 @@ impl<'a> Guard<'a> {
                 .at(&path, Reach::File)
                 .into_iter()
                 .find_map(|target| reason(&target, |old| settings::after(old, &edit.change)))?;
-            Some(Finding::ask(format!("edit {}", files::join(self.cwd, &path).display()), reason))
+            Some(asks(format!("edit {}", judge::paths::join(self.cwd, &path).display()), reason))
         };
         edits.iter().filter_map(of_edit).collect()
     }
 
     /// Texts that a tool hands to a scheduler or another agent.
-    pub(crate) fn delegation(texts: &[String]) -> Vec<Finding> {
+    pub(crate) fn delegation(texts: &[String]) -> Vec<Guarded> {
         texts
             .iter()
             .filter(|text| sentence::loosens(text))
-            .map(|text| Finding::hand_over(text.clone()))
+            .map(|text| hands_over(text.clone()))
             .collect()
     }
 
-    fn writes(&self, command: &Command) -> Option<Finding> {
+    fn writes(&self, command: &Command) -> Option<Guarded> {
         for touch in writers::touches(command) {
             for cwd in command.cwds.iter() {
                 for target in
@@ -109,7 +108,7 @@ impl<'a> Guard<'a> {
                         } else {
                             format!("{shown} > {}", touch.shown)
                         };
-                        return Some(Finding::ask(text.trim().into(), reason));
+                        return Some(asks(text.trim().into(), reason));
                     }
                 }
             }

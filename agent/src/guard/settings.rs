@@ -5,10 +5,9 @@ use std::path::Path;
 use super::{targets::Target, writers::Effect};
 use crate::{
     clients::{Change, guarded::SettingsFile},
-    files,
-    shell::{Disk, Stream},
-    text::join,
+    sys::{Disk, files},
 };
+use judge::{shell::Stream, text::join};
 
 const MAX_BYTES: usize = 16 << 20;
 

@@ -7,8 +7,10 @@ use std::{
 
 use crate::{
     clients::guarded::{self, SettingsFile},
-    dirs::Dirs,
-    files::{self, real},
+    sys::{
+        dirs::Dirs,
+        files::{self, real},
+    },
 };
 
 const OURS: &str = "the settings or state of maisecrets";
@@ -61,7 +63,7 @@ impl<'a> Targets<'a> {
     }
 
     pub(super) fn at(&self, path: &Path, reach: Reach) -> Vec<Target> {
-        let written = files::join(self.cwd, path);
+        let written = judge::paths::join(self.cwd, path);
         let mut found = matching(self.named(), &written, reach);
         if reach != Reach::Named {
             let is_entry =
@@ -75,7 +77,7 @@ impl<'a> Targets<'a> {
 
     fn named(&self) -> &[Watched] {
         self.named.get_or_init(|| {
-            let Dirs { machine, user, home } = self.dirs;
+            let Dirs { machine, user, home, .. } = self.dirs;
             let ssh =
                 [".ssh/config", ".ssh/config.d", "/etc/ssh/ssh_config", "/etc/ssh/ssh_config.d"];
             let settings = SettingsFile::all(home, self.cwd).into_iter();
@@ -94,7 +96,10 @@ impl<'a> Targets<'a> {
 
     fn real(&self) -> &[Watched] {
         self.real.get_or_init(|| {
-            let binary = std::env::current_exe()
+            let binary = self
+                .dirs
+                .program
+                .clone()
                 .map(|binary| (binary, Target::Whole("the maisecrets program")));
             let included = self.included().into_iter().map(|path| (path, Target::Whole(SSH)));
             let all =

@@ -1,8 +1,7 @@
 use super::*;
 use crate::{
     clients::{Change, Replacement},
-    shell,
-    testing::Home,
+    sys::testing::Home,
 };
 
 const CLAUDE: &str =
@@ -17,8 +16,8 @@ fn home() -> Home {
 }
 
 fn of_line(home: &Home, line: &str) -> Verdict {
-    let findings = Guard::new(&home.dirs, &home.project).line(&shell::read(line, &home.context()));
-    findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass)
+    let intent = Guard::new(&home.dirs, &home.project).line(line, Dialect::Posix);
+    intent.guarded.iter().map(|guarded| guarded.verdict).max().unwrap_or(Verdict::Pass)
 }
 
 fn asks(home: &Home, path: &str, change: Change) -> bool {

@@ -1,7 +1,7 @@
 //! The files that a command may change.
 
 use super::targets::Reach;
-use crate::{
+use judge::{
     shell::{
         Arg, Command, Stream,
         options::{self, has},

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use policy_schema::Host;
 
 use super::Hook;
-use crate::{
-    clients::{Action, Reply},
-    consent::{Code, Refused, Request},
+use crate::clients::{Action, Reply};
+use judge::{
+    consent::{Code, CodeRequest, Refused},
     text::join,
 };
 
@@ -28,7 +28,7 @@ pub(super) fn request(
     question: String,
 ) -> Result<()> {
     hook.update_session(|session| {
-        session.request(Request::new(Some(refused), hosts, Some(question), hook.run.now))
+        session.request(CodeRequest::new(Some(refused), hosts, Some(question), hook.run.now))
     })
 }
 
@@ -62,7 +62,7 @@ pub(super) fn show(hook: &Hook<'_>) -> Result<Reply> {
 pub(super) fn offer(hook: &Hook<'_>, names: Vec<Host>) -> Result<String> {
     let code = new_code()?;
     let sentence = sentence(&names, &code);
-    let mut request = Request::new(None, names, None, hook.run.now);
+    let mut request = CodeRequest::new(None, names, None, hook.run.now);
     request.issue(&code, hook.run.now);
     request.offered_in = Some((hook.event.id.clone(), hook.run.registration));
     hook.update_session(|session| session.request(request))?;
@@ -83,13 +83,13 @@ pub(super) fn offer_in_question(hook: &Hook<'_>, names: Vec<Host>) -> Result<Str
 
 /// A call has run, which puts its question in the transcript: a code in it is dead.
 pub(super) fn withdraw(hook: &Hook<'_>) {
-    let was_here = |request: &Request| {
+    let was_here = |request: &CodeRequest| {
         request.offered_in.as_ref().is_some_and(|(call, _)| *call == hook.event.id)
     };
     if hook.session().requests.iter().any(was_here)
         && let Err(error) = hook.update_session(|session| session.requests.retain(|r| !was_here(r)))
     {
-        crate::diagnostics::warn(error);
+        crate::sys::diagnostics::warn(error);
     }
 }
 
@@ -101,7 +101,7 @@ pub(super) fn is_awaited(hook: &Hook<'_>) -> bool {
 /// Keeps any other prompt that holds a live code from the model. The code dies, or an agent could
 /// find it by which of its own prompts get through.
 pub(super) fn intercept(hook: &Hook<'_>, prompt: &str) -> Reply {
-    let codes: Vec<_> = crate::consent::sentence::codes(prompt).take(MAX_COMPARED).collect();
+    let codes: Vec<_> = judge::consent::sentence::codes(prompt).take(MAX_COMPARED).collect();
     let is_live = !codes.is_empty()
         && is_awaited(hook)
         && hook.update_session(|session| session.void(&codes)).unwrap_or(false);
@@ -112,7 +112,7 @@ fn sentence(names: &[Host], code: &Code) -> String {
     format!("maisecrets: allow ssh {} {}", join(names, " "), code.as_str())
 }
 
-pub(super) fn redeem(hook: &Hook<'_>, code: &Code) -> Result<Request> {
+pub(super) fn redeem(hook: &Hook<'_>, code: &Code) -> Result<CodeRequest> {
     hook.update_session(|session| session.redeem(code))?.context(
         "That code is wrong, used or expired. A code lasts 10 minutes and dies after three wrong \
          tries; to get a new one, have the agent try again.",

@@ -5,13 +5,16 @@ use policy_schema::{Host, Layers};
 
 use super::{Hook, codes};
 use crate::{
-    aliases::SshConfig,
-    audit::{Entry, Event},
     clients::{Action, Origin, Reply},
+    printable,
+    store::rules::Rules,
+    sys::SshConfig,
+};
+use ::records::{Entry, Event};
+use judge::{
+    Grounds, Rule,
     consent::{Code, Grant, Session, Waiting},
-    decide::{Grounds, Rule},
-    printable, question,
-    rules::Rules,
+    question,
     text::join,
 };
 
@@ -165,7 +168,7 @@ pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Rep
     let mut text = if ended.is_empty() {
         "maisecrets: this session has no such grant.".into()
     } else {
-        let mut entry = Entry::new(Event::GrantEnded);
+        let mut entry = crate::audit::entry(Event::GrantEnded);
         entry.hosts = ended.iter().map(ToString::to_string).collect();
         entries.push(entry);
         format!("maisecrets: the grant for {} has ended.", join(&ended, ", "))
@@ -179,7 +182,7 @@ pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Rep
 }
 
 fn created(grants: &[Grant]) -> Entry {
-    let mut entry = Entry::new(Event::GrantCreated);
+    let mut entry = crate::audit::entry(Event::GrantCreated);
     entry.hosts = grants.iter().flat_map(|grant| &grant.hosts).map(ToString::to_string).collect();
     entry
         .attributes

@@ -1,5 +1,6 @@
 //! One event in, one reply out. This is where the pure parts meet the stores.
 
+mod answer;
 mod codes;
 mod grants;
 mod outcome;
@@ -15,13 +16,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::{
-    audit::{self, Entry},
-    clients::{Client, Event, Kind, Output, Registration, Reply, Tool},
-    consent::Session,
-    dirs::Dirs,
+    audit,
+    clients::{Client, Event, Kind, Output, Reply, Tool},
     printable,
     store::{self, marks::Mark},
+    sys::dirs::Dirs,
 };
+use ::records::Entry;
+use judge::consent::{Registration, Session};
 
 /// How the hook was started.
 #[derive(Clone, Copy)]

@@ -2,17 +2,17 @@
 
 use super::{Hook, codes, values};
 use crate::{
-    audit::{Entry, Event},
     clients::{Outcome, Reply},
     machine,
 };
+use ::records::Event;
 
 pub(super) fn handle(hook: &Hook<'_>, outcome: &Outcome<'_>) -> Reply {
     let mut reply = Reply::default();
     values::mask(hook, outcome, &mut reply);
     if let Some(asked) = hook.mark("").take() {
         codes::withdraw(hook);
-        let mut entry = Entry::new(Event::WriteRan);
+        let mut entry = crate::audit::entry(Event::WriteRan);
         entry.question = Some(asked.id);
         entry.hosts = asked.hosts;
         entry.programs = asked.programs;

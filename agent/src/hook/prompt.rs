@@ -4,13 +4,13 @@ use anyhow::{Result, bail};
 
 use super::{Hook, codes, grants};
 use crate::{
-    audit::Entry,
     clients::{Action, Reply},
-    consent::sentence::{self, Sentence},
     printable,
-    rules::Rules,
     settings::{self, Request},
+    store::rules::Rules,
 };
+use ::records::Entry;
+use judge::consent::sentence::{self, Sentence};
 
 pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     let bare_code = || sentence::bare_code(prompt).filter(|_| codes::is_awaited(hook));

@@ -1,14 +1,13 @@
 //! The record that a judged call leaves.
 
 use super::Hook;
-use crate::{
-    audit::{self, Entry, Event},
+use crate::store::marks::Asked;
+use ::records::{Entry, Event};
+use judge::{
+    Judgement, Outcome, Rule, Verdict,
     consent::Refused,
-    decide::{Rule, Verdict},
-    judge::Judgement,
     question,
     ssh::Access,
-    store::marks::Asked,
     text::{join, unique},
 };
 
@@ -16,21 +15,18 @@ use crate::{
 pub(super) fn of_call(
     hook: &Hook<'_>,
     line: &str,
-    actual: Option<&Judgement<'_>>,
-    intended: Option<&Judgement<'_>>,
+    outcome: &Outcome<'_>,
     approved: Option<&Refused>,
 ) -> (Option<Entry>, Option<String>) {
-    // An observing policy's verdict is recorded, unless the user's own is as strict.
-    let observed = intended.map(Judgement::ssh_verdict) > actual.map(Judgement::ssh_verdict);
-    let judgement = if observed { intended } else { actual };
-    let Some(mut entry) = judgement.and_then(|judgement| entry(judgement, line)) else {
+    let observed = outcome.observed.is_some();
+    let Some(mut entry) = entry(outcome.observed.as_ref().unwrap_or(&outcome.binding), line) else {
         return (None, None);
     };
     entry.observed = observed;
     let mut question = (entry.event == Event::WriteAsked).then(|| entry.id.clone());
     if let Some(refused) = approved.filter(|_| question.is_some() && !observed) {
         entry.event = Event::WriteAllowed;
-        entry.allowed_by = Some(audit::AllowedBy::Code);
+        entry.allowed_by = Some(::records::AllowedBy::Code);
         entry.question.clone_from(&refused.record);
         question.clone_from(&refused.record);
     }
@@ -52,7 +48,7 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
         judgement.rulings.iter().filter(|ruling| !matches!(ruling.rule, Rule::Read(_))).collect();
     let verdict = judgement.ssh_verdict();
     let deciding = writes.iter().find(|ruling| ruling.verdict() == verdict)?;
-    let mut entry = Entry::new(match verdict {
+    let mut entry = crate::audit::entry(match verdict {
         Verdict::Deny => Event::Denied,
         Verdict::Ask => Event::WriteAsked,
         _ => Event::WriteAllowed,
@@ -61,13 +57,13 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
         return None;
     }
     entry.allowed_by = match deciding.rule {
-        Rule::Granted(_) => Some(audit::AllowedBy::Grant),
-        Rule::Autonomous(_) => Some(audit::AllowedBy::Autonomous),
-        Rule::OwnRead => Some(audit::AllowedBy::ReadRule),
+        Rule::Granted(_) => Some(::records::AllowedBy::Grant),
+        Rule::Autonomous(_) => Some(::records::AllowedBy::Autonomous),
+        Rule::OwnRead => Some(::records::AllowedBy::ReadRule),
         _ => None,
     };
     entry.writes = (writes.iter())
-        .map(|ruling| audit::Write {
+        .map(|ruling| ::records::Write {
             hosts: ruling
                 .call
                 .hosts

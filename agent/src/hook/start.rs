@@ -2,11 +2,11 @@
 
 use super::Hook;
 use crate::{
-    audit::{self, Entry, Event},
+    audit,
     clients::Reply,
-    rules::Rules,
-    store,
+    store::{self, rules::Rules},
 };
+use ::records::{Entry, Event};
 
 const OLD_CLIENT: &str = "maisecrets: this Claude Code is too old to pass a hook its arguments. \
     maisecrets uses its default folders, and cannot block commands if it fails. Update Claude Code.";
@@ -15,7 +15,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     let (dirs, now) = (hook.run.dirs, hook.run.now);
     let mut reply = Reply::default();
     if let Err(error) = store::sweep(&dirs.user, now) {
-        crate::diagnostics::warn(error);
+        crate::sys::diagnostics::warn(error);
     }
     crate::values::sweep(dirs, now);
     if !hook.is_first("start") {
@@ -30,7 +30,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     }
     let mut entries = Vec::new();
     if rules.state.policy().is_some() || rules.intended().consent().value {
-        entries.push(Entry::new(Event::SessionStarted));
+        entries.push(crate::audit::entry(Event::SessionStarted));
     }
     entries.extend(problem_entry(hook, &rules));
     hook.record(&rules.state, entries, &mut reply);
@@ -45,7 +45,7 @@ pub(super) fn problem_entry(hook: &Hook<'_>, rules: &Rules) -> Option<Entry> {
     if mark.exists() || !mark.claim(hook.run.registration, None).unwrap_or(true) {
         return None;
     }
-    let mut entry = Entry::new(Event::PolicyProblem);
+    let mut entry = crate::audit::entry(Event::PolicyProblem);
     entry.reason = Some(problem);
     Some(entry)
 }

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::Home;
+use crate::sys::testing::Home;
 
 const GRANT: &str = "maisecrets: allow ssh web1";
 
@@ -163,7 +163,7 @@ fn no_prompt_that_holds_a_live_code_goes_to_the_model() {
     let code = || {
         assert!(send(call.clone()).is_string());
         let shown = send(json!({"hook_event_name": "Stop"}));
-        crate::consent::sentence::codes(shown["systemMessage"].as_str().unwrap())
+        judge::consent::sentence::codes(shown["systemMessage"].as_str().unwrap())
             .next()
             .unwrap()
             .as_str()

@@ -1,71 +1,46 @@
-//! A tool is about to run: let it, ask, or refuse.
+//! A tool is about to run: find what it would do, and have that judged.
 
 use anyhow::Result;
+use judge::{Intent, Purpose, Situation, Verdict, judge, text::digest};
 
-use super::{Hook, codes, grants, records, start, values};
+use super::{Hook, answer, codes, grants, records, start, values};
 use crate::{
-    aliases::SshConfig,
     clients::{Action, Reply, Tool},
-    consent::Refused,
-    decide::{Grounds, Verdict},
     guard::Guard,
-    judge::{Findings, Judgement},
-    question,
-    rules::Rules,
-    shell,
-    text::digest,
+    store::rules::Rules,
+    sys::SshConfig,
     values::Placeholder,
 };
 
-const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
-const NOBODY_TO_ASK: &str = "Nobody can answer in this session, so nothing ran.";
-const WAIT_FOR_CODE: &str = "Nothing ran, because this needs the user's consent. Stop, end your turn \
-    and wait: the user is then shown how to consent. Do not retry, and do not look for another way.";
+/// A tool call that concerns us, with all that its handling needs.
+pub(super) struct Case<'a> {
+    pub hook: &'a Hook<'a>,
+    pub rules: Rules,
+    /// The line, or else the tool's input.
+    subject: String,
+    intent: Intent,
+    aliases: SshConfig,
+}
 
 pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
-    let (dirs, cwd) = (hook.run.dirs, &hook.event.cwd);
-    let guard = Guard::new(dirs, cwd);
-    let mut reading = None;
-    let only = |guarded| Findings { calls: Vec::new(), guarded };
-    let findings = match tool {
-        Tool::Shell(call) => {
-            let context = shell::Context {
-                cwd,
-                home: &dirs.home,
-                dialect: call.dialect,
-                files: &shell::Disk,
-            };
-            Findings::of_line(reading.insert(shell::read(&call.line, &context)), &guard)
-        }
-        Tool::Edit(edits) => only(guard.edits(edits)),
-        Tool::Delegate(texts) => only(Guard::delegation(texts)),
-        Tool::Read(_) | Tool::Other => Findings::default(),
-    };
-    if let Some(refusal) = values::guard(hook, tool, reading.as_ref()) {
+    let intent = intent(hook, tool);
+    if let Some(refusal) = values::guard(hook, tool, &intent.reading) {
         return Ok(refusal);
     }
     // Most calls end here, before any policy is loaded.
-    if findings.is_empty() {
+    if intent.is_empty() {
         return Ok(Reply::default());
     }
-    let subject = match tool {
-        Tool::Shell(call) => call.line.clone(),
-        other => format!("{other:?}"),
-    };
-    let fingerprint = || {
-        let scripts = reading.iter().flat_map(|reading| &reading.scripts).map(|script| &**script);
-        let cwd = cwd.to_string_lossy();
-        digest(&[&subject, &*cwd].into_iter().chain(scripts).collect::<Vec<_>>())
-    };
-    let (rules, aliases) = (Rules::load(dirs, hook.run.now), SshConfig::default());
-    let judged = || judge(hook, &rules, &aliases, &findings, &subject, fingerprint);
+    let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
+    let case = Case { hook, rules, subject: subject(tool)?, intent, aliases };
     match tool {
-        Tool::Shell(call) if !findings.calls.is_empty() && Placeholder::is_in(&call.line) => {
-            let route = match values::plan(hook, &rules, call, &findings.calls, &aliases) {
-                Ok(route) => route,
-                Err(refusal) => return Ok(*refusal),
-            };
-            let mut reply = judged()?;
+        Tool::Shell(call) if !case.intent.calls.is_empty() && Placeholder::is_in(&call.line) => {
+            let route =
+                match values::plan(hook, &case.rules, call, &case.intent.calls, &case.aliases) {
+                    Ok(route) => route,
+                    Err(refusal) => return Ok(*refusal),
+                };
+            let mut reply = case.settle()?;
             let may_run = match reply.action {
                 Action::Ask(_) => hook.event.attended != Some(false),
                 _ => reply.action == Action::Nothing,
@@ -73,72 +48,71 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
             reply.replacement = may_run.then(|| values::rewrite(hook, call, route)).transpose()?;
             Ok(reply)
         }
-        _ => judged(),
+        _ => case.settle(),
     }
 }
 
-fn judge(
-    hook: &Hook<'_>,
-    rules: &Rules,
-    aliases: &SshConfig,
-    findings: &Findings,
-    line: &str,
-    fingerprint: impl Fn() -> String,
-) -> Result<Reply> {
-    let acts = rules.in_force().consent().value;
-    let observes = rules.state.observes() && rules.intended().consent().value;
-    let mut reply = Reply::default();
-    // Whoever changes the sandbox's list or the ssh configuration chooses where a value goes.
-    let guards =
-        !findings.guarded.is_empty() && !crate::values::store::is_empty(&hook.run.dirs.user);
-    if !acts && !observes && !guards {
-        return Ok(reply);
-    }
-    let grants::Current { session, mut entries, unconfirmed } = grants::current(hook, &mut reply);
-    let judge = |layers| {
-        findings.judge(Grounds { layers, grants: &session.grants, aliases, now: hook.run.now })
+fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> Intent {
+    let guard = Guard::new(hook.run.dirs, &hook.event.cwd);
+    let guarded = match tool {
+        Tool::Shell(call) => return guard.line(&call.line, call.dialect),
+        Tool::Edit(edits) => guard.edits(edits),
+        Tool::Delegate(texts) => Guard::delegation(texts),
+        Tool::Read(_) | Tool::Other => Vec::new(),
     };
-    let actual = acts
-        .then(|| judge(rules.in_force()))
-        .or(guards.then(|| Judgement { rulings: Vec::new(), guarded: &findings.guarded }));
-    let intended = observes.then(|| judge(rules.intended()));
-    let verdict = actual.as_ref().map_or(Verdict::Pass, Judgement::verdict);
-    let approved = if verdict == Verdict::Ask && !session.approvals.is_empty() {
-        codes::use_approval(hook, &fingerprint())?
-    } else {
-        None
-    };
-    let (record, question_id) =
-        records::of_call(hook, line, actual.as_ref(), intended.as_ref(), approved.as_ref());
-    entries.extend(record.into_iter().chain(start::problem_entry(hook, rules)));
+    Intent { guarded, ..Intent::default() }
+}
 
-    if let Some(judgement) = actual.filter(|_| verdict >= Verdict::Ask && approved.is_none()) {
-        let mut lines = vec![question::describe(&judgement)];
-        lines.extend(rules.problems());
-        let hosts = question::grantable(&judgement, rules.in_force());
-        let life = rules.in_force().grant_hours().value;
-        reply.action = if verdict == Verdict::Deny {
-            lines.push(DO_NOT_EVADE.into());
-            Action::Deny(lines.join("\n"))
-        } else if !hook.run.client.can_ask() {
-            let refused = Refused { fingerprint: fingerprint(), record: question_id };
-            codes::request(hook, refused, hosts, lines.join("\n"))?;
-            lines.push(WAIT_FOR_CODE.into());
-            Action::Deny(lines.join("\n"))
-        } else {
-            if hook.event.attended == Some(false) {
-                lines.push(format!("{NOBODY_TO_ASK} {DO_NOT_EVADE}"));
-            } else if hosts.iter().any(|host| {
-                unconfirmed.iter().any(|name| rules.in_force().members(name).contains(host))
-            }) {
-                lines.push(codes::offer_in_question(hook, unconfirmed)?);
-            } else if !hosts.is_empty() {
-                lines.push(question::offer(&hosts, life));
+fn subject(tool: &Tool<'_>) -> Result<String> {
+    Ok(match tool {
+        Tool::Shell(call) => call.line.clone(),
+        Tool::Edit(edits) => serde_json::to_string(edits)?,
+        Tool::Delegate(texts) => serde_json::to_string(texts)?,
+        Tool::Read(_) | Tool::Other => String::new(),
+    })
+}
+
+impl Case<'_> {
+    /// Judges the call, records it, and words the reply.
+    fn settle(&self) -> Result<Reply> {
+        let Self { hook, rules, intent, aliases, .. } = self;
+        let keeps_values =
+            !intent.guarded.is_empty() && !crate::values::store::is_empty(&hook.run.dirs.user);
+        let purpose = Purpose::Act { keeps_values };
+        let situation = Situation { purpose, aliases, now: hook.run.now, ..rules.preview() };
+        let mut reply = Reply::default();
+        if situation.ignores(intent) {
+            return Ok(reply);
+        }
+        let grants::Current { session, mut entries, unconfirmed } =
+            grants::current(hook, &mut reply);
+        let outcome = judge(intent, Situation { grants: &session.grants, ..situation });
+
+        let verdict = outcome.binding.verdict();
+        let approved = match verdict {
+            Verdict::Ask if !session.approvals.is_empty() => {
+                codes::use_approval(hook, &self.fingerprint())?
             }
-            Action::Ask(lines.join("\n"))
+            _ => None,
         };
+        let (record, question) = records::of_call(hook, &self.subject, &outcome, approved.as_ref());
+        entries.extend(record.into_iter().chain(start::problem_entry(hook, rules)));
+        reply.action = match verdict {
+            Verdict::Deny => answer::refuse(self, &outcome.binding),
+            Verdict::Ask if approved.is_none() => {
+                answer::ask(self, &outcome.binding, question, unconfirmed)?
+            }
+            _ => Action::Nothing,
+        };
+        hook.record(&rules.state, entries, &mut reply);
+        Ok(reply)
     }
 
-    hook.record(&rules.state, entries, &mut reply);
-    Ok(reply)
+    /// Stands for the call, its folder and its scripts, so that an approval fits no other.
+    pub(super) fn fingerprint(&self) -> String {
+        let cwd = self.hook.event.cwd.to_string_lossy();
+        let mut parts = vec![self.subject.as_str(), &cwd];
+        parts.extend(self.intent.reading.scripts.iter().map(|script| &**script));
+        digest(&parts)
+    }
 }

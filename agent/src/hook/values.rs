@@ -5,18 +5,17 @@ use serde_json::Value;
 
 use super::Hook;
 use crate::{
-    aliases::SshConfig,
-    audit::{Entry, Event},
     clients::{
         Action, Outcome, Reply, Shell, Tool,
         setup::{Places, Sandbox},
     },
     machine, printable,
-    rules::Rules,
-    shell::Reading,
-    ssh::Call,
+    store::rules::Rules,
+    sys::SshConfig,
     values::{ACCEPTED_FORM, Ground, Masker, Route, reach::Reach, store},
 };
+use ::records::{Entry, Event};
+use judge::{shell::Reading, ssh::Call};
 
 const PRIVATE: &str =
     "the stored values are for the user alone, and an agent uses their placeholders";
@@ -24,18 +23,23 @@ const UNMASKED: &str = "maisecrets: the output of this failed command holds a st
     install (`sudo maisecrets install --managed`) can mask that.";
 
 /// Refuses a tool call that reaches for the stored values.
-pub(super) fn guard(hook: &Hook<'_>, tool: &Tool<'_>, reading: Option<&Reading>) -> Option<Reply> {
+pub(super) fn guard(hook: &Hook<'_>, tool: &Tool<'_>, reading: &Reading) -> Option<Reply> {
     let (dirs, cwd) = (hook.run.dirs, &hook.event.cwd);
     store::load(&dirs.user, hook.run.now).first()?;
     let reach = Reach::new(dirs);
     let reaches = match tool {
-        Tool::Shell(_) => reading.is_some_and(|reading| reach.line(reading)),
+        Tool::Shell(_) => reach.line(reading),
         Tool::Read(paths) => paths.iter().any(|path| reach.path(cwd, path, true)),
         Tool::Edit(edits) => edits.iter().any(|edit| reach.path(cwd, &edit.path, false)),
         Tool::Delegate(_) | Tool::Other => false,
     };
     reaches.then(|| {
-        refuse(hook, &machine::load(dirs, hook.run.now), Entry::new(Event::ValueRefused), PRIVATE)
+        refuse(
+            hook,
+            &machine::load(dirs, hook.run.now),
+            crate::audit::entry(Event::ValueRefused),
+            PRIVATE,
+        )
     })
 }
 
@@ -68,7 +72,7 @@ pub(super) fn plan(
         )
     };
     planned.map_err(|why| {
-        let mut entry = Entry::new(Event::ValueRefused);
+        let mut entry = crate::audit::entry(Event::ValueRefused);
         entry.hosts = calls.iter().flat_map(|call| &call.hosts).map(ToString::to_string).collect();
         entry.command = Some(shell.line.clone());
         refuse(hook, &rules.state, entry, &why).into()
@@ -96,7 +100,7 @@ pub(super) fn rewrite(hook: &Hook<'_>, shell: &Shell<'_>, route: Route) -> Resul
     let Hook { run, event } = hook;
     // The hooks of both registrations arrive at the same name.
     let ticket: String =
-        crate::text::digest(&[&event.session, &event.id, &serde_json::to_string(&route)?])
+        judge::text::digest(&[&event.session, &event.id, &serde_json::to_string(&route)?])
             .chars()
             .filter(char::is_ascii_alphanumeric)
             .take(16)
@@ -137,7 +141,7 @@ pub(super) fn mask(hook: &Hook<'_>, outcome: &Outcome<'_>, reply: &mut Reply) {
     match (Masker::of(&values).json(&mut output), outcome.replaceable) {
         (true, true) => reply.replacement = Some(output),
         // A managed hook is asked again, and can replace it then.
-        (true, false) if hook.run.registration == crate::clients::Registration::User => {
+        (true, false) if hook.run.registration == judge::consent::Registration::User => {
             reply.tell(UNMASKED)
         }
         _ => {}

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use policy_schema::{Folder, Offer, Plan, PlanError, Policy, Step};
 
 use super::access;
-use crate::{
+use crate::sys::{
     dirs::Dirs,
     files::{self, Readers},
 };

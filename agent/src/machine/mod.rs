@@ -12,7 +12,7 @@ use policy_schema::{Folder, Found, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, State};
 pub(crate) use install::{Installed, install, preview};
 pub(crate) use update::update;
 
-use crate::{dirs::Dirs, files};
+use crate::sys::{dirs::Dirs, files};
 
 /// The state of the machine's policy. Every fault is a state, so this cannot fail.
 pub(crate) fn load(dirs: &Dirs, now: Timestamp) -> State {

@@ -14,7 +14,7 @@ use reqwest::{
 use serde::{Deserialize, Serialize};
 
 use super::Installed;
-use crate::{
+use crate::sys::{
     dirs::Dirs,
     files::{self, Readers},
     http,

@@ -10,18 +10,11 @@ use std::{
 };
 
 use jiff::Timestamp;
-use policy_schema::{Host, Layers, Profile, Settings};
+use policy_schema::{Host, Profile, Settings};
 use serde::Serialize;
 
-use crate::{
-    clients::history::PastLine,
-    decide::{Grounds, Verdict},
-    dirs::Dirs,
-    guard::Guard,
-    judge::Findings,
-    rules::Rules,
-    shell,
-};
+use crate::{clients::history::PastLine, guard::Guard, store::rules::Rules, sys::dirs::Dirs};
+use judge::{Situation, Verdict, judge};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Counts {
@@ -109,15 +102,13 @@ impl<'a> Replay<'a> {
     }
 
     pub(crate) fn add(&mut self, PastLine { id, session, time, line, dialect }: PastLine) {
-        if !id.is_empty() && !self.seen.insert((id, crate::text::digest(&[&line]))) {
+        if !id.is_empty() && !self.seen.insert((id, judge::text::digest(&[&line]))) {
             return;
         }
         let (cwd, layers) = (&session.cwd, self.rules.intended());
-        let context = shell::Context { cwd, home: &self.dirs.home, dialect, files: &shell::Disk };
-        let findings =
-            Findings::of_line(&shell::read(&line, &context), &Guard::new(self.dirs, cwd));
-        // Resolving an alias would start ssh.
-        let judgement = findings.judge(Grounds::of(layers));
+        let intent = Guard::new(self.dirs, cwd).line(&line, dialect);
+        // A preview resolves no alias, which would start ssh.
+        let judgement = judge(&intent, self.rules.preview()).binding;
         let verdict = judgement.verdict();
         let (client, id) = (session.client.id(), session.id);
         let new = || Session {
@@ -138,9 +129,8 @@ impl<'a> Replay<'a> {
             *self.hosts.entry(hosts).or_default() += 1;
         }
         for (settings, saving) in &mut self.wider {
-            let layers = Layers::new(&self.rules.state, settings);
-            saving.saves +=
-                usize::from(findings.judge(Grounds::of(layers)).verdict() < Verdict::Ask);
+            let wider = judge(&intent, Situation::preview(&self.rules.state, settings));
+            saving.saves += usize::from(wider.binding.verdict() < Verdict::Ask);
         }
     }
 

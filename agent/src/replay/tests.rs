@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{clients::history, testing::Home};
+use crate::{clients::history, sys::testing::Home};
 
 fn claude(session: &str, id: &str, line: &str) -> Value {
     let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": line}});
@@ -21,7 +21,7 @@ fn replay(home: &Home, rows: &str) -> (Value, usize) {
 }
 
 fn rows(rows: &[Value]) -> String {
-    crate::text::join(rows, "\n")
+    judge::text::join(rows, "\n")
 }
 
 #[test]

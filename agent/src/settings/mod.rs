@@ -14,11 +14,8 @@ use policy_schema::{Key, Layers};
 pub(crate) use request::Request;
 pub(crate) use view::{row, show};
 
-use crate::{
-    audit::{Entry, Event},
-    rules::Rules,
-    store,
-};
+use crate::store::{self, rules::Rules};
+use records::{Entry, Event};
 
 /// Carries out a request. Returns what to tell the user, and the record to make of a change.
 pub(crate) fn perform(
@@ -47,7 +44,7 @@ pub(crate) fn perform(
         ));
     };
     let layers = Layers::in_force(&rules.state, &settings);
-    let mut entry = Entry::new(Event::SettingsChanged);
+    let mut entry = crate::audit::entry(Event::SettingsChanged);
     entry.attributes.insert("key".into(), change.key.as_str().into());
     entry.attributes.insert("value".into(), row(change.key, layers).value.to_string().into());
     Ok((show(&[change.key], layers), Some(entry)))

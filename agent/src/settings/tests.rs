@@ -44,8 +44,7 @@ fn a_change_keeps_comments_and_layout() {
         ("", "ssh_read_commands add 'appctl status'", "ssh_read_commands = [\"appctl status\"]\n"),
         ("", "ssh_read_profiles status, Logs", "ssh_read_profiles = [\"status\", \"logs\"]\n"),
         (
-            "ssh_read_profiles = ['LOGS']\n",
-            "ssh_read_profiles remove logs",
+            "ssh_read_profiles = ['LOGS']\n", "ssh_read_profiles remove logs",
             "ssh_read_profiles = []\n",
         ),
         ("", "ssh_denied_hosts add {db,vault}*", "ssh_denied_hosts = [\"{db,vault}*\"]\n"),

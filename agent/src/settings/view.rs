@@ -4,7 +4,7 @@ use policy_schema::{Key, Layer, Layers, Sourced};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::text::join;
+use judge::text::join;
 
 /// A key's effective value.
 #[derive(Debug, Serialize)]

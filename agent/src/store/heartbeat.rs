@@ -8,7 +8,7 @@ use std::{
 use jiff::{SignedDuration, Timestamp};
 
 use super::modified;
-use crate::{clients::Client, files};
+use crate::{clients::Client, sys::files};
 
 /// Most events then cost one `stat` and no write.
 const PRECISION: SignedDuration = SignedDuration::from_mins(1);

@@ -10,7 +10,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::modified;
-use crate::{clients::Registration, files, text::digest};
+use crate::sys::files;
+use judge::{consent::Registration, text::digest};
 
 /// A question may stand open over a weekend.
 const LIFE: SignedDuration = SignedDuration::from_hours(4 * 24);

@@ -9,11 +9,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    consent::Session,
-    files::{self, Readers},
-    text::digest,
-};
+use crate::sys::files::{self, Readers};
+use judge::{consent::Session, text::digest};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: usize = 16 << 20;

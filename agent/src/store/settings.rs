@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use policy_schema::Settings;
 
-use crate::files::{self, Readers};
+use crate::sys::files::{self, Readers};
 
 const MAX_BYTES: usize = 4 << 20;
 

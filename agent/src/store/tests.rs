@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{consent::Code, testing::Home};
+use crate::sys::testing::Home;
+use judge::consent::Code;
 
 #[test]
 fn stored_settings_open() {

@@ -19,12 +19,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Route, reach, store};
 use crate::{
-    audit::{self, Entry, Event},
+    audit,
     clients::{self, Client},
-    detach,
-    dirs::Dirs,
-    files, machine,
+    machine,
+    sys::{detach, dirs::Dirs, files},
 };
+use records::Event;
 
 /// How long the user has to answer the question.
 const LIFE: Duration = Duration::from_mins(10);
@@ -102,7 +102,7 @@ pub(crate) fn serve(dirs: &Dirs, offer: Offer) -> Result<()> {
         .find(|stored| stored.placeholder == offer.route.placeholder)
         .filter(|_| state.allows_values());
     let mut entry =
-        Entry::new(if stored.is_some() { Event::ValueSent } else { Event::ValueRefused });
+        crate::audit::entry(if stored.is_some() { Event::ValueSent } else { Event::ValueRefused });
     entry.reason = stored
         .is_none()
         .then(|| "the value or the policy changed while the question was open".into());

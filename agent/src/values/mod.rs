@@ -23,7 +23,7 @@ pub(crate) use route::{Ground, Route};
 pub(crate) use shape::ACCEPTED_FORM;
 
 /// Deletes expired values, and channels whose process was killed.
-pub(crate) fn sweep(dirs: &crate::dirs::Dirs, now: jiff::Timestamp) {
+pub(crate) fn sweep(dirs: &crate::sys::dirs::Dirs, now: jiff::Timestamp) {
     store::load(&dirs.user, now);
     #[cfg(unix)]
     channel::sweep(dirs);

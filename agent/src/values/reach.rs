@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::store;
-use crate::{
-    dirs::Dirs,
-    files,
+use crate::sys::{dirs::Dirs, files};
+use judge::{
     shell::{Command, Reading, options::has, program_name},
     ssh,
 };
@@ -45,7 +44,7 @@ impl<'a> Reach<'a> {
                 })
             })
         };
-        [files::join(cwd, &written), files::real(&written)].iter().any(|path| {
+        [judge::paths::join(cwd, &written), files::real(&written)].iter().any(|path| {
             self.roots.iter().any(|root| {
                 (descends && root.starts_with(path) && !self.dirs.home.starts_with(path))
                     || [store::folder(root), handover(root)].iter().any(|it| leads_into(path, it))

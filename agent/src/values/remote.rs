@@ -2,7 +2,7 @@
 //!
 //! Masking knows a value only in one piece, so whatever cuts or encodes it is refused.
 
-use crate::shell::{
+use judge::shell::{
     self, Plain,
     options::{self, Parsed, has},
 };
@@ -27,7 +27,7 @@ enum Role {
 }
 
 pub(super) fn takes_data(line: &str) -> Result<(), String> {
-    let commands = shell::plain_with_files(line)
+    let commands = shell::plain_with_files(line, &shell::Budget::new(&crate::sys::SystemClock))
         .map_err(|why| format!("the remote line must be plain commands: {why}"))?;
     if commands.is_empty() {
         return Err("without a remote command, the server's shell would run the value".into());

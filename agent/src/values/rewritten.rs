@@ -1,7 +1,7 @@
 //! The line that runs in place of one that carries a value. Pure.
 
 use super::{Placeholder, shape};
-use crate::shell;
+use judge::shell;
 
 /// `start` is our program with `value send` and its options.
 #[cfg(unix)]
@@ -14,7 +14,10 @@ pub(crate) fn line(start: &[&str], route: &super::Route) -> anyhow::Result<Strin
 /// The line that this one stands for, if it is a rewritten one. A managed hook is shown what a
 /// user's hook rewrote, and a model may repeat it. Either is checked and rewritten afresh.
 pub(crate) fn original(line: &str) -> Option<String> {
-    let commands = line.contains(" value send ").then(|| shell::plain(line))?.ok()?;
+    let commands = line
+        .contains(" value send ")
+        .then(|| shell::plain(line, &shell::Budget::new(&crate::sys::SystemClock)))?
+        .ok()?;
     let [shell::Plain { args, redirected: false, .. }] = commands.as_slice() else { return None };
     let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
     let ([program, "value", "send", options @ .., placeholder], [_, call @ ..]) =

@@ -4,26 +4,14 @@ use policy_schema::State;
 use serde::{Deserialize, Serialize};
 
 use super::{Placeholder, shape, store::Stored};
-use crate::{aliases::SshConfig, clients::setup::Sandbox};
+use crate::{clients::setup::Sandbox, sys::SshConfig};
 
 /// What the ssh configuration may say about the connection. ssh gets these and reads no file, so
 /// no proxy, shared connection or forwarding can come in between.
 const KEPT: [&str; 16] = [
-    "hostname",
-    "user",
-    "port",
-    "identityfile",
-    "identitiesonly",
-    "identityagent",
-    "certificatefile",
-    "hostkeyalias",
-    "userknownhostsfile",
-    "globalknownhostsfile",
-    "stricthostkeychecking",
-    "hostkeyalgorithms",
-    "kexalgorithms",
-    "ciphers",
-    "macs",
+    "hostname", "user", "port", "identityfile", "identitiesonly", "identityagent",
+    "certificatefile", "hostkeyalias", "userknownhostsfile", "globalknownhostsfile",
+    "stricthostkeychecking", "hostkeyalgorithms", "kexalgorithms", "ciphers", "macs",
     "connecttimeout",
 ];
 

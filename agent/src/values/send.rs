@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use super::{Masker, Placeholder, channel, proxy::Proxy, reach, store};
-use crate::dirs::Dirs;
+use crate::sys::dirs::Dirs;
 
 /// What ssh exits with when it fails itself.
 const SSH_FAILED: u8 = 255;

@@ -3,7 +3,7 @@
 use policy_schema::Host;
 
 use super::{Placeholder, remote};
-use crate::{
+use judge::{
     shell::{self, Arg, Plain, options::has},
     ssh::Login,
 };
@@ -28,7 +28,8 @@ pub(super) struct Shape {
 
 /// The line's parts, or why it is not of that shape.
 pub(super) fn of(line: &str) -> Result<Shape, String> {
-    let commands = shell::plain(line).unwrap_or_default();
+    let commands =
+        shell::plain(line, &shell::Budget::new(&crate::sys::SystemClock)).unwrap_or_default();
     let holds_one = |arg: &Arg| Placeholder::is_in(&arg.text);
     let is_ssh = |command: &&Plain| {
         command.args.first().is_some_and(|program| shell::program_name(&program.text) == "ssh")

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Placeholder;
-use crate::files::{self, Readers};
+use crate::sys::files::{self, Readers};
 
 pub(crate) const MAX_VALUE_BYTES: usize = 4096;
 const MAX_FILE_BYTES: usize = 64 << 10;

@@ -228,13 +228,8 @@ fn a_user_and_a_managed_install_ask_and_record_once() {
         runs_unasked(w, &terminal, "ssh web1 touch granted");
         assert_eq!(server.commands("web1"), ["touch asked", "touch granted"]);
         let expected = [
-            "settings.changed",
-            "session.started",
-            "ssh.write.asked",
-            "ssh.write.ran",
-            "settings.changed",
-            "grant.created",
-            "ssh.write.allowed",
+            "settings.changed", "session.started", "ssh.write.asked", "ssh.write.ran",
+            "settings.changed", "grant.created", "ssh.write.allowed",
         ];
         assert_eq!(w.events(), expected);
 

@@ -7,11 +7,12 @@ use std::{
 
 use jiff::SignedDuration;
 use proptest::prelude::*;
+use records::otlp_records;
 
 use super::*;
 use crate::audit::{
     collector::{headers, retry_after},
-    otlp_records, record,
+    record,
     tests::{asked, dirs, policy, seeded, stored},
 };
 

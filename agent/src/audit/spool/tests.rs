@@ -10,7 +10,9 @@ use crate::audit::{
 
 fn add(spool: &Spool, state: &State, count: usize) {
     let now = Timestamp::now();
-    spool.append(&vec![asked("reboot").seal(state, now); count], state, now).unwrap();
+    spool
+        .append(&vec![crate::audit::seal(asked("reboot"), state, now); count], state, now)
+        .unwrap();
 }
 
 fn age(spool: &Spool, segment: u64, days: u64) {

@@ -12,7 +12,7 @@ use super::{
     Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
     wire::{self, Wire, input},
 };
-use crate::shell::Dialect;
+use judge::shell::Dialect;
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Event<'_>> {
     let wire = Wire::parse(bytes)?;

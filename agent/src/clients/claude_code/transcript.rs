@@ -13,7 +13,7 @@ use crate::{
         Client, Origin,
         history::{PastLine, PastSession, text},
     },
-    files,
+    sys::files,
 };
 
 /// The row follows its prompt closely. This bounds one look; the next goes on from there.

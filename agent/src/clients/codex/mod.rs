@@ -11,7 +11,7 @@ use super::{
     Action, Event, Kind, Outcome, Output, Reply, Shell, Tool,
     wire::{self, CommandInput, Wire, input},
 };
-use crate::shell::Dialect;
+use judge::shell::Dialect;
 
 const DIALECT: Dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
 
@@ -51,7 +51,7 @@ pub(super) fn render(Reply { action, notice, .. }: Reply) -> Output {
         // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
         Action::Ask(reason) | Action::Deny(reason) => {
             // A block has no place for a notice but its reason.
-            return Output::Block(crate::text::join([reason].into_iter().chain(notice), "\n"));
+            return Output::Block(judge::text::join([reason].into_iter().chain(notice), "\n"));
         }
         Action::Nothing => Value::Null,
         Action::Answer(text) | Action::Swallow(text) => {

@@ -13,7 +13,7 @@ use super::{
     places::PLUGIN,
     text,
 };
-use crate::{clients::Client, files::Readers};
+use crate::{clients::Client, sys::files::Readers};
 
 const EVENTS: [&str; 6] = [
     hooks::GATE,
@@ -37,8 +37,7 @@ macro_rules! embedded {
 }
 
 const PLUGIN_FILES: [(&str, &str); 3] = embedded![
-    "maisecrets/commands/settings.md",
-    "maisecrets/.claude-plugin/plugin.json",
+    "maisecrets/commands/settings.md", "maisecrets/.claude-plugin/plugin.json",
     ".claude-plugin/marketplace.json"
 ];
 

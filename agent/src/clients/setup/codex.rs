@@ -11,7 +11,7 @@ use super::{
     hooks::{self, Hooks, Launch},
     json, requirements,
 };
-use crate::{clients::Client, files::Readers};
+use crate::{clients::Client, sys::files::Readers};
 
 const EVENTS: [&str; 5] = [hooks::GATE, "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop"];
 

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::files::{self, Readers};
+use crate::sys::files::{self, Readers};
 
 const MAX_BYTES: usize = 16 << 20;
 const BYTE_ORDER_MARK: &str = "\u{feff}";

@@ -7,7 +7,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use serde_json::{Value, json};
 
 use super::file::{Plan, TextFile};
-use crate::files::Readers;
+use crate::sys::files::Readers;
 
 /// A file's settings. A missing or blank file has none.
 pub(super) fn parse(file: &TextFile) -> Result<Value> {

@@ -21,7 +21,7 @@ pub use places::System;
 pub(crate) use sandbox::Sandbox;
 
 use super::Client;
-use crate::dirs::Dirs;
+use crate::sys::dirs::Dirs;
 use hooks::Launch;
 
 /// What an install registers, and for whom.

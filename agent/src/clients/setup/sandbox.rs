@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Places, json, sources};
-use crate::{clients::Client, shell::options::has};
+use crate::clients::Client;
+use judge::shell::options::has;
 
 const ALLOWLIST: &str = "/sandbox/network/allowedDomains";
 

@@ -49,9 +49,7 @@ fn an_install_leaves_files_that_every_user_can_read_and_none_can_write() {
         make_key(w);
         sign(w, &policy(1, ""), "signed.json");
         for before in [
-            "umask 077",
-            "rm -r /etc/maisecrets; umask 000",
-            "chmod -R go= /etc/maisecrets",
+            "umask 077", "rm -r /etc/maisecrets; umask 000", "chmod -R go= /etc/maisecrets",
             "chown dev /etc/maisecrets/*",
         ] {
             let install = "maisecrets policy install signed.json --trust trust.toml";

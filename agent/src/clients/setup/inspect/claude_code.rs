@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     clients::Client,
-    finding::{Check, Finding},
+    doctor::finding::{Check, Finding},
 };
 
 const CLIENT: Client = Client::ClaudeCode;

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     clients::Client,
-    finding::{Check, Finding, Level},
+    doctor::finding::{Check, Finding, Level},
 };
 
 /// What one client's configuration amounts to.

@@ -14,8 +14,8 @@ use wait_timeout::ChildExt;
 use super::{super::places::program, Places};
 use crate::{
     clients::{Client, history},
-    files,
-    finding::{Check, Finding},
+    doctor::finding::{Check, Finding},
+    sys::files,
 };
 
 type Version = [u32; 3];

@@ -1,0 +1,55 @@
+//! The machine's policy and the user's settings, loaded together.
+
+use jiff::Timestamp;
+use judge::Situation;
+use policy_schema::{Layers, State};
+
+use crate::{
+    machine, printable,
+    store::settings::{self, UserSettings},
+    sys::dirs::Dirs,
+};
+
+pub(crate) struct Rules {
+    pub state: State,
+    pub user: UserSettings,
+}
+
+impl Rules {
+    pub(crate) fn load(dirs: &Dirs, now: Timestamp) -> Self {
+        Self { state: machine::load(dirs, now), user: settings::load(&dirs.user) }
+    }
+
+    /// The layers as the policy means them, also when it only observes.
+    pub(crate) fn intended(&self) -> Layers<'_> {
+        Layers::new(&self.state, &self.user.settings)
+    }
+
+    /// The layers that may interrupt the user.
+    pub(crate) fn in_force(&self) -> Layers<'_> {
+        Layers::in_force(&self.state, &self.user.settings)
+    }
+
+    /// For a verdict with consent on, without grants or the ssh configuration.
+    pub(crate) fn preview(&self) -> Situation<'_> {
+        Situation::preview(&self.state, &self.user.settings)
+    }
+
+    /// What is wrong with either file, a line each, safe to show.
+    pub(crate) fn problems(&self) -> Vec<String> {
+        let policy = self
+            .state
+            .problem()
+            .map(|problem| format!("Note: {problem}. Tell your administrator."));
+        let user = self.user.problem.as_ref().map(|problem| {
+            format!("Note: every write asks until your settings are mended: {problem}")
+        });
+        policy.into_iter().chain(user).map(|line| printable(&line)).collect()
+    }
+
+    /// The problems, and a word on observe mode, to show beside settings and verdicts.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let observes = "Note: the machine policy only observes. It records its verdicts and interrupts nothing.";
+        self.problems().into_iter().chain(self.state.observes().then(|| observes.into())).collect()
+    }
+}

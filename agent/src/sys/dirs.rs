@@ -1,0 +1,60 @@
+//! Where the machine's and the user's files live.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// No environment variable moves it: a project's settings can change the hook's environment.
+const MACHINE_DIR: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/maisecrets"
+} else if cfg!(windows) {
+    r"C:\Program Files\maisecrets"
+} else {
+    "/etc/maisecrets"
+};
+
+/// The folder options that every command takes.
+#[derive(Debug, Default, clap::Args)]
+#[command(next_help_heading = "Folders")]
+pub(crate) struct Options {
+    /// The folder with the trust file and the signed policy
+    #[arg(long, global = true, value_name = "DIR")]
+    pub machine_dir: Option<PathBuf>,
+    /// The folder with settings.toml and all state
+    #[arg(long, global = true, value_name = "DIR")]
+    pub user_dir: Option<PathBuf>,
+}
+
+/// The folders in use, as absolute paths.
+#[derive(Clone, Debug)]
+pub(crate) struct Dirs {
+    pub machine: PathBuf,
+    pub user: PathBuf,
+    pub home: PathBuf,
+    /// The running `maisecrets`. Without it we start no process of our own.
+    pub program: Option<PathBuf>,
+}
+
+impl Dirs {
+    pub(crate) fn find(options: Options) -> Result<Self> {
+        let base = directories::BaseDirs::new().context("cannot find the home folder; set HOME")?;
+        let user = options.user_dir.unwrap_or_else(|| base.config_local_dir().join("maisecrets"));
+        let machine = options.machine_dir.unwrap_or_else(|| MACHINE_DIR.into());
+        Ok(Self {
+            machine: std::path::absolute(machine)?,
+            user: std::path::absolute(user)?,
+            home: base.home_dir().to_owned(),
+            program: std::env::current_exe().ok(),
+        })
+    }
+
+    /// A path as a tool or a program would find it from a folder.
+    pub(crate) fn locate(&self, cwd: &Path, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| self.home.join(rest))
+    }
+
+    /// Whether `--machine-dir` chose another folder, whose files may belong to the calling user.
+    pub(crate) fn machine_is_moved(&self) -> bool {
+        self.machine != Path::new(MACHINE_DIR)
+    }
+}

@@ -1,0 +1,17 @@
+//! Files, processes, time and HTTP: all that we ask of the system.
+
+mod clock;
+pub(crate) mod detach;
+pub(crate) mod diagnostics;
+pub(crate) mod dirs;
+mod disk;
+pub(crate) mod files;
+pub(crate) mod http;
+pub(crate) mod identity;
+mod ssh_config;
+#[cfg(test)]
+pub(crate) mod testing;
+
+pub(crate) use clock::SystemClock;
+pub(crate) use disk::Disk;
+pub(crate) use ssh_config::SshConfig;

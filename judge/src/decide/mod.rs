@@ -1,0 +1,209 @@
+//! From calls, settings, grants and the time to a verdict with reasons. Pure.
+//!
+//! These are the verdicts with consent on; with consent off nobody asks for one.
+
+#[cfg(test)]
+mod tests;
+
+use jiff::Timestamp;
+use policy_schema::{Host, Layer, Layers, ReadRules};
+use serde::Serialize;
+
+use crate::{
+    consent::Grant,
+    ssh::{Access, Call},
+};
+
+/// From loosest to strictest. A line's verdict is the strictest of its calls'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Read,
+    Allowed,
+    Ask,
+    Deny,
+}
+
+/// The rule that decides a call. A name in it is the host that the rule is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rule {
+    Denied(String, Layer),
+    /// The name may be an alias of a restricted host, and the text says why we cannot tell.
+    Unresolved(String, String),
+    Read(Layer),
+    /// A read by the user's own profiles or commands alone.
+    OwnRead,
+    Unreadable,
+    Protected(String, Layer),
+    Autonomous(Layer),
+    /// The name of the host or group that was granted.
+    Granted(Host),
+    /// Nothing covers these hosts.
+    Uncovered(Vec<Host>),
+}
+
+/// A call and what becomes of it.
+#[derive(Debug)]
+pub struct Ruling<'a> {
+    pub call: &'a Call,
+    pub access: Access,
+    pub rule: Rule,
+}
+
+impl Ruling<'_> {
+    pub fn verdict(&self) -> Verdict {
+        match self.rule {
+            Rule::Denied(..) => Verdict::Deny,
+            Rule::Read(_) | Rule::OwnRead => Verdict::Read,
+            Rule::Autonomous(_) | Rule::Granted(_) => Verdict::Allowed,
+            Rule::Unresolved(..) | Rule::Unreadable | Rule::Protected(..) | Rule::Uncovered(_) => {
+                Verdict::Ask
+            }
+        }
+    }
+}
+
+/// Tells the real name behind an alias. It is asked only when the answer can change a verdict.
+pub trait Aliases {
+    fn real_name(&self, host: &Host) -> Result<String, String>;
+}
+
+/// No ssh configuration: every host is itself.
+pub struct NoAliases;
+
+impl Aliases for NoAliases {
+    fn real_name(&self, host: &Host) -> Result<String, String> {
+        Ok(host.name().into())
+    }
+}
+
+/// All that a verdict depends on besides the call.
+#[derive(Clone, Copy)]
+pub struct Grounds<'a> {
+    pub layers: Layers<'a>,
+    pub grants: &'a [Grant],
+    pub aliases: &'a dyn Aliases,
+    pub now: Timestamp,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Restriction {
+    Denied,
+    Protected,
+    /// The user's own protected hosts do not switch off the user's own reads.
+    ProtectedByPolicy,
+}
+
+impl<'a> Grounds<'a> {
+    pub(crate) fn decide(self, call: &Call) -> Ruling<'_> {
+        let names: Vec<_> = call.host_names().collect();
+        // A host's user and port go to ssh with it, as the configuration can match on them.
+        let others =
+            names.iter().filter(|name| call.hosts.iter().all(|host| host.name() != **name));
+        let hosts: Vec<_> =
+            call.hosts.iter().cloned().chain(others.filter_map(|name| name.parse().ok())).collect();
+        let restricted = |restriction, with_aliases| {
+            self.restricted(restriction, &names, if with_aliases { &hosts } else { &[] })
+        };
+
+        let mut access = call.access(self.layers.read_rules());
+        let rule = if let Some(rule) = restricted(Restriction::Denied, true) {
+            rule
+        } else {
+            match &access {
+                Access::Unreadable(_) => Rule::Unreadable,
+                Access::Read => match call.access(self.layers.policy_read_rules()) {
+                    Access::Read => Rule::Read(self.read_layer(call)),
+                    by_policy => match restricted(Restriction::ProtectedByPolicy, true) {
+                        Some(rule) => {
+                            access = by_policy;
+                            rule
+                        }
+                        None => Rule::OwnRead,
+                    },
+                },
+                Access::Write(_) => {
+                    let permission = self.permission(&call.hosts);
+                    let would_run = !matches!(permission, Rule::Uncovered(_));
+                    restricted(Restriction::Protected, would_run).unwrap_or(permission)
+                }
+            }
+        };
+        Ruling { call, access, rule }
+    }
+
+    /// Why a grant for this host would not work, if it would not.
+    pub fn bars_grant(self, host: &Host) -> Option<Rule> {
+        [Restriction::Denied, Restriction::Protected].into_iter().find_map(|restriction| {
+            self.restricted(restriction, &[host.name()], std::slice::from_ref(host))
+        })
+    }
+
+    fn read_layer(self, call: &Call) -> Layer {
+        let profiles = self.layers.read_profiles();
+        if call.access(ReadRules::default()) == Access::Read {
+            Layer::BuiltIn
+        } else if call.access(ReadRules { profiles: profiles.value, commands: &[] }) == Access::Read
+        {
+            profiles.layer
+        } else {
+            self.layers.read_commands().layer
+        }
+    }
+
+    fn permission(self, hosts: &[Host]) -> Rule {
+        let mut rule = None;
+        let mut uncovered = Vec::new();
+        for host in hosts {
+            let grant =
+                || self.grants.iter().find(|grant| grant.covers(host, self.layers, self.now));
+            if let Some(layer) = self.layers.autonomous(host) {
+                rule.get_or_insert(Rule::Autonomous(layer));
+            } else if let Some(grant) = grant() {
+                rule = Some(Rule::Granted(grant.name.clone()));
+            } else {
+                uncovered.push(host.clone());
+            }
+        }
+        rule.filter(|_| uncovered.is_empty()).unwrap_or(Rule::Uncovered(uncovered))
+    }
+
+    /// Matches the names as written, and then the real names of `aliases`.
+    fn restricted(
+        self,
+        restriction: Restriction,
+        names: &[&str],
+        aliases: &[Host],
+    ) -> Option<Rule> {
+        let layers = self.layers;
+        let counts =
+            |layer: &Layer| layer.is_policy() || restriction != Restriction::ProtectedByPolicy;
+        let rule = |name: &str, shown: String| match restriction {
+            Restriction::Denied => Some(Rule::Denied(shown, layers.denying(name)?)),
+            _ => Some(Rule::Protected(shown, layers.protecting(name).filter(counts)?)),
+        };
+        // Without such a restriction, no alias can matter.
+        match restriction {
+            Restriction::Denied => layers.denied_hosts().next()?,
+            _ => layers.protected_hosts().find(|pattern| counts(&pattern.layer))?,
+        };
+        if let Some(found) = names.iter().find_map(|name| rule(name, (*name).into())) {
+            return Some(found);
+        }
+        let mut unresolved = None;
+        for host in aliases {
+            let name = host.name();
+            match self.aliases.real_name(host) {
+                Ok(real) if real == name => {}
+                Ok(real) => {
+                    if let Some(found) = rule(&real, format!("{name} ({real})")) {
+                        return Some(found);
+                    }
+                }
+                Err(why) => unresolved = Some(Rule::Unresolved(name.into(), why)),
+            }
+        }
+        unresolved
+    }
+}

@@ -1,0 +1,37 @@
+//! What a tool call would do that concerns us. It does not depend on any setting.
+
+use crate::{
+    Verdict,
+    shell::{self, Budget, Context, Reading},
+    ssh::{self, Call},
+};
+
+/// The calls that a tool call would make, and what it would do to our own set-up.
+#[derive(Debug, Default)]
+pub struct Intent {
+    pub calls: Vec<Call>,
+    pub guarded: Vec<Guarded>,
+    /// The commands of its line, if it has one.
+    pub reading: Reading,
+}
+
+/// A change to our set-up, or a sentence handed to something that would type it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Guarded {
+    pub verdict: Verdict,
+    pub text: String,
+    pub reason: String,
+}
+
+impl Intent {
+    /// Reads a line, its scripts and its remote lines, all within one budget.
+    pub fn of_line(line: &str, context: &Context<'_>) -> Self {
+        let budget = Budget::new(context.clock);
+        let reading = shell::read(line, context, &budget);
+        Self { calls: ssh::calls(&reading, context.files, &budget), guarded: Vec::new(), reading }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.calls.is_empty() && self.guarded.is_empty()
+    }
+}

@@ -1,0 +1,25 @@
+//! From what a tool call would do to its verdict, and to the words of a question. No I/O.
+//!
+//! [`Intent::of_line`] reads a line, and [`judge`] decides it. Files, `ssh -G` and the clock come
+//! in through [`shell::Files`], [`Aliases`] and [`shell::Clock`].
+//!
+//! This crate serves the binaries of this workspace. Other programs can rely on those of its items
+//! that the `maisecrets` library exports too.
+#![forbid(unsafe_code)]
+
+pub mod consent;
+mod decide;
+mod intent;
+pub mod options;
+mod outcome;
+pub mod paths;
+pub mod question;
+pub mod shell;
+pub mod ssh;
+#[cfg(test)]
+mod testing;
+pub mod text;
+
+pub use decide::{Aliases, Grounds, NoAliases, Rule, Ruling, Verdict};
+pub use intent::{Guarded, Intent};
+pub use outcome::{Judgement, Outcome, Purpose, Situation, judge, judge_example};

@@ -1,0 +1,44 @@
+//! The files that a line may run.
+
+use std::path::{Path, PathBuf};
+
+/// What reading a line needs to know of the disk.
+pub trait Files {
+    /// A regular file's text, if its first bytes are `wanted`. It is cut just past the limit.
+    fn text(&self, path: &Path, wanted: &dyn Fn(&[u8]) -> bool) -> Option<String>;
+
+    /// The names in a folder, or `None` when it is none.
+    fn list(&self, folder: &Path) -> Option<Vec<String>>;
+
+    fn is_folder(&self, path: &Path) -> bool;
+
+    /// The path with symbolic links followed.
+    fn real(&self, path: &Path) -> Option<PathBuf>;
+
+    /// The folders of `PATH`.
+    fn search_path(&self) -> Vec<PathBuf>;
+}
+
+pub struct NoFiles;
+
+impl Files for NoFiles {
+    fn text(&self, _: &Path, _: &dyn Fn(&[u8]) -> bool) -> Option<String> {
+        None
+    }
+
+    fn list(&self, _: &Path) -> Option<Vec<String>> {
+        None
+    }
+
+    fn is_folder(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn real(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}

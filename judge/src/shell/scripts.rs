@@ -1,0 +1,294 @@
+//! Scripts that a line runs: on the disk, on stdin, or written by the line itself.
+
+use std::path::{Path, PathBuf};
+
+use super::{
+    Arg, MAX_BYTES, Place, Stream, Write,
+    arg::SUBSTITUTION,
+    launch::{RICH_SHELLS, SHELLS},
+    options::has,
+    parser,
+    walk::{Origin, Walker},
+};
+use crate::paths;
+
+const LOOKUP_WORK: usize = 64;
+
+/// A file that the line has written.
+#[derive(Clone)]
+pub(super) struct Written {
+    pub content: Stream,
+    /// What the disk holds now may still be in it.
+    pub keeps_disk: bool,
+}
+
+impl Walker<'_> {
+    /// A path that is built at run time still names the same file each time that it is written so.
+    pub(super) fn paths(&self, file: &Arg) -> Vec<PathBuf> {
+        let mut paths: Vec<_> =
+            self.scope.cwds.iter().map(|cwd| paths::join(cwd, file.likely())).collect();
+        paths.dedup();
+        paths
+    }
+
+    pub(super) fn write(&mut self, write: &Write) {
+        if write.target.text.starts_with("/dev/") {
+            return;
+        }
+        for path in self.paths(&write.target) {
+            let keeps = write.append || self.conditional;
+            let old = self
+                .written
+                .remove(&path)
+                .unwrap_or(Written { content: Stream::Nothing, keeps_disk: true });
+            let kept = if keeps { old.content } else { Stream::Nothing };
+            let content = self.concatenate(vec![kept, write.content.clone()]);
+            self.written.insert(path, Written { content, keeps_disk: keeps && old.keeps_disk });
+        }
+    }
+
+    /// All that a file may hold when the line gets here.
+    fn versions(&self, path: &Path) -> Vec<Stream> {
+        let on_disk = |path: PathBuf| Stream::File([path].into());
+        let written = self.written.get(path);
+        let mut versions: Vec<_> =
+            written.map(|written| written.content.clone()).into_iter().collect();
+        versions
+            .extend(written.is_none_or(|written| written.keeps_disk).then(|| on_disk(path.into())));
+        // Its folder may be a copy of another.
+        for folder in path.ancestors().skip(1).take_while(|_| !self.written.is_empty()) {
+            if let (Some(Written { content: Stream::File(sources), .. }), Ok(rest)) =
+                (self.written.get(folder), path.strip_prefix(folder))
+            {
+                versions.extend(sources.iter().map(|source| on_disk(source.join(rest))));
+            }
+        }
+        versions
+    }
+
+    pub(super) fn contents(&mut self, file: &Arg) -> Stream {
+        if has("- /dev/stdin /dev/fd/0", &file.text) {
+            return self.scope.stdin.clone();
+        }
+        let versions: Vec<_> =
+            self.paths(file).iter().flat_map(|path| self.versions(path)).collect();
+        if versions.iter().all(|version| matches!(version, Stream::File(_))) {
+            return Stream::File(versions.iter().flat_map(Stream::files).cloned().collect());
+        }
+        match self.concatenate(versions) {
+            Stream::Nothing => Stream::Text("".into()),
+            content => content,
+        }
+    }
+
+    /// The programs of which the line has made this file a copy or a link.
+    pub(super) fn originals(&self, file: &Arg) -> Vec<Arg> {
+        let written = self.paths(file).into_iter().filter_map(|path| self.written.get(&path));
+        let sources = written
+            .filter(|it| matches!(it.content, Stream::File(_)))
+            .flat_map(|it| it.content.files());
+        sources.take(8).map(|source| Arg::literal(source.to_string_lossy())).collect()
+    }
+
+    /// The file behind a bare name, in the folders where people keep scripts of their own.
+    pub(super) fn on_path(&mut self, name: &str) -> Option<Arg> {
+        let (files, home) = (self.context.files, self.context.home);
+        let added = self.guesses.get("PATH").and_then(Option::as_deref).unwrap_or_default();
+        let mut folders: Vec<PathBuf> =
+            added.split(':').filter(|it| !it.is_empty()).take(8).map(Into::into).collect();
+        folders.extend(
+            self.own_folders
+                .get_or_init(|| {
+                    ["bin", ".local/bin"]
+                        .map(|it| home.join(it))
+                        .into_iter()
+                        .filter(|it| files.is_folder(it))
+                        .collect()
+                })
+                .iter()
+                .cloned(),
+        );
+        folders.extend(name.ends_with(".sh").then(|| files.search_path()).into_iter().flatten());
+        self.spend(folders.len() * LOOKUP_WORK);
+        let cwd = self.scope.cwds.first()?;
+        let mut paths = folders.iter().map(|folder| paths::join(&cwd.join(folder), name));
+        let found =
+            paths.find(|path| self.written.contains_key(path) || files.real(path).is_some())?;
+        // A script under the name of a system program is taken for that program.
+        files
+            .real(&Path::new("/usr/bin").join(name))
+            .is_none_or(|_| name.ends_with(".sh"))
+            .then(|| Arg::literal(found.to_string_lossy()))
+    }
+
+    /// A program given by its path, which may be a shell script.
+    pub(super) fn run_script(&mut self, file: &Arg, args: &[Arg]) {
+        self.child(|this| {
+            this.scope.parameters = [std::slice::from_ref(file), args].concat().into();
+            this.read_script(file, true)
+        });
+    }
+
+    /// With `by_shebang`, a file that names another interpreter is passed over.
+    pub(super) fn read_script(&mut self, file: &Arg, by_shebang: bool) -> Stream {
+        if has("/dev/stdin /dev/fd/0", &file.text) {
+            return self.read_stdin();
+        }
+        let beside = self.beside_script(file);
+        let file = beside.as_ref().unwrap_or(file);
+        let mut outputs = Vec::new();
+        for path in self
+            .paths(file)
+            .into_iter()
+            .flat_map(|path| self.matching(path, file.glob || file.guess.is_some()))
+            .collect::<Vec<_>>()
+        {
+            for version in self.versions(&path) {
+                outputs.push(self.read_version(&version, &path, by_shebang));
+            }
+        }
+        self.concatenate(outputs)
+    }
+
+    /// A script finds its own folder in many ways. So where its `$DIR/name` leads nowhere, the
+    /// file of that name beside it or one folder up is the likely one.
+    fn beside_script(&self, file: &Arg) -> Option<Arg> {
+        let exists = |path: &PathBuf| {
+            self.written.contains_key(path) || self.context.files.real(path).is_some()
+        };
+        let (_, name) = file.text.split_once('/').filter(|_| file.unknown_from == Some(0))?;
+        let folders = self
+            .origin
+            .script
+            .as_ref()
+            .filter(|_| !self.paths(file).iter().any(exists))?
+            .ancestors();
+        let found = folders.skip(1).take(2).map(|folder| paths::join(folder, name)).find(exists)?;
+        Some(Arg::literal(found.to_string_lossy()))
+    }
+
+    /// The files that a pattern in a path's last part stands for, as in `for f in steps/*.sh`.
+    pub(super) fn matching(&self, path: PathBuf, may_glob: bool) -> Vec<PathBuf> {
+        match (path.parent(), path.file_name().and_then(|name| name.to_str())) {
+            (Some(folder), Some(pattern))
+                if may_glob && pattern.contains(['*', '?']) && !pattern.contains('{') =>
+            {
+                let names = self.context.files.list(folder).unwrap_or_default();
+                names
+                    .iter()
+                    .filter(|name| fast_glob::glob_match(pattern, name))
+                    .map(|name| folder.join(name))
+                    .collect()
+            }
+            _ => vec![path],
+        }
+    }
+
+    /// A shell takes its code from stdin, and the commands in it find the rest of that there.
+    pub(super) fn read_stdin(&mut self) -> Stream {
+        let stdin = std::mem::take(&mut self.scope.stdin);
+        match &stdin {
+            Stream::Text(code) => self.code(code),
+            other => self.read_version(other, Path::new("-"), false),
+        }
+    }
+
+    fn read_version(&mut self, version: &Stream, path: &Path, by_shebang: bool) -> Stream {
+        let wanted = |head: &[u8]| is_script(head, by_shebang);
+        match version {
+            Stream::Nothing => {}
+            Stream::Text(text) if wanted(text.as_bytes()) => return self.script(text, path),
+            // A program in another language, which the line shows in full.
+            Stream::Text(text) => {
+                let interpreter = text.lines().next().and_then(parser::interpreter);
+                self.scope.stdin = version.clone();
+                self.note(
+                    &[Arg::literal(interpreter.unwrap_or_default())],
+                    &Default::default(),
+                    Stream::Nothing,
+                );
+            }
+            Stream::File(files) => {
+                for file in files.iter() {
+                    if let Some(text) = self.context.files.text(file, &wanted) {
+                        self.script(&text, file);
+                        self.reading.scripts.push(text.into());
+                    }
+                }
+            }
+            Stream::Made(..) => {
+                let loaded = version.loaded(self.context.files);
+                self.spend(loaded.source().len());
+                self.blind(
+                    version.source().trim().into(),
+                    loaded.source().into(),
+                    "a shell runs code that is made at run time",
+                );
+            }
+        }
+        Stream::made("")
+    }
+
+    fn script(&mut self, text: &str, path: &Path) -> Stream {
+        let shown = path.strip_prefix(self.context.cwd).unwrap_or(path);
+        if text.len() > MAX_BYTES || !self.spend(text.len()) {
+            self.stop(&format!("the script {} is longer than 1 MiB", shown.display()));
+            return Stream::Nothing;
+        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        self.scope.plain_sh &= !text
+            .lines()
+            .next()
+            .and_then(parser::interpreter)
+            .is_some_and(|name| has(RICH_SHELLS, name));
+        let place = Some(Place { file: shown.into(), line: 1 });
+        // The line that wrote a substitution's output into the script may name what runs there.
+        let code = if text.contains(SUBSTITUTION) { self.origin.code.clone() } else { "".into() };
+        let origin = Origin { code, place, script: Some(path.into()), counts_lines: true };
+        let parameters = self.scope.parameters.clone();
+        // `$0` must still lead to the script after a `cd`.
+        if let [zero, rest @ ..] = &*parameters
+            && self.paths(zero).iter().any(|it| it == path)
+        {
+            self.scope.parameters = [&[Arg::literal(path.to_string_lossy())], rest].concat().into();
+        }
+        let circumstances = format!(
+            "{:?} {:?} {parameters:?} {:?} {text}",
+            self.scope.cwds, self.scope.stdin, self.scope.doubt
+        );
+        let output = self
+            .once(path.to_string_lossy().into(), &circumstances, |this| this.source(&text, origin));
+        self.scope.parameters = parameters;
+        output
+    }
+
+    /// Reads a script or function unless it is being read, or was under the same circumstances.
+    pub(super) fn once(
+        &mut self,
+        name: String,
+        circumstances: &str,
+        read: impl FnOnce(&mut Self) -> Stream,
+    ) -> Stream {
+        if !self.spend(circumstances.len())
+            || self.active.contains(&name)
+            || !self.visited.insert(format!("{name} {circumstances}"))
+        {
+            return Stream::made("");
+        }
+        self.active.push(name);
+        let output = read(self);
+        self.active.pop();
+        output
+    }
+}
+
+/// Like the shells, we take text without a `#!` line for shell code.
+fn is_script(head: &[u8], by_shebang: bool) -> bool {
+    let first =
+        String::from_utf8_lossy(head.split(|byte| *byte == b'\n').next().unwrap_or_default());
+    let first = first.trim_start_matches('\u{feff}').trim_end();
+    let interpreter = parser::interpreter(first).filter(|_| by_shebang);
+    !first.contains('\0')
+        && !head.starts_with(b"\x7fELF")
+        && interpreter.is_none_or(|name| has(SHELLS, name) || name == "busybox")
+}

@@ -1,0 +1,163 @@
+//! What a caller knows of an event, and how that becomes a record that is safe to store.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use policy_schema::State;
+use serde_json::Value;
+
+use super::{AllowedBy, Event, Record, Write, mask::Masker, record::FORMAT};
+
+const MAX_COMMAND_BYTES: usize = 8 << 10;
+/// As long as the longest line that we read. What follows is cut before it costs time.
+const MAX_MASKED_BYTES: usize = judge::shell::MAX_BYTES;
+const MAX_TEXT_BYTES: usize = 1 << 10;
+const MAX_NAME_BYTES: usize = 256;
+const MAX_NAMES: usize = 1024;
+const MAX_WRITES: usize = 32;
+const MAX_HOSTS_OF_A_WRITE: usize = 16;
+
+/// An event with its raw text, which must not be stored or shown.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub id: String,
+    pub event: Event,
+    pub client: Option<&'static str>,
+    pub session: Option<String>,
+    pub attended: Option<bool>,
+    pub hosts: Vec<String>,
+    pub programs: Vec<String>,
+    pub command: Option<String>,
+    pub writes: Vec<Write>,
+    pub reason: Option<String>,
+    pub allowed_by: Option<AllowedBy>,
+    /// The id of the `ssh.write.asked` that this answers.
+    pub question: Option<String>,
+    /// A verdict that observe mode did not act on.
+    pub observed: bool,
+    pub attributes: BTreeMap<String, Value>,
+}
+
+/// When, where and for whom a record is made.
+#[derive(Clone, Debug)]
+pub struct Stamp {
+    pub time: Timestamp,
+    pub machine: String,
+    pub user: String,
+    pub uid: Option<String>,
+    /// No collector is to get it.
+    pub local: bool,
+}
+
+impl Entry {
+    pub fn new(id: String, event: Event) -> Self {
+        Self {
+            id,
+            event,
+            client: None,
+            session: None,
+            attended: None,
+            hosts: Vec::new(),
+            programs: Vec::new(),
+            command: None,
+            writes: Vec::new(),
+            reason: None,
+            allowed_by: None,
+            question: None,
+            observed: false,
+            attributes: BTreeMap::new(),
+        }
+    }
+
+    /// Adds who, where and when, and masks and bounds every text.
+    pub fn seal(self, state: &State, stamp: Stamp) -> Record {
+        let policy = state.policy();
+        let mut clean = Cleaner::default();
+        // The line goes first: its secrets are then known where they recur out of context.
+        let command = self.command.map(|line| clean.text(&line, MAX_COMMAND_BYTES));
+        clean.truncated |= self.writes.len() > MAX_WRITES;
+        let writes = self.writes.into_iter().take(MAX_WRITES).map(|write| Write {
+            hosts: clean.names(&write.hosts, MAX_HOSTS_OF_A_WRITE),
+            program: clean.name(&write.program),
+            text: clean.text(&write.text, MAX_TEXT_BYTES),
+            reason: clean.text(&write.reason, MAX_TEXT_BYTES),
+            unreadable: write.unreadable,
+        });
+        let writes = writes.collect();
+        let Stamp { time, machine, user, uid, local } = stamp;
+        let mut record = Record {
+            format: FORMAT,
+            id: self.id,
+            time,
+            event: self.event,
+            machine,
+            user,
+            uid,
+            version: env!("CARGO_PKG_VERSION").into(),
+            organization: policy.map(|policy| policy.organization.clone()),
+            policy_name: policy.and_then(|policy| policy.name.clone()),
+            policy_serial: policy.map(|policy| policy.serial),
+            policy_state: state.name().into(),
+            client: self.client.map(Into::into),
+            session: self.session.map(|session| clean.name(&session)),
+            attended: self.attended,
+            hosts: clean.names(&self.hosts, MAX_NAMES),
+            programs: clean.names(&self.programs, MAX_WRITES),
+            command,
+            writes,
+            reason: self.reason.map(|reason| clean.text(&reason, MAX_TEXT_BYTES)),
+            allowed_by: self.allowed_by.map(|by| by.as_str().into()),
+            question: self.question,
+            observed: self.observed,
+            local,
+            attributes: self.attributes.into_iter().map(|(k, v)| (k, clean.value(v))).collect(),
+            truncated: clean.truncated,
+        };
+        record.restrict(state);
+        record
+    }
+}
+
+/// Masks first and cuts second, as a cut could part a secret from what gives it away.
+#[derive(Default)]
+struct Cleaner {
+    masker: Masker,
+    truncated: bool,
+}
+
+impl Cleaner {
+    fn text(&mut self, text: &str, limit: usize) -> String {
+        let read = text.get(..text.floor_char_boundary(MAX_MASKED_BYTES)).unwrap_or_default();
+        self.truncated |= read.len() < text.len();
+        let masked = self.masker.mask(read);
+        self.cut(masked, limit)
+    }
+
+    /// A name stays whole even when a password equals it, or a line could hide its host.
+    fn name(&mut self, name: &str) -> String {
+        self.cut(Masker::default().mask(name), MAX_NAME_BYTES)
+    }
+
+    fn names(&mut self, names: &[String], limit: usize) -> Vec<String> {
+        self.truncated |= names.len() > limit;
+        names.iter().take(limit).map(|name| self.name(name)).collect()
+    }
+
+    fn value(&mut self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.text(&text, MAX_COMMAND_BYTES).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
+            Value::Object(map) => map.into_iter().map(|(k, v)| (k, self.value(v))).collect(),
+            other => other,
+        }
+    }
+
+    fn cut(&mut self, mut text: String, limit: usize) -> String {
+        if text.len() > limit {
+            text.truncate(text.floor_char_boundary(limit));
+            text.push('…');
+            self.truncated = true;
+        }
+        text
+    }
+}

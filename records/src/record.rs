@@ -1,0 +1,177 @@
+//! A record as it is stored, printed by `log --json` and read by `report`.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use policy_schema::{Commands, Key, State};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// The format of a stored record.
+pub(crate) const FORMAT: u32 = 1;
+
+/// What a record tells of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Event {
+    #[serde(rename = "ssh.write.asked")]
+    WriteAsked,
+    #[serde(rename = "ssh.write.allowed")]
+    WriteAllowed,
+    #[serde(rename = "ssh.write.ran")]
+    WriteRan,
+    #[serde(rename = "ssh.denied")]
+    Denied,
+    #[serde(rename = "grant.created")]
+    GrantCreated,
+    #[serde(rename = "grant.ended")]
+    GrantEnded,
+    #[serde(rename = "settings.changed")]
+    SettingsChanged,
+    #[serde(rename = "value.sent")]
+    ValueSent,
+    #[serde(rename = "value.refused")]
+    ValueRefused,
+    #[serde(rename = "policy.problem")]
+    PolicyProblem,
+    #[serde(rename = "session.started")]
+    SessionStarted,
+    #[serde(rename = "machine.checked")]
+    MachineChecked,
+    #[serde(rename = "records.dropped")]
+    RecordsDropped,
+    /// An event of a later release, which is still shown and sent.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl std::fmt::Display for Event {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// Why a write ran without a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AllowedBy {
+    Grant,
+    Autonomous,
+    ReadRule,
+    Code,
+}
+
+impl AllowedBy {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Grant => "grant",
+            Self::Autonomous => "autonomous",
+            Self::ReadRule => "read-rule",
+            Self::Code => "code",
+        }
+    }
+}
+
+/// One call of a line that is no read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Write {
+    pub hosts: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub program: String,
+    /// The remote command.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    pub unreadable: bool,
+}
+
+/// One thing that happened. docs/logging.md explains each field.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    pub format: u32,
+    pub id: String,
+    pub time: Timestamp,
+    pub event: Event,
+    pub machine: String,
+    pub user: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+    pub version: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub organization: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_serial: Option<u64>,
+    pub policy_state: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attended: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<Write>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowed_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub observed: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub local: bool,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, Value>,
+}
+
+impl Record {
+    /// How many lost records a `records.dropped` stands for.
+    pub fn dropped(&self) -> Option<u64> {
+        self.attributes.get("count").filter(|_| self.event == Event::RecordsDropped)?.as_u64()
+    }
+
+    /// Whether the policy's collector may have it: a machine can change hands.
+    pub fn is_for(&self, state: &State) -> bool {
+        let organizations = self.organization.as_ref().zip(state.policy());
+        !self.local && organizations.is_none_or(|(ours, policy)| *ours == policy.organization)
+    }
+
+    /// Removes what the policy does not want kept of a command.
+    pub fn restrict(&mut self, state: &State) {
+        let commands = state.policy().map(|policy| policy.audit.commands).unwrap_or_default();
+        if commands == Commands::Masked {
+            return;
+        }
+        self.command = None;
+        // The reason for a verdict may quote the line.
+        if !matches!(
+            self.event,
+            Event::PolicyProblem | Event::MachineChecked | Event::RecordsDropped
+        ) {
+            self.reason = None;
+        }
+        if self.attributes.get("key").is_some_and(|key| key == Key::ReadCommands.as_str()) {
+            self.attributes.remove("value");
+        }
+        for write in &mut self.writes {
+            write.text.clear();
+            write.reason.clear();
+        }
+        if commands == Commands::None {
+            self.programs.clear();
+            self.writes.clear();
+        }
+    }
+}
