@@ -15,10 +15,11 @@ mod store;
 mod sys;
 mod values;
 
-pub use cli::{Manuals, main};
-pub use clients::setup::{ManagedSettings, System, managed_settings};
-pub use judge::text::printable;
 use policy_schema::{Expect, State};
+
+pub use cli::{Manuals, main};
+pub use clients::{ManagedSettings, managed_settings, setup::System};
+pub use judge::text::printable;
 pub use records::{Event, Record, Write, otlp_records};
 
 /// The verdict that a policy gives a line's calls on a machine with no user settings, scripts or

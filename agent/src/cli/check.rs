@@ -1,9 +1,10 @@
 //! `maisecrets check`
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use judge::{Judgement, Rule, Ruling, Situation, Verdict, question, shell, ssh::Access};
 use policy_schema::{Layer, Layers};
 use serde_json::{Value, json};
 
@@ -13,7 +14,6 @@ use crate::{
     store::rules::Rules,
     sys::{SshConfig, dirs::Dirs},
 };
-use judge::{Judgement, Rule, Ruling, Situation, Verdict, question, shell, ssh::Access};
 
 /// Show what would happen to a line with consent on, and which layer says so
 ///
@@ -29,7 +29,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
-    let (cwd, now) = (std::env::current_dir()?, Timestamp::now());
+    let (cwd, now) = (env::current_dir()?, Timestamp::now());
     let intent = Guard::new(dirs, &cwd).line(&args.line, shell::Dialect::Posix);
     let (rules, aliases) = (Rules::load(dirs, now), SshConfig::default());
     let situation = Situation { aliases: &aliases, now, ..rules.preview() };

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use judge::text::join;
 
 use crate::{
     clients::Client,
@@ -14,7 +15,6 @@ use crate::{
     printable,
     sys::dirs::Dirs,
 };
-use judge::text::join;
 
 /// Check that the hook really protects this machine, and say how to mend what does not
 ///
@@ -55,7 +55,7 @@ fn describe(report: &Report) -> String {
                 Level::Warning => "warning",
                 Level::Fault => "FAULT",
             };
-            let client = Client::ALL.into_iter().find(|known| Some(known.id()) == *client);
+            let client = client.and_then(Client::with_id);
             let client = client.map(|client| format!("{client}: ")).unwrap_or_default();
             lines.push(format!("  {level:<8} {client}{message}"));
             lines.extend(fix.iter().map(|fix| format!("           To mend it: {fix}")));

@@ -10,14 +10,17 @@ use std::{
 
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
+use judge::consent::Registration;
 
 use crate::{
     clients::{self, Client, Output},
     hook::{self, Invocation},
     printable,
-    sys::dirs::{self, Dirs},
+    sys::{
+        diagnostics,
+        dirs::{self, Dirs},
+    },
 };
-use judge::consent::Registration;
 
 const MAX_EVENT_BYTES: usize = 64 << 20;
 /// Blocks a tool call in every client and mode.
@@ -39,7 +42,7 @@ pub(super) struct Args {
 /// the hook's time, so it gets only the other forms.
 pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)> {
     let [hook, option, client, folders @ ..] = words else { return None };
-    let client = Client::ALL.into_iter().find(|known| client == known.id())?;
+    let client = Client::with_id(client.to_str()?)?;
     let mut options = dirs::Options::default();
     for pair in folders.chunks(2) {
         let (slot, folder) = match pair {
@@ -54,7 +57,7 @@ pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)>
     (hook == "hook" && option == "--client").then_some((Args { client }, options))
 }
 
-/// Without arguments, the caller is a Claude Code that is too old to pass them.
+/// Without arguments, the caller is a client that is too old to pass them.
 pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
     let mut event = Vec::with_capacity(8192);
     let read = io::stdin().take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut event);
@@ -70,7 +73,7 @@ pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
     if clients::may_be_tool_call(&event) {
         return block(&format!("maisecrets could not judge this call, so it did not run: {error}"));
     }
-    crate::sys::diagnostics::warn(error);
+    diagnostics::warn(error);
     ExitCode::SUCCESS
 }
 
@@ -78,7 +81,7 @@ fn answer(args: Option<&Args>, options: dirs::Options, event: &[u8]) -> Result<E
     let registration =
         if options.user_dir.is_some() { Registration::User } else { Registration::Managed };
     let run = Invocation {
-        client: args.map_or(Client::ClaudeCode, |args| args.client),
+        client: args.map_or(Client::WITHOUT_ARGS, |args| args.client),
         registration,
         without_args: args.is_none(),
         dirs: &Dirs::find(options)?,

@@ -3,20 +3,26 @@
 use std::{env, io, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, ensure};
+use judge::text::join;
 
 use crate::{
     clients::{
         Client,
-        setup::{self, Places, Plan, Request},
+        setup::{self, Installation, Places, SetupPlan},
     },
     printable,
     sys::dirs::Dirs,
 };
 
-/// Register the hook with Claude Code and Codex
-///
-/// Every other setting of the clients stays as it is. Run it again after moving the binary.
+const DETAILS: &str =
+    "Every other setting of the clients stays as it is. Run it again after moving the binary.";
+
+fn about() -> String {
+    format!("Register the hook with {}", Client::names(" and "))
+}
+
 #[derive(Debug, clap::Args)]
+#[command(about = about(), long_about = format!("{}\n\n{DETAILS}", about()))]
 #[command(after_help = "Examples:\n  maisecrets install\n  sudo maisecrets install --managed")]
 pub(super) struct Args {
     /// For every user of this machine, in settings that they cannot change (needs an administrator)
@@ -37,15 +43,19 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let places = Places::own(&dirs.home);
     let wanted =
         |other: &Client| client.map_or_else(|| managed || places.has(*other), |c| c == *other);
-    let clients: Vec<_> = Client::ALL.into_iter().filter(wanted).collect();
+    let clients: Vec<_> = Client::all().filter(wanted).collect();
     ensure!(
         !clients.is_empty(),
-        "found neither Claude Code nor Codex; name one with --client claude-code or --client codex"
+        "found neither {}; name one with --client {}",
+        Client::names(" nor "),
+        join(Client::all().map(Client::id), " or --client ")
     );
-    let request = Request { binary: &binary(managed)?, dirs, managed, only_managed_hooks };
+    let installation =
+        Installation { binary: &binary(managed)?, dirs, managed, only_managed_hooks };
     let mut registered = Vec::new();
     for &client in &clients {
-        if let Some(changed) = apply(client, setup::install(client, &places, request), managed) {
+        if let Some(changed) = apply(client, setup::install(client, &places, installation), managed)
+        {
             let file = printable(&places.file(client, managed).to_string_lossy());
             super::say(&format!(
                 "{client}: {}registered in {file}",
@@ -61,8 +71,8 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     Ok(if registered == clients { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Carries out one client's plan. A failure is reported, and does not stop the other client's.
-pub(super) fn apply(client: Client, plan: Result<Plan>, managed: bool) -> Option<bool> {
+/// Carries out one client's plan. A failure is reported, and does not stop the other clients'.
+pub(super) fn apply(client: Client, plan: Result<SetupPlan>, managed: bool) -> Option<bool> {
     let plan = plan.map_err(|error| format!("{error:#}. Nothing was changed for {client}."));
     let done = plan.and_then(|plan| {
         plan.apply().map_err(|error| {
@@ -84,22 +94,17 @@ fn binary(managed: bool) -> Result<PathBuf> {
 }
 
 fn next_steps(clients: &[Client], managed: bool) -> Vec<&'static str> {
-    let codex = clients.contains(&Client::Codex);
-    let steps = if managed {
-        [
-            (true, "Install the signed policy: maisecrets policy install FILE"),
-            (codex, "Tell Codex users that its agent can no longer type into a running program."),
-            (true, "Check the machine: maisecrets doctor --all-users"),
-        ]
+    let (first, last) = if managed {
+        (
+            "Install the signed policy: maisecrets policy install FILE",
+            "Check the machine: maisecrets doctor --all-users",
+        )
     } else {
-        [
-            (true, "Turn the questions on: maisecrets settings ssh_consent on"),
-            (
-                codex,
-                "Start Codex and trust the hooks when it asks, or in /hooks. Until then it skips them.",
-            ),
-            (true, "Restart open sessions, then check: maisecrets doctor"),
-        ]
+        (
+            "Turn the questions on: maisecrets settings ssh_consent on",
+            "Restart open sessions, then check: maisecrets doctor",
+        )
     };
-    steps.into_iter().filter_map(|(applies, step)| applies.then_some(step)).collect()
+    let advice = clients.iter().filter_map(|client| client.advice(managed));
+    [first].into_iter().chain(advice).chain([last]).collect()
 }

@@ -9,9 +9,9 @@ use std::{
 use anyhow::Result;
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
 use policy_schema::{Host, HostPattern};
+use records::{Event, Record};
 
 use crate::{audit, printable, sys::dirs::Dirs};
-use records::{Event, Record};
 
 const DEFAULT_ROWS: usize = 50;
 const HOSTS_WIDTH: usize = 32;

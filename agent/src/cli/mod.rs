@@ -16,18 +16,20 @@ mod uninstall;
 mod value;
 
 use std::{
+    env,
     io::{self, IsTerminal},
     process::ExitCode,
 };
 
 use clap::Parser;
-pub use manuals::Manuals;
-use output::{json, print, say, table};
 
 use crate::{
     printable,
     sys::dirs::{self, Dirs},
 };
+use output::{json, print, say, table};
+
+pub use manuals::Manuals;
 
 /// Lets a coding agent's ssh reads run and asks before every write
 #[derive(Debug, Parser)]
@@ -83,7 +85,7 @@ impl Work {
 
 /// Runs the `maisecrets` binary.
 pub fn main() -> ExitCode {
-    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let words: Vec<_> = env::args_os().skip(1).collect();
     if words.is_empty() && !io::stdin().is_terminal() {
         return hook::run(None, dirs::Options::default());
     }

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use policy_schema::{MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Offer, Source};
 
 use crate::{
+    doctor,
     machine::{self, Installed},
     printable,
     sys::{dirs::Dirs, files},
@@ -22,11 +23,11 @@ use crate::{
 #[command(after_help = "Example:\n  sudo maisecrets policy install policy.signed.json")]
 pub(super) struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: Command,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Action {
+enum Command {
     /// Verify a signed policy, refuse a rollback, and put it in force atomically
     #[command(after_help = "Example:\n  \
         sudo maisecrets policy install policy.signed.json --trust trust.toml")]
@@ -54,7 +55,7 @@ enum Action {
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     match args.action {
-        Action::Install { file, trust, keep_newer, check } => {
+        Command::Install { file, trust, keep_newer, check } => {
             let signed = read(&file, MAX_ENVELOPE_BYTES)?;
             let trust = trust.map(|path| read(&path, MAX_TRUST_BYTES)).transpose()?;
             let source = if keep_newer { Source::Bundle } else { Source::Administrator };
@@ -67,10 +68,10 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             }
             show(&installed);
         }
-        Action::Update { timeout } => {
+        Command::Update { timeout } => {
             let timeout = Duration::from_secs(timeout.into());
             let updated = machine::update(dirs, Timestamp::now(), timeout);
-            if let Err(error) = crate::doctor::report_daily(dirs) {
+            if let Err(error) = doctor::report_daily(dirs) {
                 eprintln!(
                     "maisecrets: the health record waits: {}",
                     printable(&format!("{error:#}"))

@@ -9,16 +9,16 @@ use std::{
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::{Timestamp, tz::TimeZone};
+use judge::text::join;
 use policy_schema::{Key, Layers};
 
 use crate::{
     clients::{Client, history, setup::Places},
     printable,
-    replay::{Counts, Replay, Saving, Summary},
+    replay::{Counts, Replay, ReplaySummary, Saving},
     store::rules::Rules,
     sys::{dirs::Dirs, files},
 };
-use judge::text::join;
 
 const SHOWN: usize = 10;
 
@@ -45,7 +45,7 @@ pub(super) fn run(Args { mut paths, client, json }: Args, dirs: &Dirs) -> Result
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
     }
     if paths.is_empty() {
-        let clients = Client::ALL.into_iter().filter(|client| is_wanted(*client));
+        let clients = Client::all().filter(|client| is_wanted(*client));
         paths.extend(clients.map(|client| history::folder(client, &Places::own(&dirs.home))));
     }
     let transcripts: Vec<_> =
@@ -91,7 +91,7 @@ fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())
 }
 
-fn in_words(summary: &Summary, layers: Layers<'_>) -> String {
+fn in_words(summary: &ReplaySummary, layers: Layers<'_>) -> String {
     let (Counts { lines, reads, allowed, questions, denied }, sessions) =
         (summary.counts, summary.sessions.len());
     let asking: Vec<_> =

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::{Timestamp, tz::TimeZone};
+use judge::consent::Grant;
 use policy_schema::{Key, State};
 use serde_json::{Map, Value, json};
 
@@ -12,7 +13,6 @@ use crate::{
     store::{self, rules::Rules},
     sys::dirs::Dirs,
 };
-use judge::consent::Grant;
 
 /// Show the settings in force and their layers, the grants, the policy and the logging
 #[derive(Debug, clap::Args)]

@@ -14,10 +14,15 @@ use crate::{
     sys::dirs::Dirs,
 };
 
-/// Take the hook out of Claude Code and Codex
-///
-/// It removes what `install` added and nothing else. Settings, records and the policy stay.
+const DETAILS: &str =
+    "It removes what `install` added and nothing else. Settings, records and the policy stay.";
+
+fn about() -> String {
+    format!("Take the hook out of {}", Client::names(" and "))
+}
+
 #[derive(Debug, clap::Args)]
+#[command(about = about(), long_about = format!("{}\n\n{DETAILS}", about()))]
 #[command(after_help = "Examples:\n  maisecrets uninstall\n  sudo maisecrets uninstall --managed")]
 pub(super) struct Args {
     /// The registration for every user of this machine (needs an administrator)
@@ -31,7 +36,7 @@ pub(super) struct Args {
 pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCode> {
     let places = Places::own(&dirs.home);
     let mut code = ExitCode::SUCCESS;
-    for client in client.map_or(Client::ALL.into(), |client| vec![client]) {
+    for client in Client::all().filter(|other| client.is_none_or(|client| client == *other)) {
         let file = printable(&places.file(client, managed).to_string_lossy());
         match apply(client, setup::uninstall(client, &places, dirs, managed), managed) {
             Some(true) => {

@@ -7,15 +7,15 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, tz::TimeZone};
+use judge::text::join;
 use serde_json::json;
 
 use crate::{
-    clients::setup::{Places, Sandbox},
+    clients::{Client, setup::Places},
     machine, printable,
     sys::{dirs::Dirs, files},
     values::{Placeholder, store},
 };
-use judge::text::join;
 
 /// Keep a value that an agent may send to a server, and never learn
 #[derive(Debug, clap::Args)]
@@ -74,7 +74,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     match args.command {
         Command::Add { kind, ttl } => add(dirs, &kind, ttl),
         Command::List { json } => {
-            let line = |stored: store::Stored| {
+            let line = |stored: store::StoredValue| {
                 match json {
                 true => json!({"placeholder": stored.placeholder.to_string(), "expires": stored.expires}).to_string(),
                 false => format!("{}  until {}", stored.placeholder, TimeZone::system().to_datetime(stored.expires).strftime("%F %R")),
@@ -117,23 +117,35 @@ fn add(dirs: &Dirs, kind: &str, life: SignedDuration) -> Result<ExitCode> {
         .allows_values()
         .then_some(())
         .ok_or_else(|| "the machine policy does not allow it".to_owned());
-    if let Err(why) =
-        allowed.and_then(|()| Sandbox::of(&Places::own(&dirs.home), None, None).ready())
-    {
+    if let Err(why) = allowed.and_then(|()| any_sandbox_ready(dirs)) {
         eprintln!("Note: the value cannot go to a server yet: {}.", printable(&why));
     }
     super::print(&placeholder.to_string())
 }
 
+/// Whether some client could send a value, or else why each cannot.
+fn any_sandbox_ready(dirs: &Dirs) -> Result<(), String> {
+    let (places, mut reasons) = (Places::own(&dirs.home), Vec::new());
+    for (_, sandbox) in Client::with_sandbox() {
+        match (sandbox.load)(&places, None, None).ready() {
+            Ok(()) => return Ok(()),
+            Err(why) => reasons.push(why),
+        }
+    }
+    Err(reasons.join("; "))
+}
+
 /// The steps of the route, which only we run.
 #[cfg(unix)]
 mod route {
+    use records::Event;
+
     use super::*;
     use crate::{
         audit,
+        sys::detach,
         values::{channel, proxy::Proxy, send},
     };
-    use records::Event;
 
     #[derive(Debug, clap::Subcommand)]
     pub(super) enum Command {
@@ -157,20 +169,19 @@ mod route {
     pub(super) fn run(command: Command, dirs: &Dirs) -> Result<ExitCode> {
         match command {
             Command::Serve { offer } => {
-                crate::sys::detach::let_go(dirs);
+                detach::let_go(dirs);
                 channel::serve(dirs, serde_json::from_str(&offer)?)?;
             }
             Command::Send { ticket, placeholder, command, .. } => {
-                if let Err(error) = send::check_sandbox(dirs) {
-                    let (mut entry, now) =
-                        (crate::audit::entry(Event::ValueRefused), Timestamp::now());
+                let sandbox = send::check_sandbox(dirs).inspect_err(|error| {
+                    let (mut entry, now) = (audit::entry(Event::ValueRefused), Timestamp::now());
                     (entry.command, entry.reason) =
                         (Some(command.join(" ")), Some(error.to_string()));
                     // Inside a sandbox without a proxy, the spool cannot be written.
                     let _ = audit::record(dirs, &machine::load(dirs, now), now, vec![entry]);
-                    return Err(error.context("nothing was sent"));
-                }
-                return send::run(dirs, &ticket, &placeholder, &command);
+                });
+                let sandbox = sandbox.context("nothing was sent")?;
+                return send::run(dirs, sandbox, &ticket, &placeholder, &command);
             }
             Command::Connect { name, port } => Proxy::of_sandbox()?.connect(&name, port)?,
         }

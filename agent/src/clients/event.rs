@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use judge::shell::Dialect;
 use serde_json::{Value, value::RawValue};
 
 use super::wire;
-use judge::shell::Dialect;
 
 /// One event from a client.
 #[derive(Debug)]
-pub(crate) struct Event<'a> {
+pub(crate) struct HookEvent<'a> {
     pub session: String,
     pub cwd: PathBuf,
     pub transcript: Option<PathBuf>,
@@ -18,11 +18,11 @@ pub(crate) struct Event<'a> {
     /// Whether a person is at the client, if it says so.
     pub attended: Option<bool>,
     pub in_subagent: bool,
-    pub kind: Kind<'a>,
+    pub kind: EventKind<'a>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Kind<'a> {
+pub(crate) enum EventKind<'a> {
     SessionStart,
     Prompt(String),
     /// The arguments of `/maisecrets:settings`.
@@ -30,7 +30,7 @@ pub(crate) enum Kind<'a> {
     /// A tool is about to run.
     Tool(Tool<'a>),
     /// A tool has run.
-    Outcome(Outcome<'a>),
+    ToolResult(ToolResult<'a>),
     /// The agent has ended its turn.
     Stop,
     Other,
@@ -69,14 +69,14 @@ impl Shell<'_> {
 }
 
 #[derive(Debug)]
-pub(crate) struct Outcome<'a> {
+pub(crate) struct ToolResult<'a> {
     pub input: Option<&'a RawValue>,
     /// What the model is about to read.
     pub output: Option<&'a RawValue>,
     pub replaceable: bool,
 }
 
-impl Outcome<'_> {
+impl ToolResult<'_> {
     /// The shell line that ran, if the tool took one.
     pub(crate) fn line(&self) -> Option<String> {
         wire::input(self.input?).ok().map(|wire::CommandInput { command }| command)
@@ -87,11 +87,11 @@ impl Outcome<'_> {
 #[derive(Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct FileEdit {
     pub path: PathBuf,
-    pub change: Change,
+    pub change: TextChange,
 }
 
 #[derive(Debug, PartialEq, Eq, serde::Serialize)]
-pub(crate) enum Change {
+pub(crate) enum TextChange {
     /// The file's new text. Removing a file leaves none.
     Write(String),
     /// Replacements, in order.

@@ -1,113 +1,98 @@
-//! What in each client's configuration and command line decides whether our hook runs.
+//! What in the clients' configuration and command lines decides whether our hook runs.
 
 use std::path::{Path, PathBuf};
 
+use judge::shell::Command;
 use serde_json::Value;
 
-use super::{Client, setup::Places};
-use judge::shell::{Command, options::has};
+use super::{Client, FileEdit, setup::Places};
 
 /// A client's settings file, in which only some keys concern us.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SettingsFile {
-    ClaudeCode,
-    CodexHooks,
-    CodexConfig,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SettingsFile {
+    /// In the client's folder.
+    pub(super) name: &'static str,
+    /// Whether the client reads it only in a project, and not in the user's own folder.
+    pub(super) project_only: bool,
+    pub(super) keys: &'static [&'static str],
+    /// The settings in a text, unless it does not parse.
+    pub(super) parse: fn(&str) -> Option<Value>,
 }
 
-const BY_NAME: [(&str, SettingsFile); 4] = [
-    (".claude/settings.json", SettingsFile::ClaudeCode),
-    (".claude/settings.local.json", SettingsFile::ClaudeCode),
-    (".codex/hooks.json", SettingsFile::CodexHooks),
-    (".codex/config.toml", SettingsFile::CodexConfig),
-];
-
-/// Programs that take a prompt on their command line.
-const PROGRAMS: &str = "claude claude-code codex";
+fn settings_files() -> impl Iterator<Item = (Client, SettingsFile)> {
+    Client::all().flat_map(|client| client.0.switches.files.iter().map(move |file| (client, *file)))
+}
 
 impl SettingsFile {
     /// By its name alone, in any project.
     pub(crate) fn named(path: &Path) -> Option<Self> {
-        let lower = PathBuf::from(path.as_os_str().to_ascii_lowercase());
-        BY_NAME.iter().find(|(name, _)| lower.ends_with(name)).map(|(_, kind)| *kind)
+        let (name, folder) = (path.file_name()?, path.parent()?.file_name()?);
+        let found = settings_files().find(|(client, file)| {
+            name.eq_ignore_ascii_case(file.name)
+                && folder.eq_ignore_ascii_case(client.0.locations.folder)
+        });
+        found.map(|(_, file)| file)
     }
 
     /// Those that apply to a session in this folder.
     pub(crate) fn all(home: &Path, cwd: &Path) -> Vec<(PathBuf, Self)> {
-        let places = Places::own(home);
-        let mut files = vec![
-            (places.file(Client::ClaudeCode, false), Self::ClaudeCode),
-            (places.file(Client::Codex, false), Self::CodexHooks),
-            (places.folder(Client::Codex).join("config.toml"), Self::CodexConfig),
-        ];
-        files.extend(BY_NAME.iter().map(|(name, kind)| (cwd.join(name), *kind)));
+        let (places, mut files) = (Places::own(home), Vec::new());
+        for (client, file) in settings_files().filter(|(_, file)| !file.project_only) {
+            files.push((places.folder(client).join(file.name), file));
+        }
+        for (client, file) in settings_files() {
+            files.push((cwd.join(client.0.locations.folder).join(file.name), file));
+        }
         files
     }
 
     pub(crate) fn keys(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["hooks", "disableAllHooks", "enabledPlugins", "env", "sandbox"],
-            Self::CodexHooks => &["hooks"],
-            Self::CodexConfig => &["hooks", "features", "shell_environment_policy"],
-        }
+        self.keys
     }
 
     /// The value of each of those keys, unless the text does not parse.
     pub(crate) fn guarded(self, text: &str) -> Option<Vec<Value>> {
         let text = text.trim_start_matches('\u{feff}');
-        let settings: Value = match self {
-            _ if text.trim().is_empty() => Value::Null,
-            Self::CodexConfig => toml::from_str(text).ok()?,
-            Self::ClaudeCode | Self::CodexHooks => serde_json::from_str(text).ok()?,
-        };
-        let value = |key: &&str| match (settings.get(key), *key) {
-            // Of Codex's features, only the one for hooks counts.
-            (Some(Value::Object(features)), "features") => {
-                features.iter().find(|(name, _)| name.ends_with("hooks")).map(|(_, on)| on.clone())
-            }
-            (value, _) => value.cloned(),
-        };
-        Some(self.keys().iter().map(|key| value(key).unwrap_or_default()).collect())
+        let settings = if text.trim().is_empty() { Value::Null } else { (self.parse)(text)? };
+        Some(self.keys.iter().map(|key| settings.get(key).cloned().unwrap_or_default()).collect())
     }
 }
 
+pub(super) fn parse_json(text: &str) -> Option<Value> {
+    serde_json::from_str(text).ok()
+}
+
+/// Whether a client keeps its settings in a folder of this name.
+pub(crate) fn is_settings_folder(name: &str) -> bool {
+    Client::all().any(|client| client.0.locations.folder == name)
+}
+
+/// Whether a word holds a path into such a folder.
+pub(crate) fn holds_settings_path(word: &str) -> bool {
+    Client::all().any(|client| word.contains(&format!("{}/", client.0.locations.folder)))
+}
+
 /// The folders that hold the clients' managed settings.
-pub(crate) fn managed_folders(home: &Path) -> Vec<PathBuf> {
-    let places = Places::of(home);
-    let folder =
-        |client, depth| places.file(client, true).ancestors().nth(depth).map(Path::to_owned);
-    folder(Client::ClaudeCode, 2).into_iter().chain(folder(Client::Codex, 1)).collect()
+pub(crate) fn managed_folders() -> Vec<PathBuf> {
+    Client::all().map(Places::managed_folder).collect()
 }
 
 /// Also as `npx` names it, with a version.
 pub(crate) fn is_client(program: &str) -> bool {
-    has(PROGRAMS, program.split('@').next().unwrap_or(program))
+    let name = program.split('@').next().unwrap_or(program);
+    Client::all()
+        .any(|client| client.0.program == name || client.0.switches.other_programs.contains(&name))
 }
 
 /// Whether a client's command line switches hooks off, for good or for the session that it starts.
+/// Every client's spellings count for each, as they take options over from one another.
 pub(crate) fn sheds_hooks(command: &Command) -> bool {
     let words: Vec<_> = command.arguments().iter().map(|arg| arg.text.as_str()).collect();
-    let sets_key = |text: &str| {
-        SettingsFile::ClaudeCode.keys().iter().any(|key| text.contains(&format!("\"{key}\"")))
-    };
-    let pair = |pair: &[&str]| match pair {
-        ["--disable" | "disable", feature] => feature.ends_with("hooks"),
-        ["-c" | "--config", setting] => setting.starts_with("hooks") || setting.contains("hooks="),
-        ["--settings", json] => sets_key(json),
-        _ => false,
-    };
-    words.iter().any(|word| {
-        has("--bare --safe-mode --disable=hooks", word) || word.starts_with("--setting-sources")
-    }) || words.windows(2).any(pair)
-        || match words.as_slice() {
-            ["plugin" | "plugins", verb, rest @ ..] => {
-                has("disable uninstall remove", verb)
-                    && rest.iter().any(|word| word.contains("maisecrets") || has("-a --all", word))
-            }
-            ["config", _, rest @ ..] => {
-                words.get(1) != Some(&"get")
-                    && rest.iter().any(|word| SettingsFile::ClaudeCode.keys().contains(word))
-            }
-            _ => false,
-        }
+    Client::all().any(|client| (client.0.switches.sheds_hooks)(&words))
+}
+
+/// The edits that a command makes, if it is a client's own tool for that.
+pub(crate) fn shell_edits(command: &Command) -> Vec<FileEdit> {
+    let readers = Client::all().filter_map(|client| client.0.switches.shell_edits);
+    readers.flat_map(|edits| edits(command)).collect()
 }

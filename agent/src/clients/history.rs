@@ -6,16 +6,14 @@ use std::{
 };
 
 use jiff::Timestamp;
+use judge::shell::Dialect;
 use memchr::memmem;
 use serde_json::Value;
 
-use super::{Client, claude_code, codex, setup::Places};
-use judge::shell::Dialect;
+use super::{Client, setup::Places};
 
 /// As for an event. A longer row is passed over.
 const MAX_ROW_BYTES: u64 = 64 << 20;
-/// Most rows hold none of these, and need not be parsed.
-const SIGNS: [&str; 4] = ["\"tool_use\"", "_call\"", "\"session_meta\"", "\"turn_context\""];
 
 /// A line that an agent once asked to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,10 +35,7 @@ pub(crate) struct PastSession {
 }
 
 pub(crate) fn folder(client: Client, places: &Places) -> PathBuf {
-    places.folder(client).join(match client {
-        Client::ClaudeCode => "projects",
-        Client::Codex => "sessions",
-    })
+    places.folder(client).join(client.0.transcripts.folder)
 }
 
 /// The transcripts at or below a path.
@@ -56,14 +51,16 @@ pub(crate) fn transcripts(
     })
 }
 
-/// Gives each line of a transcript of either client to `take`, and counts the broken rows.
+/// Gives each line of a transcript of any client to `take`, and counts the broken rows.
 pub(crate) fn read(
     mut rows: impl BufRead,
     name: &str,
     mut take: impl FnMut(PastLine),
 ) -> io::Result<usize> {
-    let signs = SIGNS.map(memmem::Finder::new);
-    let mut session = PastSession { client: Client::Codex, id: name.into(), cwd: PathBuf::new() };
+    let signs = Client::all().flat_map(|client| client.0.transcripts.signs);
+    let signs: Vec<_> = signs.map(memmem::Finder::new).collect();
+    let start = |client| PastSession { client, id: name.into(), cwd: PathBuf::new() };
+    let mut sessions: Vec<_> = Client::all().map(start).collect();
     let (mut row, mut broken) = (Vec::new(), 0);
     while (&mut rows).take(MAX_ROW_BYTES).read_until(b'\n', &mut row)? > 0 {
         if row.len() as u64 == MAX_ROW_BYTES {
@@ -73,10 +70,12 @@ pub(crate) fn read(
         let is_object = text.starts_with(b"{") && text.ends_with(b"}");
         if !text.is_empty() && (!is_object || signs.iter().any(|sign| sign.find(text).is_some())) {
             match serde_json::from_slice::<Value>(text) {
-                Ok(row) if row.get("payload").is_some() => {
-                    codex::transcript::line(&row, &mut session).into_iter().for_each(&mut take)
+                Ok(row) => {
+                    for session in &mut sessions {
+                        let lines = session.client.0.transcripts.lines;
+                        lines(&row, session).into_iter().for_each(&mut take);
+                    }
                 }
-                Ok(row) => claude_code::transcript::lines(&row, name).for_each(&mut take),
                 Err(_) => broken += 1,
             }
         }

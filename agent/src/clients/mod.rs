@@ -1,26 +1,42 @@
-//! Only this module knows each client's JSON and configuration.
+//! The coding agents that run our hook. Each has a folder that alone knows its JSON and its
+//! configuration, and gives that as one `Description`. The other files here serve them all.
 
 mod claude_code;
 mod codex;
+mod description;
 mod event;
 pub(crate) mod guarded;
 pub(crate) mod history;
+mod managed;
+mod sandbox;
 pub(crate) mod setup;
 mod wire;
 
 use std::{fmt, path::Path};
 
-#[cfg(unix)]
-pub(crate) use claude_code::transcript::is_result_of;
-pub(crate) use codex::patch::edits as patch_edits;
+use anyhow::{Result, bail};
+use clap::builder::PossibleValue;
+use judge::text::join;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use description::Description;
+
+#[cfg(test)]
+pub(crate) use claude_code::sandbox::SandboxSettings;
 pub(crate) use event::{
-    Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
+    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, TextChange, Tool,
+    ToolResult,
 };
+pub use managed::{ManagedSettings, managed_settings};
+pub(crate) use sandbox::{Sandbox, SandboxSupport};
 pub(crate) use wire::may_be_tool_call;
+
+/// Every client, in the order in which output names them.
+const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT];
 
 /// Who sent a prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum PromptOrigin {
     Person,
     /// The agent scheduled it, or gave it to a subagent.
     Agent,
@@ -30,71 +46,167 @@ pub(crate) enum Origin {
     NotYet(u64),
 }
 
-/// A coding agent that runs our hook.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Client {
-    ClaudeCode,
-    Codex,
-}
+/// A handle on one client's description.
+#[derive(Clone, Copy)]
+pub(crate) struct Client(&'static Description);
 
 impl Client {
-    pub(crate) const ALL: [Self; 2] = [Self::ClaudeCode, Self::Codex];
+    /// The one whose old versions start a hook without its arguments.
+    pub(crate) const WITHOUT_ARGS: Self = claude_code::CLIENT;
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        CLIENTS.iter().copied()
+    }
+
+    pub(crate) fn with_id(id: &str) -> Option<Self> {
+        Self::all().find(|client| client.id() == id)
+    }
+
+    /// The names of them all, for a sentence.
+    pub(crate) fn names(separator: &str) -> String {
+        join(Self::all(), separator)
+    }
+
+    /// Those that have a sandbox with a list of hosts.
+    pub(crate) fn with_sandbox() -> impl Iterator<Item = (Self, &'static SandboxSupport)> {
+        Self::all().filter_map(|client| Some((client, client.sandbox()?)))
+    }
 
     /// The name in flags, files and records.
     pub(crate) fn id(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-        }
+        self.0.id
     }
 
     /// Whether it can show a question and tell a typed prompt. If not, consent takes a code.
     pub(crate) fn can_ask(self) -> bool {
-        self == Self::ClaudeCode
+        self.0.events.can_ask
     }
 
-    /// Whether it can run a command in a sandbox that has a list of hosts.
-    pub(crate) fn has_sandbox(self) -> bool {
-        self == Self::ClaudeCode && cfg!(unix)
+    pub(crate) fn sandbox(self) -> Option<&'static SandboxSupport> {
+        self.0.sandbox.as_ref()
     }
 
-    pub(crate) fn parse(self, bytes: &[u8]) -> anyhow::Result<Event<'_>> {
-        match self {
-            Self::ClaudeCode => claude_code::parse(bytes),
-            Self::Codex => codex::parse(bytes),
-        }
+    /// What is left to do after an install.
+    pub(crate) fn advice(self, managed: bool) -> Option<&'static str> {
+        if managed { self.0.setup.managed_advice } else { self.0.setup.user_advice }
     }
 
-    pub(crate) fn render(self, event: &Event<'_>, reply: Reply) -> Output {
-        match self {
-            Self::ClaudeCode => claude_code::render(&event.kind, reply),
-            Self::Codex => codex::render(reply),
-        }
+    pub(crate) fn parse(self, bytes: &[u8]) -> Result<HookEvent<'_>> {
+        (self.0.events.parse)(bytes)
+    }
+
+    pub(crate) fn render(self, event: &HookEvent<'_>, reply: Reply) -> Output {
+        (self.0.events.render)(event, reply)
     }
 
     /// Sends a prompt of our own to the event's session.
-    pub(crate) fn send_prompt(self, event: &Event<'_>, prompt: &str) -> anyhow::Result<()> {
-        match self {
-            Self::ClaudeCode => anyhow::bail!("{self} takes no prompt from a hook"),
-            Self::Codex => codex::queue::send(event, prompt),
+    pub(crate) fn send_prompt(self, event: &HookEvent<'_>, prompt: &str) -> Result<()> {
+        match self.0.events.send_prompt {
+            Some(send) => send(event, prompt),
+            None => bail!("{self} takes no prompt from a hook"),
         }
     }
 
     /// Who sent a prompt when the transcript was `offset` bytes long.
-    pub(crate) fn origin(self, transcript: Option<&Path>, offset: u64, prompt: &str) -> Origin {
-        match (self, transcript) {
-            (Self::ClaudeCode, Some(path)) => claude_code::transcript::origin(path, offset, prompt)
-                .unwrap_or(Origin::NotYet(offset)),
-            _ => Origin::Unknown,
+    pub(crate) fn origin(
+        self,
+        transcript: Option<&Path>,
+        offset: u64,
+        prompt: &str,
+    ) -> PromptOrigin {
+        match (self.0.transcripts.origin, transcript) {
+            (Some(origin), Some(path)) => origin(path, offset, prompt),
+            _ => PromptOrigin::Unknown,
         }
+    }
+}
+
+impl PartialEq for Client {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Client {}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.id())
     }
 }
 
 impl fmt::Display for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::ClaudeCode => "Claude Code",
-            Self::Codex => "Codex",
-        })
+        f.write_str(self.0.name)
+    }
+}
+
+impl clap::ValueEnum for Client {
+    fn value_variants<'a>() -> &'a [Self] {
+        CLIENTS
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.id()))
+    }
+}
+
+impl Serialize for Client {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.id())
+    }
+}
+
+impl<'de> Deserialize<'de> for Client {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        Self::with_id(&id).ok_or_else(|| de::Error::custom(format!("{id} is no client")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{
+        guarded::SettingsFile,
+        setup::{Places, System, hooks::Launch},
+        *,
+    };
+
+    #[test]
+    fn each_client_is_found_by_an_id_of_its_own() {
+        for client in Client::all() {
+            assert_eq!(Client::all().filter(|other| *other == client).count(), 1, "{client}");
+            assert_eq!(serde_json::from_value::<Client>(json!(client)).unwrap(), client);
+        }
+    }
+
+    #[test]
+    fn a_failure_blocks_the_registered_tool_calls_and_no_other_event() {
+        let binary = "/bin/maisecrets".into();
+        let launch = Launch { system: System::Linux, binary, user_dir: None, machine_dir: None };
+        for client in Client::all() {
+            let mut blocked = Vec::new();
+            for event in (client.0.setup.hooks)(&launch).unwrap().keys() {
+                let cut = format!(r#"{{"hook_event_name": "{event}", "tool_inp"#);
+                if may_be_tool_call(cut.as_bytes()) {
+                    blocked.push(event.clone());
+                }
+            }
+            assert!(!blocked.is_empty(), "{client}");
+            assert_eq!(blocked, client.0.events.tool_calls, "{client}");
+        }
+    }
+
+    #[test]
+    fn the_guard_watches_the_files_that_hold_each_registration() {
+        let home = Path::new("/home/someone");
+        let (places, folders) = (Places::of(home), guarded::managed_folders());
+        for client in Client::all() {
+            assert!(SettingsFile::named(&places.file(client, false)).is_some(), "{client}");
+            let managed = places.file(client, true);
+            assert!(folders.iter().any(|folder| managed.starts_with(folder)), "{client}");
+        }
     }
 }

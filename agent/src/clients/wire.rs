@@ -1,6 +1,6 @@
 //! The JSON that the clients' hooks have in common.
 
-use std::{fmt, path::PathBuf};
+use std::{env, fmt, path::PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{
@@ -9,7 +9,7 @@ use serde::{
 };
 use serde_json::{Map, Value, value::RawValue};
 
-use super::{Event, Kind, Output};
+use super::{Client, EventKind, HookEvent, Output};
 
 /// An event's fields. Large ones stay unparsed until something needs them.
 #[derive(Deserialize)]
@@ -47,10 +47,10 @@ impl<'a> Wire<'a> {
     }
 
     /// A prompt that is no valid text is no sentence either.
-    pub(super) fn prompt(&self) -> Kind<'a> {
+    pub(super) fn prompt(&self) -> EventKind<'a> {
         self.prompt
             .and_then(|raw| serde_json::from_str(raw.get()).ok())
-            .map_or(Kind::Other, Kind::Prompt)
+            .map_or(EventKind::Other, EventKind::Prompt)
     }
 
     pub(super) fn tool(&self) -> Result<(&str, &'a RawValue)> {
@@ -60,10 +60,14 @@ impl<'a> Wire<'a> {
             .context("the event names no tool or no input")
     }
 
-    pub(super) fn into_event(self, kind: Kind<'a>, attended: Option<bool>) -> Result<Event<'a>> {
-        Ok(Event {
+    pub(super) fn into_event(
+        self,
+        kind: EventKind<'a>,
+        attended: Option<bool>,
+    ) -> Result<HookEvent<'a>> {
+        Ok(HookEvent {
             session: self.session_id.unwrap_or_default(),
-            cwd: self.cwd.map_or_else(std::env::current_dir, Ok)?,
+            cwd: self.cwd.map_or_else(env::current_dir, Ok)?,
             transcript: self.transcript_path,
             id: self.tool_use_id.or(self.prompt_id).or(self.turn_id).unwrap_or_default(),
             attended,
@@ -130,5 +134,6 @@ pub(crate) fn may_be_tool_call(bytes: &[u8]) -> bool {
     let mut name = None;
     // Stopping early is an error to the parser; the name is what counts.
     let _ = serde_json::Deserializer::from_slice(bytes).deserialize_map(Name(&mut name));
-    name.is_none_or(|name| name == "PreToolUse")
+    // Any client's names count, as the hook may be registered under the wrong one.
+    name.is_none_or(|name| Client::all().any(|client| client.0.events.tool_calls.contains(&&*name)))
 }

@@ -2,6 +2,8 @@
 
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
+use judge::text::join;
+use records::{Entry, Event};
 use serde_json::json;
 
 use super::{Report, examine};
@@ -11,8 +13,6 @@ use crate::{
     machine,
     sys::dirs::Dirs,
 };
-use judge::text::join;
-use records::{Entry, Event};
 
 /// Less than a day, so that the scheduler's jitter cannot make us skip one.
 const EVERY: SignedDuration = SignedDuration::from_hours(20);
@@ -51,7 +51,7 @@ fn entry(report: &Report) -> Entry {
         let found = report.findings.iter().filter(|finding| finding.level == level);
         found.take(MAX_FINDINGS).map(line).collect()
     };
-    let (mut entry, faults) = (crate::audit::entry(Event::MachineChecked), at(Level::Fault));
+    let (mut entry, faults) = (audit::entry(Event::MachineChecked), at(Level::Fault));
     entry.reason = (!report.protected).then(|| join(&faults, "; "));
     entry.attributes.extend([
         ("protected".into(), json!(report.protected)),

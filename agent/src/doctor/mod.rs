@@ -9,8 +9,6 @@ use jiff::Timestamp;
 use policy_schema::State;
 use serde::Serialize;
 
-pub(crate) use daily::report_daily;
-
 use crate::{
     clients::{
         Client,
@@ -21,6 +19,8 @@ use crate::{
     sys::dirs::Dirs,
 };
 use users::User;
+
+pub(crate) use daily::report_daily;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {
@@ -33,7 +33,7 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
     let users = if all_users { users::all(dirs) } else { vec![User::own(dirs)] };
     let mut findings = vec![policy(&state, now)];
     let mut managed = Vec::new();
-    for client in Client::ALL {
+    for client in Client::all() {
         let inspection = inspect::machine(client, &Places::of(&dirs.home));
         managed.extend(inspection.managed.then_some(client));
         findings.extend(inspection.findings.into_iter().map(|finding| about(client, finding)));
@@ -44,9 +44,7 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
             && state != State::Unmanaged
             && (managed.is_empty() || Places::is_on_path(*client))
     };
-    for client in
-        Client::ALL.into_iter().filter(is_needed).filter(|client| !managed.contains(client))
-    {
+    for client in Client::all().filter(is_needed).filter(|client| !managed.contains(client)) {
         let fix = inspect::install_command(client, true);
         findings.push(about(client, Check::Registered.fault("not registered for all users", fix)));
     }
@@ -55,8 +53,9 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
         findings.extend(found.map(|finding| Finding { user: Some(user.name.clone()), ..finding }));
     }
     if findings.iter().all(|finding| finding.client.is_none()) {
+        let message = format!("found neither {}", Client::names(" nor "));
         let fix = "install a client, then run `maisecrets install`";
-        findings.push(Check::Registered.fault("found neither Claude Code nor Codex", fix));
+        findings.push(Check::Registered.fault(message, fix));
     }
     Report { protected: findings.iter().all(|finding| finding.level < Level::Fault), findings }
 }

@@ -1,6 +1,9 @@
 //! One user's clients, settings and records.
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use jiff::{SignedDuration, Timestamp};
 use policy_schema::{Layers, State};
@@ -8,10 +11,7 @@ use policy_schema::{Layers, State};
 use super::{about, users::User};
 use crate::{
     audit,
-    clients::{
-        Client,
-        setup::{Sandbox, inspect},
-    },
+    clients::{Client, SandboxSupport, setup::inspect},
     doctor::finding::{Check, Finding, Level},
     store::{heartbeat, settings},
     sys::dirs::Dirs,
@@ -30,9 +30,9 @@ pub(super) fn examine(
     managed: &[Client],
     now: Timestamp,
 ) -> Vec<Finding> {
-    let cwd = std::env::current_dir().ok().filter(|_| user.is_caller);
+    let cwd = env::current_dir().ok().filter(|_| user.is_caller);
     let (mut findings, mut folders) = (Vec::new(), Vec::<PathBuf>::new());
-    for client in Client::ALL.into_iter().filter(|client| user.has(*client)) {
+    for client in Client::all().filter(|client| user.has(*client)) {
         let inspection = inspect::user(client, &user.places, cwd.as_deref());
         let (mut found, is_managed) =
             (inspection.findings, inspection.managed || managed.contains(&client));
@@ -55,9 +55,9 @@ pub(super) fn examine(
     for folder in folders {
         let dirs = Dirs { user: folder, ..user.dirs.clone() };
         findings.extend([consent(&dirs, state), records(&dirs, state, now)]);
-        findings.extend(
-            user.has(Client::ClaudeCode).then(|| route(user, &dirs, state, cwd.as_deref())),
-        );
+        for (_, sandbox) in Client::with_sandbox().filter(|(client, _)| user.has(*client)) {
+            findings.push(route(user, sandbox, &dirs, state, cwd.as_deref()));
+        }
     }
     findings
 }
@@ -121,10 +121,14 @@ fn records(dirs: &Dirs, state: &State, now: Timestamp) -> Finding {
 }
 
 /// Few users need the route, so it warns only those who keep a value.
-fn route(user: &User, dirs: &Dirs, state: &State, cwd: Option<&Path>) -> Finding {
-    const FIX: &str = "in Claude Code's settings, set sandbox.enabled to true and list the server in \
-        sandbox.network.allowedDomains";
-    match Sandbox::of(&user.places, cwd, None).ready() {
+fn route(
+    user: &User,
+    sandbox: &SandboxSupport,
+    dirs: &Dirs,
+    state: &State,
+    cwd: Option<&Path>,
+) -> Finding {
+    match (sandbox.load)(&user.places, cwd, None).ready() {
         _ if !state.allows_values() => {
             Check::Values.ok("the machine policy allows no values to go out")
         }
@@ -132,6 +136,7 @@ fn route(user: &User, dirs: &Dirs, state: &State, cwd: Option<&Path>) -> Finding
         Err(_) if values::store::is_empty(&dirs.user) => {
             Check::Values.ok("no value is stored, and the route for values is not set up")
         }
-        Err(why) => Check::Values.warning(format!("no value can go to a server: {why}"), FIX),
+        Err(why) => Check::Values
+            .warning(format!("no value can go to a server: {why}"), sandbox.how_to_enable),
     }
 }

@@ -9,17 +9,18 @@ mod writers;
 
 use std::path::Path;
 
-use targets::{Reach, Target, Targets};
-
-use crate::{
-    clients::FileEdit,
-    sys::{Disk, SystemClock, dirs::Dirs},
-};
 use judge::{
     Guarded, Intent, Verdict,
     consent::sentence,
+    paths,
     shell::{Command, Context, Dialect, Reading},
 };
+
+use crate::{
+    clients::{FileEdit, guarded},
+    sys::{Disk, SystemClock, dirs::Dirs},
+};
+use targets::{Reach, Target, Targets};
 
 const HANDS_OVER: &str = "only the user can say this, by typing it";
 
@@ -54,17 +55,11 @@ impl<'a> Guard<'a> {
         let of_command =
             |command| commands::check(command, self.dirs).or_else(|| self.writes(command));
         let mut found: Vec<_> = reading.commands.iter().filter_map(of_command).collect();
-        for command in reading.commands.iter().filter(|command| command.program() == "apply_patch")
-        {
-            let patch = format!(
-                "{}\n{}",
-                judge::shell::Arg::join(command.arguments()),
-                command.stdin.source()
-            );
-            let edits = crate::clients::patch_edits(&patch);
-            found.extend(
-                command.cwds.iter().flat_map(|cwd| Guard::new(self.dirs, cwd).edits(&edits)),
-            );
+        for command in &reading.commands {
+            let edits = guarded::shell_edits(command);
+            for cwd in command.cwds.iter() {
+                found.extend(Guard::new(self.dirs, cwd).edits(&edits));
+            }
         }
         found.extend(commands::blind(reading));
         found.dedup();
@@ -79,7 +74,7 @@ impl<'a> Guard<'a> {
                 .at(&path, Reach::File)
                 .into_iter()
                 .find_map(|target| reason(&target, |old| settings::after(old, &edit.change)))?;
-            Some(asks(format!("edit {}", judge::paths::join(self.cwd, &path).display()), reason))
+            Some(asks(format!("edit {}", paths::join(self.cwd, &path).display()), reason))
         };
         edits.iter().filter_map(of_edit).collect()
     }

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
+use judge::{shell::Stream, text::join};
+
 use super::{targets::Target, writers::Effect};
 use crate::{
-    clients::{Change, guarded::SettingsFile},
+    clients::{
+        TextChange,
+        guarded::{SettingsFile, holds_settings_path},
+    },
     sys::{Disk, files},
 };
-use judge::{shell::Stream, text::join};
 
 const MAX_BYTES: usize = 16 << 20;
 
@@ -35,10 +39,10 @@ pub(super) fn difference(
 }
 
 /// The text after a file tool's change.
-pub(super) fn after(old: &str, change: &Change) -> Option<String> {
+pub(super) fn after(old: &str, change: &TextChange) -> Option<String> {
     match change {
-        Change::Write(text) => Some(text.clone()),
-        Change::Replace(replacements) => {
+        TextChange::Write(text) => Some(text.clone()),
+        TextChange::Replace(replacements) => {
             replacements.iter().try_fold(old.replace("\r\n", "\n"), |mut text, it| {
                 if !text.ends_with('\n') {
                     text.push('\n');
@@ -51,7 +55,7 @@ pub(super) fn after(old: &str, change: &Change) -> Option<String> {
                 }
             })
         }
-        Change::Unknown => None,
+        TextChange::Unknown => None,
     }
 }
 
@@ -87,7 +91,7 @@ fn is_ordinary(program: &str, kind: SettingsFile, old: &str) -> bool {
             .collect()
     };
     // The file's own path says nothing about the edit.
-    let is_path = |word: &&str| word.contains(".claude/") || word.contains(".codex/");
+    let is_path = |word: &&str| holds_settings_path(word);
     // Nor does a permission rule, such as `Read(.env)`.
     let is_rule = |text: &&str| text.starts_with(char::is_uppercase) && text.ends_with(')');
     let plain = join(program.split('"').filter(|text| !is_rule(text)), " ");

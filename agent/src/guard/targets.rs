@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use judge::paths;
+
 use crate::{
     clients::guarded::{self, SettingsFile},
     sys::{
@@ -18,7 +20,7 @@ const SSH: &str = "the ssh configuration, which decides where a host's name lead
 const MAX_CONFIG_BYTES: usize = 1 << 20;
 const MAX_INCLUDED: usize = 64;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(super) enum Target {
     /// Any change to it, or in it, asks.
     Whole(&'static str),
@@ -63,7 +65,7 @@ impl<'a> Targets<'a> {
     }
 
     pub(super) fn at(&self, path: &Path, reach: Reach) -> Vec<Target> {
-        let written = judge::paths::join(self.cwd, path);
+        let written = paths::join(self.cwd, path);
         let mut found = matching(self.named(), &written, reach);
         if reach != Reach::Named {
             let is_entry =
@@ -84,7 +86,7 @@ impl<'a> Targets<'a> {
             ([user, machine].map(|folder| (folder.clone(), Target::Whole(OURS))).into_iter())
                 .chain(ssh.map(|name| (home.join(name), Target::Whole(SSH))))
                 .chain(
-                    guarded::managed_folders(home)
+                    guarded::managed_folders()
                         .into_iter()
                         .map(|folder| (folder, Target::Whole("a client's managed settings"))),
                 )

@@ -1,6 +1,6 @@
 use super::*;
 use crate::{
-    clients::{Change, Replacement},
+    clients::{Replacement, TextChange},
     sys::testing::Home,
 };
 
@@ -20,7 +20,7 @@ fn of_line(home: &Home, line: &str) -> Verdict {
     intent.guarded.iter().map(|guarded| guarded.verdict).max().unwrap_or(Verdict::Pass)
 }
 
-fn asks(home: &Home, path: &str, change: Change) -> bool {
+fn asks(home: &Home, path: &str, change: TextChange) -> bool {
     !Guard::new(&home.dirs, &home.project)
         .edits(&[FileEdit { path: path.into(), change }])
         .is_empty()
@@ -121,20 +121,20 @@ fn ordinary_work_near_our_set_up_passes() {
 fn an_edit_asks_only_when_a_guarded_key_changes() {
     let home = home();
     let replace = |old: &str, new: &str| {
-        Change::Replace(vec![Replacement { old: old.into(), new: new.into(), all: false }])
+        TextChange::Replace(vec![Replacement { old: old.into(), new: new.into(), all: false }])
     };
     let settings = "~/.claude/settings.json";
     assert!(!asks(&home, settings, replace("small", "large")));
-    assert!(!asks(&home, settings, Change::Write(CLAUDE.replace(", ", ",\r\n"))));
-    assert!(!asks(&home, "src/settings.toml", Change::Write("ssh_consent = false".into())));
+    assert!(!asks(&home, settings, TextChange::Write(CLAUDE.replace(", ", ",\r\n"))));
+    assert!(!asks(&home, "src/settings.toml", TextChange::Write("ssh_consent = false".into())));
     assert!(asks(&home, settings, replace("/bin/maisecrets", "true")));
     assert!(asks(&home, settings, replace("}}", "}")));
     assert!(asks(
         &home,
         ".claude/settings.json",
-        Change::Write(r#"{"env": {"PATH": "."}}"#.into())
+        TextChange::Write(r#"{"env": {"PATH": "."}}"#.into())
     ));
-    assert!(asks(&home, "../.ssh/config", Change::Write(String::new())));
+    assert!(asks(&home, "../.ssh/config", TextChange::Write(String::new())));
 }
 
 #[cfg(unix)]
@@ -147,7 +147,7 @@ fn links_are_followed_both_ways() {
     std::fs::remove_file(home.dirs.home.join(".ssh/config")).unwrap();
     symlink(home.write("project/dotfiles/ssh", ""), home.dirs.home.join(".ssh/config")).unwrap();
     for path in ["link/settings.toml", "link/new", "dotfiles/ssh"] {
-        assert!(asks(&home, path, Change::Write(String::new())), "{path}");
+        assert!(asks(&home, path, TextChange::Write(String::new())), "{path}");
         assert_eq!(of_line(&home, &format!("echo x >> {path}")), Verdict::Ask, "{path}");
     }
     assert_eq!(of_line(&home, "rm link"), Verdict::Pass);

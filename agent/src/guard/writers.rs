@@ -1,6 +1,7 @@
 //! The files that a command may change.
 
 use super::targets::Reach;
+use crate::clients::guarded::is_settings_folder;
 use judge::{
     shell::{
         Arg, Command, Stream,
@@ -186,5 +187,5 @@ pub(super) fn touches(command: &Command) -> Vec<Touch> {
 /// Unknown files that go into one of these folders likely hold its configuration.
 fn filling(folder: &Arg) -> Reach {
     let name = folder.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-    if has(".ssh .claude .codex", name) { Reach::Tree } else { Reach::File }
+    if name == ".ssh" || is_settings_folder(name) { Reach::Tree } else { Reach::File }
 }

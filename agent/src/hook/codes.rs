@@ -1,13 +1,16 @@
 //! Showing and spending codes. A live code stands only where no model or transcript gets it.
 
 use anyhow::{Context, Result};
+use judge::{
+    consent::{Code, CodeRequest, Refused, sentence},
+    text::join,
+};
 use policy_schema::Host;
 
 use super::Hook;
-use crate::clients::{Action, Reply};
-use judge::{
-    consent::{Code, CodeRequest, Refused},
-    text::join,
+use crate::{
+    clients::{Action, Reply},
+    sys::diagnostics,
 };
 
 const GO_ON: &str = "I have given my consent. Run the refused command again, exactly as before and \
@@ -89,7 +92,7 @@ pub(super) fn withdraw(hook: &Hook<'_>) {
     if hook.session().requests.iter().any(was_here)
         && let Err(error) = hook.update_session(|session| session.requests.retain(|r| !was_here(r)))
     {
-        crate::sys::diagnostics::warn(error);
+        diagnostics::warn(error);
     }
 }
 
@@ -101,7 +104,7 @@ pub(super) fn is_awaited(hook: &Hook<'_>) -> bool {
 /// Keeps any other prompt that holds a live code from the model. The code dies, or an agent could
 /// find it by which of its own prompts get through.
 pub(super) fn intercept(hook: &Hook<'_>, prompt: &str) -> Reply {
-    let codes: Vec<_> = judge::consent::sentence::codes(prompt).take(MAX_COMPARED).collect();
+    let codes: Vec<_> = sentence::codes(prompt).take(MAX_COMPARED).collect();
     let is_live = !codes.is_empty()
         && is_awaited(hook)
         && hook.update_session(|session| session.void(&codes)).unwrap_or(false);

@@ -1,21 +1,24 @@
 //! Making, confirming and ending grants.
 
-use anyhow::{Result, bail};
-use policy_schema::{Host, Layers};
+use std::mem;
 
-use super::{Hook, codes};
-use crate::{
-    clients::{Action, Origin, Reply},
-    printable,
-    store::rules::Rules,
-    sys::SshConfig,
-};
-use ::records::{Entry, Event};
+use anyhow::{Result, bail};
 use judge::{
     Grounds, Rule,
     consent::{Code, Grant, Session, Waiting},
     question,
     text::join,
+};
+use policy_schema::{Host, Layers};
+use records::{Entry, Event};
+
+use super::{Hook, codes};
+use crate::{
+    audit,
+    clients::{Action, PromptOrigin, Reply},
+    printable,
+    store::rules::Rules,
+    sys::SshConfig,
 };
 
 /// The session once its waiting grants have been looked up in the transcript.
@@ -41,18 +44,18 @@ pub(super) fn current(hook: &Hook<'_>, reply: &mut Reply) -> Current {
 
 fn confirm(hook: &Hook<'_>, session: &mut Session) -> Current {
     let mut current = Current::default();
-    for mut waiting in std::mem::take(&mut session.waiting) {
+    for mut waiting in mem::take(&mut session.waiting) {
         match hook.run.client.origin(waiting.transcript.as_deref(), waiting.offset, &waiting.prompt)
         {
-            Origin::Person => {
+            PromptOrigin::Person => {
                 session.grant(&waiting.grants);
                 current.entries.push(created(&waiting.grants));
                 continue;
             }
-            Origin::Agent => continue,
-            Origin::NotYet(offset) => waiting.offset = offset,
+            PromptOrigin::Agent => continue,
+            PromptOrigin::NotYet(offset) => waiting.offset = offset,
             // No later look will tell more.
-            Origin::Unknown => waiting.transcript = None,
+            PromptOrigin::Unknown => waiting.transcript = None,
         }
         current.unconfirmed.extend(waiting.grants.iter().map(|grant| grant.name.clone()));
         session.waiting.push(waiting);
@@ -168,7 +171,7 @@ pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Rep
     let mut text = if ended.is_empty() {
         "maisecrets: this session has no such grant.".into()
     } else {
-        let mut entry = crate::audit::entry(Event::GrantEnded);
+        let mut entry = audit::entry(Event::GrantEnded);
         entry.hosts = ended.iter().map(ToString::to_string).collect();
         entries.push(entry);
         format!("maisecrets: the grant for {} has ended.", join(&ended, ", "))
@@ -182,7 +185,7 @@ pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Rep
 }
 
 fn created(grants: &[Grant]) -> Entry {
-    let mut entry = crate::audit::entry(Event::GrantCreated);
+    let mut entry = audit::entry(Event::GrantCreated);
     entry.hosts = grants.iter().flat_map(|grant| &grant.hosts).map(ToString::to_string).collect();
     entry
         .attributes

@@ -3,27 +3,29 @@
 mod answer;
 mod codes;
 mod grants;
-mod outcome;
 mod prompt;
 mod records;
 mod start;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod tool_result;
 mod values;
 
+use ::records::Entry;
 use anyhow::Result;
 use jiff::Timestamp;
+use judge::consent::{Registration, Session};
+use policy_schema::State;
 
 use crate::{
     audit,
-    clients::{Client, Event, Kind, Output, Reply, Tool},
+    clients::{Client, EventKind, HookEvent, Output, Reply, Tool},
     printable,
     store::{self, marks::Mark},
     sys::dirs::Dirs,
+    values::rewritten,
 };
-use ::records::Entry;
-use judge::consent::{Registration, Session};
 
 /// How the hook was started.
 #[derive(Clone, Copy)]
@@ -39,13 +41,13 @@ pub(crate) struct Invocation<'a> {
 /// One event being handled.
 struct Hook<'a> {
     run: Invocation<'a>,
-    event: &'a Event<'a>,
+    event: &'a HookEvent<'a>,
 }
 
 pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     let mut event = run.client.parse(bytes)?;
-    if let Kind::Tool(Tool::Shell(call)) = &mut event.kind
-        && let Some(line) = crate::values::rewritten::original(&call.line)
+    if let EventKind::Tool(Tool::Shell(call)) = &mut event.kind
+        && let Some(line) = rewritten::original(&call.line)
     {
         call.line = line;
     }
@@ -53,13 +55,13 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     let _ = store::heartbeat::beat(&run.dirs.user, run.client, run.now);
     let hook = Hook { run, event: &event };
     let reply = match &event.kind {
-        Kind::Tool(tool) => tool::handle(&hook, tool)?,
-        Kind::Outcome(outcome) => outcome::handle(&hook, outcome),
-        Kind::Prompt(prompt) => prompt::handle(&hook, prompt),
-        Kind::SettingsCommand(arguments) => prompt::settings(&hook, arguments),
-        Kind::SessionStart => start::handle(&hook),
-        Kind::Stop => codes::show(&hook)?,
-        Kind::Other => Reply::default(),
+        EventKind::Tool(tool) => tool::handle(&hook, tool)?,
+        EventKind::ToolResult(result) => tool_result::handle(&hook, result),
+        EventKind::Prompt(prompt) => prompt::handle(&hook, prompt),
+        EventKind::SettingsCommand(arguments) => prompt::settings(&hook, arguments),
+        EventKind::SessionStart => start::handle(&hook),
+        EventKind::Stop => codes::show(&hook)?,
+        EventKind::Other => Reply::default(),
     };
     Ok(run.client.render(&event, reply))
 }
@@ -84,7 +86,7 @@ impl Hook<'_> {
     }
 
     /// Stores records. When that fails the reply stands, and the user is told.
-    fn record(&self, state: &policy_schema::State, mut entries: Vec<Entry>, reply: &mut Reply) {
+    fn record(&self, state: &State, mut entries: Vec<Entry>, reply: &mut Reply) {
         if entries.is_empty() {
             return;
         }

@@ -1,6 +1,10 @@
 //! The user's sentences and `/maisecrets:settings`. Every other prompt passes untouched.
 
+use std::mem;
+
 use anyhow::{Result, bail};
+use judge::consent::sentence::{self, Sentence};
+use records::Entry;
 
 use super::{Hook, codes, grants};
 use crate::{
@@ -9,8 +13,6 @@ use crate::{
     settings::{self, Request},
     store::rules::Rules,
 };
-use ::records::Entry;
-use judge::consent::sentence::{self, Sentence};
 
 pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     let bare_code = || sentence::bare_code(prompt).filter(|_| codes::is_awaited(hook));
@@ -29,7 +31,7 @@ pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     if let Action::Answer(text) = &mut reply.action
         && sentence::holds_code(prompt)
     {
-        reply.action = Action::Swallow(std::mem::take(text));
+        reply.action = Action::Swallow(mem::take(text));
     }
     reply
 }

@@ -1,8 +1,5 @@
 //! The record that a judged call leaves.
 
-use super::Hook;
-use crate::store::marks::Asked;
-use ::records::{Entry, Event};
 use judge::{
     Judgement, Outcome, Rule, Verdict,
     consent::Refused,
@@ -10,6 +7,10 @@ use judge::{
     ssh::Access,
     text::{join, unique},
 };
+use records::{AllowedBy, Entry, Event};
+
+use super::Hook;
+use crate::{audit, store::marks::Asked};
 
 /// The record to make, if any, and the id of the question that it is or answers.
 pub(super) fn of_call(
@@ -26,7 +27,7 @@ pub(super) fn of_call(
     let mut question = (entry.event == Event::WriteAsked).then(|| entry.id.clone());
     if let Some(refused) = approved.filter(|_| question.is_some() && !observed) {
         entry.event = Event::WriteAllowed;
-        entry.allowed_by = Some(::records::AllowedBy::Code);
+        entry.allowed_by = Some(AllowedBy::Code);
         entry.question.clone_from(&refused.record);
         question.clone_from(&refused.record);
     }
@@ -48,7 +49,7 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
         judgement.rulings.iter().filter(|ruling| !matches!(ruling.rule, Rule::Read(_))).collect();
     let verdict = judgement.ssh_verdict();
     let deciding = writes.iter().find(|ruling| ruling.verdict() == verdict)?;
-    let mut entry = crate::audit::entry(match verdict {
+    let mut entry = audit::entry(match verdict {
         Verdict::Deny => Event::Denied,
         Verdict::Ask => Event::WriteAsked,
         _ => Event::WriteAllowed,
@@ -57,9 +58,9 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
         return None;
     }
     entry.allowed_by = match deciding.rule {
-        Rule::Granted(_) => Some(::records::AllowedBy::Grant),
-        Rule::Autonomous(_) => Some(::records::AllowedBy::Autonomous),
-        Rule::OwnRead => Some(::records::AllowedBy::ReadRule),
+        Rule::Granted(_) => Some(AllowedBy::Grant),
+        Rule::Autonomous(_) => Some(AllowedBy::Autonomous),
+        Rule::OwnRead => Some(AllowedBy::ReadRule),
         _ => None,
     };
     entry.writes = (writes.iter())

@@ -1,36 +1,40 @@
 //! A session starts: record it, tidy up, and say what is wrong.
 
+use records::{Entry, Event};
+
 use super::Hook;
 use crate::{
     audit,
     clients::Reply,
-    store::{self, rules::Rules},
+    store::{self, marks::Mark, rules::Rules},
+    sys::diagnostics,
+    values,
 };
-use ::records::{Entry, Event};
-
-const OLD_CLIENT: &str = "maisecrets: this Claude Code is too old to pass a hook its arguments. \
-    maisecrets uses its default folders, and cannot block commands if it fails. Update Claude Code.";
 
 pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     let (dirs, now) = (hook.run.dirs, hook.run.now);
     let mut reply = Reply::default();
     if let Err(error) = store::sweep(&dirs.user, now) {
-        crate::sys::diagnostics::warn(error);
+        diagnostics::warn(error);
     }
-    crate::values::sweep(dirs, now);
+    values::sweep(dirs, now);
     if !hook.is_first("start") {
         return reply;
     }
     let rules = Rules::load(dirs, now);
     if hook.run.without_args {
-        reply.tell(OLD_CLIENT);
+        let client = hook.run.client;
+        reply.tell(&format!(
+            "maisecrets: this {client} is too old to pass a hook its arguments. maisecrets uses its \
+             default folders, and cannot block commands if it fails. Update {client}."
+        ));
     }
     for problem in rules.problems() {
         reply.tell(&problem.replacen("Note", "maisecrets", 1));
     }
     let mut entries = Vec::new();
     if rules.state.policy().is_some() || rules.intended().consent().value {
-        entries.push(crate::audit::entry(Event::SessionStarted));
+        entries.push(audit::entry(Event::SessionStarted));
     }
     entries.extend(problem_entry(hook, &rules));
     hook.record(&rules.state, entries, &mut reply);
@@ -41,11 +45,11 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
 /// The record of a policy's problem, once for each session that meets it.
 pub(super) fn problem_entry(hook: &Hook<'_>, rules: &Rules) -> Option<Entry> {
     let problem = rules.state.problem()?;
-    let mark = store::marks::Mark::of(&hook.run.dirs.user, &[&hook.event.session, &problem]);
+    let mark = Mark::of(&hook.run.dirs.user, &[&hook.event.session, &problem]);
     if mark.exists() || !mark.claim(hook.run.registration, None).unwrap_or(true) {
         return None;
     }
-    let mut entry = crate::audit::entry(Event::PolicyProblem);
+    let mut entry = audit::entry(Event::PolicyProblem);
     entry.reason = Some(problem);
     Some(entry)
 }

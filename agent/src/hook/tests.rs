@@ -1,6 +1,7 @@
 use std::{fs, io::Write};
 
 use jiff::SignedDuration;
+use judge::consent::sentence;
 use serde_json::{Value, json};
 
 use super::*;
@@ -17,7 +18,7 @@ fn home(settings: &str) -> Home {
 
 /// The reply to an event, some minutes after the start.
 fn send(home: &Home, minutes: i64, event: Value) -> Value {
-    send_from(Client::ClaudeCode, home, minutes, event)
+    send_from(Client::with_id("claude-code").unwrap(), home, minutes, event)
 }
 
 fn send_from(client: Client, home: &Home, minutes: i64, mut event: Value) -> Value {
@@ -156,14 +157,14 @@ fn while_a_value_is_stored_the_guard_asks_with_consent_off() {
 #[test]
 fn no_prompt_that_holds_a_live_code_goes_to_the_model() {
     let home = home("ssh_consent = true");
-    let send = |event| send_from(Client::Codex, &home, 0, event);
+    let send = |event| send_from(Client::with_id("codex").unwrap(), &home, 0, event);
     let call = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ssh web1 reboot"}});
     let prompt =
         |text: String| send(json!({"hook_event_name": "UserPromptSubmit", "prompt": text}));
     let code = || {
         assert!(send(call.clone()).is_string());
         let shown = send(json!({"hook_event_name": "Stop"}));
-        judge::consent::sentence::codes(shown["systemMessage"].as_str().unwrap())
+        sentence::codes(shown["systemMessage"].as_str().unwrap())
             .next()
             .unwrap()
             .as_str()

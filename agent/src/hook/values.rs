@@ -1,21 +1,20 @@
 //! The hook's part in the route for values. These rules hold with consent off too.
 
 use anyhow::Result;
+use judge::{consent::Registration, shell::Reading, ssh::Call, text::join};
+use policy_schema::State;
+use records::{Entry, Event};
 use serde_json::Value;
 
 use super::Hook;
 use crate::{
-    clients::{
-        Action, Outcome, Reply, Shell, Tool,
-        setup::{Places, Sandbox},
-    },
+    audit,
+    clients::{Action, Client, Reply, Shell, Tool, ToolResult, setup::Places},
     machine, printable,
     store::rules::Rules,
     sys::SshConfig,
-    values::{ACCEPTED_FORM, Ground, Masker, Route, reach::Reach, store},
+    values::{ACCEPTED_FORM, Ground, Route, ValueMasker, reach::PrivateFolders, store},
 };
-use ::records::{Entry, Event};
-use judge::{shell::Reading, ssh::Call};
 
 const PRIVATE: &str =
     "the stored values are for the user alone, and an agent uses their placeholders";
@@ -26,20 +25,15 @@ const UNMASKED: &str = "maisecrets: the output of this failed command holds a st
 pub(super) fn guard(hook: &Hook<'_>, tool: &Tool<'_>, reading: &Reading) -> Option<Reply> {
     let (dirs, cwd) = (hook.run.dirs, &hook.event.cwd);
     store::load(&dirs.user, hook.run.now).first()?;
-    let reach = Reach::new(dirs);
+    let private = PrivateFolders::new(dirs);
     let reaches = match tool {
-        Tool::Shell(_) => reach.line(reading),
-        Tool::Read(paths) => paths.iter().any(|path| reach.path(cwd, path, true)),
-        Tool::Edit(edits) => edits.iter().any(|edit| reach.path(cwd, &edit.path, false)),
+        Tool::Shell(_) => private.line(reading),
+        Tool::Read(paths) => paths.iter().any(|path| private.path(cwd, path, true)),
+        Tool::Edit(edits) => edits.iter().any(|edit| private.path(cwd, &edit.path, false)),
         Tool::Delegate(_) | Tool::Other => false,
     };
     reaches.then(|| {
-        refuse(
-            hook,
-            &machine::load(dirs, hook.run.now),
-            crate::audit::entry(Event::ValueRefused),
-            PRIVATE,
-        )
+        refuse(hook, &machine::load(dirs, hook.run.now), audit::entry(Event::ValueRefused), PRIVATE)
     })
 }
 
@@ -52,36 +46,33 @@ pub(super) fn plan(
     config: &SshConfig,
 ) -> Result<Route, Box<Reply>> {
     let Hook { run, event } = hook;
-    let planned = if !run.client.has_sandbox() {
-        Err(format!(
+    let planned = match run.client.sandbox().filter(|_| cfg!(unix)) {
+        None => Err(format!(
             "{} has no sandbox with a list of hosts here, so no value goes out from it",
             run.client
-        ))
-    } else if !shell.sandboxed {
-        Err("only a Bash call in the foreground, without dangerouslyDisableSandbox, may carry a value".into())
-    } else {
-        let sandbox = Sandbox::of(
-            &Places::own(&run.dirs.home),
-            Some(&event.cwd),
-            event.transcript.as_deref(),
-        );
-        let values = store::load(&run.dirs.user, run.now);
-        Route::plan(
-            &shell.line,
-            &Ground { state: &rules.state, values: &values, sandbox: &sandbox, config },
-        )
+        )),
+        Some(support) if !shell.sandboxed => Err(support.which_calls.into()),
+        Some(support) => {
+            let places = Places::own(&run.dirs.home);
+            let sandbox = (support.load)(&places, Some(&event.cwd), event.transcript.as_deref());
+            let values = store::load(&run.dirs.user, run.now);
+            let ground =
+                Ground { state: &rules.state, values: &values, sandbox: &*sandbox, config };
+            Route::plan(&shell.line, &ground)
+        }
     };
     planned.map_err(|why| {
-        let mut entry = crate::audit::entry(Event::ValueRefused);
+        let mut entry = audit::entry(Event::ValueRefused);
         entry.hosts = calls.iter().flat_map(|call| &call.hosts).map(ToString::to_string).collect();
         entry.command = Some(shell.line.clone());
         refuse(hook, &rules.state, entry, &why).into()
     })
 }
 
-fn refuse(hook: &Hook<'_>, state: &policy_schema::State, mut entry: Entry, why: &str) -> Reply {
+fn refuse(hook: &Hook<'_>, state: &State, mut entry: Entry, why: &str) -> Reply {
+    let clients = join(Client::with_sandbox().map(|(client, _)| format!("{client}'s")), " or ");
     let text = format!(
-        "maisecrets: refused: {}.\nThe accepted form, in Claude Code's sandbox, is: {ACCEPTED_FORM}",
+        "maisecrets: refused: {}.\nThe accepted form, in {clients} sandbox, is: {ACCEPTED_FORM}",
         printable(why)
     );
     let mut reply = Reply::from(Action::Deny(text));
@@ -95,20 +86,26 @@ fn refuse(hook: &Hook<'_>, state: &policy_schema::State, mut entry: Entry, why: 
 /// Opens the channel, and gives the tool's input with the line that takes the value from it.
 #[cfg(unix)]
 pub(super) fn rewrite(hook: &Hook<'_>, shell: &Shell<'_>, route: Route) -> Result<Value> {
-    use crate::values::channel::{self, Offer};
+    use std::env;
+
+    use judge::text::digest;
+
+    use crate::values::{
+        channel::{self, ValueOffer},
+        rewritten,
+    };
 
     let Hook { run, event } = hook;
     // The hooks of both registrations arrive at the same name.
-    let ticket: String =
-        judge::text::digest(&[&event.session, &event.id, &serde_json::to_string(&route)?])
-            .chars()
-            .filter(char::is_ascii_alphanumeric)
-            .take(16)
-            .collect();
+    let ticket: String = digest(&[&event.session, &event.id, &serde_json::to_string(&route)?])
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .take(16)
+        .collect();
     let (own, user) =
-        (std::env::current_exe()?.to_string_lossy().into_owned(), run.dirs.user.to_string_lossy());
+        (env::current_exe()?.to_string_lossy().into_owned(), run.dirs.user.to_string_lossy());
     let start = [&own, "value", "send", "--user-dir", &user, "--ticket", &ticket];
-    let line = crate::values::rewritten::line(&start, &route)?;
+    let line = rewritten::line(&start, &route)?;
     let transcript = event
         .transcript
         .clone()
@@ -116,9 +113,10 @@ pub(super) fn rewrite(hook: &Hook<'_>, shell: &Shell<'_>, route: Route) -> Resul
         .map(|(length, path)| (path, length));
     channel::open(
         run.dirs,
-        &Offer {
+        &ValueOffer {
             ticket,
             route,
+            client: run.client,
             session: event.session.clone(),
             attended: event.attended,
             call: event.id.clone(),
@@ -134,23 +132,21 @@ pub(super) fn rewrite(_: &Hook<'_>, _: &Shell<'_>, _: Route) -> Result<Value> {
 }
 
 /// Puts placeholders back into what the model is about to read.
-pub(super) fn mask(hook: &Hook<'_>, outcome: &Outcome<'_>, reply: &mut Reply) {
+pub(super) fn mask(hook: &Hook<'_>, result: &ToolResult<'_>, reply: &mut Reply) {
     let values = store::load(&hook.run.dirs.user, hook.run.now);
-    let Some(raw) = outcome.output.filter(|_| !values.is_empty()) else { return };
+    let Some(raw) = result.output.filter(|_| !values.is_empty()) else { return };
     let mut output = serde_json::from_str(raw.get()).unwrap_or_else(|_| Value::from(raw.get()));
-    match (Masker::of(&values).json(&mut output), outcome.replaceable) {
+    match (ValueMasker::of(&values).json(&mut output), result.replaceable) {
         (true, true) => reply.replacement = Some(output),
         // A managed hook is asked again, and can replace it then.
-        (true, false) if hook.run.registration == judge::consent::Registration::User => {
-            reply.tell(UNMASKED)
-        }
+        (true, false) if hook.run.registration == Registration::User => reply.tell(UNMASKED),
         _ => {}
     }
 }
 
 /// The text of a record must hold no value, even if the agent has come to know one.
 pub(super) fn scrub(hook: &Hook<'_>, entries: &mut [Entry]) {
-    let masker = Masker::of(&store::load(&hook.run.dirs.user, hook.run.now));
+    let masker = ValueMasker::of(&store::load(&hook.run.dirs.user, hook.run.now));
     for entry in entries {
         let writes = entry.writes.iter_mut().flat_map(|write| [&mut write.text, &mut write.reason]);
         for text in entry.command.iter_mut().chain(&mut entry.reason).chain(writes) {

@@ -10,11 +10,11 @@ use std::{
 };
 
 use jiff::Timestamp;
+use judge::{Situation, Verdict, judge, text::digest};
 use policy_schema::{Host, Profile, Settings};
 use serde::Serialize;
 
 use crate::{clients::history::PastLine, guard::Guard, store::rules::Rules, sys::dirs::Dirs};
-use judge::{Situation, Verdict, judge};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Counts {
@@ -26,7 +26,7 @@ pub(crate) struct Counts {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Session {
+pub(crate) struct SessionCounts {
     pub client: &'static str,
     pub id: String,
     pub folder: PathBuf,
@@ -44,10 +44,10 @@ pub(crate) struct Saving<T> {
 
 /// Each list starts with the most questions.
 #[derive(Debug, Serialize)]
-pub(crate) struct Summary {
+pub(crate) struct ReplaySummary {
     #[serde(flatten)]
     pub counts: Counts,
-    pub sessions: Vec<Session>,
+    pub sessions: Vec<SessionCounts>,
     pub hosts: Vec<Saving<Host>>,
     pub profiles: Vec<Saving<Profile>>,
 }
@@ -59,7 +59,7 @@ pub(crate) struct Replay<'a> {
     wider: Vec<(Settings, Saving<Profile>)>,
     seen: HashSet<(String, String)>,
     counts: Counts,
-    sessions: BTreeMap<(&'static str, String), Session>,
+    sessions: BTreeMap<(&'static str, String), SessionCounts>,
     hosts: BTreeMap<Vec<Host>, usize>,
 }
 
@@ -102,7 +102,7 @@ impl<'a> Replay<'a> {
     }
 
     pub(crate) fn add(&mut self, PastLine { id, session, time, line, dialect }: PastLine) {
-        if !id.is_empty() && !self.seen.insert((id, judge::text::digest(&[&line]))) {
+        if !id.is_empty() && !self.seen.insert((id, digest(&[&line]))) {
             return;
         }
         let (cwd, layers) = (&session.cwd, self.rules.intended());
@@ -111,7 +111,7 @@ impl<'a> Replay<'a> {
         let judgement = judge(&intent, self.rules.preview()).binding;
         let verdict = judgement.verdict();
         let (client, id) = (session.client.id(), session.id);
-        let new = || Session {
+        let new = || SessionCounts {
             client,
             id: id.clone(),
             folder: cwd.clone(),
@@ -134,7 +134,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    pub(crate) fn finish(self) -> Summary {
+    pub(crate) fn finish(self) -> ReplaySummary {
         let mut sessions: Vec<_> = self.sessions.into_values().collect();
         sessions.sort_by_key(|session| Reverse((session.counts.questions, session.started)));
         let mut hosts: Vec<_> =
@@ -150,6 +150,6 @@ impl<'a> Replay<'a> {
             }
         }
         profiles.sort_by_key(|saving| Reverse(saving.saves));
-        Summary { counts: self.counts, sessions, hosts, profiles }
+        ReplaySummary { counts: self.counts, sessions, hosts, profiles }
     }
 }

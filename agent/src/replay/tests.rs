@@ -1,3 +1,4 @@
+use judge::text::join;
 use serde_json::{Value, json};
 
 use super::*;
@@ -21,7 +22,7 @@ fn replay(home: &Home, rows: &str) -> (Value, usize) {
 }
 
 fn rows(rows: &[Value]) -> String {
-    judge::text::join(rows, "\n")
+    join(rows, "\n")
 }
 
 #[test]

@@ -15,16 +15,17 @@ use std::{
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use nix::{errno::Errno, sys::stat::Mode, unistd::mkfifo};
+use records::Event;
 use serde::{Deserialize, Serialize};
 
 use super::{Route, reach, store};
 use crate::{
     audit,
-    clients::{self, Client},
+    clients::Client,
     machine,
     sys::{detach, dirs::Dirs, files},
 };
-use records::Event;
 
 /// How long the user has to answer the question.
 const LIFE: Duration = Duration::from_mins(10);
@@ -34,9 +35,10 @@ const MAX_BYTES: usize = 2 << 20;
 
 /// What the waiting process needs to know.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Offer {
+pub(crate) struct ValueOffer {
     pub ticket: String,
     pub route: Route,
+    pub client: Client,
     pub session: String,
     pub attended: Option<bool>,
     /// The id of the tool call.
@@ -58,13 +60,12 @@ fn path(dirs: &Dirs, ticket: &str) -> PathBuf {
     reach::handover(&dirs.user).join(ticket.replace(['/', '.'], ""))
 }
 
-pub(crate) fn open(dirs: &Dirs, offer: &Offer) -> Result<()> {
+pub(crate) fn open(dirs: &Dirs, offer: &ValueOffer) -> Result<()> {
     files::private_dir(&reach::handover(&dirs.user))?;
     let fifo = path(dirs, &offer.ticket);
-    match nix::unistd::mkfifo(&fifo, nix::sys::stat::Mode::S_IRUSR | nix::sys::stat::Mode::S_IWUSR)
-    {
+    match mkfifo(&fifo, Mode::S_IRUSR | Mode::S_IWUSR) {
         // The hook of the other registration has opened it.
-        Err(nix::errno::Errno::EEXIST) => return Ok(()),
+        Err(Errno::EEXIST) => return Ok(()),
         made => made?,
     }
     Ok(detach::spawn(dirs, &["value", "serve", &serde_json::to_string(offer)?])
@@ -72,7 +73,7 @@ pub(crate) fn open(dirs: &Dirs, offer: &Offer) -> Result<()> {
 }
 
 /// Waits at the channel, and removes it whatever happens.
-pub(crate) fn serve(dirs: &Dirs, offer: Offer) -> Result<()> {
+pub(crate) fn serve(dirs: &Dirs, offer: ValueOffer) -> Result<()> {
     let fifo = path(dirs, &offer.ticket);
     let opened = open_later(&fifo, true);
     let start = Instant::now();
@@ -83,9 +84,7 @@ pub(crate) fn serve(dirs: &Dirs, offer: Offer) -> Result<()> {
             Err(_) if start.elapsed() > LIFE || !fifo.exists() => break None,
             // A No sends no event, but the client writes the call's result.
             Err(_)
-                if watch
-                    .as_mut()
-                    .is_some_and(|(path, offset)| has_ended(path, offset, &offer.call)) =>
+                if watch.as_mut().is_some_and(|(path, offset)| has_ended(path, offset, &offer)) =>
             {
                 break None;
             }
@@ -102,12 +101,12 @@ pub(crate) fn serve(dirs: &Dirs, offer: Offer) -> Result<()> {
         .find(|stored| stored.placeholder == offer.route.placeholder)
         .filter(|_| state.allows_values());
     let mut entry =
-        crate::audit::entry(if stored.is_some() { Event::ValueSent } else { Event::ValueRefused });
+        audit::entry(if stored.is_some() { Event::ValueSent } else { Event::ValueRefused });
     entry.reason = stored
         .is_none()
         .then(|| "the value or the policy changed while the question was open".into());
     (entry.client, entry.session, entry.attended) =
-        (Some(Client::ClaudeCode.id()), Some(offer.session), offer.attended);
+        (Some(offer.client.id()), Some(offer.session), offer.attended);
     entry.hosts = vec![offer.route.host.clone()];
     entry.programs = vec!["ssh".into()];
     entry.command = Some(format!("ssh {}", offer.route.args.join(" ")));
@@ -155,12 +154,13 @@ fn open_later(fifo: &Path, write: bool) -> mpsc::Receiver<io::Result<File>> {
 }
 
 /// Reads the transcript's new whole rows, and says whether one is the call's result.
-fn has_ended(transcript: &Path, offset: &mut u64, call: &str) -> bool {
+fn has_ended(transcript: &Path, offset: &mut u64, offer: &ValueOffer) -> bool {
+    let Some(sandbox) = offer.client.sandbox() else { return false };
     let mut rows = Vec::new();
     let read = files::open(transcript).and_then(|mut file| {
         file.seek(SeekFrom::Start(*offset)).and_then(|_| file.read_to_end(&mut rows))
     });
     let whole = memchr::memrchr(b'\n', &rows).filter(|_| read.is_ok()).map_or(0, |at| at + 1);
     *offset += whole as u64;
-    rows.split(|byte| *byte == b'\n').any(|row| clients::is_result_of(row, call))
+    rows.split(|byte| *byte == b'\n').any(|row| (sandbox.is_result_of)(row, &offer.call))
 }

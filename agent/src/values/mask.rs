@@ -1,17 +1,19 @@
 //! Puts placeholders back in place of values.
 
+use std::{cmp::Reverse, mem};
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Placeholder, store::Stored};
+use super::{Placeholder, store::StoredValue};
 
 const IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Knows each value in any letter case, and as a log would hold it in JSON or in a URL.
-pub(crate) struct Masker(Vec<(String, String)>);
+pub(crate) struct ValueMasker(Vec<(String, String)>);
 
-impl Masker {
-    pub(crate) fn of(values: &[Stored]) -> Self {
+impl ValueMasker {
+    pub(crate) fn of(values: &[StoredValue]) -> Self {
         Self::new(values.iter().map(|stored| (&stored.placeholder, stored.value.as_str())))
     }
 
@@ -46,9 +48,7 @@ impl Masker {
         let mut found = Vec::new();
         for (needle, placeholder) in &self.0 {
             let starts = memchr::memmem::find_iter(folded.as_bytes(), needle);
-            found.extend(
-                starts.map(|start| (start, std::cmp::Reverse(start + needle.len()), placeholder)),
-            );
+            found.extend(starts.map(|start| (start, Reverse(start + needle.len()), placeholder)));
         }
         found.first()?;
         found.sort();
@@ -57,7 +57,7 @@ impl Masker {
         let (mut masked, mut at, mut hidden_until) = (String::with_capacity(text.len()), 0, 0);
         for c in text.chars() {
             let end = at + fold(c).map(char::len_utf8).sum::<usize>();
-            while let Some((_, std::cmp::Reverse(until), placeholder)) =
+            while let Some((_, Reverse(until), placeholder)) =
                 found.next_if(|(start, ..)| *start < end)
             {
                 // Values that overlap each get their placeholder, so no part of either shows.
@@ -88,7 +88,7 @@ impl Masker {
             }
             Value::Object(fields) => {
                 let mut any = false;
-                for (name, mut field) in std::mem::take(fields) {
+                for (name, mut field) in mem::take(fields) {
                     // The client checks the names and `type` of its own fields, and decodes `base64`.
                     let is_word =
                         |text: &str| text.chars().all(|c| c.is_ascii_alphabetic() || c == '_');

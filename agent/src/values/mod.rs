@@ -17,13 +17,17 @@ pub(crate) mod store;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use mask::Masker;
+use jiff::Timestamp;
+
+use crate::sys::dirs::Dirs;
+
+pub(crate) use mask::ValueMasker;
 pub(crate) use placeholder::Placeholder;
 pub(crate) use route::{Ground, Route};
 pub(crate) use shape::ACCEPTED_FORM;
 
 /// Deletes expired values, and channels whose process was killed.
-pub(crate) fn sweep(dirs: &crate::sys::dirs::Dirs, now: jiff::Timestamp) {
+pub(crate) fn sweep(dirs: &Dirs, now: Timestamp) {
     store::load(&dirs.user, now);
     #[cfg(unix)]
     channel::sweep(dirs);

@@ -1,6 +1,8 @@
 //! ssh's way out of the sandbox: a tunnel through its HTTP proxy.
 
 use std::{
+    env,
+    fs::File,
     io::{self, BufRead, BufReader, Read, Write},
     net::{Shutdown, SocketAddr, TcpStream},
     os::fd::AsFd,
@@ -11,6 +13,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use percent_encoding::percent_decode_str;
+use policy_schema::Host;
 use reqwest::Url;
 
 const ANSWER_WITHIN: Duration = Duration::from_secs(60);
@@ -24,10 +27,8 @@ pub(crate) struct Proxy {
 impl Proxy {
     pub(crate) fn of_sandbox() -> Result<Self> {
         const MISSING: &str = "the sandbox gave this command no proxy on loopback; see sandbox.network.allowedDomains";
-        let url = std::env::var("HTTP_PROXY")
-            .ok()
-            .and_then(|url| Url::parse(&url).ok())
-            .context(MISSING)?;
+        let url =
+            env::var("HTTP_PROXY").ok().and_then(|url| Url::parse(&url).ok()).context(MISSING)?;
         let addresses = url.socket_addrs(|| None).context(MISSING)?;
         ensure!(addresses.iter().all(|address| address.ip().is_loopback()), MISSING);
         let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
@@ -36,7 +37,7 @@ impl Proxy {
 
     /// Joins stdin and stdout to a host, until either side ends.
     pub(crate) fn connect(&self, name: &str, port: u16) -> Result<()> {
-        let target = policy_schema::Host::new(None, name, Some(port))?;
+        let target = Host::new(None, name, Some(port))?;
         let mut stream = TcpStream::connect(self.addresses.as_slice())
             .context("cannot reach the sandbox's proxy")?;
         let login = base64::prelude::BASE64_STANDARD.encode(&self.credentials);
@@ -55,7 +56,7 @@ impl Proxy {
             pump(io::stdin(), &mut stream).and_then(|()| stream.shutdown(Shutdown::Write))
         });
         // Rust's own stdout would hold bytes back until a line ends.
-        Ok(pump(incoming, &mut std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?))?)
+        Ok(pump(incoming, &mut File::from(io::stdout().as_fd().try_clone_to_owned()?))?)
     }
 }
 

@@ -2,32 +2,35 @@
 
 use std::path::{Path, PathBuf};
 
-use super::store;
-use crate::sys::{dirs::Dirs, files};
 use judge::{
-    shell::{Command, Reading, options::has, program_name},
+    paths,
+    shell::{Command, Reading, program_name},
     ssh,
 };
 
+use super::store;
+use crate::sys::{dirs::Dirs, files};
+
 /// Programs that read all that lies below a folder.
-const DESCENDS: &str = "grep egrep fgrep rg ag ack tar zip";
+const DESCENDS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack", "tar", "zip"];
 /// As above, except for their last argument.
-const COPIES: &str = "cp rsync scp mv ln";
+const COPIES: &[&str] = &["cp", "rsync", "scp", "mv", "ln"];
 /// Programs whose arguments are text, and no files to read.
-const SAYS: &str = "echo printf gh";
+const SAYS: &[&str] = &["echo", "printf", "gh"];
 const MAX_PATHS: usize = 4096;
 
 pub(super) fn handover(user_dir: &Path) -> PathBuf {
     user_dir.join("handover")
 }
 
-pub(crate) struct Reach<'a> {
+/// The folders that hold values, and whether a path or a line leads into them.
+pub(crate) struct PrivateFolders<'a> {
     dirs: &'a Dirs,
     /// The user folder, as written and with links followed.
     roots: [PathBuf; 2],
 }
 
-impl<'a> Reach<'a> {
+impl<'a> PrivateFolders<'a> {
     pub(crate) fn new(dirs: &'a Dirs) -> Self {
         Self { dirs, roots: [dirs.user.clone(), files::real(&dirs.user)] }
     }
@@ -44,7 +47,7 @@ impl<'a> Reach<'a> {
                 })
             })
         };
-        [judge::paths::join(cwd, &written), files::real(&written)].iter().any(|path| {
+        [paths::join(cwd, &written), files::real(&written)].iter().any(|path| {
             self.roots.iter().any(|root| {
                 (descends && root.starts_with(path) && !self.dirs.home.starts_with(path))
                     || [store::folder(root), handover(root)].iter().any(|it| leads_into(path, it))
@@ -71,18 +74,18 @@ impl<'a> Reach<'a> {
         let after_us = words
             .iter()
             .skip_while(|word| program_name(word) != "maisecrets")
-            .take_while(|_| !has(SAYS, &program));
+            .take_while(|_| !SAYS.contains(&&*program));
         if after_us
             .skip_while(|word| **word != "value")
             .skip(1)
-            .any(|verb| has("send serve connect", verb))
+            .any(|verb| matches!(*verb, "send" | "serve" | "connect"))
         {
             return true;
         }
-        let args = if has(SAYS, &program) { &[] } else { command.arguments() };
+        let args = if SAYS.contains(&&*program) { &[] } else { command.arguments() };
         let named = args.iter().enumerate().flat_map(|(at, arg)| {
-            let descends = has(DESCENDS, &program)
-                || (has(COPIES, &program) && at + 1 < args.len())
+            let descends = DESCENDS.contains(&&*program)
+                || (COPIES.contains(&&*program) && at + 1 < args.len())
                 || (program == "find" && words.contains(&"-exec"));
             let joined = arg.likely().split_once('=').map(|(_, value)| value);
             [arg.likely()].into_iter().chain(joined).map(move |text| (text, descends))

@@ -2,17 +2,56 @@
 //!
 //! Masking knows a value only in one piece, so whatever cuts or encodes it is refused.
 
-use judge::shell::{
-    self, Plain,
-    options::{self, Parsed, has},
+use judge::{
+    options::{Grammar, NUMBER, Options, Parsed, Roles, flags, valued},
+    shell::{self, Arg, Plain},
 };
 
-const STDIN: &str = "- /dev/stdin /dev/fd/0 /proc/self/fd/0";
-const GREP_VALUED: &str = "-f -e -m -A -B -C --file --regexp --max-count --after-context --before-context --context --include --exclude";
-const GREP_WHOLE_LINES: &str = "-F -i -n -c -l -L -h -H -w -x -v -q -s -r -a -I -m -A -B -C --fixed-strings --ignore-case \
-    --line-number --count --files-with-matches --no-filename --with-filename --word-regexp --line-regexp --invert-match \
-    --quiet --no-messages --recursive --text --max-count --after-context --before-context --context --include --exclude";
-const LINE_COUNTS: &str = "-n --lines -0 -1 -2 -3 -4 -5 -6 -7 -8 -9";
+use crate::sys::SystemClock;
+
+const STDIN: &[&str] = &["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
+
+/// What an option does to the value. One that no table lists is refused, and so is an abbreviation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    /// It leaves lines whole.
+    Harmless,
+    /// cmp prints nothing, and so no place at which the value differs.
+    Silent,
+    PatternFile,
+    Pattern,
+    /// Patterns are extended regular expressions.
+    Extended,
+}
+
+const GREP: &[Options<Meaning>] = &[
+    valued(Meaning::PatternFile, &["-f", "--file"]),
+    valued(Meaning::Pattern, &["-e"]),
+    flags(Meaning::Extended, &["-E"]),
+    valued(
+        Meaning::Harmless,
+        &[
+            "-m", "-A", "-B", "-C", "--max-count", "--after-context", "--before-context",
+            "--context", "--include", "--exclude",
+        ],
+    ),
+    flags(
+        Meaning::Harmless,
+        &[
+            "-F", "-i", "-n", "-c", "-l", "-L", "-h", "-H", "-w", "-x", "-v", "-q", "-s", "-r",
+            "-a", "-I", "--fixed-strings", "--ignore-case", "--line-number", "--count",
+            "--files-with-matches", "--no-filename", "--with-filename", "--word-regexp",
+            "--line-regexp", "--invert-match", "--quiet", "--no-messages", "--recursive", "--text",
+        ],
+    ),
+];
+const TEE: &[Options<Meaning>] = &[flags(Meaning::Harmless, &["-a", "--append"])];
+const CMP: &[Options<Meaning>] = &[flags(Meaning::Silent, &["-s", "--silent", "--quiet"])];
+const WC: &[Options<Meaning>] = &[flags(Meaning::Harmless, &["-l", "-c", "-m", "-w"])];
+const HEAD_AND_TAIL: &[Options<Meaning>] =
+    &[valued(Meaning::Harmless, &["-n", "--lines"]), flags(Meaning::Harmless, &[NUMBER])];
+const SORT_AND_UNIQ: &[Options<Meaning>] =
+    &[flags(Meaning::Harmless, &["-r", "-n", "-u", "-c", "-h"])];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -27,7 +66,7 @@ enum Role {
 }
 
 pub(super) fn takes_data(line: &str) -> Result<(), String> {
-    let commands = shell::plain_with_files(line, &shell::Budget::new(&crate::sys::SystemClock))
+    let commands = shell::plain_with_files(line, &shell::Budget::new(&SystemClock))
         .map_err(|why| format!("the remote line must be plain commands: {why}"))?;
     if commands.is_empty() {
         return Err("without a remote command, the server's shell would run the value".into());
@@ -41,7 +80,7 @@ pub(super) fn takes_data(line: &str) -> Result<(), String> {
         upstream = role.ok_or_else(|| {
             format!(
                 "`{}` is not known to treat the value as data, and to print it whole or not at all",
-                shell::Arg::join(&command.args)
+                Arg::join(&command.args)
             )
         })?;
         takers += usize::from(matches!(upstream, Role::Searches | Role::Takes));
@@ -62,53 +101,41 @@ fn role(command: &Plain) -> Option<Role> {
     let (program, args) = args.split_first()?;
     let program = program.text.strip_prefix("/usr").unwrap_or(&program.text);
     let program = program.strip_prefix("/bin/").unwrap_or(program);
-    let parsed = options::permuted(
-        args,
-        if program.ends_with("grep") {
-            GREP_VALUED
-        } else if has("head tail", program) {
-            "-n --lines"
-        } else {
-            ""
-        },
-    );
-    let only = |allowed: &str| parsed.options.iter().all(|option| option.is(allowed));
-    let from_stdin = parsed.operands.iter().all(|file| has(STDIN, &file.text));
-    let (fits, role) = match program {
-        "grep" | "fgrep" | "zgrep" | "zfgrep" => return grep(&parsed),
-        "cat" => (only("") && from_stdin, Role::Takes),
-        "tee" => (only("-a --append"), Role::Takes),
-        "cmp" => (
-            only("-s --silent --quiet")
-                && parsed.has("-s --silent --quiet")
-                && parsed.operands.iter().any(|file| has(STDIN, &file.text)),
-            Role::Takes,
-        ),
-        "wc" => (
-            only("-l -c -m -w") && from_stdin,
-            if command.piped { Role::Filters } else { Role::Takes },
-        ),
-        "head" | "tail" => (only(LINE_COUNTS) && from_stdin, Role::Filters),
-        "sort" | "uniq" => (only("-r -n -u -c -h") && from_stdin, Role::Filters),
-        "cd" | "echo" | "true" | "false" | "exit" | "sleep" => (true, Role::Glue),
-        _ => return None,
-    };
-    fits.then_some(role)
-}
-
-fn grep(parsed: &Parsed<'_>) -> Option<Role> {
-    let others_fit = |more: &str| {
-        parsed.options.iter().all(|option| option.is(GREP_WHOLE_LINES) || option.is(more))
-    };
-    match parsed.values("-f --file").collect::<Vec<_>>().as_slice() {
-        // As grep's input, the value could be probed letter by letter.
-        [source] if has(STDIN, &source.text) => {
-            let in_files = !parsed.operands.is_empty()
-                && !parsed.operands.iter().any(|file| has(STDIN, &file.text));
-            (in_files && others_fit("-f --file")).then_some(Role::Searches)
+    let parse =
+        |table| Some(Grammar::exact(table).permuted(args)).filter(|it| it.unknown().is_none());
+    let reads_stdin = |table| parse(table).is_some_and(|it| it.operands.iter().all(is_stdin));
+    match program {
+        "grep" | "fgrep" | "zgrep" | "zfgrep" => grep(&parse(GREP)?),
+        "cat" => reads_stdin(&[]).then_some(Role::Takes),
+        "tee" => parse(TEE).map(|_| Role::Takes),
+        "cmp" => {
+            let parsed = parse(CMP)?;
+            (parsed.has(Meaning::Silent) && parsed.operands.iter().any(is_stdin))
+                .then_some(Role::Takes)
         }
-        [] => (parsed.operands.len() + parsed.values("-e").count() == 1 && others_fit("-e -E"))
-            .then_some(Role::Filters),
+        "wc" => reads_stdin(WC).then_some(if command.piped { Role::Filters } else { Role::Takes }),
+        "head" | "tail" => reads_stdin(HEAD_AND_TAIL).then_some(Role::Filters),
+        "sort" | "uniq" => reads_stdin(SORT_AND_UNIQ).then_some(Role::Filters),
+        "cd" | "echo" | "true" | "false" | "exit" | "sleep" => Some(Role::Glue),
         _ => None,
     }
+}
+
+fn is_stdin(file: &Arg) -> bool {
+    STDIN.contains(&file.text.as_str())
+}
+
+fn grep(parsed: &Parsed<Meaning>) -> Option<Role> {
+    if !parsed.has(Meaning::PatternFile) {
+        // One pattern and no file.
+        let words = parsed.operands.len() + parsed.values(Meaning::Pattern).count();
+        return (words == 1).then_some(Role::Filters);
+    }
+    let sources: Vec<_> = parsed.values(Meaning::PatternFile).collect();
+    let value_is_only_pattern = matches!(sources.as_slice(), [source] if is_stdin(source))
+        && !parsed.has(Meaning::Pattern)
+        && !parsed.has(Meaning::Extended);
+    // As grep's input, the value could be probed letter by letter.
+    let in_files = !parsed.operands.is_empty() && !parsed.operands.iter().any(is_stdin);
+    (value_is_only_pattern && in_files).then_some(Role::Searches)
 }

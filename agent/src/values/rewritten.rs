@@ -1,7 +1,9 @@
 //! The line that runs in place of one that carries a value. Pure.
 
-use super::{Placeholder, shape};
 use judge::shell;
+
+use super::{Placeholder, shape};
+use crate::sys::SystemClock;
 
 /// `start` is our program with `value send` and its options.
 #[cfg(unix)]
@@ -16,7 +18,7 @@ pub(crate) fn line(start: &[&str], route: &super::Route) -> anyhow::Result<Strin
 pub(crate) fn original(line: &str) -> Option<String> {
     let commands = line
         .contains(" value send ")
-        .then(|| shell::plain(line, &shell::Budget::new(&crate::sys::SystemClock)))?
+        .then(|| shell::plain(line, &shell::Budget::new(&SystemClock)))?
         .ok()?;
     let [shell::Plain { args, redirected: false, .. }] = commands.as_slice() else { return None };
     let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();

@@ -1,10 +1,10 @@
 //! Checks a line that holds a placeholder, and plans how its value gets to the server.
 
-use policy_schema::State;
+use policy_schema::{Host, State};
 use serde::{Deserialize, Serialize};
 
-use super::{Placeholder, shape, store::Stored};
-use crate::{clients::setup::Sandbox, sys::SshConfig};
+use super::{Placeholder, shape, store::StoredValue};
+use crate::{clients::Sandbox, sys::SshConfig};
 
 /// What the ssh configuration may say about the connection. ssh gets these and reads no file, so
 /// no proxy, shared connection or forwarding can come in between.
@@ -18,8 +18,8 @@ const KEPT: [&str; 16] = [
 /// All that the route depends on besides the line.
 pub(crate) struct Ground<'a> {
     pub state: &'a State,
-    pub values: &'a [Stored],
-    pub sandbox: &'a Sandbox,
+    pub values: &'a [StoredValue],
+    pub sandbox: &'a dyn Sandbox,
     pub config: &'a SshConfig,
 }
 
@@ -64,7 +64,7 @@ impl Route {
         }
         let port = option("port")?.and_then(|port| port.parse().ok());
         let real = option("hostname")?.zip(port).ok_or("`ssh -G` printed no host name or port")?;
-        policy_schema::Host::new(None, &real.0, None).map_err(|error| error.to_string())?;
+        Host::new(None, &real.0, None).map_err(|error| error.to_string())?;
         ground.sandbox.allows(&real.0, real.1)?;
         let mut settings = Vec::new();
         // The line's own options win over the configuration, except that key files add up.

@@ -1,35 +1,44 @@
 //! What a rewritten line does inside the sandbox. When any step fails, ssh does not start.
 
 use std::{
+    env,
     io::{self, BufRead, BufReader, Read, Write},
     process::{Command, ExitCode, Stdio},
     thread,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use judge::text::join;
 
-use super::{Masker, Placeholder, channel, proxy::Proxy, reach, store};
-use crate::sys::dirs::Dirs;
+use super::{Placeholder, ValueMasker, channel, proxy::Proxy, reach, store};
+use crate::{
+    clients::{Client, SandboxSupport},
+    sys::dirs::Dirs,
+};
 
 /// What ssh exits with when it fails itself.
 const SSH_FAILED: u8 = 255;
-const KEY_HINT: &str = "maisecrets: if ssh could not log in, let the sandbox read the key and known_hosts \
-    (sandbox.filesystem.allowRead).";
 
-/// A variable can be set anywhere, so the sandbox must also show in what we cannot do.
-pub(crate) fn check_sandbox(dirs: &Dirs) -> Result<()> {
+/// The sandbox that we run in. A variable can be set anywhere, so it must also show in what we
+/// cannot do.
+pub(crate) fn check_sandbox(dirs: &Dirs) -> Result<&'static SandboxSupport> {
     let read_only =
         rustix::fs::access(reach::handover(&dirs.user), rustix::fs::Access::WRITE_OK).is_err();
     let hidden = store::is_empty(&dirs.user);
-    ensure!(
-        std::env::var_os("SANDBOX_RUNTIME").is_some_and(|set| set == "1") && (read_only || hidden),
-        "this command runs outside Claude Code's sandbox; see sandbox.enabled and sandbox.excludedCommands"
-    );
-    Proxy::of_sandbox().map(drop)
+    let announced = Client::with_sandbox().find(|(_, sandbox)| (sandbox.is_announced)());
+    let Some((_, sandbox)) = announced.filter(|_| read_only || hidden) else {
+        let places = Client::with_sandbox().map(|(client, sandbox)| {
+            format!("{client}'s sandbox; see {}", sandbox.deciding_settings)
+        });
+        bail!("this command runs outside {}", join(places, ", and outside "));
+    };
+    Proxy::of_sandbox()?;
+    Ok(sandbox)
 }
 
 pub(crate) fn run(
     dirs: &Dirs,
+    sandbox: &SandboxSupport,
     ticket: &str,
     placeholder: &Placeholder,
     command: &[String],
@@ -43,7 +52,7 @@ pub(crate) fn run(
         "this is not the command that was checked"
     );
     let (name, port) = &route.real;
-    let own = std::env::current_exe()?;
+    let own = env::current_exe()?;
     let connect =
         shlex::try_join([&*own.to_string_lossy(), "value", "connect", name, &port.to_string()])?;
     // The first value for an option wins.
@@ -83,14 +92,17 @@ pub(crate) fn run(
         return Err(error).context("cannot give ssh the value");
     }
     drop(stdin);
-    let masker = Masker::new([(placeholder, value.as_str())]);
+    let masker = ValueMasker::new([(placeholder, value.as_str())]);
     thread::scope(|scope| {
         scope.spawn(|| relay(stderr, io::stderr(), &masker));
         relay(stdout, io::stdout(), &masker)
     })?;
     let status = ssh.wait()?.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(SSH_FAILED);
     if status == SSH_FAILED {
-        eprintln!("{KEY_HINT}");
+        eprintln!(
+            "maisecrets: if ssh could not log in, let the sandbox read the key and known_hosts ({}).",
+            sandbox.reading_setting
+        );
     }
     // A user's hook cannot mask the output of a failed command, which may hold other values.
     if status != 0 && !alone {
@@ -101,7 +113,7 @@ pub(crate) fn run(
 }
 
 /// A value has no line end, so each line can be masked alone.
-fn relay(from: impl Read, mut to: impl Write, masker: &Masker) -> io::Result<()> {
+fn relay(from: impl Read, mut to: impl Write, masker: &ValueMasker) -> io::Result<()> {
     let (mut from, mut line) = (BufReader::new(from), Vec::new());
     while from.read_until(b'\n', &mut line)? > 0 {
         let text = String::from_utf8_lossy(&line);

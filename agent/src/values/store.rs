@@ -19,7 +19,7 @@ const FORMAT: u32 = 1;
 
 /// It has no `Debug`, so that no message can show the value.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Stored {
+pub(crate) struct StoredValue {
     format: u32,
     pub placeholder: Placeholder,
     pub expires: Timestamp,
@@ -40,11 +40,11 @@ pub(crate) fn is_empty(user_dir: &Path) -> bool {
 }
 
 /// Every value that is still valid. The others are deleted.
-pub(crate) fn load(user_dir: &Path, now: Timestamp) -> Vec<Stored> {
+pub(crate) fn load(user_dir: &Path, now: Timestamp) -> Vec<StoredValue> {
     let mut values = Vec::new();
     for entry in fs::read_dir(folder(user_dir)).into_iter().flatten().flatten() {
         let bytes = files::read(&entry.path(), MAX_FILE_BYTES).ok().flatten().unwrap_or_default();
-        match serde_json::from_slice::<Stored>(&bytes) {
+        match serde_json::from_slice::<StoredValue>(&bytes) {
             // Another process may have been quicker.
             Ok(stored) if stored.expires <= now => drop(fs::remove_file(entry.path())),
             Ok(stored) if stored.format == FORMAT && !stored.value.is_empty() => {
@@ -86,7 +86,7 @@ pub(crate) fn add(
         let tag: String = format!("{:08x}", getrandom::u32()?).chars().take(digits).collect();
         let placeholder = Placeholder::new(kind, &tag).map_err(|problem| anyhow!(problem))?;
         if !taken.contains(&placeholder) {
-            let stored = Stored { format: FORMAT, placeholder, expires, value: value.into() };
+            let stored = StoredValue { format: FORMAT, placeholder, expires, value: value.into() };
             files::replace(
                 &path(user_dir, &stored.placeholder),
                 &serde_json::to_vec(&stored)?,

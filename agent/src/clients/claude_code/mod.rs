@@ -1,162 +1,74 @@
-//! Claude Code: its events, replies and transcripts.
+//! Claude Code.
 
-pub(super) mod transcript;
-
-use std::path::PathBuf;
-
-use anyhow::{Result, bail};
-use serde::Deserialize;
-use serde_json::{Value, json, value::RawValue};
+mod events;
+mod inspect;
+pub(super) mod register;
+pub(super) mod sandbox;
+mod sources;
+mod switches;
+mod transcript;
 
 use super::{
-    Action, Change, Event, FileEdit, Kind, Outcome, Output, Replacement, Reply, Shell, Tool,
-    wire::{self, Wire, input},
+    Client,
+    description::{Checks, Description, Events, Locations, Setup, Transcripts},
+    setup::System,
 };
-use judge::shell::Dialect;
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Event<'_>> {
-    let wire = Wire::parse(bytes)?;
-    if wire.turn_id.is_some() && wire.prompt_id.is_none() {
-        // Codex would run a command that we answer with a question.
-        bail!(
-            "this hook is registered for Claude Code, but the event is from Codex; \
-             run `maisecrets install --client codex` in a terminal"
-        );
+pub(super) const CLIENT: Client = Client(&DESCRIPTION);
+
+const FOLDER: &str = ".claude";
+const SETTINGS: &str = "settings.json";
+const LOCAL_SETTINGS: &str = "settings.local.json";
+const TRANSCRIPTS: &str = "projects";
+const DROP_INS: &str = "managed-settings.d";
+
+static DESCRIPTION: Description = Description {
+    id: "claude-code",
+    name: "Claude Code",
+    program: "claude",
+    events: Events {
+        tool_calls: &[events::BEFORE_TOOL],
+        parse: events::parse,
+        render: events::render,
+        can_ask: true,
+        send_prompt: None,
+    },
+    transcripts: Transcripts {
+        folder: TRANSCRIPTS,
+        depth: 2,
+        version_key: "version",
+        signs: &["\"tool_use\""],
+        lines: transcript::lines,
+        origin: Some(transcript::origin),
+    },
+    locations: Locations {
+        folder: FOLDER,
+        folder_variable: "CLAUDE_CONFIG_DIR",
+        user_file: SETTINGS,
+        managed_folder,
+        managed_file: &[DROP_INS, "50-maisecrets.json"],
+    },
+    setup: Setup {
+        hooks: register::hooks,
+        for_user: register::for_user,
+        managed: register::managed,
+        user_advice: None,
+        managed_advice: None,
+    },
+    checks: Checks {
+        machine: inspect::machine,
+        user: inspect::user,
+        too_old: [2, 1, 126],
+        tested: [2, 1, 358],
+    },
+    switches: switches::SWITCHES,
+    sandbox: Some(sandbox::SUPPORT),
+};
+
+fn managed_folder(system: System) -> &'static str {
+    match system {
+        System::Linux => "/etc/claude-code",
+        System::MacOs => "/Library/Application Support/ClaudeCode",
+        System::Windows => r"C:\Program Files\ClaudeCode",
     }
-    let kind = match wire.hook_event_name.as_str() {
-        "SessionStart" => Kind::SessionStart,
-        "UserPromptSubmit" => wire.prompt(),
-        // Only a typed command is expanded; a scheduled one arrives as a plain prompt.
-        "UserPromptExpansion" if wire.command_name.as_deref() == Some("maisecrets:settings") => {
-            Kind::SettingsCommand(wire.command_args.clone().unwrap_or_default())
-        }
-        "PreToolUse" => {
-            let (name, raw) = wire.tool()?;
-            Kind::Tool(tool(name, raw)?)
-        }
-        name @ ("PostToolUse" | "PostToolUseFailure") => Kind::Outcome(Outcome {
-            input: wire.tool_input,
-            output: wire.tool_response.or(wire.error),
-            replaceable: name == "PostToolUse",
-        }),
-        _ => Kind::Other,
-    };
-    let attended = std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").map(|value| value == "1");
-    wire.into_event(kind, attended)
-}
-
-#[derive(Deserialize)]
-struct ShellInput {
-    command: Option<String>,
-    #[serde(rename = "dangerouslyDisableSandbox")]
-    unsandboxed: Option<Value>,
-    run_in_background: Option<Value>,
-}
-
-#[derive(Deserialize)]
-struct PathInput {
-    #[serde(alias = "notebook_path", alias = "path")]
-    file_path: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-struct WriteInput {
-    content: String,
-}
-
-#[derive(Deserialize)]
-struct MultiEditInput {
-    edits: Vec<Replacement>,
-}
-
-/// The language of a tool that runs a line.
-fn dialect(tool: &str) -> Option<Dialect> {
-    match tool {
-        "Bash" | "Monitor" => Some(Dialect::Posix),
-        "PowerShell" => Some(Dialect::PowerShell),
-        _ => None,
-    }
-}
-
-fn tool<'a>(name: &str, raw: &'a RawValue) -> Result<Tool<'a>> {
-    Ok(match name {
-        _ if let Some(dialect) = dialect(name) => match input(raw)? {
-            ShellInput { command: Some(line), unsandboxed, run_in_background } => {
-                Tool::Shell(Shell {
-                    line,
-                    dialect,
-                    input: raw,
-                    sandboxed: name == "Bash"
-                        && [unsandboxed, run_in_background]
-                            .iter()
-                            .flatten()
-                            .all(|flag| *flag == false),
-                })
-            }
-            // A monitor can also watch a socket.
-            _ if name == "Monitor" && raw.get().contains("\"ws\"") => Tool::Other,
-            _ => bail!("the {name} call has no command"),
-        },
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
-            let PathInput { file_path: Some(path) } = input(raw)? else {
-                bail!("the {name} call has no path")
-            };
-            let change = match name {
-                "Write" => input(raw).map(|WriteInput { content }| Change::Write(content)),
-                "Edit" => input(raw).map(|replacement| Change::Replace(vec![replacement])),
-                _ => input(raw).map(|MultiEditInput { edits }| Change::Replace(edits)),
-            };
-            Tool::Edit(vec![FileEdit { path, change: change.unwrap_or(Change::Unknown) }])
-        }
-        "Read" | "Grep" | "Glob" => {
-            Tool::Read(vec![input::<PathInput>(raw)?.file_path.unwrap_or_else(|| ".".into())])
-        }
-        "Skill" => {
-            let call: Value = input(raw)?;
-            let field = |name| call.get(name).and_then(Value::as_str).unwrap_or_default();
-            Tool::Delegate(vec![format!("/{} {}", field("skill"), field("args"))])
-        }
-        "Agent" | "Task" | "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
-            Tool::Delegate(wire::texts(raw)?)
-        }
-        _ => Tool::Other,
-    })
-}
-
-pub(super) fn render(kind: &Kind<'_>, Reply { action, notice, replacement }: Reply) -> Output {
-    let decision = |decision, reason| {
-        json!({"hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": decision,
-            "permissionDecisionReason": reason,
-        }})
-    };
-    let mut fields = match action {
-        Action::Nothing => json!({}),
-        Action::Ask(question) => decision("ask", question),
-        Action::Deny(reason) => decision("deny", reason),
-        Action::Swallow(text) => {
-            json!({"decision": "block", "reason": text, "hookSpecificOutput": {
-                "hookEventName": "UserPromptSubmit",
-                "suppressOriginalPrompt": true,
-            }})
-        }
-        // Unlike a block, this writes the transcript row that confirms a grant.
-        Action::Answer(text) => json!({"continue": false, "stopReason": text}),
-    };
-    if let Some((replacement, fields)) = replacement.zip(fields.as_object_mut()) {
-        let (event, name, replacement) = match kind {
-            Kind::Tool(_) => ("PreToolUse", "updatedInput", replacement),
-            // A failed command's output comes as a string, and must go back as an object.
-            Kind::Outcome(outcome) if replacement.is_string() && outcome.line().is_some() => (
-                "PostToolUse",
-                "updatedToolOutput",
-                json!({"stdout": replacement, "stderr": "", "interrupted": false}),
-            ),
-            _ => ("PostToolUse", "updatedToolOutput", replacement),
-        };
-        let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
-        own.as_object_mut().map(|own| own.insert(name.into(), replacement));
-    }
-    wire::print(fields, notice)
 }

@@ -8,9 +8,10 @@ use std::{
 use memchr::memmem;
 use serde_json::Value;
 
+use super::{CLIENT, events::dialect};
 use crate::{
     clients::{
-        Client, Origin,
+        PromptOrigin,
         history::{PastLine, PastSession, text},
     },
     sys::files,
@@ -20,7 +21,11 @@ use crate::{
 const WINDOW: u64 = 32 << 20;
 
 /// The origin of the first row from `offset` on that holds exactly this prompt.
-pub(in crate::clients) fn origin(path: &Path, offset: u64, prompt: &str) -> io::Result<Origin> {
+pub(super) fn origin(path: &Path, offset: u64, prompt: &str) -> PromptOrigin {
+    find_origin(path, offset, prompt).unwrap_or(PromptOrigin::NotYet(offset))
+}
+
+fn find_origin(path: &Path, offset: u64, prompt: &str) -> io::Result<PromptOrigin> {
     let mut file = files::open(path)?;
     file.seek(SeekFrom::Start(offset))?;
     let mut rows = BufReader::new(file.take(WINDOW));
@@ -36,41 +41,42 @@ pub(in crate::clients) fn origin(path: &Path, offset: u64, prompt: &str) -> io::
             return Ok(origin);
         }
         if !row.ends_with(b"\n") && length < WINDOW {
-            return Ok(Origin::NotYet(offset));
+            return Ok(PromptOrigin::NotYet(offset));
         }
         offset += length;
     }
 }
 
 /// Whether a row is the result of a tool call, which a No has too.
-#[cfg(unix)]
-pub(crate) fn is_result_of(row: &[u8], call: &str) -> bool {
+pub(super) fn is_result_of(row: &[u8], call: &str) -> bool {
     let row: Value = serde_json::from_slice(row).unwrap_or_default();
     blocks(&row).filter_map(|block| block.get("tool_use_id")).any(|id| id == call)
 }
 
-/// The shell lines in a row of the transcript called `name`.
-pub(in crate::clients) fn lines(row: &Value, name: &str) -> impl Iterator<Item = PastLine> {
-    blocks(row).filter(|block| text(block, "/type") == Some("tool_use")).filter_map(move |call| {
+/// The shell lines in a row.
+pub(super) fn lines(row: &Value, file: &mut PastSession) -> Vec<PastLine> {
+    let calls = blocks(row).filter(|block| text(block, "/type") == Some("tool_use"));
+    let line = |call| {
         Some(PastLine {
             id: text(call, "/id").unwrap_or_default().into(),
             session: PastSession {
-                client: Client::ClaudeCode,
-                id: text(row, "/sessionId").unwrap_or(name).into(),
+                client: CLIENT,
+                id: text(row, "/sessionId").unwrap_or(&file.id).into(),
                 cwd: text(row, "/cwd").unwrap_or_default().into(),
             },
             time: text(row, "/timestamp").and_then(|time| time.parse().ok()),
-            dialect: super::dialect(text(call, "/name")?)?,
+            dialect: dialect(text(call, "/name")?)?,
             line: text(call, "/input/command")?.into(),
         })
-    })
+    };
+    calls.filter_map(line).collect()
 }
 
 fn blocks(row: &Value) -> impl Iterator<Item = &Value> {
     row.pointer("/message/content").and_then(Value::as_array).into_iter().flatten()
 }
 
-fn row_origin(row: &Value, prompt: &str) -> Option<Origin> {
+fn row_origin(row: &Value, prompt: &str) -> Option<PromptOrigin> {
     let at = |pointer| row.pointer(pointer).unwrap_or(&Value::Null);
     let text = match at("/message/content") {
         Value::Array(blocks) if let [block] = blocks.as_slice() => block.get("text")?,
@@ -82,8 +88,8 @@ fn row_origin(row: &Value, prompt: &str) -> Option<Origin> {
     let by_agent =
         at("/isSidechain") == true || at("/isMeta") == true || at("/turnOrigin") == "scheduled";
     Some(match at("/origin/kind") {
-        _ if by_agent => Origin::Agent,
-        kind if kind == "human" => Origin::Person,
-        _ => Origin::Unknown,
+        _ if by_agent => PromptOrigin::Agent,
+        kind if kind == "human" => PromptOrigin::Person,
+        _ => PromptOrigin::Unknown,
     })
 }

@@ -1,62 +1,78 @@
-//! Codex: its events, replies and transcripts.
+//! Codex.
 
-pub(super) mod patch;
-pub(super) mod queue;
-pub(super) mod transcript;
+mod events;
+mod inspect;
+mod patch;
+mod queue;
+pub(super) mod register;
+mod requirements;
+mod switches;
+mod transcript;
 
-use anyhow::Result;
-use serde_json::{Value, json};
-
-use super::{
-    Action, Event, Kind, Outcome, Output, Reply, Shell, Tool,
-    wire::{self, CommandInput, Wire, input},
-};
 use judge::shell::Dialect;
 
+use super::{
+    Client,
+    description::{Checks, Description, Events, Locations, Setup, Transcripts},
+    setup::System,
+};
+
+pub(super) const CLIENT: Client = Client(&DESCRIPTION);
+
+const HOOKS: &str = "hooks.json";
+const CONFIG: &str = "config.toml";
 const DIALECT: Dialect = if cfg!(windows) { Dialect::PowerShell } else { Dialect::Posix };
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Event<'_>> {
-    let wire = Wire::parse(bytes)?;
-    let kind = match wire.hook_event_name.as_str() {
-        "SessionStart" => Kind::SessionStart,
-        "UserPromptSubmit" => wire.prompt(),
-        "PreToolUse" => Kind::Tool(match wire.tool()? {
-            ("Bash", raw) => {
-                let CommandInput { command: line } = input(raw)?;
-                Tool::Shell(Shell { line, dialect: DIALECT, input: raw, sandboxed: false })
-            }
-            ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
-            (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
-            _ => Tool::Other,
-        }),
-        // Codex lets no hook replace a tool's output.
-        "PostToolUse" => {
-            Kind::Outcome(Outcome { input: wire.tool_input, output: None, replaceable: false })
-        }
-        "Stop" => Kind::Stop,
-        _ => Kind::Other,
-    };
-    wire.into_event(kind, None)
-}
+static DESCRIPTION: Description = Description {
+    id: "codex",
+    name: "Codex",
+    program: "codex",
+    events: Events {
+        tool_calls: &[events::BEFORE_TOOL],
+        parse: events::parse,
+        render: events::render,
+        can_ask: false,
+        send_prompt: Some(queue::send),
+    },
+    transcripts: Transcripts {
+        folder: "sessions",
+        depth: 4,
+        version_key: "cli_version",
+        signs: &["_call\"", "\"session_meta\"", "\"turn_context\""],
+        lines: transcript::lines,
+        origin: None,
+    },
+    locations: Locations {
+        folder: ".codex",
+        folder_variable: "CODEX_HOME",
+        user_file: HOOKS,
+        managed_folder,
+        managed_file: &["requirements.toml"],
+    },
+    setup: Setup {
+        hooks: register::hooks,
+        for_user: register::for_user,
+        managed: register::managed,
+        user_advice: Some(
+            "Start Codex and trust the hooks when it asks, or in /hooks. Until then it skips them.",
+        ),
+        managed_advice: Some(
+            "Tell Codex users that its agent can no longer type into a running program.",
+        ),
+    },
+    checks: Checks {
+        machine: inspect::machine,
+        user: inspect::user,
+        too_old: [0, 130, 0],
+        tested: [0, 177, 3],
+    },
+    switches: switches::SWITCHES,
+    sandbox: None,
+};
 
-/// The tools for subagents come with or without a namespace before their name.
-fn hands_over(tool: &str) -> bool {
-    ["spawn_agent", "send_input", "send_message", "followup_task", "Agent"]
-        .iter()
-        .any(|name| tool.ends_with(name))
-}
-
-pub(super) fn render(Reply { action, notice, .. }: Reply) -> Output {
-    let fields = match action {
-        // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
-        Action::Ask(reason) | Action::Deny(reason) => {
-            // A block has no place for a notice but its reason.
-            return Output::Block(judge::text::join([reason].into_iter().chain(notice), "\n"));
-        }
-        Action::Nothing => Value::Null,
-        Action::Answer(text) | Action::Swallow(text) => {
-            json!({"decision": "block", "reason": text})
-        }
-    };
-    wire::print(fields, notice)
+fn managed_folder(system: System) -> &'static str {
+    match system {
+        System::Linux | System::MacOs => "/etc/codex",
+        System::Windows => r"C:\ProgramData\OpenAI\Codex",
+    }
 }

@@ -1,25 +1,27 @@
 //! The files that an `apply_patch` call changes.
 
-use crate::clients::{Change, FileEdit, Replacement};
+use crate::clients::{FileEdit, Replacement, TextChange};
 
-pub(crate) fn edits(patch: &str) -> Vec<FileEdit> {
+pub(super) fn edits(patch: &str) -> Vec<FileEdit> {
     let mut edits: Vec<FileEdit> = Vec::new();
     for line in patch.lines() {
         let header = line.trim().strip_prefix("*** ").and_then(|header| header.split_once(':'));
         let edit = |path: &str, change| FileEdit { path: path.trim().into(), change };
         match (header, edits.last_mut().map(|edit| &mut edit.change)) {
             (Some(("Add File" | "Delete File", path)), _) => {
-                edits.push(edit(path, Change::Write(String::new())))
+                edits.push(edit(path, TextChange::Write(String::new())))
             }
-            (Some(("Update File", path)), _) => edits.push(edit(path, Change::Replace(Vec::new()))),
+            (Some(("Update File", path)), _) => {
+                edits.push(edit(path, TextChange::Replace(Vec::new())))
+            }
             (Some(("Move to", path)), Some(moved)) => {
-                *moved = Change::Write(String::new());
-                edits.push(edit(path, Change::Unknown));
+                *moved = TextChange::Write(String::new());
+                edits.push(edit(path, TextChange::Unknown));
             }
-            (_, Some(Change::Write(text))) => {
+            (_, Some(TextChange::Write(text))) => {
                 text.extend(line.strip_prefix('+').into_iter().flat_map(|added| [added, "\n"]));
             }
-            (_, Some(Change::Replace(hunks))) if !line.starts_with("***") => {
+            (_, Some(TextChange::Replace(hunks))) if !line.starts_with("***") => {
                 add_to_hunk(hunks, line)
             }
             _ => {}
@@ -52,11 +54,11 @@ mod tests {
                      *** Delete File: c\n*** Update File: d\n*** Move to: e\n@@\n+x\n*** End Patch\n";
         let hunk = Replacement { old: "keep\nold\n".into(), new: "keep\nnew\n".into(), all: false };
         let expected = [
-            ("a", Change::Write("one\n".into())),
-            ("b", Change::Replace(vec![hunk])),
-            ("c", Change::Write(String::new())),
-            ("d", Change::Write(String::new())),
-            ("e", Change::Unknown),
+            ("a", TextChange::Write("one\n".into())),
+            ("b", TextChange::Replace(vec![hunk])),
+            ("c", TextChange::Write(String::new())),
+            ("d", TextChange::Write(String::new())),
+            ("e", TextChange::Unknown),
         ];
         assert_eq!(
             edits(patch),

@@ -9,12 +9,12 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use wait_timeout::ChildExt;
 
-use crate::clients::Event;
+use crate::clients::HookEvent;
 
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// The prompt starts a turn once the present one has ended.
-pub(in crate::clients) fn send(event: &Event<'_>, prompt: &str) -> Result<()> {
+pub(super) fn send(event: &HookEvent<'_>, prompt: &str) -> Result<()> {
     ensure!(
         event.transcript.as_ref().is_some_and(|path| path.exists()),
         "the session is not saved"

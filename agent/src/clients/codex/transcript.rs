@@ -4,8 +4,12 @@ use serde_json::Value;
 
 use crate::clients::history::{PastLine, PastSession, text};
 
+pub(super) fn lines(row: &Value, session: &mut PastSession) -> Vec<PastLine> {
+    Vec::from_iter(line(row, session))
+}
+
 /// The line in a row, if any. Other rows say which session and folder the later ones belong to.
-pub(in crate::clients) fn line(row: &Value, session: &mut PastSession) -> Option<PastLine> {
+fn line(row: &Value, session: &mut PastSession) -> Option<PastLine> {
     let payload = row.get("payload")?;
     if let Some(kind @ ("session_meta" | "turn_context")) = text(row, "/type") {
         if kind == "session_meta" {

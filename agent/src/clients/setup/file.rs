@@ -13,7 +13,7 @@ const MAX_BYTES: usize = 16 << 20;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// A file as it was found. It is written back with the same line ends and byte-order mark.
-pub(super) struct TextFile {
+pub(crate) struct TextFile {
     pub path: PathBuf,
     /// With plain line ends and no mark. `None` when there is no such file.
     pub text: Option<String>,
@@ -22,7 +22,7 @@ pub(super) struct TextFile {
 }
 
 impl TextFile {
-    pub(super) fn read(path: PathBuf) -> Result<Self> {
+    pub(crate) fn read(path: PathBuf) -> Result<Self> {
         let bytes = files::read(&path, MAX_BYTES)
             .with_context(|| format!("cannot read {}", path.display()))?;
         let raw = (bytes.map(String::from_utf8).transpose().ok())
@@ -33,26 +33,26 @@ impl TextFile {
         Ok(Self { path, text, marked, crlf })
     }
 
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         self.text.as_deref().unwrap_or_default()
     }
 }
 
 /// Changes to files, in the order in which they are safe to make.
 #[derive(Debug, Default)]
-pub(crate) struct Plan(Vec<Change>);
+pub(crate) struct SetupPlan(Vec<SetupStep>);
 
 #[derive(Debug)]
-enum Change {
+enum SetupStep {
     Write(PathBuf, String, Readers),
     Remove(PathBuf),
     /// Only when it is empty.
     RemoveFolder(PathBuf),
 }
 
-impl Plan {
+impl SetupPlan {
     /// Gives a file a new text, or with `None` removes it.
-    pub(super) fn set(&mut self, file: TextFile, text: Option<String>, readers: Readers) {
+    pub(crate) fn set(&mut self, file: TextFile, text: Option<String>, readers: Readers) {
         if text == file.text {
             return;
         }
@@ -60,37 +60,37 @@ impl Plan {
             Some(text) => {
                 let mark = if file.marked { BYTE_ORDER_MARK } else { "" };
                 let text = if file.crlf { text.replace('\n', "\r\n") } else { text };
-                Change::Write(file.path, format!("{mark}{text}"), readers)
+                SetupStep::Write(file.path, format!("{mark}{text}"), readers)
             }
-            None => Change::Remove(file.path),
+            None => SetupStep::Remove(file.path),
         });
     }
 
     /// The same for a file that is ours alone, whatever it holds now.
-    pub(super) fn own(&mut self, path: PathBuf, text: Option<&str>, readers: Readers) {
+    pub(crate) fn own(&mut self, path: PathBuf, text: Option<&str>, readers: Readers) {
         let found = files::read(&path, MAX_BYTES).ok();
         if found.as_ref().map(Option::as_deref) != Some(text.map(str::as_bytes)) {
             self.0.push(match text {
-                Some(text) => Change::Write(path, text.into(), readers),
-                None => Change::Remove(path),
+                Some(text) => SetupStep::Write(path, text.into(), readers),
+                None => SetupStep::Remove(path),
             });
         }
     }
 
-    pub(super) fn remove_if_empty(&mut self, folder: &Path) {
-        self.0.push(Change::RemoveFolder(folder.into()));
+    pub(crate) fn remove_if_empty(&mut self, folder: &Path) {
+        self.0.push(SetupStep::RemoveFolder(folder.into()));
     }
 
     /// Makes the changes, and says whether any file needed one.
     pub(crate) fn apply(self) -> Result<bool> {
-        let changes = self.0.iter().any(|change| !matches!(change, Change::RemoveFolder(_)));
+        let changes = self.0.iter().any(|change| !matches!(change, SetupStep::RemoveFolder(_)));
         for change in self.0 {
             match change {
-                Change::Write(path, text, readers) => write(&path, &text, readers)
+                SetupStep::Write(path, text, readers) => write(&path, &text, readers)
                     .with_context(|| format!("cannot write {}", path.display()))?,
-                Change::Remove(path) => fs::remove_file(&path)
+                SetupStep::Remove(path) => fs::remove_file(&path)
                     .with_context(|| format!("cannot remove {}", path.display()))?,
-                Change::RemoveFolder(path) => drop(fs::remove_dir(path)),
+                SetupStep::RemoveFolder(path) => drop(fs::remove_dir(path)),
             }
         }
         Ok(changes)

@@ -1,4 +1,4 @@
-//! The table of hooks, which has one shape in both clients: event, group, handler.
+//! The table of hooks, in the shape that clients share: event, group, handler.
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
@@ -7,14 +7,11 @@ use super::{System, json};
 use crate::clients::Client;
 
 /// Our group for each event.
-pub(super) type Hooks = Map<String, Value>;
-
-/// The event before a tool runs.
-pub(super) const GATE: &str = "PreToolUse";
+pub(crate) type Hooks = Map<String, Value>;
 
 /// How a client starts the hook.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Launch {
+pub(crate) struct Launch {
     pub system: System,
     pub binary: String,
     pub user_dir: Option<String>,
@@ -22,7 +19,7 @@ pub(super) struct Launch {
 }
 
 impl Launch {
-    pub(super) fn args(&self, client: Client) -> Vec<&str> {
+    pub(crate) fn args(&self, client: Client) -> Vec<&str> {
         let mut args = vec!["hook", "--client", client.id()];
         for (option, dir) in [("--user-dir", &self.user_dir), ("--machine-dir", &self.machine_dir)]
         {
@@ -32,7 +29,7 @@ impl Launch {
     }
 
     /// What a handler starts, if it is ours: from any path, so that a moved binary is recognised.
-    pub(super) fn of(handler: &Value) -> Option<Self> {
+    pub(crate) fn of(handler: &Value) -> Option<Self> {
         let command = handler.get("command")?.as_str()?;
         let words: Vec<String> = match (handler.get("args"), command.strip_prefix(WINDOWS_CALL)) {
             (Some(args), _) => {
@@ -46,7 +43,7 @@ impl Launch {
         let program = binary.rsplit(['/', '\\']).next()?;
         let ours = program.to_ascii_lowercase().starts_with("maisecrets")
             && [hook, client] == ["hook", "--client"]
-            && Client::ALL.iter().any(|client| client.id() == name);
+            && Client::with_id(name).is_some();
         let option = |name| words.iter().skip_while(|word| *word != name).nth(1).cloned();
         ours.then(|| Self {
             system: System::THIS,
@@ -57,7 +54,7 @@ impl Launch {
     }
 
     /// As a line for a shell.
-    pub(super) fn line(&self, client: Client) -> Result<String> {
+    pub(crate) fn line(&self, client: Client) -> Result<String> {
         let words = [self.binary.as_str()].into_iter().chain(self.args(client));
         if self.system != System::Windows {
             return Ok(shlex::try_join(words)?);
@@ -73,11 +70,16 @@ const WINDOWS_CALL: &str = "cmd /d /c call ";
 
 /// One group for each event. Only a tool call is blocked when the hook fails: on the other events
 /// that would block every prompt.
-pub(super) fn groups(events: &[&str], tools: Option<&str>, handler: &Value) -> Hooks {
+pub(crate) fn groups(
+    client: Client,
+    events: &[&str],
+    tools: Option<&str>,
+    handler: &Value,
+) -> Hooks {
     let group = |event: &str| {
         let (mut group, mut handler) =
             (Map::new(), handler.as_object().cloned().unwrap_or_default());
-        if event == GATE {
+        if client.0.events.tool_calls.contains(&event) {
             group.extend(tools.map(|tools| ("matcher".into(), tools.into())));
             handler.insert("onFailure".into(), "block".into());
         }
@@ -88,7 +90,7 @@ pub(super) fn groups(events: &[&str], tools: Option<&str>, handler: &Value) -> H
 }
 
 /// Every handler that settings have for an event, with its group.
-pub(super) fn handlers<'s>(
+pub(crate) fn handlers<'s>(
     settings: &'s Value,
     event: &str,
 ) -> impl Iterator<Item = (&'s Value, &'s Value)> + use<'s> {
@@ -98,13 +100,14 @@ pub(super) fn handlers<'s>(
 }
 
 /// How settings start our hook before a tool call, if they do.
-pub(super) fn launch(settings: &Value) -> Option<Launch> {
-    handlers(settings, GATE).find_map(|(_, handler)| Launch::of(handler))
+pub(crate) fn launch(client: Client, settings: &Value) -> Option<Launch> {
+    let events = client.0.events.tool_calls.iter();
+    events.flat_map(|event| handlers(settings, event)).find_map(|(_, handler)| Launch::of(handler))
 }
 
-/// Makes `wanted` our only hooks. A group keeps its place, because Codex ties the user's trust in
+/// Makes `wanted` our only hooks. A group keeps its place, because a client may tie the user's trust in
 /// every hook to its position.
-pub(super) fn set(settings: &mut Value, mut wanted: Hooks) -> Result<()> {
+pub(crate) fn set(settings: &mut Value, mut wanted: Hooks) -> Result<()> {
     let events = settings.get_mut("hooks").and_then(Value::as_object_mut).into_iter().flatten();
     for (event, groups) in events {
         let Some(groups) = groups.as_array_mut() else { continue };
@@ -130,6 +133,7 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
+    use crate::clients::codex;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
@@ -142,7 +146,7 @@ mod tests {
                 user_dir: Some(format!("/{folder}")),
                 machine_dir: None,
             };
-            let read = Launch::of(&json!({"command": launch.line(Client::Codex).unwrap()}));
+            let read = Launch::of(&json!({"command": launch.line(codex::CLIENT).unwrap()}));
             prop_assert_eq!(read, Some(Launch { system: System::THIS, ..launch }));
         }
     }
@@ -156,7 +160,7 @@ mod tests {
             user_dir: None,
             machine_dir: None,
         };
-        let line = launch.line(Client::Codex).unwrap();
+        let line = launch.line(codex::CLIENT).unwrap();
         assert_eq!(line, format!("cmd /d /c call \"{binary}\" hook --client codex"));
         assert_eq!(Launch::of(&json!({"command": line})).unwrap().binary, binary);
     }

@@ -1,16 +1,19 @@
 //! Changing a user's JSON settings so that all else stays, byte for byte.
 
-use std::path::{Path, PathBuf};
+use std::{
+    mem,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use serde_json::{Value, json};
 
-use super::file::{Plan, TextFile};
+use super::file::{SetupPlan, TextFile};
 use crate::sys::files::Readers;
 
 /// A file's settings. A missing or blank file has none.
-pub(super) fn parse(file: &TextFile) -> Result<Value> {
+pub(crate) fn parse(file: &TextFile) -> Result<Value> {
     let text = if file.text().trim().is_empty() { "{}" } else { file.text() };
     let invalid = || format!("{} is not valid JSON", file.path.display());
     let settings: Value = serde_json::from_str(text).with_context(invalid)?;
@@ -18,30 +21,30 @@ pub(super) fn parse(file: &TextFile) -> Result<Value> {
     Ok(settings)
 }
 
-pub(super) fn read(path: &Path) -> Result<Value> {
+pub(crate) fn read(path: &Path) -> Result<Value> {
     parse(&TextFile::read(path.into())?)
 }
 
 /// The value at a path of keys. What is missing on the way is made, the last being `empty`.
-pub(super) fn reach<'v>(root: &'v mut Value, keys: &[&str], empty: Value) -> Result<&'v mut Value> {
+pub(crate) fn reach<'v>(root: &'v mut Value, keys: &[&str], empty: Value) -> Result<&'v mut Value> {
     let wrong = || format!("`{}` is not of the type that the client expects", keys.join("."));
     let mut value = root;
     for (depth, key) in (1..).zip(keys) {
         let missing = if depth == keys.len() { empty.clone() } else { json!({}) };
         value = value.as_object_mut().with_context(wrong)?.entry(*key).or_insert(missing);
     }
-    ensure!(std::mem::discriminant(value) == std::mem::discriminant(&empty), wrong());
+    ensure!(mem::discriminant(value) == mem::discriminant(&empty), wrong());
     Ok(value)
 }
 
-pub(super) fn list<'v>(root: &'v mut Value, keys: &[&str]) -> Result<&'v mut Vec<Value>> {
+pub(crate) fn list<'v>(root: &'v mut Value, keys: &[&str]) -> Result<&'v mut Vec<Value>> {
     reach(root, keys, json!([]))?.as_array_mut().context("not a list")
 }
 
 /// Plans an edit of a user's settings file. `receipt` notes the lists and objects that were empty
 /// before we `registered`, as those must outlast our entries and the ones that we made must not.
-pub(super) fn edit(
-    plan: &mut Plan,
+pub(crate) fn edit(
+    plan: &mut SetupPlan,
     path: &Path,
     receipt: PathBuf,
     registered: bool,

@@ -2,14 +2,10 @@
 
 use std::{
     env,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
 };
 
 use crate::clients::Client;
-
-pub(super) const DROP_INS: &str = "managed-settings.d";
-pub(super) const DROP_IN: &str = "50-maisecrets.json";
-pub(super) const PLUGIN: &str = "maisecrets-plugin";
 
 /// An operating system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,19 +24,10 @@ impl System {
         Self::Linux
     };
 
-    pub(super) fn claude_code_folder(self) -> &'static str {
-        match self {
-            Self::Linux => "/etc/claude-code",
-            Self::MacOs => "/Library/Application Support/ClaudeCode",
-            Self::Windows => r"C:\Program Files\ClaudeCode",
-        }
-    }
-
-    pub(super) fn codex_requirements(self) -> &'static str {
-        match self {
-            Self::Linux | Self::MacOs => "/etc/codex/requirements.toml",
-            Self::Windows => r"C:\ProgramData\OpenAI\Codex\requirements.toml",
-        }
+    /// The file that holds a client's managed registration.
+    pub(in crate::clients) fn managed_file(self, client: Client) -> String {
+        let locations = &client.0.locations;
+        self.join((locations.managed_folder)(self), locations.managed_file)
     }
 
     /// The default user folder, below the home folder.
@@ -52,7 +39,7 @@ impl System {
         }
     }
 
-    pub(super) fn join(self, folder: &str, names: &[&str]) -> String {
+    pub(in crate::clients) fn join(self, folder: &str, names: &[&str]) -> String {
         [&[folder], names].concat().join(if self == Self::Windows { "\\" } else { "/" })
     }
 }
@@ -60,32 +47,20 @@ impl System {
 /// The clients' configuration, as one user's clients read it.
 #[derive(Clone, Debug)]
 pub(crate) struct Places {
-    pub(super) claude_code: PathBuf,
-    pub(super) codex: PathBuf,
-    pub(super) claude_code_managed: PathBuf,
-    pub(super) codex_requirements: PathBuf,
+    home: PathBuf,
+    /// Whether our environment is that user's.
+    is_own: bool,
 }
 
 impl Places {
     /// For a user whose environment we do not know.
     pub(crate) fn of(home: &Path) -> Self {
-        Self {
-            claude_code: home.join(".claude"),
-            codex: home.join(".codex"),
-            claude_code_managed: System::THIS.claude_code_folder().into(),
-            codex_requirements: System::THIS.codex_requirements().into(),
-        }
+        Self { home: home.into(), is_own: false }
     }
 
     /// For the calling user, who may have moved the clients' folders.
     pub(crate) fn own(home: &Path) -> Self {
-        let moved = |name| std::path::absolute(env::var_os(name)?).ok();
-        let usual = Self::of(home);
-        Self {
-            claude_code: moved("CLAUDE_CONFIG_DIR").unwrap_or(usual.claude_code),
-            codex: moved("CODEX_HOME").unwrap_or(usual.codex),
-            ..usual
-        }
+        Self { home: home.into(), is_own: true }
     }
 
     /// Whether the user has this client: its folder, or its program on the PATH.
@@ -94,30 +69,26 @@ impl Places {
     }
 
     pub(crate) fn is_on_path(client: Client) -> bool {
-        which::which(program(client)).is_ok()
+        which::which(client.0.program).is_ok()
     }
 
-    pub(crate) fn folder(&self, client: Client) -> &Path {
-        match client {
-            Client::ClaudeCode => &self.claude_code,
-            Client::Codex => &self.codex,
-        }
+    pub(crate) fn folder(&self, client: Client) -> PathBuf {
+        let locations = &client.0.locations;
+        let moved = env::var_os(locations.folder_variable).filter(|_| self.is_own);
+        let moved = moved.and_then(|folder| path::absolute(folder).ok());
+        moved.unwrap_or_else(|| self.home.join(locations.folder))
+    }
+
+    pub(crate) fn managed_folder(client: Client) -> PathBuf {
+        (client.0.locations.managed_folder)(System::THIS).into()
     }
 
     /// The file that holds our registration.
     pub(crate) fn file(&self, client: Client, managed: bool) -> PathBuf {
-        match (client, managed) {
-            (Client::ClaudeCode, false) => self.claude_code.join("settings.json"),
-            (Client::ClaudeCode, true) => self.claude_code_managed.join(DROP_INS).join(DROP_IN),
-            (Client::Codex, false) => self.codex.join("hooks.json"),
-            (Client::Codex, true) => self.codex_requirements.clone(),
+        if managed {
+            System::THIS.managed_file(client).into()
+        } else {
+            self.folder(client).join(client.0.locations.user_file)
         }
-    }
-}
-
-pub(super) fn program(client: Client) -> &'static str {
-    match client {
-        Client::ClaudeCode => "claude",
-        Client::Codex => "codex",
     }
 }

@@ -1,24 +1,21 @@
 //! Whether a client's configuration really runs our hook. Nothing here writes.
 
-mod claude_code;
-mod codex;
 mod usage;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-pub(crate) use usage::{last_session, version};
-
 use super::{
     Places,
     hooks::{self, Hooks, Launch},
-    json,
 };
 use crate::{
     clients::Client,
     doctor::finding::{Check, Finding, Level},
 };
+
+pub(crate) use usage::{last_session, version};
 
 /// What one client's configuration amounts to.
 #[derive(Default)]
@@ -32,18 +29,12 @@ pub(crate) struct Inspection {
 
 /// What holds for every user of the machine.
 pub(crate) fn machine(client: Client, places: &Places) -> Inspection {
-    match client {
-        Client::ClaudeCode => claude_code::machine(places),
-        Client::Codex => codex::machine(places),
-    }
+    (client.0.checks.machine)(places)
 }
 
 /// What one user's configuration, and that of the project in `cwd`, add to that.
 pub(crate) fn user(client: Client, places: &Places, cwd: Option<&Path>) -> Inspection {
-    match client {
-        Client::ClaudeCode => claude_code::user(places, cwd),
-        Client::Codex => codex::user(places),
-    }
+    (client.0.checks.user)(places, cwd)
 }
 
 pub(crate) fn install_command(client: Client, managed: bool) -> String {
@@ -51,28 +42,25 @@ pub(crate) fn install_command(client: Client, managed: bool) -> String {
     format!("run `maisecrets install{scope} --client {}`{who}", client.id())
 }
 
-fn is(settings: &Value, pointer: &str, flag: bool) -> bool {
+pub(in crate::clients) fn is(settings: &Value, pointer: &str, flag: bool) -> bool {
     settings.pointer(pointer) == Some(&Value::Bool(flag))
 }
 
 /// Our hook in one set of settings.
-struct Registered<'a> {
-    client: Client,
-    managed: bool,
-    settings: &'a Value,
+pub(in crate::clients) struct Registered<'a> {
+    pub client: Client,
+    pub managed: bool,
+    pub settings: &'a Value,
     /// Where the settings come from, in words.
-    source: String,
+    pub source: String,
 }
 
 impl Registered<'_> {
     /// Whether it is whole and can start. `None` when there is none.
-    fn finding(&self) -> Option<Finding> {
-        let (launch, source) = (hooks::launch(self.settings)?, &self.source);
+    pub(in crate::clients) fn finding(&self) -> Option<Finding> {
+        let (launch, source) = (hooks::launch(self.client, self.settings)?, &self.source);
         let install = install_command(self.client, self.managed);
-        let wanted = match self.client {
-            Client::ClaudeCode => super::claude_code::hooks(&launch),
-            Client::Codex => super::codex::hooks(&launch).unwrap_or_default(),
-        };
+        let wanted = (self.client.0.setup.hooks)(&launch).unwrap_or_default();
         let binary = &launch.binary;
         Some(if which::which(binary).is_err() {
             let message = format!("{source} starts {binary}, which is missing or cannot run");

@@ -11,33 +11,27 @@ use jiff::Timestamp;
 use regex_lite::Regex;
 use wait_timeout::ChildExt;
 
-use super::{super::places::program, Places};
+use super::Places;
 use crate::{
-    clients::{Client, history},
+    clients::{
+        Client,
+        description::{Checks, Version},
+        history,
+    },
     doctor::finding::{Check, Finding},
     sys::files,
 };
 
-type Version = [u32; 3];
-
 const VERSION: &str = r"(\d+)\.(\d+)\.(\d+)";
 const PATIENCE: Duration = Duration::from_secs(10);
 const HEAD_BYTES: u64 = 256 << 10;
-
-/// The newest version known to ignore a hook's `args` or `onFailure`, and the one that we test.
-fn limits(client: Client) -> (Version, Version) {
-    match client {
-        Client::ClaudeCode => ([2, 1, 126], [2, 1, 358]),
-        Client::Codex => ([0, 130, 0], [0, 177, 3]),
-    }
-}
 
 /// Only the caller's `own` program is run: root must not run what another user has installed.
 pub(crate) fn version(client: Client, places: &Places, own: bool) -> Option<Finding> {
     let version =
         own.then(|| of_program(client)).flatten().or_else(|| of_transcript(client, places))?;
     let show = |[major, minor, patch]: Version| format!("{major}.{minor}.{patch}");
-    let (too_old, tested) = limits(client);
+    let Checks { too_old, tested, .. } = client.0.checks;
     let (name, fix) = (
         format!("version {}", show(version)),
         format!("update {client} to {} or later", show(tested)),
@@ -58,7 +52,7 @@ fn find_version(pattern: &str, text: &str) -> Option<Version> {
 }
 
 fn of_program(client: Client) -> Option<Version> {
-    let mut command = Command::new(which::which(program(client)).ok()?);
+    let mut command = Command::new(which::which(client.0.program).ok()?);
     command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().ok()?;
     if child.wait_timeout(PATIENCE).ok()?.is_none() {
@@ -72,7 +66,8 @@ fn of_transcript(client: Client, places: &Places) -> Option<Version> {
     let (_, path) = last_transcript(client, places)?;
     let mut head = Vec::new();
     files::open(&path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
-    find_version(&format!(r#""(?:cli_)?version":"{VERSION}"#), &String::from_utf8_lossy(&head))
+    let key = client.0.transcripts.version_key;
+    find_version(&format!(r#""{key}":"{VERSION}"#), &String::from_utf8_lossy(&head))
 }
 
 /// When the user's newest session began.
@@ -81,9 +76,7 @@ pub(crate) fn last_session(client: Client, places: &Places) -> Option<Timestamp>
 }
 
 fn last_transcript(client: Client, places: &Places) -> Option<(Timestamp, PathBuf)> {
-    // Deeper ones are those of subagents.
-    let depth = if client == Client::ClaudeCode { 2 } else { 4 };
-    history::transcripts(&history::folder(client, places), depth)
+    history::transcripts(&history::folder(client, places), client.0.transcripts.depth)
         .filter_map(|entry| {
             // A restored file is created after its last change.
             let file = entry.metadata().ok()?;

@@ -5,27 +5,25 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{
-    Places, System,
-    file::{Plan, TextFile},
-    hooks::{self, Hooks, Launch},
-    json,
-    places::PLUGIN,
-    text,
+use super::{CLIENT, events::BEFORE_TOOL, managed_folder};
+use crate::{
+    clients::setup::{
+        Places, SetupPlan, System,
+        file::TextFile,
+        hooks::{self, Hooks, Launch},
+        json, text,
+    },
+    sys::files::Readers,
 };
-use crate::{clients::Client, sys::files::Readers};
 
 const EVENTS: [&str; 6] = [
-    hooks::GATE,
-    "PostToolUse",
-    "PostToolUseFailure",
-    "UserPromptSubmit",
-    "UserPromptExpansion",
+    BEFORE_TOOL, "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion",
     "SessionStart",
 ];
 const TOOLS: &str = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|\
     Agent|Task|SendMessage|CronCreate|ScheduleWakeup|RemoteTrigger|Skill";
 
+const PLUGIN: &str = "maisecrets-plugin";
 const MARKETPLACE: [&str; 2] = ["extraKnownMarketplaces", "maisecrets"];
 pub(super) const ENABLED: [&str; 2] = ["enabledPlugins", "maisecrets@maisecrets"];
 pub(super) const ONLY_MANAGED_HOOKS: &str = "allowManagedHooksOnly";
@@ -42,10 +40,10 @@ const PLUGIN_FILES: [(&str, &str); 3] = embedded![
 ];
 
 /// Exec form, which no shell prefix can disable.
-pub(super) fn hooks(launch: &Launch) -> Hooks {
-    let args = launch.args(Client::ClaudeCode);
+pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
+    let args = launch.args(CLIENT);
     let handler = json!({"type": "command", "command": launch.binary, "args": args});
-    hooks::groups(&EVENTS, Some(TOOLS), &handler)
+    Ok(hooks::groups(CLIENT, &EVENTS, Some(TOOLS), &handler))
 }
 
 /// The entries that hide stored values, each with the list that takes it.
@@ -68,7 +66,7 @@ fn value_rules(launch: &Launch) -> [(&'static [&'static str], Value); 3] {
 }
 
 fn add(settings: &mut Value, launch: &Launch, plugin: &str) -> Result<()> {
-    hooks::set(settings, hooks(launch))?;
+    hooks::set(settings, hooks(launch)?)?;
     *json::reach(settings, &MARKETPLACE, json!({}))? =
         json!({"source": {"source": "directory", "path": plugin}});
     *json::reach(settings, &ENABLED, true.into())? = true.into();
@@ -97,12 +95,16 @@ fn remove(settings: &mut Value) -> Result<()> {
 }
 
 /// Registers `launch` in the user's settings, or with `None` takes the registration out.
-pub(super) fn for_user(places: &Places, user_dir: &Path, launch: Option<&Launch>) -> Result<Plan> {
-    let (mut plan, folder) = (Plan::default(), user_dir.join("plugin"));
+pub(super) fn for_user(
+    places: &Places,
+    user_dir: &Path,
+    launch: Option<&Launch>,
+) -> Result<SetupPlan> {
+    let (mut plan, folder) = (SetupPlan::default(), user_dir.join("plugin"));
     if launch.is_some() {
         write_plugin(&mut plan, &folder, Readers::Owner);
     }
-    let path = places.file(Client::ClaudeCode, false);
+    let path = places.file(CLIENT, false);
     let receipt = user_dir.join("claude-code.kept.json");
     json::edit(&mut plan, &path, receipt, launch.is_some(), |settings| {
         // Somebody may have removed the hooks by hand, and left the rest.
@@ -112,7 +114,7 @@ pub(super) fn for_user(places: &Places, user_dir: &Path, launch: Option<&Launch>
             user_dir: Some(text(user_dir)?.into()),
             machine_dir: None,
         };
-        for old in hooks::launch(settings).into_iter().chain([this]) {
+        for old in hooks::launch(CLIENT, settings).into_iter().chain([this]) {
             if launch.is_none_or(|launch| launch.user_dir != old.user_dir) {
                 remove_value_rules(settings, &old);
             }
@@ -128,7 +130,16 @@ pub(super) fn for_user(places: &Places, user_dir: &Path, launch: Option<&Launch>
     Ok(plan)
 }
 
-pub(super) fn drop_in(launch: &Launch, plugin: &str, only_managed_hooks: bool) -> Result<Value> {
+/// The folder of the plugin that the managed settings name.
+pub(in crate::clients) fn managed_plugin(system: System) -> String {
+    system.join(managed_folder(system), &[PLUGIN])
+}
+
+pub(in crate::clients) fn drop_in(
+    launch: &Launch,
+    plugin: &str,
+    only_managed_hooks: bool,
+) -> Result<Value> {
     let mut settings = json!({});
     add(&mut settings, launch, plugin)?;
     if only_managed_hooks {
@@ -137,9 +148,15 @@ pub(super) fn drop_in(launch: &Launch, plugin: &str, only_managed_hooks: bool) -
     Ok(settings)
 }
 
-pub(super) fn managed(places: &Places, launch: &Launch, only: Option<bool>) -> Result<Plan> {
-    let (mut plan, folder) = (Plan::default(), places.claude_code_managed.join(PLUGIN));
-    let path = places.file(Client::ClaudeCode, true);
+/// Registers `launch` for the machine, or with `None` takes the registration out.
+pub(super) fn managed(
+    places: &Places,
+    launch: Option<&Launch>,
+    only: Option<bool>,
+) -> Result<SetupPlan> {
+    let Some(launch) = launch else { return Ok(unmanaged(places)) };
+    let (mut plan, folder) = (SetupPlan::default(), Places::managed_folder(CLIENT).join(PLUGIN));
+    let path = places.file(CLIENT, true);
     let only = only.unwrap_or_else(|| {
         let old = TextFile::read(path.clone()).and_then(|file| json::parse(&file));
         old.is_ok_and(|old| old.get(ONLY_MANAGED_HOOKS) == Some(&Value::Bool(true)))
@@ -150,21 +167,21 @@ pub(super) fn managed(places: &Places, launch: &Launch, only: Option<bool>) -> R
     Ok(plan)
 }
 
-pub(super) fn unmanaged(places: &Places) -> Result<Plan> {
-    let (mut plan, path) = (Plan::default(), places.file(Client::ClaudeCode, true));
+fn unmanaged(places: &Places) -> SetupPlan {
+    let (mut plan, path) = (SetupPlan::default(), places.file(CLIENT, true));
     plan.own(path.clone(), None, Readers::Everyone);
-    remove_plugin(&mut plan, &places.claude_code_managed.join(PLUGIN));
+    remove_plugin(&mut plan, &Places::managed_folder(CLIENT).join(PLUGIN));
     path.ancestors().skip(1).take(2).for_each(|folder| plan.remove_if_empty(folder));
-    Ok(plan)
+    plan
 }
 
-fn write_plugin(plan: &mut Plan, folder: &Path, readers: Readers) {
+fn write_plugin(plan: &mut SetupPlan, folder: &Path, readers: Readers) {
     for (name, text) in PLUGIN_FILES {
         plan.own(folder.join(name), Some(text), readers);
     }
 }
 
-fn remove_plugin(plan: &mut Plan, folder: &Path) {
+fn remove_plugin(plan: &mut SetupPlan, folder: &Path) {
     for (name, _) in PLUGIN_FILES {
         let path = folder.join(name);
         plan.own(path.clone(), None, Readers::Owner);

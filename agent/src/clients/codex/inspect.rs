@@ -6,19 +6,20 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{
-    super::{
-        file::TextFile,
-        hooks::{self, Launch},
-        requirements::{self, ONLY_MANAGED_HOOKS},
-    },
-    Inspection, Places, Registered, install_command, is,
+    CLIENT, CONFIG,
+    requirements::{self, ONLY_MANAGED_HOOKS},
 };
 use crate::{
-    clients::Client,
+    clients::setup::{
+        Places,
+        file::TextFile,
+        hooks::{self, Launch},
+        inspect::{Inspection, Registered, install_command, is},
+        json,
+    },
     doctor::finding::{Check, Finding},
 };
 
-const CLIENT: Client = Client::Codex;
 const HOOKS_ON: &str = "/features/hooks";
 
 pub(super) fn machine(places: &Places) -> Inspection {
@@ -42,12 +43,12 @@ pub(super) fn machine(places: &Places) -> Inspection {
     Inspection { findings, managed, user_dir: None }
 }
 
-pub(super) fn user(places: &Places) -> Inspection {
+pub(super) fn user(places: &Places, _cwd: Option<&Path>) -> Inspection {
     let company = read_toml(&places.file(CLIENT, true)).unwrap_or_default();
-    let managed = hooks::launch(&company).is_some();
-    let (path, config_path) = (places.file(CLIENT, false), places.codex.join("config.toml"));
+    let managed = hooks::launch(CLIENT, &company).is_some();
+    let (path, config_path) = (places.file(CLIENT, false), places.folder(CLIENT).join(CONFIG));
     let mut findings = Vec::new();
-    let [settings, config] = [super::json::read(&path), read_toml(&config_path)].map(|read| {
+    let [settings, config] = [json::read(&path), read_toml(&config_path)].map(|read| {
         let broken = if managed { Check::warning } else { Check::fault };
         read.map_err(|error| {
             findings.push(broken(Check::InEffect, format!("{error:#}"), "mend the file"))
@@ -66,7 +67,8 @@ pub(super) fn user(places: &Places) -> Inspection {
             );
         }
     }
-    let user_dir = hooks::launch(&settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
+    let user_dir =
+        hooks::launch(CLIENT, &settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
     Inspection { findings, managed, user_dir }
 }
 

@@ -1,43 +1,53 @@
 //! What Claude Code's settings say about its sandbox.
 
-use std::path::Path;
+use std::{env, net::IpAddr, path::Path};
 
 use serde_json::Value;
 
-use super::{Places, json, sources};
-use crate::clients::Client;
-use judge::shell::options::has;
+use super::{CLIENT, SETTINGS, TRANSCRIPTS, sources, transcript};
+use crate::clients::{
+    Sandbox, SandboxSupport,
+    setup::{Places, json},
+};
 
 const ALLOWLIST: &str = "/sandbox/network/allowedDomains";
 
+pub(super) const SUPPORT: SandboxSupport = SandboxSupport {
+    load,
+    is_announced: || env::var_os("SANDBOX_RUNTIME").is_some_and(|set| set == "1"),
+    is_result_of: transcript::is_result_of,
+    how_to_enable: "in Claude Code's settings, set sandbox.enabled to true and list the server in \
+        sandbox.network.allowedDomains",
+    which_calls: "only a Bash call in the foreground, without dangerouslyDisableSandbox, may carry a value",
+    deciding_settings: "sandbox.enabled and sandbox.excludedCommands",
+    reading_setting: "sandbox.filesystem.allowRead",
+};
+
 /// The settings of each scope. From one to the next, the last wins.
 #[derive(Debug, Default)]
-pub(crate) struct Sandbox {
+pub(crate) struct SandboxSettings {
     pub user: Value,
     /// These can restrict, and never allow a host.
     pub project: Vec<Value>,
     pub managed: Value,
 }
 
-impl Sandbox {
-    pub(crate) fn of(places: &Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Self {
-        let mut places = places.clone();
-        // A project can change our environment, but not where the client keeps its transcripts.
-        let projects = transcript
-            .and_then(|path| path.ancestors().find(|folder| folder.ends_with("projects")));
-        if let Some(folder) = projects.and_then(Path::parent) {
-            places.claude_code = folder.into();
-        }
-        let managed =
-            [sources::server(&places), sources::profile(), Some(sources::files(&places).0)];
-        let project = cwd.map(|cwd| sources::project(&places, cwd)).unwrap_or_default();
-        Self {
-            user: json::read(&places.file(Client::ClaudeCode, false)).unwrap_or_default(),
-            project: project.into_iter().rev().map(|source| source.settings).collect(),
-            managed: sources::in_force(managed.iter().flatten()).settings,
-        }
-    }
+fn load(places: &Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Box<dyn Sandbox> {
+    // A project can change our environment, but not where the client keeps its transcripts.
+    let transcripts =
+        transcript.and_then(|path| path.ancestors().find(|folder| folder.ends_with(TRANSCRIPTS)));
+    let folder =
+        transcripts.and_then(Path::parent).map_or_else(|| places.folder(CLIENT), Into::into);
+    let managed = [sources::server(&folder), sources::profile(), Some(sources::files().0)];
+    let project = cwd.map(|cwd| sources::project(&folder, cwd)).unwrap_or_default();
+    Box::new(SandboxSettings {
+        user: json::read(&folder.join(SETTINGS)).unwrap_or_default(),
+        project: project.into_iter().rev().map(|source| source.settings).collect(),
+        managed: sources::in_force(managed.iter().flatten()).settings,
+    })
+}
 
+impl SandboxSettings {
     fn all(&self) -> impl DoubleEndedIterator<Item = &Value> {
         [&self.user].into_iter().chain(&self.project).chain([&self.managed])
     }
@@ -55,8 +65,10 @@ impl Sandbox {
             "Claude Code's sandbox is off; the user can set sandbox.enabled to true".into()
         })
     }
+}
 
-    pub(crate) fn ready(&self) -> Result<(), String> {
+impl Sandbox for SandboxSettings {
+    fn ready(&self) -> Result<(), String> {
         self.is_on()?;
         self.allowlist()
             .next()
@@ -64,33 +76,33 @@ impl Sandbox {
             .ok_or_else(|| "sandbox.network.allowedDomains lists no host".into())
     }
 
-    /// Whether a line that pipes printf into ssh will run in the sandbox.
-    pub(crate) fn holds(&self, line: &str) -> Result<(), String> {
+    fn holds(&self, line: &str) -> Result<(), String> {
         self.is_on()?;
         // The hook gets no sign of a match, so any entry that could match counts.
         let could_match = |entry: &&str| {
             let start = entry.split(['*', ':']).next().unwrap_or(entry).trim();
             let program = start.split(' ').next().unwrap_or(start);
             program.ends_with("maisecrets")
-                || ((start.is_empty() || has("ssh printf", program)) && line.contains(start))
+                || ((start.is_empty() || matches!(program, "ssh" | "printf"))
+                    && line.contains(start))
         };
         items(self.all(), "/sandbox/excludedCommands").find(could_match).map_or(Ok(()), |entry| {
             Err(format!("sandbox.excludedCommands holds {entry:?}, which takes this command out of the sandbox"))
         })
     }
 
-    pub(crate) fn allows(&self, name: &str, port: u16) -> Result<(), String> {
+    fn allows(&self, name: &str, port: u16) -> Result<(), String> {
         let name = name.to_ascii_lowercase();
-        let is_loopback = name == "localhost"
-            || name.parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
+        let is_loopback =
+            name == "localhost" || name.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let bracketed = if name.contains(':') { format!("[{name}]") } else { name.clone() };
         let matches = |entry: &str, needs_port: bool| {
             let entry = entry.to_ascii_lowercase();
             let with_port = entry.strip_suffix(&format!(":{port}"));
             let Some(pattern) = with_port.or((!needs_port).then_some(&entry)) else { return false };
-            let below = pattern.strip_prefix('*').filter(|domain| {
-                domain.starts_with('.') && name.parse::<std::net::IpAddr>().is_err()
-            });
+            let below = pattern
+                .strip_prefix('*')
+                .filter(|domain| domain.starts_with('.') && name.parse::<IpAddr>().is_err());
             pattern == bracketed || below.is_some_and(|domain| name.ends_with(domain))
         };
         if items(self.all(), "/sandbox/network/deniedDomains")

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::hooks::Hooks;
+use crate::clients::setup::hooks::Hooks;
 
 const BEGIN: &str = "# BEGIN maisecrets";
 const END: &str = "# END maisecrets";
@@ -108,10 +108,13 @@ fn require(table: &mut Table, key: &str, wanted: bool) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::clients::setup::hooks;
+    use crate::clients::{
+        codex::{CLIENT, events::BEFORE_TOOL},
+        setup::hooks,
+    };
 
     fn ours() -> Hooks {
-        hooks::groups(&[hooks::GATE], None, &json!({"type": "command", "command": "ours"}))
+        hooks::groups(CLIENT, &[BEFORE_TOOL], None, &json!({"type": "command", "command": "ours"}))
     }
 
     #[test]
@@ -133,7 +136,7 @@ mod tests {
                 assert_eq!(read["features"]["unified_exec_tty"], false, "{text}");
                 assert_eq!(read[ONLY_MANAGED_HOOKS] == true, only, "{text}");
                 assert_eq!(locks_out_hooks(&text), only, "{text}");
-                assert_eq!(hooks::handlers(&read, hooks::GATE).count(), 1, "{text}");
+                assert_eq!(hooks::handlers(&read, BEFORE_TOOL).count(), 1, "{text}");
                 assert_eq!(remove(&text).unwrap(), theirs, "{text}");
             }
         }

@@ -5,24 +5,24 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{
-    super::{
-        claude_code::{ENABLED, ONLY_MANAGED_HOOKS},
-        hooks, json,
-        sources::{self, Source},
-    },
-    Inspection, Places, Registered, install_command, is,
+    CLIENT,
+    register::{ENABLED, ONLY_MANAGED_HOOKS},
+    sources::{self, SettingsSource},
 };
 use crate::{
-    clients::Client,
+    clients::setup::{
+        Places, hooks,
+        inspect::{Inspection, Registered, install_command, is},
+        json,
+    },
     doctor::finding::{Check, Finding},
 };
 
-const CLIENT: Client = Client::ClaudeCode;
 const DISABLED: &str = "/disableAllHooks";
 const LOCK_OUT: &str = "`maisecrets install --managed --only-managed-hooks`";
 
-pub(super) fn machine(places: &Places) -> Inspection {
-    let (profile, (files, errors)) = (sources::profile(), sources::files(places));
+pub(super) fn machine(_: &Places) -> Inspection {
+    let (profile, (files, errors)) = (sources::profile(), sources::files());
     let unparsed =
         |error| Check::InEffect.fault(format!("{error:#}"), "mend it: Claude Code does not start");
     let mut findings: Vec<_> = errors.into_iter().map(unparsed).collect();
@@ -39,8 +39,9 @@ pub(super) fn machine(places: &Places) -> Inspection {
 }
 
 pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
-    let lower: Vec<_> = sources::profile().into_iter().chain([sources::files(places).0]).collect();
-    let server = sources::server(places).filter(|server| server.settings != json!({}));
+    let folder = places.folder(CLIENT);
+    let lower: Vec<_> = sources::profile().into_iter().chain([sources::files().0]).collect();
+    let server = sources::server(&folder).filter(|server| server.settings != json!({}));
     let company = sources::in_force(server.iter().chain(&lower));
     let managed = has_ours(&company);
     let mut findings = Vec::new();
@@ -58,9 +59,9 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
         findings.push(broken(Check::InEffect, format!("{error:#}"), "mend the file"));
         json!({})
     });
-    let own = Source { name: path.display().to_string(), settings };
+    let own = SettingsSource { name: path.display().to_string(), settings };
     findings.extend(registered(&own, false));
-    let project = cwd.map(|cwd| sources::project(places, cwd)).unwrap_or_default();
+    let project = cwd.map(|cwd| sources::project(&folder, cwd)).unwrap_or_default();
     let locked = is(&company.settings, &format!("/{ONLY_MANAGED_HOOKS}"), true);
     if !managed && has_ours(&own) {
         // The project's settings override the user's.
@@ -84,19 +85,22 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
         findings.push(other_hooks(locked, managed, &own, &project));
     }
     let user_dir =
-        hooks::launch(&own.settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
+        hooks::launch(CLIENT, &own.settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
     Inspection { findings, managed, user_dir }
 }
 
-fn has_ours(source: &Source) -> bool {
-    hooks::launch(&source.settings).is_some()
+fn has_ours(source: &SettingsSource) -> bool {
+    hooks::launch(CLIENT, &source.settings).is_some()
 }
 
-fn registered(Source { name, settings }: &Source, managed: bool) -> Option<Finding> {
+fn registered(
+    SettingsSource { name, settings }: &SettingsSource,
+    managed: bool,
+) -> Option<Finding> {
     Registered { client: CLIENT, managed, settings, source: name.clone() }.finding()
 }
 
-fn hidden(by: &Source) -> Finding {
+fn hidden(by: &SettingsSource) -> Finding {
     Check::Hidden.fault(
         format!("our managed settings are hidden by {}, as only the first source counts", by.name),
         "set \"managedSourcesBehavior\": \"merge\" there, or add the settings from `maisecrets-admin bundle`",
@@ -108,10 +112,15 @@ fn disabled(source: &str) -> Finding {
         .fault(format!("disableAllHooks in {source} switches our hook off"), "remove that setting")
 }
 
-fn other_hooks(locked: bool, managed: bool, own: &Source, project: &[Source]) -> Finding {
+fn other_hooks(
+    locked: bool,
+    managed: bool,
+    own: &SettingsSource,
+    project: &[SettingsSource],
+) -> Finding {
     let answers =
         |settings: &Value| hooks::handlers(settings, "PermissionRequest").next().is_some();
-    let message = |source: &Source| {
+    let message = |source: &SettingsSource| {
         format!("a PermissionRequest hook in {} can answer our question", source.name)
     };
     let fix = format!("remove it, or lock out other hooks with {LOCK_OUT}");

@@ -5,37 +5,49 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{
-    Places,
-    file::{Plan, TextFile},
-    hooks::{self, Hooks, Launch},
-    json, requirements,
+use super::{CLIENT, events::BEFORE_TOOL, requirements};
+use crate::{
+    clients::setup::{
+        Places, SetupPlan,
+        file::TextFile,
+        hooks::{self, Hooks, Launch},
+        json,
+    },
+    sys::files::Readers,
 };
-use crate::{clients::Client, sys::files::Readers};
 
-const EVENTS: [&str; 5] = [hooks::GATE, "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop"];
+const EVENTS: [&str; 5] = [BEFORE_TOOL, "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop"];
 
 pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
-    let handler = json!({"type": "command", "command": launch.line(Client::Codex)?});
-    Ok(hooks::groups(&EVENTS, None, &handler))
+    let handler = json!({"type": "command", "command": launch.line(CLIENT)?});
+    Ok(hooks::groups(CLIENT, &EVENTS, None, &handler))
 }
 
 /// Registers `launch` in the user's hooks, or with `None` takes the registration out.
-pub(super) fn for_user(places: &Places, user_dir: &Path, launch: Option<&Launch>) -> Result<Plan> {
+pub(super) fn for_user(
+    places: &Places,
+    user_dir: &Path,
+    launch: Option<&Launch>,
+) -> Result<SetupPlan> {
     let wanted = launch.map(hooks).transpose()?.unwrap_or_default();
-    let (mut plan, path) = (Plan::default(), places.file(Client::Codex, false));
+    let (mut plan, path) = (SetupPlan::default(), places.file(CLIENT, false));
     let receipt = user_dir.join("codex.kept.json");
     json::edit(&mut plan, &path, receipt, launch.is_some(), |file| hooks::set(file, wanted))?;
     Ok(plan)
 }
 
-/// The same for the machine.
+/// The requirements of a company that has none of its own.
+pub(in crate::clients) fn requirements_alone(launch: &Launch) -> Result<String> {
+    requirements::add("", &hooks(launch)?, false)
+}
+
+/// Registers `launch` for the machine, or with `None` takes the registration out.
 pub(super) fn managed(
     places: &Places,
     launch: Option<&Launch>,
     only: Option<bool>,
-) -> Result<Plan> {
-    let (mut plan, file) = (Plan::default(), TextFile::read(places.file(Client::Codex, true))?);
+) -> Result<SetupPlan> {
+    let (mut plan, file) = (SetupPlan::default(), TextFile::read(places.file(CLIENT, true))?);
     let changed = || {
         let theirs = requirements::remove(file.text())?;
         let only = only.unwrap_or_else(|| requirements::locks_out_hooks(file.text()));

@@ -8,26 +8,27 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Places, System, json, places::DROP_INS};
+use super::{CLIENT, DROP_INS, FOLDER, LOCAL_SETTINGS, SETTINGS};
+use crate::clients::setup::{Places, System, json};
 
 const PLIST: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
 const REGISTRY_KEY: &str = r"HKLM\SOFTWARE\Policies\ClaudeCode";
 
-pub(super) struct Source {
+pub(super) struct SettingsSource {
     /// Where it comes from, in words.
     pub name: String,
     pub settings: Value,
 }
 
 /// The settings that a company's server sent, as the user's client has cached them.
-pub(super) fn server(places: &Places) -> Option<Source> {
-    let path = places.claude_code.join("remote-settings.json");
+pub(super) fn server(own_folder: &Path) -> Option<SettingsSource> {
+    let path = own_folder.join("remote-settings.json");
     let name = format!("the server-managed settings ({})", path.display());
-    Some(Source { name, settings: json::read(&path).ok()? })
+    Some(SettingsSource { name, settings: json::read(&path).ok()? })
 }
 
 /// The settings of an MDM's profile or registry key.
-pub(super) fn profile() -> Option<Source> {
+pub(super) fn profile() -> Option<SettingsSource> {
     let output = |program: &str, args: &[&str]| {
         String::from_utf8(Command::new(program).args(args).output().ok()?.stdout).ok()
     };
@@ -41,12 +42,12 @@ pub(super) fn profile() -> Option<Source> {
             (REGISTRY_KEY, listing.split_once("_SZ")?.1.into())
         }
     };
-    Some(Source { name: name.into(), settings: serde_json::from_str(&text).ok()? })
+    Some(SettingsSource { name: name.into(), settings: serde_json::from_str(&text).ok()? })
 }
 
 /// The managed files as one source, and what is wrong with those that do not open.
-pub(super) fn files(places: &Places) -> (Source, Vec<anyhow::Error>) {
-    let folder = &places.claude_code_managed;
+pub(super) fn files() -> (SettingsSource, Vec<anyhow::Error>) {
+    let folder = Places::managed_folder(CLIENT);
     let entries = fs::read_dir(folder.join(DROP_INS)).into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> =
         entries.map(|entry| entry.path()).filter(|path| is_drop_in(path)).collect();
@@ -58,20 +59,22 @@ pub(super) fn files(places: &Places) -> (Source, Vec<anyhow::Error>) {
             Err(error) => errors.push(error),
         }
     }
-    (Source { name: folder.display().to_string(), settings }, errors)
+    (SettingsSource { name: folder.display().to_string(), settings }, errors)
 }
 
 /// The settings of the project that `cwd` lies in, the one that wins first.
-pub(super) fn project(places: &Places, cwd: &Path) -> Vec<Source> {
-    let folders = cwd.ancestors().map(|folder| folder.join(".claude"));
-    let nearest =
-        folders.take_while(|folder| *folder != places.claude_code).find(|folder| folder.is_dir());
+pub(super) fn project(own_folder: &Path, cwd: &Path) -> Vec<SettingsSource> {
+    let folders = cwd.ancestors().map(|folder| folder.join(FOLDER));
+    let nearest = folders.take_while(|folder| folder != own_folder).find(|folder| folder.is_dir());
     let paths = nearest
         .into_iter()
-        .flat_map(|folder| ["settings.local.json", "settings.json"].map(|name| folder.join(name)));
+        .flat_map(|folder| [LOCAL_SETTINGS, SETTINGS].map(|name| folder.join(name)));
     paths
         .filter_map(|path| {
-            Some(Source { settings: json::read(&path).ok()?, name: path.display().to_string() })
+            Some(SettingsSource {
+                settings: json::read(&path).ok()?,
+                name: path.display().to_string(),
+            })
         })
         .collect()
 }
@@ -82,10 +85,12 @@ fn is_drop_in(path: &Path) -> bool {
 }
 
 /// What the client makes of these sources, highest first. It bears the name of the one that leads.
-pub(super) fn in_force<'s>(sources: impl IntoIterator<Item = &'s Source>) -> Source {
+pub(super) fn in_force<'s>(
+    sources: impl IntoIterator<Item = &'s SettingsSource>,
+) -> SettingsSource {
     let mut sources = sources.into_iter().filter(|source| source.settings != json!({}));
     let Some(first) = sources.next() else {
-        return Source { name: String::new(), settings: json!({}) };
+        return SettingsSource { name: String::new(), settings: json!({}) };
     };
     let merges = first.settings.get("managedSourcesBehavior").is_some_and(|how| how == "merge");
     let lower: Vec<_> = sources.filter(|_| merges).collect();
@@ -93,7 +98,7 @@ pub(super) fn in_force<'s>(sources: impl IntoIterator<Item = &'s Source>) -> Sou
     for source in lower.into_iter().rev().chain([first]) {
         merge(&mut settings, source.settings.clone());
     }
-    Source { name: first.name.clone(), settings }
+    SettingsSource { name: first.name.clone(), settings }
 }
 
 /// Objects merge, lists add up, and otherwise the later value wins.

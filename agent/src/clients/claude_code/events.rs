@@ -1,0 +1,169 @@
+//! Claude Code's events and replies.
+
+use std::{env, path::PathBuf};
+
+use anyhow::{Result, bail};
+use judge::shell::Dialect;
+use serde::Deserialize;
+use serde_json::{Value, json, value::RawValue};
+
+use crate::clients::{
+    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, TextChange, Tool,
+    ToolResult,
+    wire::{self, Wire, input},
+};
+
+/// The event before a tool runs.
+pub(super) const BEFORE_TOOL: &str = "PreToolUse";
+
+pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
+    let wire = Wire::parse(bytes)?;
+    if wire.turn_id.is_some() && wire.prompt_id.is_none() {
+        // Codex would run a command that we answer with a question.
+        bail!(
+            "this hook is registered for Claude Code, but the event is from Codex; \
+             run `maisecrets install --client codex` in a terminal"
+        );
+    }
+    let kind = match wire.hook_event_name.as_str() {
+        "SessionStart" => EventKind::SessionStart,
+        "UserPromptSubmit" => wire.prompt(),
+        // Only a typed command is expanded; a scheduled one arrives as a plain prompt.
+        "UserPromptExpansion" if wire.command_name.as_deref() == Some("maisecrets:settings") => {
+            EventKind::SettingsCommand(wire.command_args.clone().unwrap_or_default())
+        }
+        BEFORE_TOOL => {
+            let (name, raw) = wire.tool()?;
+            EventKind::Tool(tool(name, raw)?)
+        }
+        name @ ("PostToolUse" | "PostToolUseFailure") => EventKind::ToolResult(ToolResult {
+            input: wire.tool_input,
+            output: wire.tool_response.or(wire.error),
+            replaceable: name == "PostToolUse",
+        }),
+        _ => EventKind::Other,
+    };
+    let attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").map(|value| value == "1");
+    wire.into_event(kind, attended)
+}
+
+#[derive(Deserialize)]
+struct ShellInput {
+    command: Option<String>,
+    #[serde(rename = "dangerouslyDisableSandbox")]
+    unsandboxed: Option<Value>,
+    run_in_background: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct PathInput {
+    #[serde(alias = "notebook_path", alias = "path")]
+    file_path: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct WriteInput {
+    content: String,
+}
+
+#[derive(Deserialize)]
+struct MultiEditInput {
+    edits: Vec<Replacement>,
+}
+
+/// The language of a tool that runs a line.
+pub(super) fn dialect(tool: &str) -> Option<Dialect> {
+    match tool {
+        "Bash" | "Monitor" => Some(Dialect::Posix),
+        "PowerShell" => Some(Dialect::PowerShell),
+        _ => None,
+    }
+}
+
+fn tool<'a>(name: &str, raw: &'a RawValue) -> Result<Tool<'a>> {
+    Ok(match name {
+        _ if let Some(dialect) = dialect(name) => match input(raw)? {
+            ShellInput { command: Some(line), unsandboxed, run_in_background } => {
+                Tool::Shell(Shell {
+                    line,
+                    dialect,
+                    input: raw,
+                    sandboxed: name == "Bash"
+                        && [unsandboxed, run_in_background]
+                            .iter()
+                            .flatten()
+                            .all(|flag| *flag == false),
+                })
+            }
+            // A monitor can also watch a socket.
+            _ if name == "Monitor" && raw.get().contains("\"ws\"") => Tool::Other,
+            _ => bail!("the {name} call has no command"),
+        },
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
+            let PathInput { file_path: Some(path) } = input(raw)? else {
+                bail!("the {name} call has no path")
+            };
+            let change = match name {
+                "Write" => input(raw).map(|WriteInput { content }| TextChange::Write(content)),
+                "Edit" => input(raw).map(|replacement| TextChange::Replace(vec![replacement])),
+                _ => input(raw).map(|MultiEditInput { edits }| TextChange::Replace(edits)),
+            };
+            Tool::Edit(vec![FileEdit { path, change: change.unwrap_or(TextChange::Unknown) }])
+        }
+        "Read" | "Grep" | "Glob" => {
+            Tool::Read(vec![input::<PathInput>(raw)?.file_path.unwrap_or_else(|| ".".into())])
+        }
+        "Skill" => {
+            let call: Value = input(raw)?;
+            let field = |name| call.get(name).and_then(Value::as_str).unwrap_or_default();
+            Tool::Delegate(vec![format!("/{} {}", field("skill"), field("args"))])
+        }
+        "Agent" | "Task" | "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
+            Tool::Delegate(wire::texts(raw)?)
+        }
+        _ => Tool::Other,
+    })
+}
+
+pub(super) fn render(
+    event: &HookEvent<'_>,
+    Reply { action, notice, replacement }: Reply,
+) -> Output {
+    let decision = |decision, reason| {
+        json!({"hookSpecificOutput": {
+            "hookEventName": BEFORE_TOOL,
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }})
+    };
+    let mut fields = match action {
+        Action::Nothing => json!({}),
+        Action::Ask(question) => decision("ask", question),
+        Action::Deny(reason) => decision("deny", reason),
+        Action::Swallow(text) => {
+            json!({"decision": "block", "reason": text, "hookSpecificOutput": {
+                "hookEventName": "UserPromptSubmit",
+                "suppressOriginalPrompt": true,
+            }})
+        }
+        // Unlike a block, this writes the transcript row that confirms a grant.
+        Action::Answer(text) => json!({"continue": false, "stopReason": text}),
+    };
+    if let Some((replacement, fields)) = replacement.zip(fields.as_object_mut()) {
+        let (event, name, replacement) = match &event.kind {
+            EventKind::Tool(_) => (BEFORE_TOOL, "updatedInput", replacement),
+            // A failed command's output comes as a string, and must go back as an object.
+            EventKind::ToolResult(result) if replacement.is_string() && result.line().is_some() => {
+                (
+                    "PostToolUse",
+                    "updatedToolOutput",
+                    json!({"stdout": replacement, "stderr": "", "interrupted": false}),
+                )
+            }
+            _ => ("PostToolUse", "updatedToolOutput", replacement),
+        };
+        let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
+        own.as_object_mut().map(|own| own.insert(name.into(), replacement));
+    }
+    wire::print(fields, notice)
+}

@@ -1,0 +1,62 @@
+//! Codex's events and replies.
+
+use anyhow::Result;
+use judge::text::join;
+use serde_json::{Value, json};
+
+use super::{DIALECT, patch};
+use crate::clients::{
+    Action, EventKind, HookEvent, Output, Reply, Shell, Tool, ToolResult,
+    wire::{self, CommandInput, Wire, input},
+};
+
+/// The event before a tool runs.
+pub(super) const BEFORE_TOOL: &str = "PreToolUse";
+
+pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
+    let wire = Wire::parse(bytes)?;
+    let kind = match wire.hook_event_name.as_str() {
+        "SessionStart" => EventKind::SessionStart,
+        "UserPromptSubmit" => wire.prompt(),
+        BEFORE_TOOL => EventKind::Tool(match wire.tool()? {
+            ("Bash", raw) => {
+                let CommandInput { command: line } = input(raw)?;
+                Tool::Shell(Shell { line, dialect: DIALECT, input: raw, sandboxed: false })
+            }
+            ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
+            (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
+            _ => Tool::Other,
+        }),
+        // Codex lets no hook replace a tool's output.
+        "PostToolUse" => EventKind::ToolResult(ToolResult {
+            input: wire.tool_input,
+            output: None,
+            replaceable: false,
+        }),
+        "Stop" => EventKind::Stop,
+        _ => EventKind::Other,
+    };
+    wire.into_event(kind, None)
+}
+
+/// The tools for subagents come with or without a namespace before their name.
+fn hands_over(tool: &str) -> bool {
+    ["spawn_agent", "send_input", "send_message", "followup_task", "Agent"]
+        .iter()
+        .any(|name| tool.ends_with(name))
+}
+
+pub(super) fn render(_: &HookEvent<'_>, Reply { action, notice, .. }: Reply) -> Output {
+    let fields = match action {
+        // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
+        Action::Ask(reason) | Action::Deny(reason) => {
+            // A block has no place for a notice but its reason.
+            return Output::Block(join([reason].into_iter().chain(notice), "\n"));
+        }
+        Action::Nothing => Value::Null,
+        Action::Answer(text) | Action::Swallow(text) => {
+            json!({"decision": "block", "reason": text})
+        }
+    };
+    wire::print(fields, notice)
+}

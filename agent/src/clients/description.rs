@@ -1,0 +1,117 @@
+//! All that we know of one client. Each client's folder fills this in once.
+
+use std::path::Path;
+
+use anyhow::Result;
+use judge::shell::Command;
+use serde_json::Value;
+
+use super::{
+    FileEdit, HookEvent, Output, PromptOrigin, Reply,
+    guarded::SettingsFile,
+    history::{PastLine, PastSession},
+    sandbox::SandboxSupport,
+    setup::{
+        Places, SetupPlan, System,
+        hooks::{Hooks, Launch},
+        inspect::Inspection,
+    },
+};
+
+pub(super) struct Description {
+    /// The name in flags, files and records.
+    pub id: &'static str,
+    /// The name in sentences.
+    pub name: &'static str,
+    /// What a user types to start it.
+    pub program: &'static str,
+    pub events: Events,
+    pub transcripts: Transcripts,
+    pub locations: Locations,
+    pub setup: Setup,
+    pub checks: Checks,
+    pub switches: Switches,
+    /// `None` when it has no sandbox with a list of hosts. No value then goes out from it.
+    pub sandbox: Option<SandboxSupport>,
+}
+
+/// How it talks to a hook.
+pub(super) struct Events {
+    /// The events that come before a tool runs. When the hook fails on one, the call is blocked.
+    pub tool_calls: &'static [&'static str],
+    pub parse: fn(&[u8]) -> Result<HookEvent<'_>>,
+    pub render: fn(&HookEvent<'_>, Reply) -> Output,
+    /// Whether it can show a question and tell a typed prompt. If not, consent takes a code.
+    pub can_ask: bool,
+    /// Sends a prompt of our own to the event's session.
+    pub send_prompt: Option<fn(&HookEvent<'_>, prompt: &str) -> Result<()>>,
+}
+
+/// What it keeps of past sessions: files with one JSON object in each row.
+pub(super) struct Transcripts {
+    /// Below the user's folder.
+    pub folder: &'static str,
+    /// How far below that a session's own transcript lies. Deeper ones are those of subagents.
+    pub depth: usize,
+    /// The key under which a transcript names the client's version.
+    pub version_key: &'static str,
+    /// Every row that matters to `lines` holds one of these texts. The others are not parsed.
+    pub signs: &'static [&'static str],
+    /// The shell lines in a row, and none for another client's row. The session is kept from row
+    /// to row, and starts with the file's name as its id.
+    pub lines: fn(row: &Value, &mut PastSession) -> Vec<PastLine>,
+    /// Who sent a prompt when the transcript was `offset` bytes long.
+    pub origin: Option<fn(&Path, offset: u64, prompt: &str) -> PromptOrigin>,
+}
+
+/// Where it keeps its configuration.
+pub(super) struct Locations {
+    /// The name of its folder, in the home folder and in a project.
+    pub folder: &'static str,
+    /// The variable with which a user moves their folder.
+    pub folder_variable: &'static str,
+    /// The file in the user's folder that holds our registration.
+    pub user_file: &'static str,
+    /// The folder of the settings that hold for every user.
+    pub managed_folder: fn(System) -> &'static str,
+    /// The steps from there to the file that holds our registration.
+    pub managed_file: &'static [&'static str],
+}
+
+/// How the hook is registered. Without a `Launch`, the registration is taken out.
+pub(super) struct Setup {
+    /// The hooks that a whole registration has.
+    pub hooks: fn(&Launch) -> Result<Hooks>,
+    pub for_user: fn(&Places, user_dir: &Path, Option<&Launch>) -> Result<SetupPlan>,
+    pub managed: fn(&Places, Option<&Launch>, only_managed: Option<bool>) -> Result<SetupPlan>,
+    /// What is left for the user to do after `install`.
+    pub user_advice: Option<&'static str>,
+    /// The same for an administrator, after `install --managed`.
+    pub managed_advice: Option<&'static str>,
+}
+
+/// Major, minor and patch.
+pub(super) type Version = [u32; 3];
+
+/// What `doctor` looks at.
+pub(super) struct Checks {
+    /// What holds for every user of the machine.
+    pub machine: fn(&Places) -> Inspection,
+    /// What one user's configuration, and that of the project in `cwd`, add to that.
+    pub user: fn(&Places, cwd: Option<&Path>) -> Inspection,
+    /// The newest version known to run a command when the hook fails.
+    pub too_old: Version,
+    /// The version that we test.
+    pub tested: Version,
+}
+
+/// The ways in which an agent could switch our hook off, which the guard watches.
+pub(super) struct Switches {
+    /// Further names of its program, such as that of its package.
+    pub other_programs: &'static [&'static str],
+    pub files: &'static [SettingsFile],
+    /// Whether these arguments switch hooks off, for good or for the session that they start.
+    pub sheds_hooks: fn(&[&str]) -> bool,
+    /// The edits that a command makes, if it is a tool that the client puts on its agent's PATH.
+    pub shell_edits: Option<fn(&Command) -> Vec<FileEdit>>,
+}

@@ -1,0 +1,38 @@
+//! The managed settings as the library offers them, with a public field for each client.
+
+use anyhow::Result;
+
+use super::{
+    claude_code, codex,
+    setup::{System, hooks::Launch},
+};
+
+/// What `maisecrets install --managed` writes, for a company that ships it by other means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ManagedSettings {
+    /// Claude Code's managed settings.
+    pub claude_code: serde_json::Value,
+    /// The drop-in that holds them, and nothing else.
+    pub claude_code_file: String,
+    /// The folder of the plugin that they name.
+    pub claude_code_plugin: String,
+    /// Codex's requirements, as TOML. Ours are the lines from `# BEGIN maisecrets` to
+    /// `# END maisecrets`, and those that end in `# added by maisecrets`.
+    pub codex: String,
+    /// The file that holds them, beside the company's own.
+    pub codex_file: String,
+}
+
+/// The managed settings of both clients on a system that has `maisecrets` at the path `binary`.
+pub fn managed_settings(system: System, binary: &str) -> Result<ManagedSettings> {
+    let launch = Launch { system, binary: binary.into(), user_dir: None, machine_dir: None };
+    let plugin = claude_code::register::managed_plugin(system);
+    Ok(ManagedSettings {
+        claude_code: claude_code::register::drop_in(&launch, &plugin, false)?,
+        claude_code_file: system.managed_file(claude_code::CLIENT),
+        claude_code_plugin: plugin,
+        codex: codex::register::requirements_alone(&launch)?,
+        codex_file: system.managed_file(codex::CLIENT),
+    })
+}

@@ -1,0 +1,38 @@
+//! A client's sandbox with a list of hosts, which the route for values needs.
+
+use std::path::Path;
+
+use super::setup::Places;
+
+/// What a client's settings say about its sandbox. An error says why not, in words for the user.
+pub(crate) trait Sandbox {
+    /// Whether it is on, and lists any host.
+    fn ready(&self) -> Result<(), String>;
+
+    /// Whether a line that pipes printf into ssh will run in it.
+    fn holds(&self, line: &str) -> Result<(), String>;
+
+    /// Whether it lets a connection through to this host.
+    fn allows(&self, name: &str, port: u16) -> Result<(), String>;
+}
+
+type Load = fn(&Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Box<dyn Sandbox>;
+
+/// The part of a client's description that the route for values uses.
+#[cfg_attr(not(unix), expect(dead_code, reason = "values go out only on Unix"))]
+pub(crate) struct SandboxSupport {
+    /// Reads the settings that apply to a session.
+    pub load: Load,
+    /// Whether our environment says that we run in it.
+    pub is_announced: fn() -> bool,
+    /// Whether a transcript's row is the result of a tool call, which a No has too.
+    pub is_result_of: fn(row: &[u8], call: &str) -> bool,
+    /// How to turn it on for a server.
+    pub how_to_enable: &'static str,
+    /// Which tool calls run in it, as the reason to refuse the others.
+    pub which_calls: &'static str,
+    /// The settings that decide whether a command runs in it.
+    pub deciding_settings: &'static str,
+    /// The setting that lets it read a file.
+    pub reading_setting: &'static str,
+}
