@@ -14,7 +14,7 @@ PACKAGES=(
     build-essential ca-certificates curl git
     ansible-core jq libplist-utils procps python3-apt python3-jsonschema strace
     bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
-    openssl python3 shellcheck
+    openssl python3 rsync shellcheck
     fish lintian man-db msitools rpm systemd wixl zsh
 )
 

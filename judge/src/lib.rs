@@ -13,6 +13,7 @@ mod intent;
 pub mod options;
 mod outcome;
 pub mod paths;
+pub mod programs;
 pub mod question;
 pub mod shell;
 pub mod ssh;

@@ -224,6 +224,12 @@ pub trait Roles<R: Copy + PartialEq + 'static> {
     }
 }
 
+impl<R: Copy + PartialEq + 'static> Roles<R> for Vec<Given<R>> {
+    fn given(&self) -> &[Given<R>] {
+        self
+    }
+}
+
 impl<R: Copy + PartialEq + 'static> Roles<R> for Parsed<R> {
     fn given(&self) -> &[Given<R>] {
         &self.options

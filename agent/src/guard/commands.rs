@@ -2,34 +2,57 @@
 
 use std::path::Path;
 
-use judge::Guarded;
+use judge::{
+    Guarded,
+    consent::sentence,
+    options::{Grammar, Roles, flags, valued},
+    programs,
+    shell::{Arg, Command, Reading, program_name},
+    ssh::InlineCode,
+};
 
 use super::{asks, hands_over};
 use crate::{
     clients::guarded,
-    sys::{Disk, dirs::Dirs},
-};
-use judge::{
-    consent::sentence,
-    shell::{
-        Arg, Command, Reading,
-        options::{self, has},
-        program_name,
-    },
-    ssh,
+    sys::{Disk, dirs::Dirs, files},
 };
 
 const CHANGES_US: &str = "it changes the settings or state of maisecrets";
-const PACKAGE_MANAGERS: &str = "apt apt-get brew cargo dnf dpkg rpm yum";
+const PACKAGE_MANAGERS: &[&str] = &["apt", "apt-get", "brew", "cargo", "dnf", "dpkg", "rpm", "yum"];
 /// Programs that type text, now or later. `stuff` is screen's.
-const TYPISTS: &str = "tmux stuff zellij wezterm kitty kitten xdotool osascript expect at batch crontab launchctl schtasks";
+const TYPISTS: &[&str] = &[
+    "tmux", "stuff", "zellij", "wezterm", "kitty", "kitten", "xdotool", "osascript", "expect",
+    "at", "batch", "crontab", "launchctl", "schtasks",
+];
+
+const REMOVES: &[&str] =
+    &["uninstall", "remove", "purge", "--remove", "--purge", "--erase", "-r", "-e", "-P"];
+/// Our commands that can change something.
+const CHANGING: &[&str] = &["settings", "install", "uninstall", "policy", "value", "hook"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OurOption {
+    Help,
+    UserDir,
+    Other,
+}
+
+const OUR_OPTIONS: Grammar<'_, OurOption> = Grammar::exact(&[
+    flags(OurOption::Help, &["-h", "--help"]),
+    valued(OurOption::UserDir, &["--user-dir"]),
+    valued(OurOption::Other, &["--machine-dir", "--client", "--ttl", "--trust"]),
+]);
 
 pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {
     let program = command.program();
     // A program that we do not know may run the rest of its arguments.
-    let reach = if ssh::is_inert(&program) && !command.redefined { 1 } else { command.args.len() };
+    let reach = if programs::find(&program).may_run_arguments() || command.redefined {
+        command.args.len()
+    } else {
+        1
+    };
     let names = || command.args.iter().take(reach).map(|arg| program_name(&arg.text));
-    if has(TYPISTS, &program) || names().any(|name| guarded::is_client(&name)) {
+    if TYPISTS.contains(&&*program) || names().any(|name| guarded::is_client(&name)) {
         let said = command.args.iter().map(Arg::likely).collect::<Vec<_>>().join(" ");
         if sentence::loosens(&said) || sentence::loosens(command.stdin.loaded(&Disk).source()) {
             return Some(hands_over(command.shown()));
@@ -38,12 +61,12 @@ pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {
             return Some(asks(command.shown(), "it switches a client's hooks off"));
         }
     }
-    let has_word = |cell| command.arguments().iter().any(|arg| has(cell, &arg.text));
-    let uninstalls = has(PACKAGE_MANAGERS, &program)
-        && has_word("maisecrets")
-        && has_word("uninstall remove purge --remove --purge --erase -r -e -P");
-    let runs_us = |code: String| holds_command(&code) && ssh::starts_process(&program, &code);
-    if uninstalls || ssh::inline_code(&program, command).is_some_and(runs_us) {
+    let has_word =
+        |words: &[&str]| command.arguments().iter().any(|arg| words.contains(&&*arg.text));
+    let uninstalls =
+        PACKAGE_MANAGERS.contains(&&*program) && has_word(&["maisecrets"]) && has_word(REMOVES);
+    let runs_us = |code: InlineCode| holds_command(&code.text) && code.starts_process();
+    if uninstalls || InlineCode::of(command).is_some_and(runs_us) {
         return Some(asks(command.shown(), CHANGES_US));
     }
     let ours = names().position(|name| name == "maisecrets")?;
@@ -52,18 +75,17 @@ pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {
 }
 
 fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {
-    let parsed = options::permuted(args, "--user-dir --machine-dir --client --ttl --trust");
+    let parsed = OUR_OPTIONS.permuted(args);
     let elsewhere = |folder: &Arg| {
         folder.path().is_some_and(|path| {
-            Path::new(path).is_absolute()
-                && crate::sys::files::real(Path::new(path)) != crate::sys::files::real(&dirs.user)
+            Path::new(path).is_absolute() && files::real(Path::new(path)) != files::real(&dirs.user)
         })
     };
-    let is_ours = !parsed.values("--user-dir").last().is_some_and(elsewhere);
+    let is_ours = !parsed.values(OurOption::UserDir).next_back().is_some_and(elsewhere);
     let words: Vec<_> = parsed.operands.iter().map(|arg| arg.text.as_str()).collect();
     let is_built = parsed.operands.iter().any(|arg| !arg.is_literal());
     match words.as_slice() {
-        _ if parsed.has("-h --help") => false,
+        _ if parsed.has(OurOption::Help) => false,
         // Without arguments it acts as the hook of an old client.
         [] => is_program && args.is_empty(),
         ["settings", "ssh_host_groups", name] => {
@@ -74,7 +96,7 @@ fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {
         [verb, ..] => {
             is_program
                 && is_built
-                && (has("settings value", verb)
+                && (matches!(*verb, "settings" | "value")
                     || !parsed.operands.first().is_some_and(|verb| verb.is_literal()))
         }
     }
@@ -103,6 +125,6 @@ fn holds_command(text: &str) -> bool {
         let words =
             rest.trim_start_matches([')', '"', '\'']).strip_prefix([' ', ',']).unwrap_or_default();
         let verb = words.split([' ', '"', '\'', ',', '[']).find(|word| !word.is_empty());
-        verb.is_some_and(|verb| has("settings install uninstall policy value hook", verb.trim()))
+        verb.is_some_and(|verb| CHANGING.contains(&verb.trim()))
     })
 }

@@ -1,33 +1,25 @@
 //! The files that a command may change.
 
-use super::targets::Reach;
-use crate::clients::guarded::is_settings_folder;
 use judge::{
-    shell::{
-        Arg, Command, Stream,
-        options::{self, has},
-    },
-    ssh,
+    options::{Parsed, Roles},
+    programs::{self, FileOption, Writes},
+    shell::{Arg, Command, Stream},
+    ssh::InlineCode,
 };
 
-/// Programs that change their operands, and how much of each.
-const WRITERS: [(&str, Reach); 2] = [
-    ("rm rmdir unlink shred trash", Reach::Tree),
-    ("truncate sd ln link sponge patch vi vim nvim nano ed ex emacs sudoedit", Reach::File),
-];
-/// Programs that we know not to run their arguments, but that change a file which they name.
-const MAY_WRITE: &str = "chmod chown chgrp gzip gunzip bzip2";
-/// Further programs that only read the files which they name.
-const READERS: &str = "awk ssh scp sftp du hexdump jsonlint";
-/// Options that name where a program writes.
-const OUTPUTS: [(&str, &str); 4] = [
-    ("curl wget sort", "-o -O --output --output-document"),
-    ("tar", "-C --directory"),
-    ("unzip", "-d"),
-    ("mv", "-t --target-directory"),
-];
+use super::targets::Reach;
+use crate::clients::guarded::is_settings_folder;
+
 /// In inline code, these show that a file is changed.
-const CHANGING: &str = "write dump( unlink remove rename replace rmtree rmsync append copy move( 'w' \"w\" 'a' \"a\" '>";
+const CHANGING: &[&str] = &[
+    "write", "dump(", "unlink", "remove", "rename", "replace", "rmtree", "rmsync", "append",
+    "copy", "move(", "'w'", "\"w\"", "'a'", "\"a\"", "'>",
+];
+/// Among find's arguments, these change or remove what it finds.
+const FIND_CHANGES: &[&str] = &["-delete", "rm", "mv", "truncate", "-i", "-pi"];
+const GIT_CHANGES: &[&str] = &["rm", "mv", "checkout", "restore"];
+/// These leave a file readable to its owner and writable to nobody else.
+const TIGHT_MODES: &[&str] = &["400", "600", "644", "700", "755", "go-rwx", "go-w"];
 const MAX_TOUCHES: usize = 1024;
 
 #[derive(Debug)]
@@ -51,137 +43,146 @@ pub(super) enum Effect {
 }
 
 pub(super) fn touches(command: &Command) -> Vec<Touch> {
-    let touch = |arg: &Arg, reach, effect: &Effect| Touch {
-        path: arg.likely().into(),
-        shown: arg.text.clone(),
+    let mut touches = Vec::new();
+    for write in command.writes.iter().filter(|write| !write.target.text.starts_with("/dev/")) {
+        let effect = Effect::Content { content: write.content.clone(), append: write.append };
+        touches.extend(each([&write.target], Reach::File, &effect));
+    }
+    let facts = programs::find(&command.program());
+    if facts.writes != Writes::Nothing {
+        let args: Vec<_> = command.arguments().iter().flat_map(Arg::spellings).collect();
+        touches.extend(by_program(facts.writes, &facts.file_options.permuted(&args), command));
+    }
+    touches
+}
+
+fn each<'a>(paths: impl IntoIterator<Item = &'a Arg>, reach: Reach, effect: &Effect) -> Vec<Touch> {
+    let touch = |path: &Arg| Touch {
+        path: path.likely().into(),
+        shown: path.text.clone(),
         reach,
         effect: effect.clone(),
     };
-    let written = command.writes.iter().filter(|write| !write.target.text.starts_with("/dev/"));
-    let mut touches: Vec<_> = written
-        .map(|write| {
-            touch(
-                &write.target,
-                Reach::File,
-                &Effect::Content { content: write.content.clone(), append: write.append },
-            )
-        })
-        .collect();
-    let spelt: Vec<_> = command.arguments().iter().flat_map(Arg::spellings).collect();
-    let (program, args) = (command.program(), spelt.as_slice());
-    let outputs =
-        OUTPUTS.iter().find(|(names, _)| has(names, &program)).map_or("", |(_, options)| options);
-    let parsed = options::permuted(args, outputs);
+    paths.into_iter().take(MAX_TOUCHES).map(touch).collect()
+}
+
+/// What the program itself changes, as the table of programs tells it.
+fn by_program(writes: Writes, parsed: &Parsed<FileOption>, command: &Command) -> Vec<Touch> {
     let operands = parsed.operands.as_slice();
-    let mut add = |args: &[&Arg], reach, effect| {
-        touches.extend(args.iter().take(MAX_TOUCHES).map(|arg| touch(arg, reach, &effect)))
-    };
-    let in_place = parsed.has("-i --in-place --inplace");
-    match program.as_str() {
-        name if let Some((_, reach)) = WRITERS.iter().find(|(names, _)| has(names, name)) => {
-            let effect = match name {
-                "sponge" => {
-                    Effect::Content { content: command.stdin.clone(), append: parsed.has("-a") }
-                }
-                _ if *reach == Reach::Tree => Effect::Remove,
-                _ => Effect::Unknown,
-            };
-            let descends = name == "trash" || parsed.has("-r -R --recursive");
-            add(
-                operands,
-                if *reach == Reach::Tree && !descends { Reach::Entry } else { *reach },
-                effect,
-            );
+    let first = operands.first().map_or("", |operand| &operand.text);
+    let has_word =
+        |words: &[&str]| command.arguments().iter().any(|arg| words.contains(&&*arg.text));
+    let unknown = |reach| each(operands, reach, &Effect::Unknown);
+    match writes {
+        Writes::Operands => unknown(Reach::File),
+        Writes::Operand(place) => each(operands.get(place), Reach::File, &Effect::Unknown),
+        Writes::Input => {
+            let (content, append) = (command.stdin.clone(), parsed.has(FileOption::Append));
+            each(operands, Reach::File, &Effect::Content { content, append })
         }
-        "mv" if parsed.has(outputs) => add(operands, Reach::Tree, Effect::Remove),
-        "mv" => add(
-            operands.split_last().map_or(&[], |(_, sources)| sources),
-            Reach::Tree,
-            Effect::Remove,
-        ),
-        "sed" | "gsed" | "perl" | "ruby" | "yq" | "awk" | "gawk" if in_place => {
-            add(operands, Reach::File, Effect::Edit(Arg::join(&command.args)))
+        Writes::InPlace | Writes::ByCode if parsed.has(FileOption::InPlace) => {
+            each(operands, Reach::File, &Effect::Edit(Arg::join(&command.args)))
         }
-        "tar"
-            if !parsed.has("-x --extract")
-                && !operands.first().is_some_and(|mode| mode.text.starts_with('x')) => {}
-        _ if !outputs.is_empty() => {
-            for output in parsed.values(outputs) {
-                add(&[output], filling(output), Effect::Unknown);
-            }
+        Writes::ByCode => by_code(operands, command),
+        Writes::Output => outputs(parsed),
+        Writes::Extracted if parsed.has(FileOption::Extract) || first.starts_with('x') => {
+            outputs(parsed)
         }
-        "scp" | "rsync" | "cp" => {
-            let Some((target, sources)) = operands.split_last() else { return touches };
-            let names = sources
-                .iter()
-                .filter_map(|source| source.likely().rsplit(['/', ':']).next())
-                .filter(|name| !matches!(*name, "" | "." | "*"));
-            let inside: Vec<_> =
-                names.map(|name| Arg::literal(format!("{}/{name}", target.likely()))).collect();
-            // What `cp` does to a single file is among the command's writes.
-            if program != "cp" {
-                add(&[target], Reach::File, Effect::Unknown);
-            }
-            if inside.len() < sources.len() {
-                add(&[target], filling(target), Effect::Unknown);
-            }
-            if program != "cp" || parsed.has("-r -R -a --recursive --archive") {
-                add(&inside.iter().collect::<Vec<_>>(), Reach::Tree, Effect::Unknown);
-            }
+        Writes::Removes if !parsed.has(FileOption::Recursive) => {
+            each(operands, Reach::Entry, &Effect::Remove)
         }
-        "dd" => add(
-            &args
-                .iter()
-                .filter(|arg| arg.text.starts_with("of="))
-                .map(|arg| arg.after(3))
-                .collect::<Vec<_>>()
-                .iter()
-                .collect::<Vec<_>>(),
-            Reach::File,
-            Effect::Unknown,
-        ),
-        "find" if args.iter().any(|arg| has("-delete rm mv truncate -i -pi", &arg.text)) => {
-            add(operands.get(..1).unwrap_or_default(), Reach::File, Effect::Remove)
+        Writes::Removes | Writes::RemovesTrees => each(operands, Reach::Tree, &Effect::Remove),
+        Writes::Moves => each(source_and_target(parsed).0, Reach::Tree, &Effect::Remove),
+        Writes::Copies | Writes::Transfers => copies(writes, parsed),
+        Writes::Mode if !TIGHT_MODES.contains(&first.trim_start_matches('0')) => {
+            unknown(Reach::Named)
         }
-        "git" if parsed.has("--staged --cached") && !parsed.has("--worktree -W") => {}
-        "git" if operands.first().is_some_and(|verb| has("rm mv checkout restore", &verb.text)) => {
-            add(operands, Reach::Named, Effect::Unknown)
+        Writes::OutputOperand => {
+            let files = operands.iter().filter(|operand| operand.text.starts_with("of="));
+            let files: Vec<_> = files.map(|operand| operand.after("of=".len())).collect();
+            each(&files, Reach::File, &Effect::Unknown)
         }
-        // Tightening a file's mode changes nothing that it says.
-        "chmod"
-            if operands.first().is_some_and(|mode| {
-                has("400 600 644 700 755 go-rwx go-w", mode.text.trim_start_matches('0'))
-            }) => {}
-        name if has(MAY_WRITE, name) => add(operands, Reach::Named, Effect::Unknown),
-        name if ssh::is_inert(name) || has(READERS, name) => {}
-        name => match ssh::inline_code(name, command) {
-            Some(code)
-                if CHANGING.split(' ').any(|sign| code.to_ascii_lowercase().contains(sign)) =>
-            {
-                let joined =
-                    code.replace(' ', "").replace('"', "'").replace("','", "/").replace("'/'", "/");
-                let both = format!("{code}\n{joined}");
-                let quoted = both
-                    .split(['\'', '"', '`', '}'])
-                    .filter(|text| text.contains('/') && !text.contains('\n'))
-                    .take(MAX_TOUCHES);
-                // Code often joins the home folder to a path such as `.ssh/config` by itself.
-                let in_home =
-                    |path: &str| Arg::literal(format!("~/{}", path.trim_start_matches(['~', '/'])));
-                let named: Vec<_> =
-                    quoted.flat_map(|path| [Arg::literal(path), in_home(path)]).collect();
-                add(
-                    &named.iter().chain(operands.iter().copied()).collect::<Vec<_>>(),
-                    Reach::Named,
-                    Effect::Edit(code.clone()),
-                );
-            }
-            Some(_) => {}
-            None if args.iter().any(|arg| arg.text == "json.tool") && operands.len() < 3 => {}
-            None => add(operands, Reach::Named, Effect::Unknown),
-        },
+        Writes::Found if has_word(FIND_CHANGES) => {
+            each(operands.first(), Reach::File, &Effect::Remove)
+        }
+        Writes::WorkTree
+            if GIT_CHANGES.contains(&first)
+                && (!parsed.has(FileOption::IndexOnly) || parsed.has(FileOption::WorkTree)) =>
+        {
+            unknown(Reach::Named)
+        }
+        Writes::Unknown => unknown(Reach::Named),
+        Writes::Nothing
+        | Writes::InPlace
+        | Writes::Extracted
+        | Writes::Mode
+        | Writes::Found
+        | Writes::WorkTree => Vec::new(),
+    }
+}
+
+fn outputs(parsed: &Parsed<FileOption>) -> Vec<Touch> {
+    let touches = |output| each([output], filling(output), &Effect::Unknown);
+    parsed.values(FileOption::Output).flat_map(touches).collect()
+}
+
+fn source_and_target(parsed: &Parsed<FileOption>) -> (&[Arg], Option<&Arg>) {
+    match (parsed.values(FileOption::TargetFolder).next(), parsed.operands.split_last()) {
+        (None, Some((target, sources))) => (sources, Some(target)),
+        (target, _) => (&parsed.operands, target),
+    }
+}
+
+/// What a local copy does to a single file is among the command's writes already.
+fn copies(writes: Writes, parsed: &Parsed<FileOption>) -> Vec<Touch> {
+    let (sources, Some(target)) = source_and_target(parsed) else { return Vec::new() };
+    let mut inside = Vec::new();
+    for source in sources {
+        let name = source.likely().rsplit(['/', ':']).next().unwrap_or_default();
+        if !matches!(name, "" | "." | "*") {
+            inside.push(Arg::literal(format!("{}/{name}", target.likely())));
+        }
+    }
+    let mut touches = Vec::new();
+    if writes == Writes::Transfers {
+        touches.extend(each([target], Reach::File, &Effect::Unknown));
+    }
+    if inside.len() < sources.len() {
+        touches.extend(each([target], filling(target), &Effect::Unknown));
+    }
+    if writes == Writes::Transfers || parsed.has(FileOption::Recursive) {
+        touches.extend(each(&inside, Reach::Tree, &Effect::Unknown));
     }
     touches
+}
+
+/// An interpreter changes the paths in its inline code, and a script perhaps its operands.
+fn by_code(operands: &[Arg], command: &Command) -> Vec<Touch> {
+    let Some(InlineCode { text: code, .. }) = InlineCode::of(command) else {
+        // Python's own formatter writes only to a second file.
+        let shows = matches!(operands, [module, _] if module.text == "json.tool");
+        return if shows { Vec::new() } else { each(operands, Reach::Named, &Effect::Unknown) };
+    };
+    let lower = code.to_ascii_lowercase();
+    if !CHANGING.iter().any(|sign| lower.contains(sign)) {
+        return Vec::new();
+    }
+    each(paths_in(&code).iter().chain(operands), Reach::Named, &Effect::Edit(code.clone()))
+}
+
+/// The quoted paths in code of any language, also those that it joins from parts.
+fn paths_in(code: &str) -> Vec<Arg> {
+    let joined = code.replace(' ', "").replace('"', "'").replace("','", "/").replace("'/'", "/");
+    let both = format!("{code}\n{joined}");
+    let quoted =
+        both.split(['\'', '"', '`', '}']).filter(|text| text.contains('/') && !text.contains('\n'));
+    let mut paths = Vec::new();
+    for path in quoted.take(MAX_TOUCHES) {
+        // Code often joins the home folder to a path such as `.ssh/config` by itself.
+        let in_home = format!("~/{}", path.trim_start_matches(['~', '/']));
+        paths.extend([Arg::literal(path), Arg::literal(in_home)]);
+    }
+    paths
 }
 
 /// Unknown files that go into one of these folders likely hold its configuration.

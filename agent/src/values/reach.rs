@@ -63,8 +63,7 @@ impl<'a> PrivateFolders<'a> {
         reading.blind.iter().any(|blind| in_text(&blind.source))
             || reading.commands.iter().take(MAX_PATHS).any(|command| {
                 self.command(command)
-                    || ssh::inline_code(&command.program(), command)
-                        .is_some_and(|code| in_text(&code))
+                    || ssh::InlineCode::of(command).is_some_and(|code| in_text(&code.text))
             })
     }
 

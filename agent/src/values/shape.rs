@@ -4,15 +4,11 @@ use policy_schema::Host;
 
 use super::{Placeholder, remote};
 use judge::{
-    shell::{self, Arg, Plain, options::has},
+    shell::{self, Arg, Plain},
     ssh::Login,
 };
 
 pub(crate) const ACCEPTED_FORM: &str = "printf '%s' ⟦PLACEHOLDER⟧ | ssh HOST 'grep -F -f - FILE'";
-
-/// Options that would lose the value on its way, or have a terminal echo it.
-const BARRED_OPTIONS: &str = "-n -t -e -S";
-const BARRED_KEYS: &str = "stdinnull requesttty escapechar";
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Shape {
@@ -55,20 +51,10 @@ pub(super) fn of(line: &str) -> Result<Shape, String> {
         .plain_host()
         .map_err(|why| format!("the call must do no more than log in: {why}"))?
         .clone();
-    let mut keys = Vec::new();
-    for option in &login.options {
-        let setting = option
-            .value
-            .as_ref()
-            .filter(|_| option.is("-o"))
-            .map_or("", |setting| setting.text.trim_start());
-        let key = setting.split(['=', ' ', '\t']).next().unwrap_or(setting);
-        if option.is(BARRED_OPTIONS) || has(BARRED_KEYS, &key.to_ascii_lowercase()) {
-            let name = if key.is_empty() { &option.name } else { key };
-            return Err(format!("with {name} the value would not arrive as it is"));
-        }
-        keys.push(key.to_ascii_lowercase());
+    if let Some(name) = login.alters_input() {
+        return Err(format!("with {name} the value would not arrive as it is"));
     }
+    let keys = login.keys().map(str::to_ascii_lowercase).collect();
     remote::takes_data(&Arg::join(login.remote))?;
     Ok(Shape {
         placeholder,

@@ -1,48 +1,89 @@
 //! Programs that start commands in ways of their own.
 
-use super::{
-    Arg,
-    launch::Run,
-    options::{self, has},
-    walk::Walker,
-    wrappers::LAUNCHER,
+use super::{Arg, launch::Run, walk::Walker};
+use crate::{
+    options::{Grammar, NO_OPTIONS, Roles, flags, joined, valued},
+    programs::{self, LAUNCHER, Launcher, Runs},
 };
 
-const XARGS_VALUED: &str = "-a -d -E -I -J -L -n -P -R -s -S -e? -i? -l? --arg-file --delimiter \
-    --max-args --max-procs --max-chars --process-slot-var";
-/// Launchers whose grammar we do not follow.
-const RUNS_SOME_ARGUMENT: &str = "at batch concurrently devbox entr env-cmd hyperfine nix-shell nodemon parallel retry sops watchexec";
-const LISTS_FILES: &str = "find fd ls git locate grep rg";
-const TMUX_RUNS: &str = "new new-session neww new-window splitw split-window respawnp respawn-pane \
-    respawnw respawn-window run run-shell if if-shell popup display-popup pipep pipe-pane send \
-    send-keys setb set-buffer";
-const TMUX_VALUED: &str = "-s -t -n -c -e -F -x -y -w -N -T";
-const TMUX_ENTER: &str = "Enter C-m C-j KPEnter";
+/// What a launcher's option gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Gives {
+    /// The text that stands for each item.
+    Marker,
+    Code,
+    /// One of git's settings.
+    Setting,
+    Other,
+}
+
+const XARGS: Grammar<'_, Gives> = Grammar::getopt(&[
+    valued(Gives::Marker, &["-I", "-J"]),
+    joined(Gives::Marker, &["-i", "--replace"]),
+    valued(
+        Gives::Other,
+        &[
+            "-a", "-d", "-E", "-L", "-n", "-P", "-R", "-s", "-S", "--arg-file", "--delimiter",
+            "--max-args", "--max-procs", "--max-chars", "--process-slot-var",
+        ],
+    ),
+    joined(Gives::Other, &["-e", "-l", "--eof", "--max-lines"]),
+]);
+const TMUX: Grammar<'_, Gives> = Grammar::exact(&[
+    valued(Gives::Code, &["-c"]),
+    valued(Gives::Other, &["-f", "-L", "-S", "-T"]),
+]);
+const TMUX_COMMAND: Grammar<'_, Gives> = Grammar::exact(&[valued(
+    Gives::Other,
+    &["-s", "-t", "-n", "-c", "-e", "-F", "-x", "-y", "-w", "-N", "-T"],
+)]);
+const GIT: Grammar<'_, Gives> = Grammar::exact(&[
+    valued(Gives::Setting, &["-c"]),
+    valued(Gives::Other, &["-C", "--git-dir", "--work-tree", "--namespace"]),
+]);
+const GIT_COMMAND: Grammar<'_, Gives> = Grammar::getopt(&[
+    valued(
+        Gives::Code,
+        &[
+            "-x", "--exec", "--extcmd", "--tree-filter", "--index-filter", "--env-filter",
+            "--msg-filter", "--commit-filter",
+        ],
+    ),
+    flags(Gives::Other, &["--edit-todo", "--empty", "--interactive", "--merge"]),
+]);
+
+const LISTS_FILES: &[&str] = &["find", "fd", "ls", "git", "locate", "grep", "rg"];
+const TMUX_RUNS: &[&str] = &[
+    "new", "new-session", "neww", "new-window", "splitw", "split-window", "respawnp",
+    "respawn-pane", "respawnw", "respawn-window", "run", "run-shell", "if", "if-shell", "popup",
+    "display-popup", "pipep", "pipe-pane", "send", "send-keys", "setb", "set-buffer",
+];
+const TMUX_ENTER: &[&str] = &["Enter", "C-m", "C-j", "KPEnter"];
+const GIT_RUNS_SETTINGS: &[&str] = &["core.pager", "core.editor", "sequence.editor"];
 
 impl Walker<'_> {
     pub(super) fn launch(&mut self, program: &str, args: &[Arg]) {
-        match program {
-            "xargs" | "gxargs" => self.child(|this| this.xargs(args)),
-            "find" | "gfind" => self.child(|this| this.find(args, "-exec -execdir -ok -okdir")),
-            "fd" | "fdfind" => self.child(|this| this.find(args, "-x -X --exec --exec-batch")),
-            "tmux" => self.child(|this| this.doubting(LAUNCHER, |this| this.tmux(args))),
-            "git" => self.child(|this| this.doubting(LAUNCHER, |this| this.git(args))),
-            _ if has(RUNS_SOME_ARGUMENT, program) => {
-                self.child(|this| this.doubting(LAUNCHER, |this| this.scripts_among(args)))
+        let doubted = match programs::find(program).runs {
+            Runs::Launcher(Launcher::Xargs) => return self.child(|this| this.xargs(args)),
+            Runs::Launcher(Launcher::Find) => {
+                return self.child(|this| this.find(args, &["-exec", "-execdir", "-ok", "-okdir"]));
             }
-            "nix" => {
-                let command = args
-                    .split(|arg| has("-c --command", &arg.text))
-                    .next()
-                    .and_then(|before| args.get(before.len() + 1..));
-                self.child(|this| {
-                    this.doubting(LAUNCHER, |this| {
-                        this.nested(|this| this.run(command.unwrap_or_default(), &Run::default()))
-                    })
-                });
+            Runs::Launcher(Launcher::Fd) => {
+                return self.child(|this| this.find(args, &["-x", "-X", "--exec", "--exec-batch"]));
             }
-            _ => {}
-        }
+            Runs::Launcher(Launcher::Tmux) => Self::tmux,
+            Runs::Launcher(Launcher::Git) => Self::git,
+            Runs::Launcher(Launcher::Nix) => Self::nix,
+            Runs::SomeArgument | Runs::AllText => Self::scripts_among,
+            _ => return,
+        };
+        self.child(|this| this.doubting(LAUNCHER, |this| doubted(this, args)));
+    }
+
+    fn nix(&mut self, args: &[Arg]) {
+        let option = args.iter().position(|arg| arg.text == "-c" || arg.text == "--command");
+        let command = option.and_then(|at| args.get(at + 1..)).unwrap_or_default();
+        self.nested(|this| this.run(command, &Run::default()));
     }
 
     fn scripts_among(&mut self, args: &[Arg]) {
@@ -57,18 +98,21 @@ impl Walker<'_> {
     }
 
     fn xargs(&mut self, args: &[Arg]) {
-        let (options, command, _) = options::leading(args, XARGS_VALUED);
-        let marker = options.iter().rfind(|option| option.is("-I -J -i --replace"));
+        let given = XARGS.leading(args);
+        let command = given.rest;
+        let marker = given.options.iter().rfind(|option| option.role == Some(Gives::Marker));
         let marker = marker.map(|option| option.value.as_ref().map_or("{}", |value| &value.text));
         let input = std::mem::take(&mut self.scope.stdin);
         let unsure = !input
             .source()
             .lines()
-            .any(|line| has(LISTS_FILES, line.split(' ').next().unwrap_or(line)));
+            .any(|line| LISTS_FILES.contains(&line.split(' ').next().unwrap_or(line)));
         let mut command = with_items(command, marker.unwrap_or_default(), unsure);
         // An item may be the program or its code, as in `xargs -I{} sh -c {}` and `xargs env`.
         let is_code = |arg: &Arg| {
-            has(super::launch::SHELLS, &arg.text) || super::wrappers::find(&arg.text, "").is_some()
+            let name = super::program_name(&arg.text);
+            matches!(programs::find(&name).runs, Runs::Shell { .. })
+                || programs::wrapper(&name, "").is_some()
         };
         if command.first().is_some_and(|first| !first.is_literal() || is_code(first)) {
             let source = input.loaded(self.context.files);
@@ -85,9 +129,9 @@ impl Walker<'_> {
         self.nested(|this| this.run(&command, &Run::default()));
     }
 
-    fn find(&mut self, args: &[Arg], actions: &str) {
+    fn find(&mut self, args: &[Arg], actions: &[&str]) {
         let mut rest = args;
-        while let Some(at) = rest.iter().position(|arg| has(actions, &arg.text)) {
+        while let Some(at) = rest.iter().position(|arg| actions.contains(&arg.text.as_str())) {
             let (_, after) = rest.split_at(at + 1);
             let ends = |(at, arg): (usize, &Arg)| {
                 arg.text == ";"
@@ -103,18 +147,18 @@ impl Walker<'_> {
     }
 
     fn tmux(&mut self, args: &[Arg]) {
-        let (options, commands, _) = options::leading(args, "-c -f -L -S -T");
-        for option in options.iter().filter(|option| option.is("-c")) {
-            self.joined(option.value.as_slice());
+        let given = TMUX.leading(args);
+        for code in given.values(Gives::Code) {
+            self.joined(std::slice::from_ref(code));
         }
-        for command in commands.split(|arg| arg.text == ";") {
+        for command in given.rest.split(|arg| arg.text == ";") {
             let Some((verb, args)) =
-                command.split_first().filter(|(verb, _)| has(TMUX_RUNS, &verb.text))
+                command.split_first().filter(|(verb, _)| TMUX_RUNS.contains(&verb.text.as_str()))
             else {
                 continue;
             };
-            let (_, operands, _) = options::leading(args, TMUX_VALUED);
-            for typed in operands.split(|arg| has(TMUX_ENTER, &arg.text)) {
+            let operands = TMUX_COMMAND.leading(args).rest;
+            for typed in operands.split(|arg| TMUX_ENTER.contains(&arg.text.as_str())) {
                 if typed.len() > 1 && !verb.text.starts_with("send") {
                     self.nested(|this| this.run(typed, &Run::default()));
                 }
@@ -124,40 +168,30 @@ impl Walker<'_> {
     }
 
     fn git(&mut self, args: &[Arg]) {
-        let (options, command, _) =
-            options::leading(args, "-c -C --git-dir --work-tree --namespace");
-        for setting in options
-            .iter()
-            .filter(|option| option.is("-c"))
-            .filter_map(|option| option.value.as_ref())
-        {
+        let given = GIT.leading(args);
+        let command = given.rest;
+        for setting in given.values(Gives::Setting) {
             match setting.text.split_once('=') {
                 Some((key, _)) if key.eq_ignore_ascii_case("core.sshCommand") => {
                     self.assign("GIT_SSH_COMMAND", setting.after(key.len() + 1));
                 }
-                Some((key, code))
-                    if code.starts_with('!')
-                        || has("core.pager core.editor sequence.editor", key) =>
-                {
+                Some((key, code)) if code.starts_with('!') || GIT_RUNS_SETTINGS.contains(&key) => {
                     self.code(code.trim_start_matches('!'));
                 }
                 _ => {}
             }
         }
         let words: Vec<_> = command.iter().take(2).map(|arg| arg.text.as_str()).collect();
-        let code = match words.as_slice() {
+        match words.as_slice() {
             ["submodule", "foreach"] | ["bisect", "run"] => {
-                self.joined(options::leading(command.get(2..).unwrap_or_default(), "").1);
-                return;
+                self.joined(NO_OPTIONS.leading(command.get(2..).unwrap_or_default()).rest);
             }
-            ["rebase" | "difftool", ..] => "-x --exec --extcmd",
-            ["filter-branch", ..] => {
-                "--tree-filter --index-filter --env-filter --msg-filter --commit-filter"
+            ["rebase" | "difftool" | "filter-branch", ..] => {
+                for code in GIT_COMMAND.permuted(command).values(Gives::Code) {
+                    self.joined(std::slice::from_ref(code));
+                }
             }
-            _ => return,
-        };
-        for code in options::permuted(command, code).values(code) {
-            self.joined(std::slice::from_ref(code));
+            _ => {}
         }
     }
 }

@@ -1,80 +1,104 @@
-//! Reads through a wrapper, as its row in the table describes it.
+//! Reads through a wrapper, as its row in the table of programs describes it.
 
-use super::{
-    Arg, Stream, arg,
-    launch::Run,
-    options::{self, has},
-    walk::Walker,
-    wrappers::{ANOTHER_ACCOUNT, LAUNCHER, Wrapper},
+use super::{Arg, Stream, arg, launch::Run, walk::Walker};
+use crate::{
+    options::{Leading, Roles},
+    programs::{ANOTHER_ACCOUNT, Wrapper, WrapperOption},
 };
 
+const UNKNOWN_OPTION: &str = "its wrapper has an option that we do not know";
+/// How many unknown options of one wrapper are tried with a value.
+const MAX_UNKNOWN: usize = 4;
+
+/// A wrapper's options, and in `rest` its command.
+type Wrapped<'a> = Leading<'a, WrapperOption>;
+
 impl Walker<'_> {
-    pub(super) fn unwrap(&mut self, wrapper: &Wrapper, program: &str, args: &[Arg]) -> Stream {
-        let args = args.get(usize::from(!wrapper.verb.is_empty())..).unwrap_or_default();
-        let (mut options, mut command, _) = options::leading(args, wrapper.valued);
-        // The lone dash of `su -` and `env -`.
-        if let [dash, rest @ ..] = command
-            && dash.text == "-"
-        {
-            let (more, rest, _) = options::leading(rest, wrapper.valued);
-            options.extend(more);
-            command = rest;
+    pub(super) fn unwrap(&mut self, wrapper: &Wrapper, _program: &str, args: &[Arg]) -> Stream {
+        let args = args.get(usize::from(!wrapper.verbs.is_empty())..).unwrap_or_default();
+        let mut outputs = Vec::new();
+        for wrapped in readings(wrapper, args) {
+            outputs.push(self.wrapped(wrapper, &wrapped));
         }
-        match args.iter().position(|arg| arg.text == "--").filter(|_| wrapper.after_dashes) {
-            Some(dashes) => command = args.get(dashes + 1..).unwrap_or_default(),
-            None if wrapper.operands > 0 => {
-                let (more, rest, _) = options::leading(
-                    command.get(wrapper.operands..).unwrap_or_default(),
-                    wrapper.valued,
-                );
-                options.extend(more);
-                command = rest;
-            }
-            None => {}
-        }
+        self.concatenate(outputs)
+    }
+
+    fn wrapped(&mut self, wrapper: &Wrapper, wrapped: &Wrapped<'_>) -> Stream {
+        let mut command = wrapped.rest;
         while let Some((name, value)) = command.first().and_then(Arg::assignment) {
             self.assign(name, value);
             command = command.get(1..).unwrap_or_default();
         }
-        let given = |names| options.iter().filter(move |option| option.is(names));
-        if given(wrapper.idle).next().is_some() {
+        if wrapped.has(WrapperOption::Idle) {
             return Stream::Nothing;
         }
-        let other_account = options.iter().any(|option| option.may_be(wrapper.account));
         let outer = self.scope.clone();
-        self.scope.doubt =
-            outer.doubt.or(wrapper.doubt).or(other_account.then_some(ANOTHER_ACCOUNT));
-        given(wrapper.folder)
-            .filter_map(|option| option.value.as_ref())
-            .for_each(|folder| self.change_folder(folder));
-        let code: Vec<_> = given(wrapper.code).filter_map(|option| option.value.clone()).collect();
+        self.scope.doubt = outer.doubt.or(doubt(wrapper, wrapped));
+        for folder in wrapped.values(WrapperOption::Folder) {
+            self.change_folder(folder);
+        }
+        let code: Vec<_> = wrapped.values(WrapperOption::Code).cloned().collect();
         let output = match command {
-            _ if !code.is_empty() => self
-                .child(|this| this.code(&format!("{} {}", Arg::join(&code), arg::shown(command)))),
+            _ if !code.is_empty() => {
+                let code = format!("{} {}", Arg::join(&code), arg::shown(command));
+                self.child(|this| this.code(&code))
+            }
             [] if wrapper.shell => self.child(Self::read_stdin),
             // `sudo -s 'a b'` and `sg group 'a b'` give one word to a shell.
             [one] if (wrapper.shell || wrapper.doubt.is_some()) && one.text.contains(' ') => {
                 self.child(|this| this.joined(command))
             }
             _ if wrapper.joins => self.child(|this| this.joined(command)),
-            // We know few of a launcher's options, and the next word may be the value of one.
-            [_, rest @ ..]
-                if wrapper.doubt == Some(LAUNCHER)
-                    && options
-                        .last()
-                        .is_some_and(|it| it.value.is_none() && it.name.starts_with("--")) =>
-            {
-                self.subshell(|this| this.run(rest, &Run::default()));
-                self.run(command, &Run::default())
-            }
             _ => self.run(command, &Run::default()),
         };
-        // `command cd` and `time cd` change the shell's own folder.
-        if has("command builtin time noglob nocorrect", program) {
+        if wrapper.in_shell {
             self.scope.doubt = outer.doubt;
         } else {
             self.scope = outer;
         }
         output
     }
+}
+
+fn doubt(wrapper: &Wrapper, wrapped: &Wrapped<'_>) -> Option<&'static str> {
+    if wrapped.has(WrapperOption::Account) {
+        return Some(ANOTHER_ACCOUNT);
+    }
+    wrapper.doubt.or(wrapped.unknown().map(|_| UNKNOWN_OPTION))
+}
+
+/// Each way to read the arguments. There are several when the word after an unknown option may be
+/// that option's value.
+fn readings<'a>(wrapper: &Wrapper, args: &'a [Arg]) -> Vec<Wrapped<'a>> {
+    let mut wrapped = wrapper.options.leading(args);
+    // The lone dash of `su -` and `env -`.
+    if wrapped.rest.first().is_some_and(|first| first.text == "-") {
+        wrapped = past(wrapper, wrapped, 1);
+    }
+    let dashes = args.iter().position(|arg| arg.text == "--").filter(|_| wrapper.after_dashes);
+    if let Some(dashes) = dashes {
+        return vec![Wrapped { rest: args.get(dashes + 1..).unwrap_or_default(), ..wrapped }];
+    }
+    let mut readings = Vec::new();
+    let mut known = 0;
+    loop {
+        let last = wrapped.options.get(known..).and_then(<[_]>::last);
+        let may_take_value = last.is_some_and(|it| it.role.is_none() && it.value.is_none());
+        readings.push(match wrapper.operands {
+            0 => wrapped.clone(),
+            count => past(wrapper, wrapped.clone(), count),
+        });
+        if !may_take_value || wrapped.ended || readings.len() > MAX_UNKNOWN {
+            return readings;
+        }
+        known = wrapped.options.len();
+        wrapped = past(wrapper, wrapped, 1);
+    }
+}
+
+/// Skips some words, and takes the options that follow them.
+fn past<'a>(wrapper: &Wrapper, mut wrapped: Wrapped<'a>, words: usize) -> Wrapped<'a> {
+    let more = wrapper.options.leading(wrapped.rest.get(words..).unwrap_or_default());
+    wrapped.options.extend(more.options);
+    Wrapped { options: wrapped.options, ..more }
 }

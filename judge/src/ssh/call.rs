@@ -1,9 +1,11 @@
 //! One connection that a line would make.
 
+use std::{collections::HashSet, mem::discriminant};
+
 use policy_schema::{Host, ReadRules};
 
 use super::reads;
-use crate::shell::{Place, Plain};
+use crate::shell::{Command, Place, Plain, Stream};
 
 #[derive(Debug)]
 pub struct Call {
@@ -17,6 +19,10 @@ pub struct Call {
     /// Words that may be hosts. They can only make a verdict stricter.
     pub(super) suspects: Vec<String>,
     pub place: Option<Place>,
+    /// The commands that the server would run, with wrappers and code in strings read through.
+    pub remote: Vec<Command>,
+    /// What it gets on stdin.
+    pub input: Stream,
     pub(super) kind: Kind,
 }
 
@@ -45,6 +51,8 @@ impl Call {
             via: Vec::new(),
             suspects: Vec::new(),
             place: None,
+            remote: Vec::new(),
+            input: Stream::Nothing,
             kind: Kind::Unreadable(why.into()),
         }
     }
@@ -79,4 +87,21 @@ impl Call {
             Kind::Unreadable(why) => Access::Unreadable(why.clone()),
         }
     }
+}
+
+/// The calls in their order, each once.
+pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
+    let mut seen = HashSet::new();
+    let mut is_new = Vec::new();
+    for call in &calls {
+        // The remote commands follow from the text and the input.
+        let Call { program, text, hosts, via, suspects, place, remote: _, input, kind } = call;
+        let why = match kind {
+            Kind::Remote(_) => None,
+            Kind::Write(why) | Kind::Unreadable(why) => Some(why),
+        };
+        let what = (program, text, input.source(), input.files(), discriminant(kind), why);
+        is_new.push(seen.insert((what, hosts, via, suspects, place)));
+    }
+    calls.into_iter().zip(is_new).filter_map(|(call, is_new)| is_new.then_some(call)).collect()
 }

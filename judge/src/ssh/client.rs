@@ -4,178 +4,191 @@ use policy_schema::Host;
 
 use super::{
     Call, Kind, Search,
-    connection::{AGENT, Connection, SHARES, TUNNEL, Target, X11},
+    connection::{AGENT, Connection, SHARES, TUNNEL, X11},
+    effects::{Effect, split_setting},
+    target::Target,
 };
-use crate::shell::{
-    self, Arg, Command, Stream,
-    options::{self, Opt},
+use crate::{
+    options::{Given, Grammar, Options, Roles, flags, valued},
+    programs::{self, SshProgram},
+    shell::{self, Arg, Command, Stream},
+    text::join,
 };
 
-const VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w";
-const HARMLESS: &str = "-4 -6 -a -B -b -C -c -e -k -m -q -T -t -v -x -y";
+const OPTIONS: &[Options<Effect>] = &[
+    flags(Effect::Harmless, &["-4", "-6", "-a", "-C", "-k", "-q", "-v", "-x", "-y"]),
+    valued(Effect::Harmless, &["-B", "-b", "-c", "-m"]),
+    flags(Effect::NoInput, &["-n"]),
+    flags(Effect::NoTerminal, &["-T"]),
+    flags(Effect::AltersInput, &["-t"]),
+    valued(Effect::AltersInput, &["-e"]),
+    flags(Effect::Idle, &["-V", "-G", "--help", "--version"]),
+    valued(Effect::Idle, &["-Q"]),
+    valued(Effect::Key, &["-i"]),
+    valued(Effect::Setting, &["-o"]),
+    valued(Effect::User, &["-l"]),
+    valued(Effect::Port, &["-p"]),
+    valued(Effect::Jump, &["-J"]),
+    valued(Effect::Configuration, &["-F"]),
+    valued(Effect::Redirects, &["-P", "-I"]),
+    valued(Effect::Socket, &["-S"]),
+    valued(Effect::Control, &["-O"]),
+    valued(Effect::Forward, &["-L", "-R", "-W"]),
+    valued(Effect::Writes(TUNNEL), &["-D", "-w"]),
+    flags(Effect::Writes(TUNNEL), &["-N", "-g"]),
+    flags(Effect::Writes(AGENT), &["-A", "-K"]),
+    flags(Effect::Writes(X11), &["-X", "-Y"]),
+    flags(Effect::Writes(SHARES), &["-M", "-f"]),
+    flags(Effect::Writes("a subsystem"), &["-s"]),
+    valued(Effect::Writes("it writes a log file"), &["-E"]),
+];
+/// It comes before ssh's options, of which one has the same name.
+const AUTOSSH_MONITOR: Options<Effect> = valued(Effect::Writes(SHARES), &["-M"]);
+const KEYS_THAT_ALTER_INPUT: &[&str] = &["stdinnull", "requesttty", "escapechar"];
+/// Of the variables that a remote line uses.
+const MAX_CARRIERS: usize = 8;
 
 /// The arguments of `ssh`, sorted.
 #[derive(Debug, Default)]
 pub struct Login<'a> {
-    pub(super) connection: Connection,
-    pub destination: Option<&'a Arg>,
+    connection: Connection,
+    destination: Option<&'a Arg>,
     pub remote: &'a [Arg],
-    pub options: Vec<Opt>,
-    /// It only prints something.
-    idle: bool,
+    options: Vec<Given<Effect>>,
 }
 
 impl<'a> Login<'a> {
     pub fn of(args: &'a [Arg]) -> Self {
-        Self::with_valued(args, VALUED)
+        Self::with_grammar(args, Grammar::exact(OPTIONS))
     }
 
     /// The host, when the options do no more than choose it and log in.
     pub fn plain_host(&self) -> Result<&Host, &str> {
-        match (
-            self.connection.unreadable.as_ref().or(self.connection.write.as_ref()),
-            self.connection.hosts.first(),
-        ) {
+        let Connection { unreadable, write, hosts, .. } = &self.connection;
+        match (unreadable.as_ref().or(write.as_ref()), hosts.first()) {
             (Some(why), _) => Err(why),
-            (None, Some(host)) if !self.idle => Ok(host),
+            (None, Some(host)) if !self.is_idle() => Ok(host),
             (None, _) => Err("it connects to no host"),
         }
     }
 
-    fn with_valued(args: &'a [Arg], valued: &str) -> Self {
+    /// The keys that it sets with `-o`, as they are written.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.options.values(Effect::Setting).map(|setting| split_setting(&setting.text).0)
+    }
+
+    /// An option or key with which stdin would be lost on its way, or echoed by a terminal.
+    pub fn alters_input(&self) -> Option<&str> {
+        let alters = |role| matches!(role, Effect::NoInput | Effect::AltersInput | Effect::Socket);
+        let option = self.options.iter().find(|option| option.role.is_some_and(alters));
+        let is_among = |key: &&str| KEYS_THAT_ALTER_INPUT.contains(&&*key.to_ascii_lowercase());
+        option.map(|option| option.name.as_str()).or_else(|| self.keys().find(is_among))
+    }
+
+    /// It only prints something.
+    fn is_idle(&self) -> bool {
+        self.options.has(Effect::Idle)
+            || self.options.values(Effect::Control).any(|order| order.text == "check")
+    }
+
+    /// `ssh -T git@HOST`, to which a forge answers whose key it was given.
+    fn greets_forge(&self) -> bool {
+        self.options.has(Effect::NoTerminal)
+            && self.connection.hosts.iter().all(|host| host.user() == Some("git"))
+    }
+
+    fn with_grammar(args: &'a [Arg], grammar: Grammar<'_, Effect>) -> Self {
         let mut login = Self::default();
-        let (rest, ended) = login.take_options(args, valued);
+        let (rest, ended) = login.take_options(args, grammar);
         let Some((destination, rest)) = rest.split_first() else { return login };
         login.destination = Some(destination);
         login.remote = rest;
         let Some(text) = destination.as_literal() else {
             login.connection.go_somewhere(destination);
             // It may hold options, and then a later word is the host.
-            if let (true, Some(next)) =
-                (destination.known().is_empty(), options::leading(rest, valued).1.first())
+            if let Some(next) = grammar.leading(rest).rest.first()
+                && destination.known().is_empty()
             {
                 let name = Target::login(&next.text).name;
-                login
-                    .connection
-                    .suspects
-                    .extend(Host::new(None, name, None).ok().map(|_| name.into()));
+                let is_name = Host::new(None, name, None).is_ok();
+                login.connection.suspects.extend(is_name.then(|| name.into()));
             }
             return login;
         };
-        let target = Target::url(text, "ssh").unwrap_or_else(|| Target::login(text));
+        let target = Target::url(text, &["ssh"]).unwrap_or_else(|| Target::login(text));
         target.user.inspect(|user| login.connection.set_user(user));
         target.port.inspect(|port| login.connection.set_port(port));
         if !ended {
-            let (remote, ended) = login.take_options(rest, valued);
+            let (remote, ended) = login.take_options(rest, grammar);
             login.remote = remote;
-            let may_be_option = |first: &Arg| {
-                (!first.is_literal() && first.known().is_empty())
-                    || (first.glob && first.text.starts_with(['*', '?', '[']))
-            };
-            if !ended && remote.first().is_some_and(may_be_option) {
-                login
-                    .connection
-                    .doubt("the word after the host is built at run time, and may be an option");
+            if !ended && remote.first().is_some_and(may_become_option) {
+                let why = "the word after the host is built at run time, and may be an option";
+                login.connection.doubt(why);
             }
         }
         login.connection.go_to(&Target { name: target.name, ..Target::default() });
         login
     }
 
-    fn take_options(&mut self, args: &'a [Arg], valued: &str) -> (&'a [Arg], bool) {
-        let (options, rest, ended) = options::leading(args, valued);
-        options.iter().for_each(|option| self.option(option));
-        self.options.extend(options);
-        (rest, ended)
-    }
-
-    fn option(&mut self, option: &Opt) {
-        let connection = &mut self.connection;
-        let (name, value) = (option.name.as_str(), option.value.as_ref());
-        let text = match name {
-            "-i" => return connection.key_file(value),
-            "-o" => return connection.configure(value),
-            _ if value.is_some() => connection.literal(value),
-            _ => "",
-        };
-        match name {
-            "-l" => connection.set_user(text),
-            "-p" => connection.set_port(text),
-            "-V" | "-G" | "-Q" | "--help" | "--version" => self.idle = true,
-            "-O" if text == "check" => self.idle = true,
-            "-O" => connection.writes("it controls a shared connection"),
-            "-L" | "-R" | "-W" => {
-                connection.through(
-                    text.rsplit(':')
-                        .nth(1)
-                        .filter(|name| name.parse::<u16>().is_err())
-                        .unwrap_or_default(),
-                );
-                connection.writes(TUNNEL);
-            }
-            "-D" | "-w" | "-N" | "-g" => connection.writes(TUNNEL),
-            "-A" | "-K" => connection.writes(AGENT),
-            "-X" | "-Y" => connection.writes(X11),
-            "-M" | "-f" => connection.writes(SHARES),
-            "-s" => connection.writes("a subsystem"),
-            "-E" => connection.writes("it writes a log file"),
-            "-S" if text == "none" => {}
-            "-J" => {
-                connection.jump(text);
-                connection.redirected_by(name);
-            }
-            "-F" | "-S" | "-P" | "-I" => connection.redirected_by(name),
-            _ if option.is(HARMLESS) || name == "-n" => {}
-            _ => connection.unknown(name),
+    fn take_options(&mut self, args: &'a [Arg], grammar: Grammar<'_, Effect>) -> (&'a [Arg], bool) {
+        let given = grammar.leading(args);
+        for option in &given.options {
+            self.connection.apply(option);
         }
+        self.options.extend(given.options);
+        (given.rest, given.ended)
     }
 }
 
-pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
-    let is_ssh = command.program() != "autossh";
-    let login = if is_ssh {
-        Login::of(command.arguments())
+fn may_become_option(word: &Arg) -> bool {
+    (!word.is_literal() && word.known().is_empty())
+        || (word.glob && word.text.starts_with(['*', '?', '[']))
+}
+
+pub(super) fn call(search: Search<'_>, program: SshProgram, command: &Command) -> Option<Call> {
+    let mut login = if program == SshProgram::Autossh {
+        let options = [&[AUTOSSH_MONITOR], OPTIONS].concat();
+        Login::with_grammar(command.arguments(), Grammar::exact(&options))
     } else {
-        Login::with_valued(command.arguments(), &format!("{VALUED} -M"))
+        Login::of(command.arguments())
     };
-    if login.idle || (login.destination.is_none() && !command.args.iter().any(|arg| arg.splits)) {
+    let may_have_host = login.destination.is_some() || command.args.iter().any(|arg| arg.splits);
+    if login.is_idle() || !may_have_host {
         return None;
     }
-    let (mut connection, line) = (login.connection, Arg::join(login.remote));
     if login.destination.is_none() {
-        connection.doubt("the host is built at run time");
+        login.connection.doubt("the host is built at run time");
     }
-    let mut onward = search.remote(if line.trim().is_empty() { "sh" } else { &line }, command);
-    if !login.remote.iter().all(Arg::is_literal) {
-        onward.extend(
-            search.remote(&crate::text::join(login.remote.iter().map(Arg::likely), " "), command),
-        );
-    }
-    let is_used = |name: &str| {
-        [&line, command.stdin.source()]
-            .iter()
-            .any(|text| text.contains(&format!("${name}")) || text.contains(&format!("${{{name}")))
-    };
-    onward.extend(
-        search
-            .carriers
-            .iter()
-            .filter(|set| is_used(&set.name))
-            .take(8)
-            .flat_map(|set| search.remote(&set.value.text, command)),
-    );
+    let line = Arg::join(login.remote);
+    let is_login = line.trim().is_empty();
+    let remote = search.remote(if is_login { "sh" } else { &line }, command);
+    let mut onward = remote.calls;
+    onward.extend(hidden_calls(search, &login, command));
     if !onward.is_empty() {
-        connection.doubt("the remote side calls ssh again");
-        connection.suspects.extend(onward.iter().flat_map(Call::host_names).map(str::to_owned));
+        login.connection.doubt("the remote side calls ssh again");
+        let names = onward.iter().flat_map(Call::host_names).map(str::to_owned);
+        login.connection.suspects.extend(names);
     }
-    if connection.unreadable.is_some() || connection.write.is_some() || !is_ssh {
-        return Some(connection.into_write(command, SHARES));
-    }
-    let has_input =
-        command.stdin != Stream::Nothing && !login.options.iter().any(|option| option.is("-n"));
-    let kind = match shell::plain(&line, search.budget) {
+    let Connection { unreadable, write, .. } = &login.connection;
+    let call = if unreadable.is_some() || write.is_some() || program == SshProgram::Autossh {
+        login.connection.into_write(command, SHARES)
+    } else {
+        match remote_kind(search, &login, command) {
+            Some(kind) if is_login => login.connection.into_call(command, kind),
+            Some(kind) => Call { text: line, ..login.connection.into_call(command, kind) },
+            None => login.connection.into_write(command, "a login shell"),
+        }
+    };
+    Some(Call { remote: remote.commands, ..call })
+}
+
+/// What the remote line makes of a call. `None` when it has no command.
+fn remote_kind(search: Search<'_>, login: &Login<'_>, command: &Command) -> Option<Kind> {
+    let has_input = command.stdin != Stream::Nothing && !login.options.has(Effect::NoInput);
+    Some(match shell::plain(&Arg::join(login.remote), search.budget) {
         Ok(commands) if commands.is_empty() => {
-            return Some(connection.into_write(command, "a login shell"));
+            let greets = login.remote.is_empty() && login.greets_forge() && !has_input;
+            return greets.then_some(Kind::Remote(commands));
         }
         _ if has_input => Kind::Write("it gets input on stdin".into()),
         _ if !login.remote.iter().all(Arg::is_literal) => {
@@ -183,21 +196,38 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
         }
         Ok(commands) => Kind::Remote(commands),
         Err(why) => Kind::Write(why.into()),
+    })
+}
+
+/// The calls that local variables may put into the remote line.
+fn hidden_calls(search: Search<'_>, login: &Login<'_>, command: &Command) -> Vec<Call> {
+    let mut calls = Vec::new();
+    if !login.remote.iter().all(Arg::is_literal) {
+        calls.extend(search.onward(&join(login.remote.iter().map(Arg::likely), " "), command));
+    }
+    let line = Arg::join(login.remote);
+    let is_used = |name: &str| {
+        let uses =
+            |text: &str| text.contains(&format!("${name}")) || text.contains(&format!("${{{name}"));
+        uses(&line) || uses(command.stdin.source())
     };
-    Some(Call { text: line, ..connection.into_call(command, kind) })
+    for set in search.carriers.iter().filter(|set| is_used(&set.name)).take(MAX_CARRIERS) {
+        calls.extend(search.onward(&set.value.text, command));
+    }
+    calls
 }
 
 /// What an ssh command that another program will complete, as in `rsync -e`, sets up.
 pub(super) fn transport(search: Search<'_>, command: &Arg) -> Connection {
     let reading = shell::read_remote(&command.text, Stream::Nothing, search.budget);
+    let is_ssh = |only: &Command| {
+        programs::find(&only.program()).ssh_program() == Some(SshProgram::Ssh)
+            && only.doubt.is_none()
+            && only.writes.is_empty()
+    };
     let mut connection = Connection::default();
     match reading.commands.as_slice() {
-        [only]
-            if only.program() == "ssh"
-                && only.doubt.is_none()
-                && only.writes.is_empty()
-                && reading.blind.is_empty() =>
-        {
+        [only] if is_ssh(only) && reading.blind.is_empty() && reading.past_limit.is_none() => {
             let login = Login::of(only.arguments());
             connection = login.connection;
             connection.via.extend(connection.hosts.drain(..).map(|host| host.name().to_owned()));

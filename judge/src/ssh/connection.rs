@@ -2,32 +2,8 @@
 
 use policy_schema::Host;
 
-use super::{Call, Kind, names_a_program};
-use crate::shell::{Arg, Command, options::has};
-
-/// Configuration keys that leave the destination alone and start nothing.
-const HARMLESS_KEYS: &str = "addkeystoagent addressfamily batchmode bindaddress bindinterface \
-    casignaturealgorithms certificatefile challengeresponseauthentication channeltimeout checkhostip \
-    ciphers clearallforwardings compression connectionattempts connecttimeout escapechar \
-    exitonforwardfailure fingerprinthash globalknownhostsfile gssapiauthentication hashknownhosts \
-    hostbasedacceptedalgorithms hostbasedauthentication hostkeyalgorithms hostkeyalias identitiesonly \
-    identityagent identityfile ipqos kbdinteractiveauthentication kbdinteractivedevices keepalive \
-    kexalgorithms loglevel macs nohostauthenticationforlocalhost numberofpasswordprompts \
-    obscurekeystroketiming passwordauthentication preferredauthentications protocol \
-    pubkeyacceptedalgorithms pubkeyacceptedkeytypes pubkeyauthentication rekeylimit requesttty \
-    requiredrsasize serveralivecountmax serveraliveinterval stdinnull stricthostkeychecking \
-    syslogfacility tcpkeepalive updatehostkeys usekeychain userknownhostsfile verifyhostkeydns \
-    visualhostkey warnweakcrypto";
-
-/// Keys that do more on the same host, unless they are switched off.
-const WRITING_KEYS: [(&str, &str); 6] = [
-    ("dynamicforward tunnel tunneldevice gatewayports", TUNNEL),
-    ("forwardagent gssapidelegatecredentials", AGENT),
-    ("forwardx11 forwardx11trusted", X11),
-    ("remotecommand sessiontype", "an option sets what runs"),
-    ("sendenv setenv", "it sets the remote environment"),
-    ("controlmaster controlpersist controlpath forkafterauthentication permitlocalcommand", SHARES),
-];
+use super::{Call, Kind, target::Target};
+use crate::shell::{Arg, Command};
 
 pub(super) const TUNNEL: &str = "a tunnel";
 pub(super) const AGENT: &str = "agent forwarding";
@@ -49,50 +25,8 @@ pub(super) struct Connection {
     pub write: Option<String>,
     /// The first reason why we cannot be sure where it goes.
     pub unreadable: Option<String>,
-}
-
-/// A destination as it is written.
-#[derive(Debug, Default)]
-pub(super) struct Target<'a> {
-    pub user: Option<&'a str>,
-    pub name: &'a str,
-    pub port: Option<&'a str>,
-}
-
-impl<'a> Target<'a> {
-    /// `[user@]name`
-    pub(super) fn login(text: &'a str) -> Self {
-        let (user, name) =
-            text.rsplit_once('@').map_or((None, text), |(user, name)| (Some(user), name));
-        Self { user, name, port: None }
-    }
-
-    /// `[user@]name[:port]`, where brackets keep an address's colons apart from the port's.
-    pub(super) fn with_port(text: &'a str) -> Self {
-        let Self { user, name, .. } = Self::login(text);
-        let (name, port) = match name.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            Some((name, rest)) => (name, rest.strip_prefix(':')),
-            None => name.split_once(':').map_or((name, None), |(name, port)| (name, Some(port))),
-        };
-        Self { user, name, port: port.filter(|port| !port.is_empty()) }
-    }
-
-    /// `scheme://[user@]name[:port][/path]`
-    pub(super) fn url(text: &'a str, schemes: &str) -> Option<Self> {
-        let (_, rest) = text.split_once("://").filter(|(scheme, _)| has(schemes, scheme))?;
-        Some(Self::with_port(rest.split('/').next().unwrap_or(rest)))
-    }
-
-    /// `[user@]name:path` or a URL. As in scp, a colon after a slash is part of a local name.
-    pub(super) fn of_path(text: &'a str, schemes: &str) -> Option<Self> {
-        if let Some(target) = Self::url(text, schemes) {
-            return Some(target);
-        }
-        let start = text.split('/').next().unwrap_or(text);
-        let end = start.find("]:").map(|at| at + 1).or_else(|| start.find(':'))?;
-        let is_drive = end == 1 && (cfg!(windows) || text.get(2..3) == Some("\\"));
-        (end > 0 && !is_drive).then(|| Self::with_port(start.get(..end).unwrap_or(start)))
-    }
+    /// Nothing but another configuration file makes it unreadable.
+    pub only_configured: bool,
 }
 
 impl Connection {
@@ -101,6 +35,7 @@ impl Connection {
     }
 
     pub(super) fn doubt(&mut self, why: &str) {
+        self.only_configured = false;
         self.unreadable.get_or_insert_with(|| why.into());
     }
 
@@ -142,69 +77,12 @@ impl Connection {
 
     pub(super) fn jump(&mut self, hops: &str) {
         for hop in hops.split(',') {
-            self.through(Target::url(hop, "ssh").unwrap_or_else(|| Target::with_port(hop)).name);
+            self.through(Target::url(hop, &["ssh"]).unwrap_or_else(|| Target::with_port(hop)).name);
         }
     }
 
     pub(super) fn through(&mut self, name: &str) {
         self.via.extend(Host::new(None, name, None).ok().map(|_| name.to_owned()));
-    }
-
-    /// The value of `-o`: `Key=value` or `Key value`, in any letter case and perhaps quoted.
-    pub(super) fn configure(&mut self, setting: Option<&Arg>) {
-        let is_gap = |c: char| matches!(c, '=' | ' ' | '\t');
-        let text = setting.map_or("", |setting| setting.text.trim_start_matches([' ', '\t']));
-        let (written, value) = text.split_once(is_gap).unwrap_or((text, ""));
-        let (key, value) = (written.to_ascii_lowercase(), value.trim_start_matches([' ', '\t']));
-        let value = value
-            .strip_prefix('=')
-            .filter(|_| !text.starts_with(&format!("{written}=")))
-            .unwrap_or(value)
-            .trim();
-        let value = ['"', '\'']
-            .iter()
-            .find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote))
-            .unwrap_or(value);
-        match setting {
-            Some(setting) if key == "identityfile" && setting.known().len() > key.len() => {
-                self.key_file(Some(setting))
-            }
-            _ => drop(self.literal(setting)),
-        }
-        let is_off = has("no none false", &value.to_ascii_lowercase());
-        match (key.as_str(), WRITING_KEYS.iter().find(|(keys, _)| has(keys, &key))) {
-            // The configuration reads backslashes as escapes.
-            ("user", _) if value.contains('\\') => self.doubt("the user has a backslash"),
-            ("user", _) => self.set_user(value),
-            ("port", _) => self.set_port(value),
-            ("proxyjump" | "hostname", _) => {
-                self.jump(value);
-                self.redirected_by(written);
-            }
-            ("proxycommand", _) => {
-                let words = value
-                    .split_whitespace()
-                    .skip(1)
-                    .map(|word| Target::with_port(word).name.to_owned());
-                self.suspects
-                    .extend(words.filter(|name| Host::new(None, name, None).is_ok()).take(8));
-                self.redirected_by(written);
-            }
-            ("controlpath" | "permitlocalcommand", _) if !is_off => self.redirected_by(written),
-            ("remotecommand", _) if names_a_program(value) => {
-                self.doubt("the remote line calls ssh again")
-            }
-            ("localforward" | "remoteforward", _) => {
-                self.through(
-                    value.split_whitespace().nth(1).map_or("", |to| Target::with_port(to).name),
-                );
-                self.writes(TUNNEL);
-            }
-            (_, Some(_)) if is_off && key != "sessiontype" => {}
-            (_, Some((_, why))) => self.writes(why),
-            _ if has(HARMLESS_KEYS, &key) => {}
-            _ => self.unknown(written),
-        }
     }
 
     /// Adds a destination with the user and port known so far.
@@ -239,7 +117,9 @@ impl Connection {
     pub(super) fn go_somewhere(&mut self, arg: &Arg) {
         self.doubt(BUILT_HOST);
         let name = |text| {
-            Target::of_path(text, "ssh scp sftp rsync").unwrap_or_else(|| Target::login(text)).name
+            Target::of_path(text, &["ssh", "scp", "sftp", "rsync"])
+                .unwrap_or_else(|| Target::login(text))
+                .name
         };
         self.through(name(&arg.text));
         self.suspects.extend(
@@ -252,7 +132,7 @@ impl Connection {
     }
 
     /// An operand of a copy, which is remote, local, or either.
-    pub(super) fn copy_operand(&mut self, arg: &Arg, schemes: &str) {
+    pub(super) fn copy_operand(&mut self, arg: &Arg, schemes: &[&str]) {
         let known = arg.known();
         let is_whole = |url: &str| arg.is_literal() || url.split('/').count() > 3;
         match Target::of_path(known, schemes) {
@@ -288,6 +168,8 @@ impl Connection {
             via: self.via,
             suspects: self.suspects,
             place: None,
+            remote: Vec::new(),
+            input: command.stdin.clone(),
             kind: self.unreadable.map_or(kind, Kind::Unreadable),
         }
     }

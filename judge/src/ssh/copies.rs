@@ -2,25 +2,23 @@
 
 use super::{
     Call, Search, client,
-    connection::{AGENT, Connection, TUNNEL, Target},
+    connection::{AGENT, Connection, TUNNEL},
+    effects::Effect::{self, Harmless, Idle, Jump, Key, LastPort, Port, Redirects, Setting},
     names_a_program,
+    target::Target,
 };
-use crate::shell::{
-    Arg, Command,
-    options::{self, Opt, has},
+use crate::{
+    options::{Given, Grammar, Options, Parsed, Roles, flags, joined, valued},
+    shell::{Arg, Command},
 };
 
 pub(super) const COPY: &str = "a copy";
 
-/// What a program's options mean. Any other option is unknown.
-struct Program {
-    names: &'static str,
+/// How one of these programs reads its arguments.
+pub(super) struct Usage {
+    /// Why its call is a write.
     why: &'static str,
-    valued: &'static str,
-    harmless: &'static str,
-    port: &'static str,
-    user: &'static str,
-    redirecting: &'static str,
+    options: &'static [Options<Effect>],
     operands: Operands,
     /// Options may follow operands.
     permutes: bool,
@@ -34,192 +32,218 @@ enum Operands {
     Host,
 }
 
-const PUTTY_VALUED: &str = "-P -l -i -pw -pwfile -m -b -L -R -D -nc -load -hostkey -proxycmd -sercfg -loghost \
-    -batch? -ssh? -agent? -noagent? -share? -noshare? -sftp? -scp? -unsafe? -bc? -be? -ls? -no-antispoof?";
-const PUTTY_HARMLESS: &str = "-v -q -r -p -t -T -C -2 -4 -6 -a -x -s -pw -pwfile -m -b -hostkey -batch -ssh -agent \
-    -noagent -noshare -sftp -scp -unsafe -bc -be -ls -no-antispoof";
+const HELP: Options<Effect> = flags(Idle, &["--help", "--version", "-V", "-h"]);
 
-const PROGRAMS: [Program; 7] = [
-    Program {
-        names: "scp",
-        why: COPY,
-        valued: "-c -D -F -i -J -l -o -P -S -X",
-        harmless: "-3 -4 -6 -B -C -O -p -q -R -r -s -T -v -c -l -X",
-        port: "-P",
-        user: "",
-        redirecting: "-D -F -S",
-        operands: Operands::Paths,
-        permutes: false,
-    },
-    Program {
-        names: "sftp",
-        why: COPY,
-        valued: "-B -b -c -D -F -i -J -l -o -P -R -S -s -X",
-        harmless: "-4 -6 -a -C -f -N -p -q -r -v -B -b -c -l -R -X",
-        port: "-P",
-        user: "",
-        redirecting: "-D -F -S -s",
-        operands: Operands::Host,
-        permutes: false,
-    },
-    Program {
-        names: "sshfs",
-        why: "a mount",
-        valued: "-p -o -F",
-        harmless: "-C -d -f -s -v",
-        port: "-p",
-        user: "",
-        redirecting: "-F",
-        operands: Operands::Paths,
-        permutes: true,
-    },
-    Program {
-        names: "ssh-copy-id",
-        why: "it installs a key",
-        valued: "-i -p -o -F -t",
-        harmless: "-f -n -s -x -t",
-        port: "-p",
-        user: "",
-        redirecting: "-F",
-        operands: Operands::Host,
-        permutes: true,
-    },
-    Program {
-        names: "mosh",
-        why: "a login shell",
-        valued: "-p --port --ssh --server --client --predict --family --bind-server",
-        harmless: "-p --port --server --predict --family --bind-server -a -n -4 -6 --no-init --no-ssh-pty",
-        port: "",
-        user: "",
-        redirecting: "--client",
-        operands: Operands::Host,
-        permutes: true,
-    },
-    Program {
-        names: "plink psftp",
-        why: "a PuTTY session",
-        valued: PUTTY_VALUED,
-        harmless: PUTTY_HARMLESS,
-        port: "-P",
-        user: "-l",
-        redirecting: "-load -proxycmd -nc -share",
-        operands: Operands::Host,
-        permutes: true,
-    },
-    Program {
-        names: "pscp",
-        why: COPY,
-        valued: PUTTY_VALUED,
-        harmless: PUTTY_HARMLESS,
-        port: "-P",
-        user: "-l",
-        redirecting: "-load -proxycmd -share",
-        operands: Operands::Paths,
-        permutes: false,
-    },
+pub(super) const SCP: Usage = Usage {
+    why: COPY,
+    operands: Operands::Paths,
+    permutes: false,
+    options: &[
+        HELP,
+        flags(
+            Harmless,
+            &["-3", "-4", "-6", "-B", "-C", "-O", "-p", "-q", "-R", "-r", "-s", "-T", "-v"],
+        ),
+        valued(Harmless, &["-c", "-l", "-X"]),
+        valued(Key, &["-i"]),
+        valued(Setting, &["-o"]),
+        valued(LastPort, &["-P"]),
+        valued(Jump, &["-J"]),
+        valued(Redirects, &["-D", "-F", "-S"]),
+        flags(Effect::Writes(AGENT), &["-A"]),
+    ],
+};
+
+pub(super) const SFTP: Usage = Usage {
+    why: COPY,
+    operands: Operands::Host,
+    permutes: false,
+    options: &[
+        HELP,
+        flags(Harmless, &["-4", "-6", "-a", "-C", "-f", "-N", "-p", "-q", "-r", "-v"]),
+        valued(Harmless, &["-B", "-b", "-c", "-l", "-R", "-X"]),
+        valued(Key, &["-i"]),
+        valued(Setting, &["-o"]),
+        valued(LastPort, &["-P"]),
+        valued(Jump, &["-J"]),
+        valued(Redirects, &["-D", "-F", "-S", "-s"]),
+        flags(Effect::Writes(AGENT), &["-A"]),
+    ],
+};
+
+pub(super) const SSHFS: Usage = Usage {
+    why: "a mount",
+    operands: Operands::Paths,
+    permutes: true,
+    options: &[
+        HELP,
+        flags(Harmless, &["-C", "-d", "-f", "-s", "-v"]),
+        valued(Effect::MountSettings, &["-o"]),
+        valued(Port, &["-p"]),
+        valued(Redirects, &["-F"]),
+    ],
+};
+
+pub(super) const COPY_ID: Usage = Usage {
+    why: "it installs a key",
+    operands: Operands::Host,
+    permutes: true,
+    options: &[
+        HELP,
+        flags(Harmless, &["-f", "-n", "-s", "-x"]),
+        valued(Harmless, &["-t"]),
+        valued(Key, &["-i"]),
+        valued(Setting, &["-o"]),
+        valued(Port, &["-p"]),
+        valued(Redirects, &["-F"]),
+    ],
+};
+
+pub(super) const MOSH: Usage = Usage {
+    why: "a login shell",
+    operands: Operands::Host,
+    permutes: true,
+    options: &[
+        HELP,
+        flags(Harmless, &["-a", "-n", "-4", "-6", "--no-init", "--no-ssh-pty"]),
+        valued(Harmless, &["-p", "--port", "--predict", "--family", "--bind-server"]),
+        valued(Effect::Transport, &["--ssh"]),
+        valued(Effect::ServerProgram, &["--server"]),
+        valued(Redirects, &["--client"]),
+    ],
+};
+
+pub(super) const PLINK: Usage =
+    Usage { why: "a PuTTY session", operands: Operands::Host, permutes: true, options: PUTTY };
+
+pub(super) const PSCP: Usage =
+    Usage { why: COPY, operands: Operands::Paths, permutes: false, options: PUTTY };
+
+const PUTTY: &[Options<Effect>] = &[
+    HELP,
+    flags(
+        Harmless,
+        &[
+            "-v", "-q", "-r", "-p", "-t", "-T", "-C", "-2", "-4", "-6", "-a", "-x", "-s", "-batch",
+            "-ssh", "-agent", "-noagent", "-noshare", "-sftp", "-scp", "-unsafe", "-bc", "-be",
+            "-ls", "-no-antispoof",
+        ],
+    ),
+    valued(Harmless, &["-pw", "-pwfile", "-m", "-b", "-hostkey"]),
+    valued(Key, &["-i"]),
+    valued(LastPort, &["-P"]),
+    valued(Effect::User, &["-l"]),
+    valued(Effect::Session, &["-load"]),
+    valued(Redirects, &["-proxycmd", "-nc", "-sercfg", "-loghost"]),
+    flags(Redirects, &["-share"]),
+    valued(Effect::Writes(TUNNEL), &["-L", "-R", "-D"]),
+    flags(Effect::Writes(TUNNEL), &["-N"]),
+    flags(Effect::Writes(AGENT), &["-A"]),
 ];
 
 /// The options of sshfs that concern only the mount.
-const MOUNT_KEYS: &str = "allow_other allow_root auto_cache auto_unmount cache compression default_permissions \
-    defer_permissions delay_connect dir_cache follow_symlinks gid idmap kernel_cache max_conns noappledouble \
-    nonempty reconnect ro rw sshfs_debug sshfs_sync transform_symlinks uid umask volname workaround debug";
+const MOUNT_KEYS: &[&str] = &[
+    "allow_other", "allow_root", "auto_cache", "auto_unmount", "cache", "compression",
+    "default_permissions", "defer_permissions", "delay_connect", "dir_cache", "follow_symlinks",
+    "gid", "idmap", "kernel_cache", "max_conns", "noappledouble", "nonempty", "reconnect", "ro",
+    "rw", "sshfs_debug", "sshfs_sync", "transform_symlinks", "uid", "umask", "volname",
+    "workaround", "debug",
+];
 
-pub(super) fn call(search: Search<'_>, name: &str, command: &Command) -> Option<Call> {
-    let program = PROGRAMS.iter().find(|program| has(program.names, name))?;
-    let (options, operands) = sort(program, command.arguments());
-    if options.iter().any(|option| option.is("--help --version -V -h")) && operands.is_empty() {
-        return None;
-    }
-    let mut connection = Connection::default();
-    options.iter().for_each(|option| apply(search, program, option, &mut connection));
+pub(super) fn call(search: Search<'_>, usage: &Usage, command: &Command) -> Option<Call> {
+    let parsed = usage.parse(command.arguments());
+    let mut connection = connection(search, &parsed);
     // Without a remote side, no option matters.
     let by_option = connection.unreadable.take();
-    match (&program.operands, operands.split_first()) {
+    let mut remote = Vec::new();
+    match (&usage.operands, parsed.operands.split_first()) {
         (_, None) => {}
         (Operands::Paths, _) => {
-            operands.iter().for_each(|operand| connection.copy_operand(operand, "scp sftp"))
-        }
-        (Operands::Host, Some((first, rest))) => {
-            match (Target::of_path(first.known(), "sftp"), first.as_literal()) {
-                (Some(_), _) => connection.copy_operand(first, "sftp"),
-                (None, Some(text)) => connection.go_to(&Target::with_port(text)),
-                (None, None) => connection.go_somewhere(first),
+            for operand in &parsed.operands {
+                connection.copy_operand(operand, &["scp"]);
             }
-            let line = rest.iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ");
+        }
+        (Operands::Host, Some((host, rest))) => {
+            go_to(&mut connection, host);
             if rest.iter().any(|arg| !arg.is_literal() && arg.known().is_empty()) {
                 connection.doubt("an argument is built at run time, and may be an option");
             }
-            let server = options
-                .iter()
-                .filter(|option| option.is("--server"))
-                .filter_map(|option| option.value.as_ref());
-            if !search.remote(&line, command).is_empty()
+            let line = search.remote(&Arg::join(rest), command);
+            let mut programs = parsed.values(Effect::ServerProgram);
+            if !line.calls.is_empty()
                 || names_a_program(command.stdin.source())
-                || server.into_iter().any(|it| names_a_program(&it.text))
+                || programs.any(|program| names_a_program(&program.text))
             {
                 connection.doubt("it calls ssh again");
             }
+            remote = line.commands;
         }
     }
-    // A saved session needs no operand.
-    if connection.is_empty() && !options.iter().any(|option| option.is("-load")) {
+    if connection.is_empty() && !parsed.has(Effect::Session) {
         return None;
     }
-    if !program.permutes
-        && operands.iter().any(|operand| operand.known().starts_with('-') && operand.text != "-")
-    {
+    let is_option = |operand: &Arg| operand.known().starts_with('-') && operand.text != "-";
+    if !usage.permutes && parsed.operands.iter().any(is_option) {
         connection.doubt("an option follows the files");
     }
     connection.unreadable = by_option.or(connection.unreadable);
-    Some(connection.into_write(command, program.why))
+    Some(Call { remote, ..connection.into_write(command, usage.why) })
 }
 
-fn sort<'a>(program: &Program, args: &'a [Arg]) -> (Vec<Opt>, Vec<&'a Arg>) {
-    // `ssh-copy-id -i host` takes the default key.
-    let valued = match args {
-        [.., option, _] if program.names == "ssh-copy-id" && option.text == "-i" => "-p -o -F -t",
-        _ => program.valued,
-    };
-    if program.permutes {
-        let parsed = options::permuted(args, valued);
-        return (parsed.options, parsed.operands);
+impl Usage {
+    fn parse(&self, args: &[Arg]) -> Parsed<Effect> {
+        let mut options = self.options.to_vec();
+        // `ssh-copy-id -i host` takes the default key.
+        if self.permutes && matches!(args, [.., option, _] if option.text == "-i") {
+            options.insert(0, joined(Key, &["-i"]));
+        }
+        let grammar = Grammar::exact(&options);
+        if self.permutes {
+            return grammar.permuted(args);
+        }
+        let given = grammar.leading(args);
+        Parsed { options: given.options, operands: given.rest.into() }
     }
-    let (options, operands, _) = options::leading(args, valued);
-    (options, operands.iter().collect())
 }
 
-fn apply(search: Search<'_>, program: &Program, option: &Opt, connection: &mut Connection) {
-    let (name, value) = (option.name.as_str(), option.value.as_ref());
-    match (name, value) {
-        ("-i", _) => connection.key_file(value),
-        ("-o", Some(list)) if program.names == "sshfs" && list.is_literal() => {
-            let is_ssh = |item: &&str| !has(MOUNT_KEYS, item.split('=').next().unwrap_or(item));
-            list.text
-                .split(',')
-                .filter(is_ssh)
-                .for_each(|item| connection.configure(Some(&Arg::literal(item))));
-        }
-        ("-o", _) => connection.configure(value),
-        ("--ssh", Some(command)) => {
-            let earlier = connection.unreadable.take();
-            *connection = client::transport(search, command);
-            connection.unreadable = earlier.or(connection.unreadable.take());
-        }
-        _ => {
-            let text = if value.is_some() { connection.literal(value) } else { "" };
-            match name {
-                _ if option.is(program.port) => connection.set_port(text),
-                _ if option.is(program.user) => connection.set_user(text),
-                _ if option.is(program.redirecting) => connection.redirected_by(name),
-                _ if option.is(program.harmless) => {}
-                "-J" => {
-                    connection.jump(text);
-                    connection.redirected_by(name);
-                }
-                "-A" => connection.writes(AGENT),
-                "-L" | "-R" | "-D" | "-N" => connection.writes(TUNNEL),
-                _ => connection.unknown(name),
+/// What the options set up.
+fn connection(search: Search<'_>, parsed: &Parsed<Effect>) -> Connection {
+    let transport = parsed.values(Effect::Transport).next_back();
+    let mut connection = transport.map(|ssh| client::transport(search, ssh)).unwrap_or_default();
+    for option in &parsed.options {
+        match option {
+            Given { role: Some(Effect::Transport), .. } => {}
+            Given { role: Some(Effect::MountSettings), value: Some(list), .. } => {
+                mount_settings(&mut connection, list)
             }
+            _ => connection.apply(option),
         }
+    }
+    if let Some(port) = parsed.values(LastPort).next_back() {
+        connection.set_port(&port.text);
+    }
+    // sshfs and ssh-copy-id put their options in an order of their own.
+    if parsed.values(Port).any(|port| port.text.parse().ok() != connection.port) {
+        connection.doubt("it names two users or two ports");
+    }
+    connection
+}
+
+fn mount_settings(connection: &mut Connection, list: &Arg) {
+    if !list.is_literal() {
+        return connection.configure(Some(list));
+    }
+    for item in list.text.split(',') {
+        if !MOUNT_KEYS.contains(&item.split('=').next().unwrap_or(item)) {
+            connection.configure(Some(&Arg::literal(item)));
+        }
+    }
+}
+
+fn go_to(connection: &mut Connection, host: &Arg) {
+    match (Target::of_path(host.known(), &["sftp"]), host.as_literal()) {
+        (Some(_), _) => connection.copy_operand(host, &["sftp"]),
+        (None, Some(text)) => connection.go_to(&Target::with_port(text)),
+        (None, None) => connection.go_somewhere(host),
     }
 }

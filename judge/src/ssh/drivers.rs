@@ -2,127 +2,126 @@
 
 use policy_schema::Host;
 
-use super::{Call, Search, client, connection::Target, mentions, names::DRIVERS, names_a_program};
-use crate::shell::{
-    Assignment, Command,
-    options::{self, has},
+use super::{Call, Search, client, mentions, names_a_program, target::Target};
+use crate::{
+    options::{Grammar, Roles, valued},
+    programs::{self, Connects, Program},
+    shell::{Arg, Assignment, Command},
 };
 
 const WHY: &str = "a tool that drives ssh itself";
+const MAX_HOSTS: usize = 64;
 
 /// With one of these, a tool connects to nothing.
-const IDLE: &str = "--help --version --syntax-check --list-hosts --list-tasks --list-tags";
-
-/// Tools that drive ssh when one of these words is among their operands.
-const BY_WORD: [(&str, &str); 13] = [
-    (
-        "tsh gcloud az vagrant fly flyctl minikube docker-machine limactl colima multipass doctl",
-        "ssh scp sftp",
-    ),
-    (
-        "tailscale knife eb cf bosh vault boundary railway render coder devpod kitten wezterm",
-        "ssh scp",
-    ),
-    ("gh", "codespace cs"),
-    ("aws", "ssh"),
-    ("podman", "ssh scp"),
-    ("kamal", "deploy redeploy setup rollback app accessory server proxy remove"),
-    ("cap mina", "deploy deploy:rollback deploy:restart"),
-    ("dep", "deploy rollback run ssh"),
-    ("colmena morph", "apply deploy exec"),
-    ("bolt", "run apply upload"),
-    ("nix-copy-closure", "--to --from"),
-    ("mutagen", "create"),
-    ("fab pm2", "deploy"),
+const IDLE: &[&str] =
+    &["--help", "--version", "--syntax-check", "--list-hosts", "--list-tasks", "--list-tags"];
+/// Subcommands after which only names follow, as in `gcloud compute firewall-rules describe ssh`.
+const LAST_VERBS: &[&str] = &[
+    "auth", "create", "delete", "describe", "get", "list", "logs", "restart", "show", "stop",
+    "update",
 ];
-
-/// Tools that drive ssh when they are given one of these options.
-const BY_OPTION: [(&str, &str); 5] = [
-    (
-        "systemctl hostnamectl timedatectl localectl loginctl machinectl busctl systemd-analyze",
-        "-H --host",
-    ),
-    ("parallel env_parallel", "-S --sshlogin --sshloginfile --slf"),
-    ("nixos-rebuild", "--target-host --build-host"),
-    ("fab", "-H --hosts"),
-    ("tar gtar cpio", "--rsh-command"),
-];
-
-/// Tools that we know not to run their arguments, but that connect to a URL among them.
-const BY_URL: &str = "curl docker docker-compose podman nerdctl vim nvim vi code hg svn";
 
 /// Options whose value names hosts, in one tool or another.
-const HOST_OPTIONS: &str =
-    "-H -w -r -S -l -i --host --hosts --limit --remote --sshlogin --target-host --build-host";
+const HOST_OPTIONS: Grammar<'_, ()> = Grammar::exact(&[valued(
+    (),
+    &[
+        "-H", "-w", "-r", "-S", "-l", "-i", "--host", "--hosts", "--limit", "--remote",
+        "--sshlogin", "--target-host", "--build-host",
+    ],
+)]);
 
 /// Variables whose value a program runs as a command.
-const COMMAND_VARIABLES: &str = "PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR \
-    GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND BROWSER LESSOPEN PROMPT_COMMAND RSYNC_CONNECT_PROG";
+const COMMAND_VARIABLES: &[&str] = &[
+    "PAGER", "GIT_PAGER", "MANPAGER", "EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR",
+    "GIT_EXTERNAL_DIFF", "GIT_PROXY_COMMAND", "BROWSER", "LESSOPEN", "PROMPT_COMMAND",
+    "RSYNC_CONNECT_PROG",
+];
 /// Variables that point a tool at a server.
-const URL_VARIABLES: &str =
-    "DOCKER_HOST CONTAINER_HOST BUILDKIT_HOST LIBVIRT_DEFAULT_URI BORG_REPO RESTIC_REPOSITORY";
+const URL_VARIABLES: &[&str] = &[
+    "DOCKER_HOST", "CONTAINER_HOST", "BUILDKIT_HOST", "LIBVIRT_DEFAULT_URI", "BORG_REPO",
+    "RESTIC_REPOSITORY",
+];
 
-/// Whether a text names one of the tools that drive ssh only sometimes.
-pub(super) fn is_named_in(text: &str) -> bool {
-    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    words.any(|word| {
-        word == "borg" || BY_WORD.iter().chain(&BY_OPTION).any(|(names, _)| has(names, word))
-    })
-}
-
-pub(super) fn call(search: Search<'_>, program: &str, command: &Command) -> Option<Call> {
+pub(super) fn call(search: Search<'_>, facts: &Program, command: &Command) -> Option<Call> {
     let args = command.arguments();
     let words = || args.iter().map(|arg| arg.text.as_str());
-    let row = |table: &[(&str, &'static str)]| {
-        table.iter().find(|(names, _)| has(names, program)).map(|(_, cell)| *cell)
-    };
-    let takes_urls = has(BY_URL, program) || !mentions::is_inert(program);
-    let drives = DRIVERS.contains(&program)
-        || (row(&BY_WORD).is_some_and(|cell| {
-            [""].into_iter().chain(words()).zip(words()).take(12).any(|(before, word)| {
-                has(cell, word) && (before.contains('=') || !mentions::gives_a_name(before))
-            })
-        }) && (program != "gh" || words().take(2).any(|word| has("ssh cp", word))))
-        || row(&BY_OPTION).is_some_and(|cell| {
-            options::permuted(args, cell)
-                .options
-                .iter()
-                .any(|option| option.is(cell) || (option.name.len() > 4 && option.may_be(cell)))
-        })
-        || (program == "borg" && words().any(|word| repository_host(word).is_some()))
-        || (program == "rclone" && words().any(|word| word.starts_with(":sftp")))
-        || (program == "rdiff-backup" && words().any(|word| word.contains("::")))
+    let takes_urls = matches!(facts.connects, Connects::ByUrl) || facts.may_run_arguments();
+    let connects = connects(facts.connects, args)
         || (takes_urls && words().any(|word| url_host(word).is_some()));
-    if !drives || words().any(|word| has(IDLE, word)) || words().all(|word| word == "-h") {
+    let is_idle = words().any(|word| IDLE.contains(&word)) || words().all(|word| word == "-h");
+    if !connects || is_idle {
         return None;
     }
-    let mut call = Call::unreadable(program, &command.shown(), WHY);
-    let parsed = options::permuted(args, HOST_OPTIONS);
+    let (program, shown) = (command.program(), command.shown());
+    let mut call = Call::unreadable(&program, &shown, WHY);
+    let has_repositories = matches!(facts.connects, Connects::ByRepository);
+    for word in words() {
+        let host = url_host(word).or(repository_host(word).filter(|_| has_repositories));
+        call.via.extend(host.filter(|name| is_name(name)).map(str::to_owned));
+    }
+    Some(call.suspecting(listed_hosts(&program, args)).suspecting(search.hosts_in(&shown)))
+}
+
+/// Whether a tool connects with these arguments, ssh URLs aside.
+fn connects(when: Connects, args: &[Arg]) -> bool {
+    let mut words = args.iter().map(|arg| arg.text.as_str());
+    match when {
+        Connects::Never | Connects::As(_) | Connects::ByUrl => false,
+        Connects::Always => true,
+        Connects::ForTasks { local } => words.next().is_some_and(|first| !local.contains(&first)),
+        Connects::ByWord(subcommands) => has_subcommand(args, subcommands),
+        Connects::ByWords(starts) => {
+            starts.iter().any(|start| words.clone().take(start.len()).eq(start.iter().copied()))
+        }
+        Connects::ByOption(grammar) => grammar.permuted(args).has(true),
+        Connects::ByPrefix(start) => words.any(|word| word.starts_with(start)),
+        Connects::ByDoubleColon => words.any(|word| word.contains("::")),
+        Connects::ByRepository => words.any(|word| repository_host(word).is_some()),
+    }
+}
+
+fn has_subcommand(args: &[Arg], subcommands: &[&str]) -> bool {
+    let mut before = "";
+    for word in args.iter().map(|arg| arg.text.as_str()) {
+        let may_be_value = before.starts_with('-') && !before.contains('=');
+        if subcommands.contains(&word) && !(may_be_value && mentions::gives_a_name(before)) {
+            return true;
+        }
+        if LAST_VERBS.contains(&word) && !may_be_value {
+            return false;
+        }
+        before = word;
+    }
+    false
+}
+
+/// The words that seem to name hosts. They can only make a verdict stricter.
+fn listed_hosts(program: &str, args: &[Arg]) -> Vec<String> {
+    let parsed = HOST_OPTIONS.permuted(args);
     let host_operands = match program {
         "cssh" | "mssh" => usize::MAX,
-        _ => usize::from(has("ansible dbclient putty xxh", program)),
+        "ansible" | "dbclient" | "putty" | "xxh" | "tssh" | "sshg3" => 1,
+        _ => 0,
     };
-    let listed =
-        parsed.values(HOST_OPTIONS).chain(parsed.operands.iter().copied().take(host_operands));
-    let listed = listed
-        .flat_map(|list| list.text.split([',', ' ']))
-        .map(|host| Target::with_port(host).name);
-    let is_name = |name: &&str| Host::new(None, name, None).is_ok();
-    call.via.extend(
-        words()
-            .filter_map(|word| {
-                url_host(word).or(repository_host(word).filter(|_| program == "borg"))
-            })
-            .filter(is_name)
-            .map(str::to_owned),
-    );
-    let names: Vec<_> = listed.filter(is_name).take(64).map(str::to_owned).collect();
-    Some(call.suspecting(names).suspecting(search.hosts_in(&command.shown())))
+    let lists = parsed.values(()).chain(parsed.operands.iter().take(host_operands));
+    let hosts = lists.flat_map(|list| list.text.split([',', ' ']));
+    let names = hosts.map(|host| Target::with_port(host).name).filter(|name| is_name(name));
+    names.take(MAX_HOSTS).map(str::to_owned).collect()
+}
+
+fn is_name(name: &str) -> bool {
+    Host::new(None, name, None).is_ok()
+}
+
+/// Whether a text names a tool that drives ssh only sometimes.
+pub(super) fn is_named_in(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    words.any(programs::sometimes_connects)
 }
 
 /// The host of borg's `host:path`, which is neither `path::archive` nor a pattern such as `re:x`.
 fn repository_host(word: &str) -> Option<&str> {
-    let target = Target::of_path(word.split("::").next()?, "")?;
+    let target = Target::of_path(word.split("::").next()?, &[])?;
     (target.name.len() > 2 && !word.starts_with('-')).then_some(target.name)
 }
 
@@ -138,8 +137,9 @@ fn url_host(word: &str) -> Option<&str> {
         .trim_start_matches("-H")
         .to_ascii_lowercase();
     let is_git = before.ends_with("git+ssh") || rest.starts_with("git@") || rest.ends_with(".git");
-    let is_ssh =
-        has("ssh sftp scp fish ssh-ng libssh", &scheme) && !is_git && !before.contains(' ');
+    let is_ssh = matches!(&*scheme, "ssh" | "sftp" | "scp" | "fish" | "ssh-ng" | "libssh")
+        && !is_git
+        && !before.contains(' ');
     is_ssh.then(|| Target::with_port(rest.split('/').next().unwrap_or(rest)).name)
 }
 
@@ -152,14 +152,14 @@ pub(super) fn variable(search: Search<'_>, assignment: &Assignment) -> Option<Ca
         "GIT_SSH_COMMAND" => {
             // Another configuration file, or none, changes only where git itself goes.
             let connection = client::transport(search, value);
-            connection.unreadable.filter(|why| !why.starts_with("-F "))?;
+            connection.unreadable.filter(|_| !connection.only_configured)?;
             "git is given more than a plain ssh command"
         }
-        _ if has(URL_VARIABLES, name) => {
+        _ if URL_VARIABLES.contains(&name.as_str()) => {
             suspects.push(url_host(&value.text)?.to_owned());
             WHY
         }
-        _ if has(COMMAND_VARIABLES, name) && names_a_program(&value.text) => {
+        _ if COMMAND_VARIABLES.contains(&name.as_str()) && names_a_program(&value.text) => {
             "a program will run this variable"
         }
         _ => return None,

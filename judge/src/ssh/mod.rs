@@ -5,30 +5,35 @@ mod client;
 mod connection;
 mod copies;
 mod drivers;
+mod effects;
 mod inline;
 mod mentions;
 mod names;
+mod prose;
 mod reads;
 mod rsync;
+mod target;
 #[cfg(test)]
 mod tests;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    rc::Rc,
-};
+use std::{collections::BTreeMap, path::Path, rc::Rc};
 
 use call::Kind;
 pub use call::{Access, Call};
 pub use client::Login;
-pub use inline::{inline_code, starts_process};
-pub use mentions::is_inert;
+pub use inline::InlineCode;
 pub use names::names_a_program;
 
 use crate::shell::{self, Arg, Assignment, Budget, Command, Files, Reading};
+use crate::{
+    paths,
+    programs::{self, Runs, SshProgram},
+};
 
 /// How many times we follow ssh into a remote line. Deeper ones are unreadable without a look.
 const MAX_HOPS: usize = 3;
+
+const SERVICE_SCRIPTS: [&str; 2] = ["/etc/init.d", "/etc/rc.d"];
 
 /// A reading in which calls are being looked for.
 #[derive(Clone, Copy)]
@@ -43,6 +48,14 @@ struct Search<'a> {
     carriers: &'a [&'a Assignment],
     /// The text that the line writes into files, by their names.
     written: &'a BTreeMap<String, &'a str>,
+}
+
+/// What a shell on another machine would do with a line.
+#[derive(Default)]
+struct Remote {
+    commands: Vec<Command>,
+    /// The calls that it would make in turn.
+    calls: Vec<Call>,
 }
 
 /// Every call in a reading, once.
@@ -77,7 +90,7 @@ fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize
         .map(|limit| Call::unreadable("shell", "the whole line", limit))
         .collect();
     for command in &reading.commands {
-        calls.extend(search.command(command).into_iter().map(|call| {
+        calls.extend(search.command(command).map(|call| {
             let call = Call { place: command.place.clone(), ..call };
             match command.doubt {
                 Some(why) => Call { text: command.shown(), ..call }.doubted(why),
@@ -89,9 +102,7 @@ fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize
         reading.assignments.iter().filter_map(|assignment| drivers::variable(search, assignment)),
     );
     calls.extend(search.unexplained());
-    let mut seen = BTreeSet::new();
-    calls.retain(|call| seen.insert(format!("{call:?}")));
-    calls
+    call::without_repeats(calls)
 }
 
 impl<'a> Search<'a> {
@@ -99,41 +110,72 @@ impl<'a> Search<'a> {
         self.written.get(&shell::program_name(file.likely())).copied()
     }
 
-    fn command(self, command: &Command) -> Vec<Call> {
-        let program = command.program();
-        if command.args.first().is_some_and(|path| path.text.starts_with("/etc/init.d/")) {
-            return Vec::new();
+    fn command(self, command: &Command) -> Option<Call> {
+        if is_service_script(command) {
+            return None;
         }
-        if names::is_program(&program) {
-            return self.program(&program, command).into_iter().collect();
+        let facts = programs::find(&command.program());
+        if let Some(program) = facts.ssh_program() {
+            return self.program(program, command);
         }
-        drivers::call(self, &program, command)
-            .map_or_else(|| mentions::calls(self, &program, command), |call| vec![call])
+        let runs = if command.redefined { Runs::Unknown } else { facts.runs };
+        let interpreted = || {
+            let inner = inline::interpreted(command)?;
+            let facts = programs::find(&inner.program());
+            drivers::call(self, facts, &inner).filter(|_| facts.is_known())
+        };
+        drivers::call(self, facts, command)
+            .or_else(interpreted)
+            .or_else(|| mentions::call(self, runs, command))
     }
 
     /// A call of one of the ssh programs, unless it connects to nothing.
-    fn program(self, program: &str, command: &Command) -> Option<Call> {
-        match program {
-            "ssh" | "autossh" | "slogin" => client::call(self, command),
-            "rsync" => rsync::call(self, command),
-            _ => copies::call(self, program, command),
-        }
+    fn program(self, program: SshProgram, command: &Command) -> Option<Call> {
+        let usage = match program {
+            SshProgram::Ssh | SshProgram::Autossh => return client::call(self, program, command),
+            SshProgram::Rsync => return rsync::call(self, command),
+            SshProgram::Scp => copies::SCP,
+            SshProgram::Sftp => copies::SFTP,
+            SshProgram::Sshfs => copies::SSHFS,
+            SshProgram::CopyId => copies::COPY_ID,
+            SshProgram::Mosh => copies::MOSH,
+            SshProgram::Plink => copies::PLINK,
+            SshProgram::Pscp => copies::PSCP,
+        };
+        copies::call(self, &usage, command)
     }
 
-    /// The calls that another machine's shell would make from this code.
-    fn remote(self, code: &str, sender: &Command) -> Vec<Call> {
+    /// One hop further, unless that is too far.
+    fn deeper(self) -> Option<Self> {
+        (self.hops < MAX_HOPS).then_some(Self { hops: self.hops + 1, ..self })
+    }
+
+    /// For a look at one call, which follows no remote line.
+    fn at_the_end(self) -> Self {
+        Self { hops: MAX_HOPS, ..self }
+    }
+
+    /// The calls in code that runs on a machine whose files we do not know.
+    fn elsewhere(self, reading: &Reading) -> Vec<Call> {
+        search(reading, &shell::NoFiles, self.budget, self.hops)
+    }
+
+    /// Reads the code that a command sends to another machine's shell.
+    fn remote(self, code: &str, sender: &Command) -> Remote {
         let input = sender.stdin.loaded(self.files);
-        let may_call = |text| names_a_program(text) || drivers::is_named_in(text);
-        match (may_call(code) || may_call(input.source()), self.hops < MAX_HOPS) {
-            (false, _) => Vec::new(),
-            (true, true) => search(
-                &shell::read_remote(code, input, self.budget),
-                &shell::NoFiles,
-                self.budget,
-                self.hops + 1,
-            ),
-            (true, false) => vec![Call::unreadable("ssh", code, "it nests too deeply")],
-        }
+        let names_one = |text| names_a_program(text) || drivers::is_named_in(text);
+        let may_call = names_one(code) || names_one(input.source());
+        let Some(deeper) = self.deeper() else {
+            let call = may_call.then(|| Call::unreadable("ssh", code, "it nests too deeply"));
+            return Remote { calls: Vec::from_iter(call), ..Remote::default() };
+        };
+        let reading = shell::read_remote(code, input, self.budget);
+        let calls = if may_call { deeper.elsewhere(&reading) } else { Vec::new() };
+        Remote { commands: reading.commands, calls }
+    }
+
+    fn onward(self, code: &str, sender: &Command) -> Vec<Call> {
+        self.remote(code, sender).calls
     }
 
     /// The safety net: text that may run, and names an ssh program.
@@ -174,7 +216,7 @@ impl<'a> Search<'a> {
 
     /// The hosts that seem to follow ssh programs in a text of any language. Only for restrictions.
     fn hosts_in(self, text: &str) -> Vec<String> {
-        let search = Self { hops: MAX_HOPS, ..self };
+        let search = self.at_the_end();
         let mut names = Vec::new();
         for statement in
             text.split([';', '|', '&', '\n', ')']).filter(|it| names_a_program(it)).take(16)
@@ -184,14 +226,17 @@ impl<'a> Search<'a> {
                 .filter(|it| !it.is_empty());
             let words = words.skip_while(|word| !names::is_program(&shell::program_name(word)));
             let command = Command::of(words.take(64).map(Arg::literal).collect());
-            names.extend(
-                search
-                    .program(&command.program(), &command)
-                    .iter()
-                    .flat_map(Call::host_names)
-                    .map(str::to_owned),
-            );
+            let program = programs::find(&command.program()).ssh_program();
+            let call = program.and_then(|program| search.program(program, &command));
+            names.extend(call.iter().flat_map(Call::host_names).map(str::to_owned));
         }
         names
     }
+}
+
+/// `/etc/init.d/ssh` controls the local server, and is no client.
+fn is_service_script(command: &Command) -> bool {
+    let path = command.args.first().and_then(Arg::as_literal).filter(|it| it.starts_with('/'));
+    let path = paths::join(Path::new("/"), path.unwrap_or_default());
+    SERVICE_SCRIPTS.iter().any(|folder| path.parent() == Some(Path::new(folder)))
 }

@@ -1,25 +1,12 @@
 //! The names of the ssh programs, and finding them in any text.
 
-use crate::shell::options::has;
-
-const PROGRAMS: [&str; 12] = [
-    "ssh", "scp", "sftp", "rsync", "mosh", "autossh", "sshfs", "ssh-copy-id", "plink", "pscp",
-    "psftp", "slogin",
-];
-
-/// Tools that exist to drive ssh.
-pub(super) const DRIVERS: [&str; 29] = [
-    "ansible", "ansible-playbook", "ansible-console", "ansible-pull", "pssh", "parallel-ssh",
-    "parallel-scp", "parallel-rsync", "parallel-slurp", "parallel-nuke", "pscp.pssh", "prsync",
-    "pslurp", "pnuke", "pdsh", "pdcp", "rpdcp", "clush", "cssh", "mssh", "dsh", "sshuttle",
-    "salt-ssh", "dbclient", "putty", "winscp", "pyinfra", "sshpass", "xxh",
-];
+use crate::programs;
 
 /// The backtick is PowerShell's.
 const QUOTING: [char; 4] = ['\'', '"', '\\', '`'];
 
 pub(super) fn is_program(name: &str) -> bool {
-    PROGRAMS.contains(&name)
+    is_name(name) && programs::find(name).ssh_program().is_some()
 }
 
 /// Whether a word is the name of an ssh program or of a tool that drives one.
@@ -28,7 +15,7 @@ pub(super) fn is_name(word: &str) -> bool {
     let stem = word.len().checked_sub(4).and_then(|at| word.split_at_checked(at));
     let word =
         stem.filter(|(_, end)| end.eq_ignore_ascii_case(".exe")).map_or(word, |(stem, _)| stem);
-    PROGRAMS.iter().chain(&DRIVERS).any(|name| name.eq_ignore_ascii_case(word))
+    programs::ssh_names().iter().any(|name| name.eq_ignore_ascii_case(word))
 }
 
 /// Whether such a name occurs in a text, quotes and backslashes aside.
@@ -71,9 +58,7 @@ pub(super) fn may_build_one(command: &str) -> bool {
     let is_small_pattern =
         name.len() < 32 && name.contains(|c: char| c.is_ascii_alphabetic()) && !name.contains('$');
     let in_variable = |part: &str| {
-        part.contains("ssh")
-            || has("scp sftp rsync mosh plink pscp psftp rsh", part)
-            || part.starts_with("rsync")
+        part.contains("ssh") || is_program(part) || part == "rsh" || part.starts_with("rsync")
     };
     let literal_parts: String = name
         .split('$')
@@ -81,5 +66,8 @@ pub(super) fn may_build_one(command: &str) -> bool {
         .collect();
     is_name(&literal_parts)
         || (name.contains('$') && name.split(|c: char| !c.is_ascii_alphabetic()).any(in_variable))
-        || (is_small_pattern && PROGRAMS.iter().any(|program| fast_glob::glob_match(name, program)))
+        || (is_small_pattern
+            && programs::ssh_names()
+                .iter()
+                .any(|program| fast_glob::glob_match(name, program) && is_program(program)))
 }

@@ -1,43 +1,102 @@
 //! rsync, which is a call only when one side is remote.
 
 use super::{Call, Search, client, connection::Connection, copies::COPY, names_a_program};
-use crate::shell::{Command, options};
+use crate::{
+    options::{Grammar, Parsed, Roles, valued},
+    shell::{Arg, Command},
+};
 
-const VALUED: &str = "-e -f -B -T -M -@ --rsh --rsync-path --filter --exclude --include --exclude-from \
-    --include-from --files-from --chmod --chown --usermap --groupmap --port --address --bwlimit --timeout \
-    --contimeout --backup-dir --suffix --partial-dir --temp-dir --compare-dest --copy-dest --link-dest \
-    --max-size --min-size --max-delete --max-alloc --block-size --modify-window --out-format --log-file \
-    --log-file-format --log-format --password-file --info --debug --stderr --checksum-choice --checksum-seed \
-    --compress-choice --compress-level --skip-compress --iconv --protocol --read-batch --write-batch \
-    --only-write-batch --remote-option --sockopts --outbuf --stop-after --stop-at --copy-as --early-input";
+/// What an option's value is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Value {
+    RemoteShell,
+    ServerProgram,
+    /// The port of an rsync daemon. It never reaches ssh.
+    DaemonPort,
+    /// A list of files, which may lie on a server.
+    List,
+    Other,
+}
+
+/// The other options take no value.
+const OPTIONS: Grammar<'_, Value> = Grammar::exact(&[
+    valued(Value::RemoteShell, &["-e", "--rsh"]),
+    valued(Value::ServerProgram, &["--rsync-path"]),
+    valued(Value::DaemonPort, &["--port"]),
+    valued(Value::List, &["--files-from"]),
+    valued(
+        Value::Other,
+        &[
+            "-f", "-B", "-T", "-M", "-@", "--filter", "--exclude", "--include", "--exclude-from",
+            "--include-from", "--chmod", "--chown", "--usermap", "--groupmap", "--address",
+            "--bwlimit", "--timeout", "--contimeout", "--backup-dir", "--suffix", "--partial-dir",
+            "--temp-dir", "--compare-dest", "--copy-dest", "--link-dest", "--max-size",
+            "--min-size", "--max-delete", "--max-alloc", "--block-size", "--modify-window",
+            "--out-format", "--log-file", "--log-file-format", "--log-format", "--password-file",
+            "--info", "--debug", "--stderr", "--checksum-choice", "--checksum-seed",
+            "--compress-choice", "--compress-level", "--skip-compress", "--iconv", "--protocol",
+            "--read-batch", "--write-batch", "--only-write-batch", "--remote-option", "--sockopts",
+            "--outbuf", "--stop-after", "--stop-at", "--copy-as", "--early-input", "--cc", "--zc",
+            "--zl", "--time-limit", "--compress-threads", "--zt",
+        ],
+    ),
+]);
 
 pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
-    let parsed = options::permuted(command.arguments(), VALUED);
-    let shells: Vec<_> = match parsed.values("-e --rsh").last() {
-        Some(shell) => vec![shell],
-        None => search.remote_shells.to_vec(),
-    };
-    let mut connection =
-        shells.last().map_or_else(Connection::default, |shell| client::transport(search, shell));
-    if shells.windows(2).any(|pair| pair.first() != pair.last()) {
-        connection.doubt("RSYNC_RSH has more than one value");
-    }
-    if parsed.values("--rsync-path").any(|path| names_a_program(&path.text.replace("rsync", ""))) {
-        connection.doubt("the remote side calls ssh again");
-    }
-    parsed.values("--port").for_each(|port| connection.set_port(&port.text));
+    let parsed = OPTIONS.permuted(command.arguments());
+    let mut connection = connection(search, &parsed);
     // Without a remote side, no option matters.
     let by_option = connection.unreadable.take();
-    for operand in &parsed.operands {
-        connection.copy_operand(operand, "rsync");
+    let lists = parsed.values(Value::List).filter(|list| list.is_literal());
+    for path in parsed.operands.iter().chain(lists) {
+        connection.copy_operand(path, &["rsync"]);
     }
-    parsed
-        .values("--files-from")
-        .filter(|list| list.is_literal())
-        .for_each(|list| connection.copy_operand(list, "rsync"));
     if connection.is_empty() {
         return None;
     }
     connection.unreadable = by_option.or(connection.unreadable);
     Some(connection.into_write(command, COPY))
+}
+
+/// What the options and `RSYNC_RSH` set up.
+fn connection(search: Search<'_>, parsed: &Parsed<Value>) -> Connection {
+    let shells = match parsed.values(Value::RemoteShell).next_back() {
+        Some(shell) => vec![shell],
+        None => search.remote_shells.to_vec(),
+    };
+    let mut connection = shells.last().map(|it| remote_shell(search, it)).unwrap_or_default();
+    if shells.windows(2).any(|pair| pair.first() != pair.last()) {
+        connection.doubt("RSYNC_RSH has more than one value");
+    }
+    let calls_ssh = |program: &Arg| names_a_program(&program.text.replace("rsync", ""));
+    if parsed.values(Value::ServerProgram).any(calls_ssh) {
+        connection.doubt("the remote side calls ssh again");
+    }
+    if parsed.operands.iter().any(names_daemon) {
+        if !shells.is_empty() {
+            // The user and port in its address are then the daemon's, and perhaps not ssh's.
+            connection.doubt("it starts a daemon through ssh");
+        } else if let Some(port) = parsed.values(Value::DaemonPort).next_back() {
+            connection.set_port(&port.text);
+        }
+    }
+    connection
+}
+
+/// rsync splits this command by itself, at spaces and with quotes, and gives it to no shell.
+fn remote_shell(search: Search<'_>, shell: &Arg) -> Connection {
+    let mut connection = client::transport(search, shell);
+    let names_login = connection.user.is_some() || connection.port.is_some();
+    if shell.text.contains(['#', ';', '&', '<', '>', '\n', '\t'])
+        || (names_login && shell.text.contains('\\'))
+    {
+        connection.doubt("rsync splits its ssh command in another way than a shell");
+    }
+    connection
+}
+
+fn names_daemon(path: &Arg) -> bool {
+    let start = path.text.split('/').next().unwrap_or_default();
+    let after_address = start.rsplit(']').next().unwrap_or(start);
+    path.text.starts_with("rsync://") || after_address.contains("::")
 }

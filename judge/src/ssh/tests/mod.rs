@@ -1,4 +1,7 @@
 #[cfg(unix)]
+#[expect(clippy::disallowed_types, clippy::disallowed_methods, reason = "it runs real programs")]
+mod copies;
+#[cfg(unix)]
 #[expect(clippy::disallowed_types, reason = "it runs the real programs")]
 mod options;
 #[cfg(unix)]
@@ -129,6 +132,13 @@ fn scripts_are_followed_and_a_call_names_its_file_and_line() {
 
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn no_name_of_a_host_makes_a_command_prose(host in "server|key|agent|is|to|the|failed|[a-z]{1,6}") {
+        for line in [format!("runner ssh {host} reboot"), format!("runner 'ssh {host} reboot'"), format!("runner scp a {host}:")] {
+            prop_assert_eq!(verdict(&calls_in(&line, &nowhere())), "unreadable", "{}", line);
+        }
+    }
 
     #[test]
     fn any_text_in_a_commit_message_or_a_document_is_a_mention(text in "(ssh web1 |scp a b:|[ -&(-~\n]){0,30}") {
