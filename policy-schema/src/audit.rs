@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    fmt,
     net::{IpAddr, SocketAddr},
     path::PathBuf,
 };
@@ -47,45 +48,91 @@ pub enum Commands {
     Masked,
 }
 
+impl fmt::Display for Commands {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Something in the `[audit]` table that would keep records from arriving, or expose them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AuditProblem {
+    /// The key at fault, within the table.
+    pub key: &'static str,
+    pub message: String,
+    pub help: Option<&'static str>,
+}
+
+impl AuditProblem {
+    /// `rest` goes on from the key's name.
+    fn new(key: &'static str, rest: &str) -> Self {
+        Self { key, message: format!("audit.{key}{rest}"), help: None }
+    }
+}
+
+impl fmt::Display for AuditProblem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.help {
+            Some(help) => write!(f, "{}; {help}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
 impl Audit {
     /// What would keep records from arriving, or expose them on the way.
     pub fn problems(&self) -> Vec<String> {
-        let mut problems = Vec::new();
-        match &self.endpoint {
-            Some(endpoint) if !Self::is_private_url(endpoint) => problems.push(
-                "audit.endpoint must be an https:// URL, such as https://otel.example.com/v1/logs; \
-                 http:// is for loopback only"
-                    .into(),
-            ),
-            None if *self != (Self { commands: self.commands, ..Self::default() }) => {
-                problems.push("audit.endpoint is missing, so no record would be sent".into());
-            }
-            _ => {}
-        }
+        self.problems_by_key().iter().map(ToString::to_string).collect()
+    }
+
+    /// The same problems, each with its key.
+    pub fn problems_by_key(&self) -> Vec<AuditProblem> {
+        let mut problems = Vec::from_iter(self.endpoint_problem());
         if self.client_cert_file.is_some() != self.client_key_file.is_some() {
-            problems.push("audit.client_cert_file and audit.client_key_file go together".into());
+            let rest = " and audit.client_key_file go together";
+            problems.push(AuditProblem::new("client_cert_file", rest));
         }
         if let Some(proxy) = &self.proxy
             && authority(proxy, "http").or(authority(proxy, "https")).is_none()
         {
-            problems
-                .push("audit.proxy must be a URL, such as http://proxy.example.com:3128".into());
+            let rest = " must be a URL, such as http://proxy.example.com:3128";
+            problems.push(AuditProblem::new("proxy", rest));
         }
         for (name, value) in &self.headers {
-            let in_name = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-            if name.is_empty() || !name.chars().all(in_name) {
-                problems.push(format!("audit.headers: {name:?} is not a header's name"));
-            } else if value.chars().any(char::is_control) {
-                problems.push(format!("audit.headers: {name:?} holds a control character"));
+            if let Some(fault) = header_fault(name, value) {
+                problems.push(AuditProblem::new("headers", &format!(": {name:?} {fault}")));
             }
         }
         problems
+    }
+
+    fn endpoint_problem(&self) -> Option<AuditProblem> {
+        match &self.endpoint {
+            Some(endpoint) if !Self::is_private_url(endpoint) => {
+                let rest = " must be an https:// URL, such as https://otel.example.com/v1/logs";
+                let help = Some("http:// is for loopback only");
+                Some(AuditProblem { help, ..AuditProblem::new("endpoint", rest) })
+            }
+            None if *self != (Self { commands: self.commands, ..Self::default() }) => {
+                Some(AuditProblem::new("endpoint", " is missing, so no record would be sent"))
+            }
+            _ => None,
+        }
     }
 
     /// Whether what is sent to a URL is safe from the network: HTTPS, or HTTP on loopback.
     pub fn is_private_url(url: &str) -> bool {
         authority(url, "https").is_some() || authority(url, "http").is_some_and(is_loopback)
     }
+}
+
+fn header_fault(name: &str, value: &str) -> Option<&'static str> {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
+    if name.is_empty() || !name.chars().all(in_name) {
+        return Some("is not a header's name");
+    }
+    value.chars().any(char::is_control).then_some("holds a control character")
 }
 
 /// The host and port of a URL with this scheme. What URL parsers disagree on is refused.

@@ -1,10 +1,8 @@
 //! What the files in a machine folder amount to.
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
 
-use crate::{Audit, Envelope, Policy, Refusal, Settings, State, Trust};
+use crate::{Audit, Envelope, Policy, Refusal, State, Trust};
 
 /// A file of the machine folder, as it was found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -125,8 +123,8 @@ impl Folder {
         let accepted = self.accepted.guarded(Self::ACCEPTED).ok().and_then(parse);
         match (accepted.or_else(|| signed(&self.accepted)), signed(&self.policy)) {
             (Some(mut last), Some(newer)) if newer.serial > last.serial => {
-                add_restrictions(&mut last.enforced, newer.enforced);
-                add_restrictions(&mut last.defaults, newer.defaults);
+                last.enforced.add_restrictions(newer.enforced);
+                last.defaults.add_restrictions(newer.defaults);
                 Some(last)
             }
             (Some(last), _) | (None, Some(last)) => Some(last),
@@ -139,17 +137,5 @@ impl Folder {
                 Some(Policy { audit: Audit::default(), update: None, ..unproven })
             }
         }
-    }
-}
-
-/// Groups come along, because a restriction may name one.
-fn add_restrictions(to: &mut Settings, from: Settings) {
-    fn unite<T: Ord>(list: &mut Vec<T>, more: Vec<T>) {
-        *list = list.drain(..).chain(more).collect::<BTreeSet<_>>().into_iter().collect();
-    }
-    unite(&mut to.ssh_denied_hosts, from.ssh_denied_hosts);
-    unite(&mut to.ssh_protected_hosts, from.ssh_protected_hosts);
-    for (name, members) in from.ssh_host_groups {
-        unite(to.ssh_host_groups.entry(name).or_default(), members);
     }
 }

@@ -16,7 +16,7 @@ mod state;
 mod text;
 mod trust;
 
-pub use audit::{Audit, Commands};
+pub use audit::{Audit, AuditProblem, Commands};
 pub use envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_SIGNATURES, NAMESPACE};
 pub use folder::{Folder, Found};
 pub use host::{GroupName, Host, HostError};
@@ -25,7 +25,7 @@ pub use pattern::HostPattern;
 pub use plan::{Offer, Plan, PlanError, Source, Step};
 pub use policy::{Example, Expect, FORMAT, MAX_POLICY_BYTES, Mode, Policy, Update, Values};
 pub use reads::{Profile, ReadCommand, ReadRules};
-pub use settings::{GrantHours, Key, Settings};
+pub use settings::{Effective, Form, GrantHours, ItemForm, Key, Settings};
 pub use signer::Signer;
 pub use state::State;
 pub use text::{ParseError, closest, parse_toml};

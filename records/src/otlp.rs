@@ -113,7 +113,7 @@ pub fn discarded(answer: &Value) -> u64 {
 /// An export request whose records are still text: a whole batch as a tree takes ten times its size.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Request<'a> {
+struct ExportRequest<'a> {
     #[serde(borrow)]
     resource_logs: Vec<ResourceLogs<'a>>,
 }
@@ -138,7 +138,7 @@ struct ScopeLogs<'a> {
 pub fn otlp_records(
     request: &[u8],
 ) -> serde_json::Result<impl Iterator<Item = serde_json::Result<Record>>> {
-    let Request { resource_logs } = serde_json::from_slice(request)?;
+    let ExportRequest { resource_logs } = serde_json::from_slice(request)?;
     Ok(resource_logs.into_iter().flat_map(|ResourceLogs { resource, scope_logs }| {
         let logs = scope_logs.into_iter().flat_map(|scope| scope.log_records);
         logs.filter_map(move |log| record(&resource, log).transpose())

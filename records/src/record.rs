@@ -148,6 +148,11 @@ impl Record {
         !self.local && organizations.is_none_or(|(ours, policy)| *ours == policy.organization)
     }
 
+    /// The setting that a `settings.changed` tells of.
+    fn changed_setting(&self) -> Option<Key> {
+        self.attributes.get("key")?.as_str()?.parse().ok()
+    }
+
     /// Removes what the policy does not want kept of a command.
     pub fn restrict(&mut self, state: &State) {
         let commands = state.policy().map(|policy| policy.audit.commands).unwrap_or_default();
@@ -162,7 +167,7 @@ impl Record {
         ) {
             self.reason = None;
         }
-        if self.attributes.get("key").is_some_and(|key| key == Key::ReadCommands.as_str()) {
+        if self.changed_setting().is_some_and(|key| key.form().holds_commands()) {
             self.attributes.remove("value");
         }
         for write in &mut self.writes {

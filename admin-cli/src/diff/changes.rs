@@ -2,34 +2,52 @@
 
 use std::{collections::BTreeSet, fmt::Display};
 
-use policy_schema::{Audit, HostPattern, Key, Layers, Mode, Policy, Settings, Sourced, State};
+use policy_schema::{
+    Audit, Effective, Form, HostPattern, Key, Layers, Mode, Policy, Settings, Sourced, State,
+};
+
+/// The settings whose changes are told first, in this order. The others follow as declared.
+const TOLD_FIRST: [Key; 7] = [
+    Key::Consent,
+    Key::GrantHours,
+    Key::AutonomousHosts,
+    Key::ReadProfiles,
+    Key::ReadCommands,
+    Key::HostGroups,
+    Key::DeniedHosts,
+];
 
 #[derive(Debug)]
-pub(super) struct Change {
+pub(super) struct Difference {
     /// Whether more can run unasked, or less is recorded.
     pub looser: bool,
     pub text: String,
 }
 
-pub(super) fn between(old: &Policy, new: &Policy) -> Vec<Change> {
+pub(super) fn between(old: &Policy, new: &Policy) -> Vec<Difference> {
     let user = Settings::default();
     let states = [old, new].map(|policy| State::Valid(policy.clone()));
     let layers = states.each_ref().map(|state| Layers::new(state, &user));
-    let mut changes = Changes(Vec::new());
+    let mut changes = Differences(Vec::new());
     changes.header([old, new]);
-    changes.permissions(layers);
-    changes.restrictions(layers);
+    for key in Key::ALL {
+        changes.pin(key, layers);
+    }
+    let others = Key::ALL.into_iter().filter(|key| !TOLD_FIRST.contains(key));
+    for key in TOLD_FIRST.into_iter().chain(others) {
+        changes.setting(key, layers);
+    }
     changes.audit([&old.audit, &new.audit]);
     changes.rest([old, new]);
     changes.0
 }
 
-struct Changes(Vec<Change>);
+struct Differences(Vec<Difference>);
 
 /// The old one and the new one.
 type Pair<T> = [T; 2];
 
-impl Changes {
+impl Differences {
     fn header(&mut self, both @ [old, new]: Pair<&Policy>) {
         self.value("organization", both.map(|p| Some(&p.organization)), false);
         self.value("name", both.map(|p| p.name.as_ref()), false);
@@ -43,29 +61,57 @@ impl Changes {
         self.value("expires", both.map(|p| p.expires), later);
     }
 
-    fn permissions(&mut self, both @ [old, new]: Pair<Layers<'_>>) {
-        for key in Key::ALL {
-            match both.map(|layers| layers.pinned(key).is_some()) {
-                [true, false] => self.add(true, format!("users can now change {key}")),
-                // A user who had chosen something stricter loses that, which `value` cannot see.
-                [false, true] if key == Key::Consent && !new.consent().value => {
-                    self.add(true, "users can no longer turn ssh_consent on");
+    /// Whether users can still set the key themselves.
+    fn pin(&mut self, key: Key, both @ [_, new]: Pair<Layers<'_>>) {
+        match both.map(|layers| layers.pinned(key).is_some()) {
+            [true, false] => self.add(true, format!("users can now change {key}")),
+            [false, true] => match (key.form(), new.effective(key)) {
+                // A user who had chosen the strict position loses it, which no value shows.
+                (Form::Switch { strict }, Effective::Switch(now)) if now.value != strict => {
+                    let position = if strict { "on" } else { "off" };
+                    self.add(true, format!("users can no longer turn {key} {position}"));
                 }
-                [false, true] => self.add(false, format!("users can no longer change {key}")),
-                _ => {}
+                _ => self.add(false, format!("users can no longer change {key}")),
+            },
+            _ => {}
+        }
+    }
+
+    /// What a new value means. Every setting needs its own answer, so there is no wildcard arm.
+    #[deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+    fn setting(&mut self, key: Key, both @ [old, new]: Pair<Layers<'_>>) {
+        match key {
+            Key::Consent => {
+                let consent = both.map(|layers| Some(layers.consent().value));
+                self.value(key.as_str(), consent, !new.consent().value);
+            }
+            Key::GrantHours => {
+                let longer = new.grant_hours().value > old.grant_hours().value;
+                self.value(key.as_str(), both.map(|l| Some(l.grant_hours().value)), longer);
+            }
+            Key::AutonomousHosts => self.list("autonomous hosts", both.map(autonomous), true),
+            Key::ReadProfiles => {
+                self.list("read profiles", both.map(|l| words(l.read_profiles().value)), true);
+            }
+            Key::ReadCommands => {
+                self.list("read commands", both.map(|l| words(l.read_commands().value)), true);
+            }
+            Key::HostGroups => self.groups(both),
+            Key::DeniedHosts => {
+                let patterns @ [_, now_denied] = &both.map(denied);
+                self.restriction("denied hosts", patterns, |gone| is_denied(gone, now_denied, new));
+            }
+            Key::ProtectedHosts => {
+                let now_denied = denied(new);
+                let is_covered = |gone: &HostPattern| {
+                    is_denied(gone, &now_denied, new) || is_protected(gone, new)
+                };
+                self.restriction("protected hosts", &both.map(protected), is_covered);
             }
         }
-        self.value("ssh_consent", both.map(|l| Some(l.consent().value)), !new.consent().value);
-        let longer = new.grant_hours().value > old.grant_hours().value;
-        self.value("ssh_grant_hours", both.map(|l| Some(l.grant_hours().value)), longer);
+    }
 
-        let autonomous = both.map(|layers| {
-            words(layers.autonomous_hosts().value.iter().flat_map(|name| layers.members(name)))
-        });
-        self.list("autonomous hosts", autonomous, true);
-        self.list("read profiles", both.map(|l| words(l.read_profiles().value)), true);
-        self.list("read commands", both.map(|l| words(l.read_commands().value)), true);
-
+    fn groups(&mut self, both: Pair<Layers<'_>>) {
         let groups = both.map(Layers::groups);
         for name in groups.iter().flat_map(|groups| groups.keys()).collect::<BTreeSet<_>>() {
             let members = groups.each_ref().map(|groups| groups.get(name).map(|group| group.value));
@@ -73,20 +119,6 @@ impl Changes {
             let existed = matches!(members, [Some(_), _]);
             self.list(&format!("group {name}"), members.map(|m| words(m.unwrap_or(&[]))), existed);
         }
-    }
-
-    fn restrictions(&mut self, both @ [_, new]: Pair<Layers<'_>>) {
-        let denied = both.map(|layers| resolved(layers, layers.denied_hosts()));
-        let protected = both.map(|layers| resolved(layers, layers.protected_hosts()));
-        let [_, now_denied] = &denied;
-        let is_denied = |pattern: &HostPattern| {
-            now_denied.contains(pattern) || pattern.literal().and_then(|n| new.denying(n)).is_some()
-        };
-        let is_protected = |pattern: &HostPattern| {
-            is_denied(pattern) || pattern.literal().and_then(|name| new.protecting(name)).is_some()
-        };
-        self.restriction("denied hosts", &denied, is_denied);
-        self.restriction("protected hosts", &protected, is_protected);
     }
 
     fn restriction(
@@ -103,7 +135,7 @@ impl Changes {
 
     fn audit(&mut self, both @ [old, new]: Pair<&Audit>) {
         self.value("audit.endpoint", both.map(|a| a.endpoint.as_ref()), old.endpoint.is_some());
-        let commands = both.map(|audit| Some(format!("{:?}", audit.commands).to_lowercase()));
+        let commands = both.map(|audit| Some(audit.commands));
         self.value("audit.commands", commands, new.commands < old.commands);
         // These may hold tokens.
         let [old, new] = both.map(|audit| serde_json::json!(audit));
@@ -150,12 +182,33 @@ impl Changes {
     }
 
     fn add(&mut self, looser: bool, text: impl Into<String>) {
-        self.0.push(Change { looser, text: text.into() });
+        self.0.push(Difference { looser, text: text.into() });
     }
 }
 
 fn words(items: impl IntoIterator<Item: Display>) -> BTreeSet<String> {
     items.into_iter().map(|item| item.to_string()).collect()
+}
+
+/// The autonomous hosts, with each group replaced by its members.
+fn autonomous(layers: Layers<'_>) -> BTreeSet<String> {
+    words(layers.autonomous_hosts().value.iter().flat_map(|name| layers.members(name)))
+}
+
+fn denied(layers: Layers<'_>) -> BTreeSet<HostPattern> {
+    resolved(layers, layers.denied_hosts())
+}
+
+fn protected(layers: Layers<'_>) -> BTreeSet<HostPattern> {
+    resolved(layers, layers.protected_hosts())
+}
+
+fn is_denied(pattern: &HostPattern, denied: &BTreeSet<HostPattern>, layers: Layers<'_>) -> bool {
+    denied.contains(pattern) || pattern.literal().is_some_and(|name| layers.denying(name).is_some())
+}
+
+fn is_protected(pattern: &HostPattern, layers: Layers<'_>) -> bool {
+    pattern.literal().is_some_and(|name| layers.protecting(name).is_some())
 }
 
 /// The patterns, and the members of each group of either table that one names.
@@ -179,8 +232,9 @@ mod tests {
         let [old, new] = [old, new].map(|rest| {
             Policy::parse(format!("format = 1\norganization = 'e'\nserial = 1\n{rest}").as_bytes())
         });
-        let show =
-            |change: &Change| format!("{}{}", if change.looser { "!" } else { "" }, change.text);
+        let show = |change: &Difference| {
+            format!("{}{}", if change.looser { "!" } else { "" }, change.text)
+        };
         between(&old.unwrap(), &new.unwrap()).iter().map(show).collect::<Vec<_>>().join("\n")
     }
 
@@ -226,6 +280,18 @@ mod tests {
             changes(&format!("{prod} = ['a', 'b']"), &format!("{prod} = ['a']")),
             "group prod: removed b\n!denied hosts: removed b"
         );
+    }
+
+    #[test]
+    fn pinning_a_switch_is_looser_only_in_its_loose_position() {
+        let pinned = |on| {
+            changes(
+                &format!("defaults.ssh_consent = {on}"),
+                &format!("enforced.ssh_consent = {on}"),
+            )
+        };
+        assert_eq!(pinned(false), "!users can no longer turn ssh_consent on");
+        assert_eq!(pinned(true), "users can no longer change ssh_consent");
     }
 
     #[test]

@@ -13,7 +13,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use maisecrets::printable;
-use policy_schema::{MAX_POLICY_BYTES, Policy};
+use policy_schema::{MAX_POLICY_BYTES, ParseError, Policy};
 
 use crate::files;
 
@@ -35,7 +35,7 @@ enum Severity {
 }
 
 #[derive(Debug)]
-struct Finding {
+struct Diagnostic {
     severity: Severity,
     span: Range<usize>,
     message: String,
@@ -48,39 +48,46 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Prints every finding, and gives the policy if none is an error.
+/// Prints every diagnostic, and gives the policy if none is an error.
 pub(crate) fn check(path: &Path, bytes: &[u8]) -> Result<Policy> {
     if bytes.len() > MAX_POLICY_BYTES {
         bail!("{} is larger than 4 MiB", path.display());
     }
     let text = String::from_utf8_lossy(bytes);
-    let (policy, mut findings) = examine(bytes, &text, Timestamp::now());
-    findings.sort_by_key(|finding| (finding.severity, finding.span.start));
-    for finding in findings.iter().take(MOST_SHOWN) {
-        eprintln!("{}\n", finding.render(path, &text));
+    let (policy, mut diagnostics) = examine(bytes, &text, Timestamp::now());
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span.start));
+    for diagnostic in diagnostics.iter().take(MOST_SHOWN) {
+        eprintln!("{}\n", diagnostic.render(path, &text));
     }
-    match (policy, findings.iter().filter(|finding| finding.severity == Severity::Error).count()) {
+    match (
+        policy,
+        diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count(),
+    ) {
         (Some(policy), 0) => Ok(policy),
         (_, 1) => bail!("{} has an error", path.display()),
         (_, errors) => bail!("{} has {errors} errors", path.display()),
     }
 }
 
-fn examine(bytes: &[u8], text: &str, now: Timestamp) -> (Option<Policy>, Vec<Finding>) {
+fn examine(bytes: &[u8], text: &str, now: Timestamp) -> (Option<Policy>, Vec<Diagnostic>) {
     match Policy::parse(bytes) {
         Ok(policy) => {
-            let findings = rules::apply(&policy, text, now);
-            (Some(policy), findings)
+            let diagnostics = rules::apply(&policy, text, now);
+            (Some(policy), diagnostics)
         }
-        Err(error) => (None, vec![Finding::new(Severity::Error, error.span, &error.message)]),
+        Err(error) => (None, vec![Diagnostic::of_parse_error(error)]),
     }
 }
 
-impl Finding {
-    /// Our messages say what is wrong and then, after a semicolon, how to mend it.
-    fn new(severity: Severity, span: Range<usize>, text: &str) -> Self {
-        let (message, fix) = text.rsplit_once("; ").map_or((text, None), |(a, b)| (a, Some(b)));
+impl Diagnostic {
+    fn new(severity: Severity, span: Range<usize>, message: &str, fix: Option<&str>) -> Self {
         Self { severity, span, message: printable(message), fix: fix.map(printable) }
+    }
+
+    /// A parse error says what is wrong and then, after a semicolon, how to mend it.
+    fn of_parse_error(error: ParseError) -> Self {
+        let (message, fix) = error.message.rsplit_once("; ").unzip();
+        Self::new(Severity::Error, error.span, message.unwrap_or(&error.message), fix)
     }
 
     fn render(&self, path: &Path, text: &str) -> String {

@@ -10,77 +10,110 @@ use toml::{
 };
 
 use super::{
-    Finding,
+    Diagnostic,
     Severity::{self, Error, Warning},
 };
+use Step::{Index, Name};
 
-pub(super) fn apply(policy: &Policy, text: &str, now: Timestamp) -> Vec<Finding> {
+const ENFORCED: &str = "enforced";
+
+pub(super) fn apply(policy: &Policy, text: &str, now: Timestamp) -> Vec<Diagnostic> {
     let root = DeTable::parse_recoverable(text).0;
     let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
     let (state, user) = (State::Valid(policy.clone()), Settings::default());
-    let mut lint = Lint { policy, root, findings: Vec::new() };
+    let layers = Layers::new(&state, &user);
+    let mut lint = Lint { policy, layers, root, diagnostics: Vec::new() };
     lint.header(now);
-    lint.consent(Layers::new(&state, &user));
-    for (table, settings) in [("enforced", &policy.enforced), ("defaults", &policy.defaults)] {
-        lint.hosts(table, settings, Layers::new(&state, &user));
+    for (table, settings) in [(ENFORCED, &policy.enforced), ("defaults", &policy.defaults)] {
+        for key in Key::ALL.into_iter().filter(|&key| settings.sets(key)) {
+            lint.setting(table, settings, key);
+        }
     }
-    lint.addresses();
+    lint.audit();
+    lint.update();
     lint.examples(&state);
-    lint.findings
+    lint.diagnostics
+}
+
+/// One step of the way from the top of the file to a value.
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Name(&'a str),
+    Index(usize),
 }
 
 struct Lint<'a> {
     policy: &'a Policy,
+    /// The policy on a machine whose user has no settings.
+    layers: Layers<'a>,
     root: Spanned<DeValue<'a>>,
-    findings: Vec<Finding>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Lint<'_> {
     fn header(&mut self, now: Timestamp) {
         let policy = self.policy;
         if policy.organization.trim().is_empty() {
-            self.add(Error, &["organization"], "the organization is empty; use the trust file's");
+            let fix = Some("use the trust file's");
+            self.add(Error, &[Name("organization")], "the organization is empty", fix);
         }
         let Some(day) = policy.expires else { return };
-        let fix = "set a later day, or remove `expires`";
+        let (place, fix) = ([Name("expires")], Some("set a later day, or remove `expires`"));
         if policy.is_expired(now) {
-            self.add(Error, &["expires"], &format!("the policy expired on {day}; {fix}"));
+            self.add(Error, &place, &format!("the policy expired on {day}"), fix);
         } else if policy.expires_soon(now) {
-            self.add(Warning, &["expires"], &format!("the policy expires within two weeks; {fix}"));
+            self.add(Warning, &place, "the policy expires within two weeks", fix);
         }
     }
 
-    fn consent(&mut self, layers: Layers<'_>) {
-        let Policy { enforced, defaults, .. } = self.policy;
-        if enforced.ssh_consent == Some(true) {
-            let all_protected = layers.protected_hosts().any(|found| found.value.as_str() == "*");
-            if layers.pinned(Key::AutonomousHosts).is_none() && !all_protected {
-                let text = "consent is enforced, but users can make any host autonomous that is \
-                    not protected; set `ssh_autonomous_hosts` under [enforced], to [] for none";
-                self.add(Warning, &["enforced", "ssh_consent"], text);
-            }
+    /// Checks a key that a table sets. Every setting needs its own answer, so there is no
+    /// wildcard arm.
+    #[deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+    fn setting(&mut self, table: &str, settings: &Settings, key: Key) {
+        let place = [Name(table), Name(key.as_str())];
+        match key {
+            Key::Consent if table == ENFORCED => self.consent_has_no_way_around(place),
+            Key::AutonomousHosts => self.autonomous_hosts_are_unrestricted(place, settings),
+            Key::HostGroups => self.groups_do_not_nest(place, settings),
+            Key::ProtectedHosts | Key::DeniedHosts => self.restriction_has_consent(place, key),
+            // Any value that parses is sound.
+            Key::Consent | Key::GrantHours | Key::ReadProfiles | Key::ReadCommands => {}
+        }
+    }
+
+    fn enforces_consent(&self) -> bool {
+        self.policy.enforced.ssh_consent == Some(true)
+    }
+
+    fn consent_has_no_way_around(&mut self, place: [Step<'_>; 2]) {
+        let all_protected = self.layers.protected_hosts().any(|found| found.value.as_str() == "*");
+        let hosts_pinned = self.layers.pinned(Key::AutonomousHosts).is_some();
+        if self.enforces_consent() && !hosts_pinned && !all_protected {
+            let text =
+                "consent is enforced, but users can make any host autonomous that is not protected";
+            let fix = "set `ssh_autonomous_hosts` under [enforced], to [] for none";
+            self.add(Warning, &place, text, Some(fix));
+        }
+    }
+
+    fn restriction_has_consent(&mut self, place: [Step<'_>; 2], key: Key) {
+        if !self.enforces_consent() {
+            let text = format!("`{key}` does nothing for a user whose consent is off");
+            self.add(Error, &place, &text, Some("set `ssh_consent = true` under [enforced]"));
+        }
+    }
+
+    fn autonomous_hosts_are_unrestricted(
+        &mut self,
+        [table, key]: [Step<'_>; 2],
+        settings: &Settings,
+    ) {
+        let layers = self.layers;
+        // Asking about a host goes through every group, which is slow in a large policy.
+        if layers.protected_hosts().chain(layers.denied_hosts()).next().is_none() {
             return;
         }
-        for (table, settings) in [("enforced", enforced), ("defaults", defaults)] {
-            for (key, list) in [
-                (Key::ProtectedHosts, &settings.ssh_protected_hosts),
-                (Key::DeniedHosts, &settings.ssh_denied_hosts),
-            ] {
-                if !list.is_empty() {
-                    let text = format!(
-                        "`{key}` does nothing for a user whose consent is off; set \
-                         `ssh_consent = true` under [enforced]"
-                    );
-                    self.add(Error, &[table, key.as_str()], &text);
-                }
-            }
-        }
-    }
-
-    fn hosts(&mut self, table: &str, settings: &Settings, layers: Layers<'_>) {
-        let restricted = layers.protected_hosts().chain(layers.denied_hosts()).next().is_some();
-        let autonomous = settings.ssh_autonomous_hosts.iter().flatten().filter(|_| restricted);
-        for (index, name) in autonomous.enumerate() {
+        for (index, name) in settings.ssh_autonomous_hosts.iter().flatten().enumerate() {
             for host in layers.members(name) {
                 let how = match (layers.denying(host.name()), layers.protecting(host.name())) {
                     (Some(_), _) => "denied",
@@ -88,45 +121,46 @@ impl Lint<'_> {
                     (None, None) => continue,
                 };
                 let group = if host == name { String::new() } else { format!(" (in {name})") };
-                let text = format!(
-                    "{host}{group} is both autonomous and {how}, and {how} wins; take it off one \
-                     of the lists"
-                );
-                self.add(Error, &[table, "ssh_autonomous_hosts", &index.to_string()], &text);
+                let text = format!("{host}{group} is both autonomous and {how}, and {how} wins");
+                let fix = Some("take it off one of the lists");
+                self.add(Error, &[table, key, Index(index)], &text, fix);
             }
         }
-        let groups = layers.groups();
+    }
+
+    fn groups_do_not_nest(&mut self, [table, key]: [Step<'_>; 2], settings: &Settings) {
+        let groups = self.layers.groups();
         for (group, members) in &settings.ssh_host_groups {
             for (index, member) in members.iter().enumerate() {
                 if member.as_str() != group.as_str() && groups.contains_key(member.as_str()) {
-                    let text =
-                        format!("{member} is a group, and groups do not nest; list its hosts");
-                    let path = [table, "ssh_host_groups", group.as_str(), &index.to_string()];
-                    self.add(Error, &path, &text);
+                    let text = format!("{member} is a group, and groups do not nest");
+                    let place = [table, key, Name(group.as_str()), Index(index)];
+                    self.add(Error, &place, &text, Some("list its hosts"));
                 }
             }
         }
     }
 
-    fn addresses(&mut self) {
-        let Policy { audit, update, .. } = self.policy;
-        for problem in audit.problems() {
-            // Each starts with its key.
-            let key = problem.split(['.', ' ', ':']).nth(1).unwrap_or_default();
-            self.add(Error, &["audit", key], &problem);
+    fn audit(&mut self) {
+        let audit = &self.policy.audit;
+        for problem in audit.problems_by_key() {
+            self.add(Error, &[Name("audit"), Name(problem.key)], &problem.message, problem.help);
         }
         if audit.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) {
-            let text = "whoever can fetch the policy can read this token; use `headers_file`";
-            self.add(Warning, &["audit", "headers"], text);
+            let text = "whoever can fetch the policy can read this token";
+            self.add(Warning, &[Name("audit"), Name("headers")], text, Some("use `headers_file`"));
         }
-        let Some(update) = update else { return };
+    }
+
+    fn update(&mut self) {
+        let Some(update) = &self.policy.update else { return };
         let problems = update.problems();
         if problems.is_empty() && !Audit::is_private_url(&update.url) {
-            let text = "over plain HTTP anyone on the way can read the policy; use https://";
-            self.add(Warning, &["update", "url"], text);
+            let text = "over plain HTTP anyone on the way can read the policy";
+            self.add(Warning, &[Name("update"), Name("url")], text, Some("use https://"));
         }
         for (key, problem) in problems {
-            self.add(Error, &["update", key], &problem);
+            self.add(Error, &[Name("update"), Name(key)], &problem, None);
         }
     }
 
@@ -135,25 +169,29 @@ impl Lint<'_> {
             let verdict = maisecrets::judge_line(&example.command, state);
             if verdict != example.expect {
                 let text = format!(
-                    "the example does not hold: `{}` gets \"{verdict}\", not \"{}\"; change the \
-                     policy, or expect \"{verdict}\"",
+                    "the example does not hold: `{}` gets \"{verdict}\", not \"{}\"",
                     example.command, example.expect
                 );
-                self.add(Error, &["examples", &index.to_string(), "command"], &text);
+                let fix = format!("change the policy, or expect \"{verdict}\"");
+                let place = [Name("examples"), Index(index), Name("command")];
+                self.add(Error, &place, &text, Some(&fix));
             }
         }
     }
 
-    fn add(&mut self, severity: Severity, path: &[&str], text: &str) {
-        self.findings.push(Finding::new(severity, self.span(path), text));
+    fn add(&mut self, severity: Severity, place: &[Step<'_>], message: &str, fix: Option<&str>) {
+        self.diagnostics.push(Diagnostic::new(severity, self.span(place), message, fix));
     }
 
-    /// Where the value at a path of keys and indexes stands, or the nearest one around it.
-    fn span(&self, path: &[&str]) -> Range<usize> {
+    /// Where the value at a place stands, or the nearest one around it.
+    fn span(&self, place: &[Step<'_>]) -> Range<usize> {
         let mut value = &self.root;
-        for part in path {
-            let by_index = || value.get_ref().get(part.parse::<usize>().ok()?);
-            value = value.get_ref().get(*part).or_else(by_index).unwrap_or(value);
+        for step in place {
+            let inner = match *step {
+                Name(name) => value.get_ref().get(name),
+                Index(index) => value.get_ref().get(index),
+            };
+            value = inner.unwrap_or(value);
         }
         value.span()
     }

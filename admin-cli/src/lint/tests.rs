@@ -3,15 +3,15 @@ use super::*;
 const HEAD: &str = "format = 1\norganization = 'example'\nserial = 1\n";
 const PINNED: &str = "[enforced]\nssh_consent = true\nssh_autonomous_hosts = []\n";
 
-/// Each finding as `severity|the text pointed at|message|fix`.
-fn findings(text: &str) -> Vec<String> {
-    let (_, findings) = examine(text.as_bytes(), text, "2027-01-01T00:00:00Z".parse().unwrap());
-    let show = |found: &Finding| {
+/// Each diagnostic as `severity|the text pointed at|message|fix`.
+fn diagnostics(text: &str) -> Vec<String> {
+    let (_, diagnostics) = examine(text.as_bytes(), text, "2027-01-01T00:00:00Z".parse().unwrap());
+    let show = |found: &Diagnostic| {
         assert!(found.render(Path::new("p.toml"), text).contains("--> p.toml:"));
         let (at, fix) = (text.get(found.span.clone()).unwrap(), found.fix.as_deref());
         format!("{:?}|{at}|{}|{}", found.severity, found.message, fix.unwrap_or_default())
     };
-    findings.iter().map(show).collect()
+    diagnostics.iter().map(show).collect()
 }
 
 #[test]
@@ -63,6 +63,18 @@ fn each_mistake_is_pointed_at_with_its_fix() {
             "Error|'p'|audit.proxy must be a URL, such as http://proxy.example.com:3128|",
         ),
         (
+            "[audit]\nendpoint = 'https://a'\nheaders = { 'a; b' = '' }",
+            "Error|{ 'a; b' = '' }|audit.headers: \"a; b\" is not a header's name|",
+        ),
+        (
+            "[audit]\nendpoint = 'http://a'",
+            "Error|'http://a'|audit.endpoint must be an https:// URL, such as https://otel.example.com/v1/logs|http:// is for loopback only",
+        ),
+        (
+            "mode = 'observe'\nexpires = 2030-01-01\n[[examples]]\nexpekt = 'ask'",
+            "Error|expekt|unknown key `expekt`|did you mean `expect`?",
+        ),
+        (
             "[update]\nurl = 'ftp://a'",
             "Error|'ftp://a'|update.url must be a URL, such as https://policy.example.com/policy.signed.json|",
         ),
@@ -72,20 +84,20 @@ fn each_mistake_is_pointed_at_with_its_fix() {
         ),
     ] {
         let clean = format!("{HEAD}{rest}");
-        assert_eq!(findings(&clean), [expected]);
-        assert_eq!(findings(&format!("\u{feff}{}", clean.replace('\n', " \r\n"))), [expected]);
+        assert_eq!(diagnostics(&clean), [expected]);
+        assert_eq!(diagnostics(&format!("\u{feff}{}", clean.replace('\n', " \r\n"))), [expected]);
     }
 }
 
 #[test]
-fn sound_policies_have_no_findings() {
+fn sound_policies_have_no_diagnostics() {
     for text in [
         include_str!("../../../deploy/policy.example.toml"),
         include_str!("../templates/policy.toml"),
         &format!("{HEAD}expires = 2027-01-15\n{PINNED}"),
         &format!("{HEAD}[enforced]\nssh_consent = true\nssh_protected_hosts = ['*']"),
     ] {
-        assert_eq!(findings(text), [""; 0]);
+        assert_eq!(diagnostics(text), [""; 0]);
     }
 }
 
@@ -95,8 +107,8 @@ fn a_policy_cut_at_any_byte_is_reported_without_a_panic() {
     for end in 0..=whole.len() {
         let bytes = &whole.as_bytes()[..end];
         let text = String::from_utf8_lossy(bytes);
-        for finding in examine(bytes, &text, Timestamp::UNIX_EPOCH).1 {
-            let shown = finding.render(Path::new("p.toml"), &text);
+        for diagnostic in examine(bytes, &text, Timestamp::UNIX_EPOCH).1 {
+            let shown = diagnostic.render(Path::new("p.toml"), &text);
             assert!(shown.contains("error") && !shown.contains("日本\u{1b}'"), "{shown}");
         }
     }

@@ -4,21 +4,21 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use policy_schema::Key;
 
 use crate::{
     audit, printable,
-    settings::{self, Request},
+    settings::{self, SettingsCommand},
     store::rules::Rules,
     sys::dirs::Dirs,
 };
 
-/// Show or change your settings
-///
-/// Keys: ssh_consent, ssh_autonomous_hosts, ssh_host_groups, ssh_grant_hours, ssh_read_profiles,
-/// ssh_read_commands, ssh_protected_hosts and ssh_denied_hosts. In Claude Code the same words
-/// follow /maisecrets:settings.
+const ABOUT: &str = "Show or change your settings";
+
 #[derive(Debug, clap::Args)]
 #[command(
+    about = ABOUT,
+    long_about = long_about(),
     override_usage = "maisecrets settings [KEY [VALUE | add ITEM | remove ITEM | default]]",
     after_help = "Examples:\n  maisecrets settings ssh_consent on\n  \
         maisecrets settings ssh_autonomous_hosts add ops1\n  \
@@ -31,17 +31,26 @@ pub(super) struct Args {
     words: Vec<String>,
 }
 
+fn long_about() -> String {
+    let [keys @ .., last] = Key::ALL.map(Key::as_str);
+    format!(
+        "{ABOUT}\n\nKeys: {} and {last}. In Claude Code the same words follow /maisecrets:settings.",
+        keys.join(", ")
+    )
+}
+
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
-    let request = match Request::parse(&args.words.iter().map(String::as_str).collect::<Vec<_>>()) {
-        Ok(request) => request,
-        Err(problem) => {
-            eprintln!("maisecrets: {}", printable(&problem));
-            return Ok(ExitCode::from(2));
-        }
-    };
+    let command =
+        match SettingsCommand::parse(&args.words.iter().map(String::as_str).collect::<Vec<_>>()) {
+            Ok(command) => command,
+            Err(problem) => {
+                eprintln!("maisecrets: {}", printable(&problem));
+                return Ok(ExitCode::from(2));
+            }
+        };
     let now = Timestamp::now();
     let rules = Rules::load(dirs, now);
-    let (shown, entry) = settings::perform(&request, &dirs.user, &rules)?;
+    let (shown, entry) = settings::perform(&command, &dirs.user, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
         crate::sys::diagnostics::warn(error.context("the change is made, but its record is not"));
     }

@@ -10,7 +10,7 @@ use super::{Hook, codes, grants};
 use crate::{
     clients::{Action, Reply},
     printable,
-    settings::{self, Request},
+    settings::{self, SettingsCommand},
     store::rules::Rules,
 };
 
@@ -39,8 +39,8 @@ pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
 pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
     respond(hook, arguments, |rules| {
         let words: Vec<_> = arguments.split_whitespace().collect();
-        let request = Request::parse(&words).map_err(anyhow::Error::msg)?;
-        if matches!(request, Request::Change(_))
+        let request = SettingsCommand::parse(&words).map_err(anyhow::Error::msg)?;
+        if matches!(request, SettingsCommand::Edit(_))
             && (hook.event.attended != Some(true) || hook.event.in_subagent)
         {
             bail!(

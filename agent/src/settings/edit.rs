@@ -1,21 +1,19 @@
 //! Applies a change to the text of `settings.toml`, keeping the user's comments and layout.
 
 use anyhow::{Context, Result, bail};
-use policy_schema::{Key, Layer, Layers, Policy};
+use policy_schema::{Effective, Form, Key, Layer, Layers, Policy};
 use toml_edit::{Array, DocumentMut, Item, RawString, TableLike, Value};
 
-use super::{
-    request::{Action, Change, stored_form},
-    view,
-};
+use super::command::{Action, SettingEdit};
 
 /// Refuses a change that the policy would override, or that could not work.
-pub(super) fn permit(change: &Change, layers: Layers<'_>, policy: Option<&Policy>) -> Result<()> {
-    let Change { key, group, action } = change;
-    let owner = policy.map_or("the machine policy".into(), |policy| {
-        let name = policy.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
-        format!("the machine policy{name} of {} (serial {})", policy.organization, policy.serial)
-    });
+pub(super) fn permit(
+    change: &SettingEdit,
+    layers: Layers<'_>,
+    policy: Option<&Policy>,
+) -> Result<()> {
+    let SettingEdit { key, group, action } = change;
+    let owner = policy_in_words(policy);
     match layers.pinned(*key) {
         Some(Layer::Failsafe) => bail!("{key} cannot change until {owner} is valid again"),
         Some(_) => bail!("{key} is enforced by {owner}; ask its administrator"),
@@ -32,36 +30,39 @@ pub(super) fn permit(change: &Change, layers: Layers<'_>, policy: Option<&Policy
             bail!("{inner} is a group, and groups do not nest");
         }
     }
-    let restrictions: Vec<_> = match key {
-        Key::ProtectedHosts => layers.protected_hosts().collect(),
-        Key::DeniedHosts => layers.denied_hosts().collect(),
-        _ => Vec::new(),
-    };
     if let Action::Remove(items) = action
-        && let Some(kept) = restrictions.iter().find(|kept| {
-            kept.layer.is_policy() && items.iter().any(|item| item == kept.value.as_str())
-        })
+        && let Effective::AddedUp(restrictions) = layers.effective(*key)
     {
-        bail!("{} is in {key} by {owner}; ask its administrator", kept.value);
+        for kept in restrictions {
+            if kept.layer.is_policy() && items.contains(&kept.value) {
+                bail!("{} is in {key} by {owner}; ask its administrator", kept.value);
+            }
+        }
     }
     Ok(())
 }
 
+fn policy_in_words(policy: Option<&Policy>) -> String {
+    let Some(policy) = policy else { return "the machine policy".into() };
+    let name = policy.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
+    format!("the machine policy{name} of {} (serial {})", policy.organization, policy.serial)
+}
+
 /// The text with the change made.
-pub(super) fn apply(change: &Change, text: &str, layers: Layers<'_>) -> Result<String> {
+pub(super) fn apply(change: &SettingEdit, text: &str, layers: Layers<'_>) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
     let key = change.key;
     let (table, name): (&mut dyn TableLike, _) = match &change.group {
         Some(group) => {
             let groups = document.entry(key.as_str()).or_insert(toml_edit::table());
-            (groups.as_table_like_mut().context("ssh_host_groups is not a table")?, group.as_str())
+            let groups = groups.as_table_like_mut();
+            (groups.with_context(|| format!("{key} is not a table"))?, group.as_str())
         }
         None => (document.as_table_mut(), key.as_str()),
     };
-    // The first own item starts from the policy's default list, which it would otherwise drop.
     let mut list = match table.get(name).and_then(Item::as_array) {
         Some(own) => own.clone(),
-        None => view::inherited(key, layers).into_iter().collect(),
+        None => inherited(key, layers),
     };
     let value = match &change.action {
         Action::Switch(on) => Some(Value::from(*on)),
@@ -87,6 +88,20 @@ pub(super) fn apply(change: &Change, text: &str, layers: Layers<'_>) -> Result<S
         }
         Action::Default => None,
     };
+    set(table, name, value);
+    Ok(with_comments_of(text, &document.to_string()))
+}
+
+/// The first own item starts from the policy's default list, which it would otherwise drop.
+fn inherited(key: Key, layers: Layers<'_>) -> Array {
+    match layers.effective(key) {
+        Effective::List(list) => list.value.into_iter().collect(),
+        _ => Array::new(),
+    }
+}
+
+/// Sets or removes a value. One that is replaced leaves its spaces and its comment.
+fn set(table: &mut dyn TableLike, name: &str, value: Option<Value>) {
     match (value, table.get_mut(name).and_then(Item::as_value_mut)) {
         (Some(mut value), Some(old)) => {
             *value.decor_mut() = old.decor().clone();
@@ -95,13 +110,13 @@ pub(super) fn apply(change: &Change, text: &str, layers: Layers<'_>) -> Result<S
         (Some(value), None) => drop(table.insert(name, value.into())),
         (None, _) => drop(table.remove(name)),
     }
-    Ok(with_comments_of(text, &document.to_string()))
 }
 
+/// Where a list holds an item, in any spelling.
 fn position(list: &Array, key: Key, item: &str) -> Option<usize> {
-    list.iter().position(|value| {
-        value.as_str().is_some_and(|text| stored_form(key, text.into()).as_deref() == Ok(item))
-    })
+    let (Form::List(form) | Form::Groups(form)) = key.form() else { return None };
+    let is_item = |text: &str| form.stored(text.into()).as_deref() == Ok(item);
+    list.iter().position(|value| value.as_str().is_some_and(is_item))
 }
 
 fn prefix(value: &Value) -> &str {

@@ -1,7 +1,7 @@
 //! The grammar that `maisecrets settings` and `/maisecrets:settings` share.
 
+mod command;
 mod edit;
-mod request;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -11,21 +11,21 @@ use std::path::Path;
 use anyhow::Result;
 use policy_schema::{Key, Layers};
 
-pub(crate) use request::Request;
+pub(crate) use command::SettingsCommand;
 pub(crate) use view::{row, show};
 
 use crate::store::{self, rules::Rules};
 use records::{Entry, Event};
 
-/// Carries out a request. Returns what to tell the user, and the record to make of a change.
+/// Carries out a command. Returns what to tell the user, and the record to make of a change.
 pub(crate) fn perform(
-    request: &Request,
+    command: &SettingsCommand,
     user_dir: &Path,
     rules: &Rules,
 ) -> Result<(String, Option<Entry>)> {
-    let change = match request {
-        Request::Change(change) => change,
-        Request::Show(key) => {
+    let change = match command {
+        SettingsCommand::Edit(change) => change,
+        SettingsCommand::Show(key) => {
             let keys = key.as_ref().map_or(&Key::ALL[..], std::slice::from_ref);
             let mut lines = vec![show(keys, rules.in_force())];
             lines.extend(rules.notes());

@@ -1,14 +1,16 @@
 use policy_schema::{Layers, Policy, Settings, State};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Request, edit};
+use super::{SettingsCommand, edit};
 
 fn change(policy: &str, text: &str, words: &str) -> Result<String, String> {
     let policy = format!("format = 1\norganization = 'example'\nserial = 7\n{policy}");
     let state = State::Valid(Policy::parse(policy.as_bytes()).unwrap());
     let user = Settings::parse(text.as_bytes()).unwrap();
     let layers = Layers::new(&state, &user);
-    let Request::Change(change) = Request::parse(&words.split(' ').collect::<Vec<_>>())? else {
+    let SettingsCommand::Edit(change) =
+        SettingsCommand::parse(&words.split(' ').collect::<Vec<_>>())?
+    else {
         panic!("{words} changes nothing");
     };
     edit::permit(&change, layers, state.policy())

@@ -1,10 +1,15 @@
 //! The effective settings with their layers, for people and for scripts.
 
-use policy_schema::{Key, Layer, Layers, Sourced};
+use std::fmt::Display;
+
+use policy_schema::{Effective, Key, Layer, Layers, Sourced};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use judge::text::join;
+
+const NONE: &str = "none";
+const MOST_SHOWN: usize = 40;
 
 /// A key's effective value.
 #[derive(Debug, Serialize)]
@@ -17,41 +22,32 @@ pub(crate) struct Row {
     pub items: Vec<Sourced<String>>,
 }
 
-pub(crate) fn row(key: Key, layers: Layers<'_>) -> Row {
-    fn single(found: Sourced<impl Serialize>) -> Row {
-        Row { value: json!(found.value), layer: found.layer, items: Vec::new() }
+impl Row {
+    fn of_one_layer(found: Sourced<impl Serialize>) -> Self {
+        Self { value: json!(found.value), layer: found.layer, items: Vec::new() }
     }
-    fn added_up(value: Option<Value>, items: impl Iterator<Item = Sourced<impl ToString>>) -> Row {
-        let items: Vec<_> =
-            items.map(|i| Sourced { value: i.value.to_string(), layer: i.layer }).collect();
-        Row {
-            value: value.unwrap_or_else(|| items.iter().map(|item| item.value.as_str()).collect()),
-            layer: items.iter().map(|item| item.layer).min().unwrap_or(Layer::BuiltIn),
-            items,
-        }
-    }
-    match key {
-        Key::Consent => single(layers.consent()),
-        Key::AutonomousHosts => single(layers.autonomous_hosts()),
-        Key::GrantHours => single(layers.grant_hours()),
-        Key::ReadProfiles => single(layers.read_profiles()),
-        Key::ReadCommands => single(layers.read_commands()),
-        Key::ProtectedHosts => added_up(None, layers.protected_hosts()),
-        Key::DeniedHosts => added_up(None, layers.denied_hosts()),
-        Key::HostGroups => {
-            let groups = layers.groups();
-            let value = groups.iter().map(|(name, group)| (*name, json!(group.value))).collect();
-            let names =
-                groups.iter().map(|(name, group)| Sourced { value: name, layer: group.layer });
-            added_up(Some(value), names)
-        }
+
+    fn of_all_layers(value: Value, items: Vec<Sourced<String>>) -> Self {
+        let layer = items.iter().map(|item| item.layer).min().unwrap_or(Layer::BuiltIn);
+        Self { value, layer, items }
     }
 }
 
-/// The list that a policy's default gives a key which the user has not set.
-pub(super) fn inherited(key: Key, layers: Layers<'_>) -> Vec<String> {
-    let Row { value, items, .. } = row(key, layers);
-    serde_json::from_value(value).ok().filter(|_| items.is_empty()).unwrap_or_default()
+pub(crate) fn row(key: Key, layers: Layers<'_>) -> Row {
+    match layers.effective(key) {
+        Effective::Switch(on) => Row::of_one_layer(on),
+        Effective::Hours(hours) => Row::of_one_layer(hours),
+        Effective::List(list) => Row::of_one_layer(list),
+        Effective::AddedUp(items) => Row::of_all_layers(json!(values(&items)), items),
+        Effective::Groups(groups) => {
+            let (mut members, mut names) = (serde_json::Map::new(), Vec::new());
+            for (name, group) in groups {
+                members.insert(name.into(), json!(group.value));
+                names.push(Sourced { value: name.into(), layer: group.layer });
+            }
+            Row::of_all_layers(members.into(), names)
+        }
+    }
 }
 
 /// One line for each key, or for each layer or group of a key that adds up.
@@ -59,39 +55,50 @@ pub(crate) fn show(keys: &[Key], layers: Layers<'_>) -> String {
     let width = keys.iter().map(|key| key.as_str().len()).max().unwrap_or_default();
     let mut lines = Vec::new();
     for &key in keys {
-        let Row { value, layer, items } = row(key, layers);
-        let mut line =
-            |text: String, layer| lines.push(format!("{:width$}  {text}  ({layer})", key.as_str()));
-        match &value {
-            _ if items.is_empty() => line(words(&value), layer),
-            Value::Object(groups) => {
-                for ((name, hosts), item) in groups.iter().zip(&items) {
-                    line(format!("{name} = {}", words(hosts)), item.layer);
-                }
-            }
-            _ => {
-                for same in items.chunk_by(|a, b| a.layer == b.layer) {
-                    let text = words(&same.iter().map(|item| item.value.as_str()).collect());
-                    line(text, same.first().map_or(layer, |item| item.layer));
-                }
-            }
+        let mut parts = in_words(layers.effective(key));
+        if parts.is_empty() {
+            parts.push((NONE.into(), Layer::BuiltIn));
+        }
+        for (text, layer) in parts {
+            lines.push(format!("{:width$}  {text}  ({layer})", key.as_str()));
         }
     }
     lines.join("\n")
 }
 
-fn words(value: &Value) -> String {
-    const SHOWN: usize = 40;
-    match value {
-        Value::Bool(on) => if *on { "on" } else { "off" }.into(),
-        Value::Number(number) => number.to_string(),
-        Value::Array(items) if !items.is_empty() => {
-            let shown = join(items.iter().take(SHOWN).filter_map(Value::as_str), ", ");
-            match items.len().saturating_sub(SHOWN) {
-                0 => shown,
-                more => format!("{shown} and {more} more"),
+/// The parts of a value that each get a line.
+fn in_words(effective: Effective<'_>) -> Vec<(String, Layer)> {
+    let mut parts = Vec::new();
+    match effective {
+        Effective::Switch(on) => parts.push((if on.value { "on" } else { "off" }.into(), on.layer)),
+        Effective::Hours(hours) => parts.push((hours.value.to_string(), hours.layer)),
+        Effective::List(list) => parts.push((listed(&list.value), list.layer)),
+        Effective::AddedUp(items) => {
+            for same_layer in items.chunk_by(|a, b| a.layer == b.layer) {
+                let text = listed(&values(same_layer));
+                parts.extend(same_layer.first().map(|item| (text, item.layer)));
             }
         }
-        _ => "none".into(),
+        Effective::Groups(groups) => {
+            for (name, group) in groups {
+                parts.push((format!("{name} = {}", listed(group.value)), group.layer));
+            }
+        }
+    }
+    parts
+}
+
+fn values(items: &[Sourced<String>]) -> Vec<&str> {
+    items.iter().map(|item| item.value.as_str()).collect()
+}
+
+fn listed(items: &[impl Display]) -> String {
+    if items.is_empty() {
+        return NONE.into();
+    }
+    let shown = join(items.iter().take(MOST_SHOWN), ", ");
+    match items.len().saturating_sub(MOST_SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }

@@ -1,10 +1,13 @@
 //! Reading TOML that people wrote, with errors that name the line and the likely fix.
 
+mod fault;
+
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
 use crate::Key;
+use fault::Fault;
 
 /// What is wrong with a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,9 +34,8 @@ pub fn parse_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ParseError> {
         ParseError::new(bytes, at..at, "the file is not UTF-8; save it as UTF-8".into())
     })?;
     toml::from_str(text).map_err(|error| {
-        let span = error.span().unwrap_or_default();
-        let span = item_at_fault(text, &span, error.message()).unwrap_or(span);
-        let mut error = ParseError::new(bytes, span, explain(error.message()));
+        let (span, message) = explain(&error, Fault::find::<T>(text));
+        let mut error = ParseError::new(bytes, span, message);
         // Web pages and chats put them in, and no editor shows them.
         if text.lines().nth(error.line - 1).is_some_and(|line| line.contains('\u{a0}')) {
             error.message += "; the line has a no-break space, so type it again";
@@ -42,28 +44,30 @@ pub fn parse_toml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ParseError> {
     })
 }
 
-/// serde blames a whole list for one bad item, which our messages quote.
-fn item_at_fault(text: &str, list: &Range<usize>, message: &str) -> Option<Range<usize>> {
-    let items = toml::de::DeValue::parse(text.get(list.clone())?).ok()?.into_inner();
-    let is_quoted = |item: &str| message.contains(&format!("{item:?}"));
-    let item =
-        items.as_array()?.iter().find(|item| item.get_ref().as_str().is_some_and(is_quoted))?;
-    Some(list.start + item.span().start..list.start + item.span().end)
+/// The place and the words for an error. A fault counts only where toml's error points too.
+fn explain(error: &toml::de::Error, fault: Option<Fault>) -> (Range<usize>, String) {
+    let blamed = error.span().unwrap_or_default();
+    let message = in_plain_words(error.message());
+    match fault {
+        Some(Fault::UnknownKey { key, known, span }) if span == blamed => {
+            (span, hint_for_unknown_key(&key, known).unwrap_or(message))
+        }
+        Some(Fault::Item(span)) if blamed.contains(&span.start) => (span, message),
+        _ => (blamed, message),
+    }
 }
 
-/// serde calls a key a field and lists every known one; the closest is more use.
-fn explain(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    if message.starts_with("unknown field")
-        && let Some(key) = quoted.next()
-    {
-        if let Some(known) = closest(key, quoted) {
-            return format!("unknown key `{key}`; did you mean `{known}`?");
-        }
-        if Key::ALL.iter().any(|setting| setting.as_str() == key) {
-            return format!("unknown key `{key}`; put it under [enforced] or [defaults]");
-        }
+/// serde lists every known key; the closest is more use.
+fn hint_for_unknown_key(key: &str, known: &[&str]) -> Option<String> {
+    if let Some(meant) = closest(key, known.iter().copied()) {
+        return Some(format!("unknown key `{key}`; did you mean `{meant}`?"));
     }
+    let is_setting = Key::ALL.iter().any(|setting| setting.as_str() == key);
+    is_setting.then(|| format!("unknown key `{key}`; put it under [enforced] or [defaults]"))
+}
+
+/// serde speaks of fields and of Rust's types.
+fn in_plain_words(message: &str) -> String {
     match message.rsplit_once(", expected ") {
         Some((found, "u16")) => format!("{found}, expected a whole number from 0 to 65535"),
         Some((found, "u32" | "u64" | "usize")) => format!("{found}, expected a whole number"),

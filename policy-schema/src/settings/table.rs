@@ -1,0 +1,81 @@
+//! Every setting, each declared once.
+//!
+//! A row gives the setting's doc, its [`Key`], its field in [`Settings`], the method of [`Layers`]
+//! that gives its effective value, and how its layers combine. The file format, the schema, the
+//! `settings` command, `status` and what is kept of a broken file all follow from the row.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    GrantHours,
+    form::{Effective, Form},
+    layering::{AddsUp, Fails, FirstWins, Layering, PolicyWins},
+};
+use crate::{GroupName, Host, HostPattern, Layer, Layers, Profile, ReadCommand, Sourced};
+
+declare_settings! {
+    /// Ask before ssh writes.
+    Consent {
+        field: ssh_consent: Option<bool>,
+        effective: consent -> Sourced<bool>,
+        layering: FirstWins {
+            built_in: false,
+            failsafe: true,
+            fails: Fails::ExpiredOrBroken,
+            pinned_with: &[],
+        },
+    }
+
+    /// Hosts or groups whose writes never ask. They match exactly.
+    AutonomousHosts {
+        field: ssh_autonomous_hosts: Option<Vec<Host>>,
+        effective: autonomous_hosts -> Sourced<&'a [Host]>,
+        layering: FirstWins::permissions(&[]),
+    }
+
+    /// Names for lists of hosts. Groups do not nest.
+    HostGroups {
+        field: ssh_host_groups: BTreeMap<GroupName, Vec<Host>>,
+        effective: groups -> BTreeMap<&'a str, Sourced<&'a [Host]>>,
+        layering: PolicyWins,
+    }
+
+    /// The life of a grant in hours; 0 allows none.
+    GrantHours {
+        field: ssh_grant_hours: Option<GrantHours>,
+        effective: grant_hours -> Sourced<GrantHours>,
+        layering: FirstWins { built_in: 8, failsafe: 0, fails: Fails::Broken, pinned_with: &[] },
+    }
+
+    /// Built-in sets of further reads.
+    ReadProfiles {
+        field: ssh_read_profiles: Option<Vec<Profile>>,
+        effective: read_profiles -> Sourced<&'a [Profile]>,
+        layering: FirstWins::permissions(&[]),
+    }
+
+    /// Command prefixes that count as reads.
+    ReadCommands {
+        field: ssh_read_commands: Option<Vec<ReadCommand>>,
+        effective: read_commands -> Sourced<&'a [ReadCommand]>,
+        // One's own read commands would be a way around a pinned list of hosts.
+        layering: FirstWins::permissions(&[Key::AutonomousHosts]),
+    }
+
+    /// Hosts, globs or groups where every write asks.
+    ProtectedHosts {
+        field: ssh_protected_hosts: Vec<HostPattern>,
+        effective: protected_hosts -> impl Iterator<Item = Sourced<&'a HostPattern>>,
+        layering: AddsUp,
+    }
+
+    /// Hosts, globs or groups where every call is refused.
+    DeniedHosts {
+        field: ssh_denied_hosts: Vec<HostPattern>,
+        effective: denied_hosts -> impl Iterator<Item = Sourced<&'a HostPattern>>,
+        layering: AddsUp,
+    }
+}
