@@ -199,8 +199,49 @@ fn the_stored_samples_open() {
         ..Folder::default()
     };
     let State::Valid(policy) = state(&folder) else { panic!("{:?}", state(&folder)) };
-    assert_eq!(policy.title(), "example/engineering, serial 7");
-    assert_eq!((policy.enforced.ssh_denied_hosts.len(), policy.examples.len()), (3, 4));
+    let expected = serde_json::json!({
+        "format": 1, "organization": "example", "serial": 7, "name": "engineering", "mode": "enforce",
+        "enforced": {
+            "ssh_consent": true, "ssh_autonomous_hosts": ["lab"],
+            "ssh_host_groups": {"lab": ["ops1", "ops2"]}, "ssh_grant_hours": 4,
+            "ssh_protected_hosts": ["prod-*"],
+            "ssh_denied_hosts": ["vault1", "vault1.example.com", "192.0.2.10"],
+        },
+        "defaults": {"ssh_read_profiles": ["status", "logs"], "ssh_read_commands": ["appctl status"]},
+        "audit": {"endpoint": "https://otel.example.com/v1/logs", "commands": "masked"},
+        "update": {"url": "https://policy.example.com/engineering/policy.signed.json"},
+        "values": {"enabled": true},
+        "examples": [
+            {"command": "ssh prod-db1 systemctl status postgresql", "expect": "read"},
+            {"command": "ssh prod-db1 reboot", "expect": "ask"},
+            {"command": "scp build.tar ops1:/tmp/", "expect": "allowed"},
+            {"command": "ssh root@VAULT1 uptime", "expect": "deny"},
+        ],
+    });
+    assert_eq!(without_unset(serde_json::json!(policy)), expected);
+
+    let keys = [
+        "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAOZVV+q3tdVvn4ve/U+1eNyEM8ihxmLCHkq5DZcsELc",
+        "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIH3uGZAiNOl2iiV02/0kyz4BxeGLa6CYJqgauWO1B0lz",
+    ];
+    let expected = policy_schema::Trust {
+        organization: "example".into(),
+        keys: keys.map(|line| line.parse().unwrap()).into(),
+        threshold: 2.try_into().unwrap(),
+        min_serial: 0,
+        name: None,
+    };
+    assert_eq!(policy_schema::Trust::parse(folder.trust.bytes().unwrap()), Ok(expected));
+}
+
+/// Leaves out what is null or empty, as the keys that later releases add will be.
+fn without_unset(mut value: serde_json::Value) -> serde_json::Value {
+    let unset = [serde_json::Value::Null, serde_json::json!([]), serde_json::json!({})];
+    if let Some(object) = value.as_object_mut() {
+        object.retain(|_, inner| !unset.contains(inner));
+        object.values_mut().for_each(|inner| *inner = without_unset(inner.take()));
+    }
+    value
 }
 
 proptest! {

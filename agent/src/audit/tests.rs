@@ -113,9 +113,14 @@ fn a_spool_of_format_1_opens_whole() {
 
     let lines: Vec<Value> = STORED.lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!(json!(stored(&dirs)), json!(lines));
-    let status = status(&dirs, &central());
-    assert_eq!(status.pending, lines.len() as u64 - 1);
-    assert_eq!(status.last_error.unwrap(), "the collector did not answer in time");
+    let loaded = progress::Progress::load(&spool::Spool::of(&dirs));
+    assert_eq!(json!(loaded), progress.parse::<Value>().unwrap());
+    let expected = json!({
+        "endpoint": "https://otel.example.com/v1/logs", "pending": lines.len() - 1,
+        "last_sent": "2026-01-01T10:00:02Z", "last_error": "the collector did not answer in time",
+        "retry_at": null,
+    });
+    assert_eq!(json!(status(&dirs, &central())), expected);
 }
 
 #[test]

@@ -129,3 +129,17 @@ fn without_secrets(url: &str) -> String {
         Err(_) => url.into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sys::testing::Home;
+
+    #[test]
+    fn a_stored_cache_opens_whole() {
+        let (home, stored) = (Home::new(), include_str!("../../../tests/formats/update.json"));
+        fs::create_dir_all(&home.dirs.machine).unwrap();
+        fs::write(home.dirs.machine.join("update.json"), stored).unwrap();
+        assert_eq!(serde_json::to_string(&Cache::load(&home.dirs)).unwrap(), stored);
+    }
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::sys::testing::Home;
-use judge::consent::Code;
+use judge::consent::{Code, Session};
 
 #[test]
 fn stored_settings_open() {
@@ -15,17 +15,41 @@ fn stored_settings_open() {
         "ssh_grant_hours": 4, "ssh_read_profiles": ["status"], "ssh_read_commands": ["appctl status"],
         "ssh_protected_hosts": ["prod-*"], "ssh_denied_hosts": ["vault1"],
     });
-    assert_eq!(json!(settings::load(&home.dirs.user).settings), expected);
+    let loaded = settings::load(&home.dirs.user);
+    assert_eq!(
+        (loaded.settings, loaded.problem),
+        (serde_json::from_value(expected).unwrap(), None)
+    );
 }
 
-#[test]
-fn stored_grants_and_codes_open() {
-    let (home, stored) = (Home::new(), include_str!("../../../tests/formats/session-1.json"));
+/// A sample as the session `s`, and what its file holds of it.
+fn session_from(stored: &str) -> (Session, Value) {
+    let home = Home::new();
     home.write(
         ".config/maisecrets/sessions/MGjKo0hZ8CfMHof9OCPM_ornTXR2t1njDsy9tOS1uQM.json",
         stored,
     );
-    let mut session = sessions::load(&home.dirs.user, "s");
-    assert_eq!(json!(session), serde_json::from_str::<Value>(stored).unwrap()["session"]);
-    assert!(session.redeem(&Code::parse("389734").unwrap()).is_some());
+    (sessions::load(&home.dirs.user, "s"), stored.parse::<Value>().unwrap()["session"].take())
+}
+
+#[test]
+fn stored_grants_and_codes_open() {
+    let (mut session, stored) = session_from(include_str!("../../../tests/formats/session-1.json"));
+    assert_eq!(json!(session), stored);
+    assert_eq!(json!(session.redeem(&Code::parse("389734").unwrap())), stored["requests"][0]);
+}
+
+#[test]
+fn a_stored_approval_opens() {
+    let (session, stored) =
+        session_from(include_str!("../../../tests/formats/session-1-approval.json"));
+    assert_eq!(json!(session), stored);
+}
+
+#[test]
+fn a_stored_value_opens_whole() {
+    let (home, stored) = (Home::new(), include_str!("../../../tests/formats/value-1.json"));
+    home.write(".config/maisecrets/values/EMAIL_31.json", stored);
+    let values = crate::values::store::load(&home.dirs.user, Timestamp::UNIX_EPOCH);
+    assert_eq!(json!(values), json!([stored.parse::<Value>().unwrap()]));
 }

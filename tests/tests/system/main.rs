@@ -6,6 +6,7 @@ mod bundle;
 mod claude_code;
 mod codex;
 mod doctor;
+mod formats;
 mod harness;
 mod hook;
 mod install;
