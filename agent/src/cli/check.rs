@@ -65,6 +65,8 @@ fn as_json(judgement: &Judgement<'_>, layers: Layers<'_>, notes: &[String]) -> V
             "program": call.program,
             "hosts": call.hosts,
             "text": call.text,
+            "commands": call.remote.iter().map(shell::Command::shown).collect::<Vec<_>>(),
+            "input": call.input != shell::Stream::Nothing,
             "access": match ruling.access {
                 Access::Read => "read",
                 Access::Write(_) => "write",

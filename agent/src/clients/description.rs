@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use judge::shell::Command;
+use judge::shell::{Arg, Command};
 use serde_json::Value;
 
 use super::{
@@ -111,7 +111,7 @@ pub(super) struct Switches {
     pub other_programs: &'static [&'static str],
     pub files: &'static [SettingsFile],
     /// Whether these arguments switch hooks off, for good or for the session that they start.
-    pub sheds_hooks: fn(&[&str]) -> bool,
+    pub sheds_hooks: fn(&[Arg]) -> bool,
     /// The edits that a command makes, if it is a tool that the client puts on its agent's PATH.
     pub shell_edits: Option<fn(&Command) -> Vec<FileEdit>>,
 }

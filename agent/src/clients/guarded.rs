@@ -87,8 +87,7 @@ pub(crate) fn is_client(program: &str) -> bool {
 /// Whether a client's command line switches hooks off, for good or for the session that it starts.
 /// Every client's spellings count for each, as they take options over from one another.
 pub(crate) fn sheds_hooks(command: &Command) -> bool {
-    let words: Vec<_> = command.arguments().iter().map(|arg| arg.text.as_str()).collect();
-    Client::all().any(|client| (client.0.switches.sheds_hooks)(&words))
+    Client::all().any(|client| (client.0.switches.sheds_hooks)(command.arguments()))
 }
 
 /// The edits that a command makes, if it is a client's own tool for that.

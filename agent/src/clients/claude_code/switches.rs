@@ -1,5 +1,10 @@
 //! The settings and arguments that decide whether Claude Code runs our hook.
 
+use judge::{
+    options::{Grammar, Roles, flags, valued},
+    shell::Arg,
+};
+
 use super::{LOCAL_SETTINGS, SETTINGS};
 use crate::clients::{
     description::Switches,
@@ -18,16 +23,25 @@ pub(super) const SWITCHES: Switches = Switches {
     shell_edits: None,
 };
 
-fn sheds_hooks(words: &[&str]) -> bool {
-    let skips_settings = |word: &&str| {
-        matches!(*word, "--bare" | "--safe-mode") || word.starts_with("--setting-sources")
-    };
-    words.iter().any(skips_settings) || words.windows(2).any(overrides_key) || is_lasting(words)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Switch {
+    SkipsSettings,
+    Settings,
 }
 
-fn overrides_key(pair: &[&str]) -> bool {
-    let ["--settings", json] = pair else { return false };
-    KEYS.iter().any(|key| json.contains(&format!("\"{key}\"")))
+const OPTIONS: Grammar<'_, Switch> = Grammar::exact(&[
+    flags(Switch::SkipsSettings, &["--bare", "--safe-mode"]),
+    valued(Switch::SkipsSettings, &["--setting-sources"]),
+    valued(Switch::Settings, &["--settings"]),
+]);
+
+fn sheds_hooks(args: &[Arg]) -> bool {
+    let parsed = OPTIONS.permuted(args);
+    let sets_key = |json: &Arg| KEYS.iter().any(|key| json.text.contains(&format!("\"{key}\"")));
+    let words: Vec<_> = args.iter().map(|arg| arg.text.as_str()).collect();
+    parsed.has(Switch::SkipsSettings)
+        || parsed.values(Switch::Settings).any(sets_key)
+        || is_lasting(&words)
 }
 
 /// A subcommand that takes our plugin away, or changes one of the keys.

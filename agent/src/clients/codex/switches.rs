@@ -1,6 +1,9 @@
 //! The settings and arguments that decide whether Codex runs our hook.
 
-use judge::shell::{Arg, Command};
+use judge::{
+    options::{Grammar, Roles, valued},
+    shell::{Arg, Command},
+};
 use serde_json::Value;
 
 use super::{CONFIG, HOOKS, patch};
@@ -37,13 +40,30 @@ fn parse_config(text: &str) -> Option<Value> {
     Some(config)
 }
 
-fn sheds_hooks(words: &[&str]) -> bool {
-    let turns_off = |pair: &[&str]| match pair {
-        ["--disable" | "disable", feature] => feature.ends_with("hooks"),
-        ["-c" | "--config", setting] => setting.starts_with("hooks") || setting.contains("hooks="),
-        _ => false,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Switch {
+    Disable,
+    Setting,
+}
+
+const OPTIONS: Grammar<'_, Switch> = Grammar::exact(&[
+    valued(Switch::Disable, &["--disable"]),
+    valued(Switch::Setting, &["-c", "--config"]),
+]);
+
+fn sheds_hooks(args: &[Arg]) -> bool {
+    let parsed = OPTIONS.permuted(args);
+    // `codex features disable hooks`
+    let for_good = parsed.operands.iter().skip_while(|word| word.text != "disable").nth(1);
+    let mut disabled = parsed.values(Switch::Disable).chain(for_good);
+    let is_ours = |setting: &Arg| {
+        let key = setting.text.split('=').next().unwrap_or_default().trim();
+        key.starts_with("hooks")
+            || key.starts_with("shell_environment_policy")
+            || setting.text.replace(' ', "").contains("hooks=")
     };
-    words.contains(&"--disable=hooks") || words.windows(2).any(turns_off)
+    disabled.any(|feature| feature.text.ends_with("hooks"))
+        || parsed.values(Switch::Setting).any(is_ours)
 }
 
 fn shell_edits(command: &Command) -> Vec<FileEdit> {
