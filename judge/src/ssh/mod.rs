@@ -23,6 +23,7 @@ pub use call::{Access, Call};
 pub use client::Login;
 pub use inline::InlineCode;
 pub use names::names_a_program;
+pub use reads::{Listing, listings};
 
 use crate::shell::{self, Arg, Assignment, Budget, Command, Files, Reading};
 use crate::{

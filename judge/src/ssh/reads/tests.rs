@@ -1,97 +1,131 @@
-use policy_schema::ReadCommand;
+use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
-use super::*;
+use super::{
+    row::{Harmless, Operands, Read, Role},
+    *,
+};
 use crate::shell;
 
-/// For each row of the table, in its order: a read, and a near miss.
-const CASES: &[(&str, &str)] = &[
-    ("uptime -p", "uptime a b"),
-    ("ls -la /srv", "ls /srv/tls.key"),
-    ("df -h", "df --sync"),
-    ("systemctl is-active app", "systemctl restart is-active"),
-    ("hostname -I", "hostname new"),
-    ("date -u +%s", "date --set=now"),
-    ("ls | tail -n 3", "ls | tail /etc/passwd"),
-    ("ls | wc -l", "ls | wc --files0-from=a"),
-    ("ls | grep -v a", "ls | grep -f /etc/passwd"),
-    ("ls | sort -k 2", "ls | sort -ro a"),
-    ("systemctl --no-pager status app", "systemctl -H db1 status"),
-    ("systemctl show -p MainPID app", "systemctl show app -p MainPID,Environment"),
-    ("timedatectl", "timedatectl set-time 10:00"),
-    ("ps aux --sort=-%mem", "ps auxew"),
-    ("printf done", "printf -v PATH /tmp"),
-    ("stat /srv", "stat ~/.aws/config"),
-    ("last -n 5", "last -f /etc/passwd"),
-    ("who -a", "who /etc/passwd"),
-    ("lsblk -f", "./lsblk"),
-    ("du -sh *", "du --files0-from=a"),
-    ("ss -tlnp", "ss -tK dst a"),
-    ("lsof -i :80", "lsof -Db"),
-    ("top -bn1", "top"),
-    ("tree -L 2", "tree -o a"),
-    ("find /srv -name '*.log' -mtime +7", "find /srv -name a -delete"),
-    ("command -v node", "command reboot"),
-    ("mount", "mount -a"),
-    ("swapon --show", "swapon -a"),
-    ("sensors -u", "sensors -s"),
-    ("ip -br addr show", "ip addr flush eth0"),
-    ("nvidia-smi --query-gpu=name --format=csv", "nvidia-smi -pl 100"),
-    ("cat /etc/os-release", "cat /etc/os-release /etc/passwd"),
-    ("node --version", "node -v a.js"),
-    ("python3 -V", "python3 -v"),
-    ("dpkg -l nginx", "dpkg -l -i a.deb"),
-    ("apt list --installed", "apt install list"),
-    ("ufw status verbose", "ufw disable"),
-    ("supervisorctl status", "supervisorctl stop status"),
-    ("tmux ls", "tmux ls ';' kill-server"),
-    ("pm2 list", "pm2 kill"),
-    ("service nginx status", "service status stop"),
-    ("zpool status", "zpool status -c script"),
-    ("pip list", "pip list --log a"),
-    ("rpm -qa", "rpm -q --pipe=reboot a"),
-    ("screen -ls", "screen -ls -X quit"),
-    ("squeue -u me", "scancel 1"),
-    ("docker ps -a --format '{{.Names}}'", "docker rm ps"),
-    ("docker volume ls", "docker volume prune"),
-    ("docker system df", "docker system prune"),
-    ("docker compose -f a.yml ps", "docker compose -f ps down"),
-    ("docker-compose ps", "docker-compose up"),
-    ("kubectl -n app get pods", "kubectl get pods -o go-template-file=/etc/passwd"),
-    ("git -C /srv status -s", "git -c core.fsmonitor=x status"),
-    ("git rev-parse HEAD", "git reset HEAD"),
-    ("git log --oneline -5", "git log --outp=a"),
-    ("git diff --stat", "git diff"),
-    ("git branch -a", "git branch -D old"),
-    ("ps aux | cut -d ' ' -f 1", "ls | cut -s /etc/passwd -f1"),
-    ("ls | uniq -c", "ls | uniq -c /etc/passwd"),
-    ("ls | tr a b", "tr a b < /etc/passwd"),
-    ("ls | sed -n 1,5p", "ls | sed -n 'w a'"),
-    ("journalctl -u app --since '1 hour ago' -n 50", "journalctl --vacuum-t=1s"),
-    ("dmesg -T", "dmesg -C"),
-    ("docker logs --tail 50 app", "docker logs -H a app"),
-    ("docker compose logs app", "docker compose exec logs"),
-    ("docker-compose logs", "docker-compose rm logs"),
-    ("pm2 logs app --lines 50 --nostream", "pm2 logs --flush"),
-    ("kubectl logs app", "kubectl logs --kubeconfig a app"),
-    ("tail -n 50 /var/log/syslog", "tail /var/log/../../etc/passwd"),
-    ("cd /var/log && cat syslog", "cd /var/log/app; cat config.yml"),
-    ("grep -i error /var/log/nginx/*.log", "grep /var/log/a /etc/passwd"),
-];
-
-fn is_read(line: &str, profiles: &[Profile], commands: &[ReadCommand]) -> bool {
+fn commands(line: &str) -> Result<Vec<Plain>, &'static str> {
     shell::plain(line, &crate::testing::budget())
-        .is_ok_and(|line| check(&line, ReadRules { profiles, commands }).is_ok())
+}
+
+fn verdict(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> Result<(), String> {
+    check(&commands(line)?, ReadRules { profiles, commands: own })
+}
+
+fn is_read(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> bool {
+    verdict(line, profiles, own).is_ok()
+}
+
+/// The arguments and the position of the last command in a row's example.
+fn example(row: &Read) -> (Vec<Arg>, Position) {
+    let mut line = commands(row.examples.0).unwrap();
+    let among_logs = stays_among_logs(&line);
+    let Plain { mut args, piped, .. } = line.pop().unwrap();
+    assert!(row.programs.contains(&args.remove(0).text.as_str()), "{}", row.examples.0);
+    (args, Position { piped, among_logs })
+}
+
+fn accepts(row: &Read, args: &[Arg], position: Position) -> bool {
+    row.subcommand(args).is_some_and(|found| row.accepts(&found, position).is_ok())
 }
 
 #[test]
-fn each_row_takes_its_read_under_its_profile_alone_and_never_its_near_miss() {
-    assert_eq!(CASES.len(), READS.len());
-    for (row, (read, miss)) in READS.iter().zip(CASES) {
-        assert!(read.split(' ').any(|word| has(row.programs, word)), "{read} is out of order");
+fn each_row_takes_its_read_under_its_profile_alone_and_no_row_its_near_miss() {
+    for row in table::rows() {
+        let (read, miss) = row.examples;
+        assert!(!read.is_empty() && !miss.is_empty(), "{:?} needs examples", row.programs);
+        let (args, position) = example(row);
+        assert!(accepts(row, &args, position), "{read}");
         assert!(is_read(read, row.profile.as_slice(), &[]), "{read}");
-        assert_eq!(is_read(read, &[], &[]), row.profile.is_none(), "{read}");
+        let others: Vec<_> =
+            Profile::ALL.into_iter().filter(|it| Some(*it) != row.profile).collect();
+        assert_eq!(is_read(read, &others, &[]), row.profile.is_none(), "{read}");
         assert!(!is_read(miss, &Profile::ALL, &[]), "{miss}");
     }
+}
+
+#[test]
+fn what_people_commonly_type_is_a_read() {
+    for line in [
+        "ls | grep -- --force",
+        "ls | grep -e -x -A3 --color=never",
+        "ls | head -n -2",
+        "ls | tail -c 2k",
+        "tail /var/log/syslog -n 50",
+        "cd /var/log && tail -n +5 *.log",
+        "grep -r --include=*.log a /var/log/",
+        "ps -ef",
+        "ps -aux",
+        "ps -u deploy -f",
+        "ps axo pid,user,etime",
+        "ps -eo pid,cmd --sort -rss",
+        "du -h --max-depth=1 --exclude=*.git .",
+        "find . \\( -name a -o -perm -u+w \\) ! -type d -ls",
+        "[ -d /srv ] && echo yes",
+        "printf -- '--- %d%% ---\\n' 5",
+        "lsof -i :80 +D /srv",
+        "date -d '-1 day' -Is",
+        "journalctl -xeu app --since -1h",
+        "git log -n 3 --format='%h %s' -- src",
+        "ip -s -s link",
+        "ip a",
+        "kubectl get pods -A -o custom-columns=NAME:.metadata.name",
+        "docker stats --no-stream",
+        "systemctl --failed",
+        "ls | cut -d- -f2-",
+        "ls | sort -t- -k2,2n",
+        "sudo /usr/bin/du --help",
+    ] {
+        assert_eq!(verdict(line, &Profile::ALL, &[]), Ok(()), "{line}");
+    }
+}
+
+#[test]
+fn nothing_hides_in_a_value_a_bundle_or_a_glob() {
+    for line in [
+        "sudo command rm -v x", "command -p rm -v x", "ls | grep -e /etc/p*",
+        "ls | grep {.,/etc/passwd}", "ls | grep --context 3 /etc/passwd", "ls | sort -k -o",
+        "tail /var/log/a -n /etc/passwd", "tree -I -- -o a", "git -C /srv/* status",
+        "git log -n --output=a", "find * -name a", "find . -- -delete", "lsof -p -Db",
+        "lsof -o5Db", "ps -auxe", "ps -ex", "ps axo environ", "ps -E", "printf %n PATH",
+        "printf %d PATH=1", "rpm -iq a.rpm", "rpm -q '%(reboot)'", "psql -vV",
+        "kubectl get -o yaml pods", "date 010100002030",
+    ] {
+        assert!(!is_read(line, &Profile::ALL, &[]), "{line}");
+    }
+}
+
+#[test]
+fn a_refusal_names_its_cause() {
+    for (line, why) in [
+        ("systemctl restart app", NOT_LISTED),
+        ("cat /etc/app.conf", CONTENT),
+        ("sudo cat /etc/app.conf", CONTENT),
+        ("less /etc/app.conf", CONTENT),
+        ("find . -delete", "-delete is not a harmless option"),
+        ("sudo -u app ls", "sudo"),
+        ("ls ~/.ssh", "a path where credentials live"),
+    ] {
+        assert_eq!(verdict(line, &Profile::ALL, &[]), Err(why.into()), "{line}");
+    }
+}
+
+#[test]
+fn a_listing_names_the_read_and_the_profiles_that_it_needs() {
+    let line =
+        commands("sudo -n docker compose -f a.yml logs app | tail -3; appctl status").unwrap();
+    let rules = ReadRules { profiles: &Profile::ALL, commands: &[] };
+    let read = |name: &str, profiles| Listing::Read { name: name.into(), profiles };
+    assert_eq!(
+        listings(&line, rules).collect::<Vec<_>>(),
+        [
+            read("sudo docker compose logs", vec![Profile::Logs, Profile::Sudo]),
+            read("tail", vec![]),
+            Listing::Unknown
+        ]
+    );
 }
 
 #[test]
@@ -112,4 +146,35 @@ fn an_own_command_is_a_prefix_of_whole_words() {
         "appctl status > a",
     ];
     assert_eq!(lines.map(|line| is_read(line, &[], &own)), [true, false, false, false, false]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(32) })]
+
+    #[test]
+    fn an_unknown_or_shortened_option_is_refused_anywhere(
+        unknown in "--zz[a-z]{0,6}(=[a-z]{1,4})?|-@[a-z]?",
+        pick: Index,
+    ) {
+        for row in table::rows() {
+            let Harmless::Listed(list) = row.harmless else { continue };
+            let names: Vec<_> = list.iter().flat_map(|group| group.names).copied().collect();
+            let mut words = vec![unknown.as_str()];
+            let long: Vec<_> = names.iter().filter(|name| name.starts_with("--")).collect();
+            if !long.is_empty() {
+                let name = pick.get(&long);
+                words.extend(name.get(..name.len() - 1).filter(|start| !names.contains(start)));
+            }
+            let takes_text = |arg: &Arg| list.iter().any(|group| matches!(group.role, Role::Text | Role::Pattern) && group.names.contains(&arg.text.as_str()));
+            let (args, position) = example(row);
+            let last = if matches!(row.operands, Operands::Printed) { 0 } else { args.len() };
+            for at in (0..=last).filter(|at| !args[..*at].last().is_some_and(takes_text)) {
+                for word in &words {
+                    let mut args = args.clone();
+                    args.insert(at, Arg::literal(*word));
+                    prop_assert!(!accepts(row, &args, position), "{word} at {at} in {}", row.examples.0);
+                }
+            }
+        }
+    }
 }

@@ -1,0 +1,168 @@
+//! What a row of the table says, and the builders that write one.
+
+use policy_schema::Profile;
+
+use crate::options::{Options, Parsed};
+
+pub(super) type Words = &'static [&'static str];
+pub(super) type List = &'static [Options<Role>];
+
+/// One way to use a program that only looks.
+#[derive(Clone, Copy)]
+pub(super) struct Read {
+    /// `None` for the reads that are always listed.
+    pub profile: Option<Profile>,
+    pub programs: Words,
+    /// Each subcommand in turn, as `compose` and `ps` in `docker compose ps`.
+    pub verbs: &'static [Verb],
+    pub harmless: Harmless,
+    pub syntax: Syntax,
+    pub operands: Operands,
+    /// An argument such as `*` is fine, although it could match a file named like an option.
+    pub bare_globs: bool,
+    /// What the fields above cannot say.
+    pub condition: Option<fn(&Parsed<Role>) -> bool>,
+    /// A line that this row accepts, and a similar one that no row does.
+    #[cfg_attr(not(test), expect(dead_code, reason = "the tests check each row against these"))]
+    pub examples: (&'static str, &'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Verb {
+    pub names: Words,
+    /// The harmless options that may stand before it.
+    pub before: List,
+    pub optional: bool,
+}
+
+/// The options with which a program still only looks.
+#[derive(Clone, Copy)]
+pub(super) enum Harmless {
+    /// On Linux, macOS and BusyBox, none runs something, changes something or shows a file.
+    All,
+    /// These, written in full, and `--help` and `--version`.
+    Listed(List),
+}
+
+/// What a harmless option means to its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Its value must not look like an option, as another build may take it for one.
+    Plain,
+    /// Every build takes a value here, and it may start with a dash.
+    Text,
+    /// The command is a read only with one of the options that have this role.
+    Needed,
+    /// It gives the pattern, which is otherwise the first operand.
+    Pattern,
+    /// The row's condition looks at it.
+    Checked,
+}
+
+/// How a program finds its options.
+#[derive(Clone, Copy)]
+pub(super) enum Syntax {
+    /// Anywhere, and letters may share a dash.
+    Getopt,
+    /// As `Getopt`, but only before the first operand.
+    Leading,
+    /// Anywhere, and each is a word of its own, as with `find`.
+    WholeWords,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Operands {
+    /// Any number of names or paths.
+    Names,
+    /// Words that are only printed, so they may look like options.
+    Printed,
+    AtMost(usize),
+    Only(Words),
+    Input(Source),
+    /// A pattern, and then the input.
+    Search(Source),
+}
+
+/// Whose content a program may show.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    /// Another read's output, and no file.
+    Pipe,
+    /// Files under `/var/log`.
+    Logs,
+}
+
+/// A read without any profile. Like the next two, it starts with no option and no operand.
+pub(super) const fn always(programs: Words) -> Read {
+    Read {
+        profile: None,
+        programs,
+        verbs: &[],
+        harmless: Harmless::Listed(&[]),
+        syntax: Syntax::Getopt,
+        operands: Operands::AtMost(0),
+        bare_globs: false,
+        condition: None,
+        examples: ("", ""),
+    }
+}
+
+pub(super) const fn status(programs: Words) -> Read {
+    Read { profile: Some(Profile::Status), ..always(programs) }
+}
+
+pub(super) const fn logs(programs: Words) -> Read {
+    Read { profile: Some(Profile::Logs), ..always(programs) }
+}
+
+impl Read {
+    pub(super) const fn verbs(self, verbs: &'static [Verb]) -> Self {
+        Self { verbs, ..self }
+    }
+
+    /// Where two groups hold one name, the first counts.
+    pub(super) const fn options(self, list: List) -> Self {
+        Self { harmless: Harmless::Listed(list), ..self }
+    }
+
+    pub(super) const fn all_options(self) -> Self {
+        Self { harmless: Harmless::All, ..self }
+    }
+
+    pub(super) const fn syntax(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
+    }
+
+    pub(super) const fn operands(self, operands: Operands) -> Self {
+        Self { operands, ..self }
+    }
+
+    /// Only for a program none of whose options runs or changes something.
+    pub(super) const fn bare_globs(self) -> Self {
+        Self { bare_globs: true, ..self }
+    }
+
+    pub(super) const fn when(self, condition: fn(&Parsed<Role>) -> bool) -> Self {
+        Self { condition: Some(condition), ..self }
+    }
+
+    pub(super) const fn examples(self, read: &'static str, near_miss: &'static str) -> Self {
+        Self { examples: (read, near_miss), ..self }
+    }
+}
+
+/// A subcommand that has one of these names.
+pub(super) const fn verb(names: Words) -> Verb {
+    Verb { names, before: &[], optional: false }
+}
+
+impl Verb {
+    pub(super) const fn after(self, before: List) -> Self {
+        Self { before, ..self }
+    }
+
+    /// It may be left out when nothing follows.
+    pub(super) const fn optional(self) -> Self {
+        Self { optional: true, ..self }
+    }
+}

@@ -1,0 +1,246 @@
+//! Programs that show their input: another read's output, or a log.
+
+use super::*;
+
+pub(super) const READS: &[Read] = &[
+    always(&["head", "tail"])
+        .options(HEAD)
+        .operands(Input(Pipe))
+        .when(only_counts)
+        .examples("ls | tail -n 3", "ls | tail -5c /etc/passwd"),
+    logs(&["head", "tail"])
+        .options(HEAD)
+        .operands(Input(Logs))
+        .bare_globs()
+        .when(only_counts)
+        .examples("tail -100f /var/log/syslog", "tail /var/log/../../etc/passwd"),
+    always(&["wc"])
+        .options(WC)
+        .operands(Input(Pipe))
+        .examples("ls | wc -l", "ls | wc --files0-from=a"),
+    logs(&["wc"])
+        .options(WC)
+        .operands(Input(Logs))
+        .examples("wc -l /var/log/syslog", "wc /etc/passwd"),
+    always(&["grep", "egrep", "fgrep"])
+        .options(&[DIGITS, GREP_FLAGS, GREP_COUNTS, GREP_JOINED, GREP_PATTERNS, GREP_NAMES])
+        .operands(Search(Pipe))
+        .examples("ls | grep -v a", "ls | grep --regex=. /etc/passwd"),
+    logs(&["grep", "egrep", "fgrep"])
+        .options(&[
+            DIGITS,
+            GREP_FLAGS,
+            GREP_COUNTS,
+            GREP_JOINED,
+            GREP_PATTERNS,
+            GREP_NAMES,
+            flags(Plain, &["-r", "--recursive"]),
+        ])
+        .operands(Search(Logs))
+        .examples("grep -ri error /var/log/nginx/*.log", "grep /var/log/a /etc/passwd"),
+    // A script, which does not know that the options in `GREP_NAMES` take a value.
+    logs(&["zgrep"])
+        .options(&[DIGITS, GREP_FLAGS, GREP_COUNTS, GREP_JOINED, GREP_PATTERNS])
+        .operands(Search(Logs))
+        .examples(
+            "zgrep -c error /var/log/syslog.2.gz",
+            "zgrep --include . /etc/passwd /var/log/a",
+        ),
+    always(&["sort"])
+        .options(&[
+            flags(
+                Plain,
+                &[
+                    "-b", "-c", "-C", "-d", "-f", "-g", "-h", "-i", "-m", "-M", "-n", "-r", "-R",
+                    "-s", "-u", "-V", "-z", "--check", "--debug", "--dictionary-order",
+                    "--general-numeric-sort", "--human-numeric-sort", "--ignore-case",
+                    "--ignore-leading-blanks", "--ignore-nonprinting", "--merge", "--month-sort",
+                    "--numeric-sort", "--random-sort", "--reverse", "--stable", "--unique",
+                    "--version-sort", "--zero-terminated",
+                ],
+            ),
+            valued(
+                Plain,
+                &[
+                    "-k", "-S", "-t", "--key", "--buffer-size", "--field-separator", "--parallel",
+                    "--sort",
+                ],
+            ),
+        ])
+        .operands(Input(Pipe))
+        .examples("ls | sort -rnk 2", "ls | sort -ro a"),
+    status(&["cat"])
+        .options(CAT)
+        .operands(Input(Pipe))
+        .examples("ls | cat -A", "ls | cat /etc/passwd"),
+    logs(&["cat"])
+        .options(CAT)
+        .operands(Input(Logs))
+        .bare_globs()
+        .examples("cd /var/log && cat syslog", "cd /var/log/app; cat config.yml"),
+    status(&["tac"])
+        .options(TAC)
+        .operands(Input(Pipe))
+        .examples("ls | tac", "ls | tac /etc/passwd"),
+    logs(&["tac"])
+        .options(TAC)
+        .operands(Input(Logs))
+        .examples("tac /var/log/syslog", "tac /var/log/a /etc/passwd"),
+    logs(&["zcat"])
+        .options(&[flags(
+            Plain,
+            &[
+                "-c", "-d", "-f", "-l", "-q", "-t", "-v", "--force", "--list", "--quiet", "--test",
+                "--verbose",
+            ],
+        )])
+        .operands(Input(Logs))
+        .examples("zcat -f /var/log/syslog*", "zcat -f /etc/passwd"),
+    status(&["cut"])
+        .options(&[
+            flags(
+                Plain,
+                &["-n", "-s", "-w", "-z", "--complement", "--only-delimited", "--zero-terminated"],
+            ),
+            valued(
+                Plain,
+                &[
+                    "-b", "-c", "-d", "-f", "--bytes", "--characters", "--delimiter", "--fields",
+                    "--output-delimiter",
+                ],
+            ),
+        ])
+        .operands(Input(Pipe))
+        .examples("ps aux | cut -d ' ' -f 1", "ls | cut -s /etc/passwd -f1"),
+    status(&["uniq"])
+        .options(&[
+            flags(
+                Plain,
+                &[
+                    "-c", "-d", "-D", "-i", "-u", "-z", "--count", "--ignore-case", "--repeated",
+                    "--unique", "--zero-terminated",
+                ],
+            ),
+            valued(Plain, &["-f", "-s", "-w", "--skip-fields", "--skip-chars", "--check-chars"]),
+            joined(Plain, &["--all-repeated", "--group"]),
+        ])
+        .operands(Input(Pipe))
+        .examples("ls | uniq -c", "ls | uniq - out"),
+    status(&["column"])
+        .options(&[
+            flags(
+                Plain,
+                &[
+                    "-d", "-e", "-J", "-L", "-n", "-t", "-x", "--fillrows", "--json",
+                    "--keep-empty-lines", "--table", "--table-noheadings",
+                ],
+            ),
+            valued(
+                Plain,
+                &[
+                    "-c", "-H", "-l", "-N", "-o", "-O", "-R", "-s", "-T", "-W",
+                    "--output-separator", "--output-width", "--separator", "--table-columns",
+                    "--table-hide", "--table-right",
+                ],
+            ),
+        ])
+        .operands(Input(Pipe))
+        .examples("df | column -t -s ,", "ls | column -t /etc/passwd"),
+    status(&["nl"])
+        .options(&[
+            flags(Plain, &["-p", "--no-renumber"]),
+            valued(
+                Plain,
+                &[
+                    "-b", "-d", "-f", "-h", "-i", "-l", "-n", "-s", "-v", "-w", "--body-numbering",
+                    "--line-increment", "--number-format", "--number-separator", "--number-width",
+                    "--starting-line-number",
+                ],
+            ),
+        ])
+        .operands(Input(Pipe))
+        .examples("ls | nl -ba", "ls | nl -p /etc/passwd"),
+    status(&["tr"])
+        .all_options()
+        .operands(AtMost(2))
+        .examples("ls | tr a b", "tr a b < /etc/passwd"),
+    status(&["sed"])
+        .options(&[flags(Plain, &["-n", "--quiet", "--silent"])])
+        .operands(Search(Pipe))
+        .when(picks_lines)
+        .examples("ls | sed -n 1,5p", "ls | sed -n 'w a'"),
+];
+
+const HEAD: List = &[
+    DIGITS,
+    flags(
+        Plain,
+        &[
+            "-f", "-F", "-q", "-r", "-v", "-z", "--quiet", "--retry", "--silent", "--verbose",
+            "--zero-terminated",
+        ],
+    ),
+    valued(
+        Checked,
+        &[
+            "-c", "-n", "-s", "--bytes", "--lines", "--max-unchanged-stats", "--pid",
+            "--sleep-interval",
+        ],
+    ),
+    joined(Plain, &["--follow"]),
+];
+const WC: List = &[flags(
+    Plain,
+    &[
+        "-c", "-l", "-L", "-m", "-w", "--bytes", "--chars", "--lines", "--max-line-length",
+        "--total", "--words",
+    ],
+)];
+const CAT: List = &[flags(
+    Plain,
+    &[
+        "-A", "-b", "-e", "-E", "-n", "-s", "-t", "-T", "-u", "-v", "--number",
+        "--number-nonblank", "--show-all", "--show-ends", "--show-nonprinting", "--show-tabs",
+        "--squeeze-blank",
+    ],
+)];
+const TAC: List =
+    &[flags(Plain, &["-b", "-r", "--before", "--regex"]), valued(Plain, &["-s", "--separator"])];
+
+const GREP_FLAGS: Options<Role> = flags(
+    Plain,
+    &[
+        "-a", "-b", "-c", "-E", "-F", "-G", "-h", "-H", "-i", "-I", "-l", "-L", "-n", "-o", "-P",
+        "-q", "-s", "-T", "-U", "-v", "-V", "-w", "-x", "-y", "-z", "-Z", "--basic-regexp",
+        "--binary", "--byte-offset", "--count", "--extended-regexp", "--files-with-matches",
+        "--files-without-match", "--fixed-strings", "--ignore-case", "--initial-tab",
+        "--invert-match", "--line-buffered", "--line-number", "--line-regexp", "--no-filename",
+        "--no-group-separator", "--no-ignore-case", "--no-messages", "--null", "--null-data",
+        "--only-matching", "--perl-regexp", "--quiet", "--silent", "--text", "--with-filename",
+        "--word-regexp",
+    ],
+);
+const GREP_COUNTS: Options<Role> =
+    valued(Plain, &["-A", "-B", "-C", "-m", "--after-context", "--before-context", "--max-count"]);
+/// On macOS, `--context` leaves the next word alone.
+const GREP_JOINED: Options<Role> = joined(Plain, &["--color", "--colour", "--context"]);
+const GREP_PATTERNS: Options<Role> = valued(Pattern, &["-e", "--regexp"]);
+const GREP_NAMES: Options<Role> = valued(
+    Text,
+    &["--binary-files", "--exclude", "--exclude-dir", "--group-separator", "--include", "--label"],
+);
+
+/// In `tail -5c FILE`, and on macOS after the first operand, what seems a value is a file.
+fn only_counts(head: &Parsed<Role>) -> bool {
+    head.values(Checked).all(|value| {
+        let count = value.text.trim_start_matches(['+', '-']);
+        let unit = count.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        unit.len() < count.len() && unit.chars().all(|c| "bkKmMGiB".contains(c))
+    })
+}
+
+/// A script such as `1,20p`.
+fn picks_lines(sed: &Parsed<Role>) -> bool {
+    let range = sed.operands.first().and_then(|script| script.text.strip_suffix(['p', 'd', 'q']));
+    range.is_some_and(|range| range.chars().all(|c| c.is_ascii_digit() || c == ',' || c == '$'))
+}

@@ -1,0 +1,48 @@
+//! The reads, by subject. A new one is a row in one of these files.
+//!
+//! Take a row's options from the manuals for Linux, macOS and BusyBox, and leave out each that runs
+//! something, changes something or shows a file. Where builds disagree on whether an option takes
+//! a value, list it as a flag: its value is then checked as an operand, and can hide nothing.
+
+mod containers;
+mod files;
+mod filters;
+mod git;
+mod network;
+mod packages;
+mod processes;
+mod services;
+mod shell;
+mod system;
+
+use super::row::{
+    List,
+    Operands::{AtMost, Input, Names, Only, Printed, Search},
+    Read,
+    Role::{self, Checked, Needed, Pattern, Plain, Text},
+    Source::{Logs, Pipe},
+    Syntax::{Leading, WholeWords},
+    Verb, always, logs, status, verb,
+};
+use crate::options::{Options, Parsed, Roles, flags, joined, valued};
+
+/// For a count that is written as an option, alone or in a bundle: `-20`, `-100f`.
+const DIGITS: Options<Role> =
+    flags(Plain, &["-0", "-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9"]);
+
+/// Of the rows that accept one command, the one that needs no profile must come first.
+pub(super) fn rows() -> impl Iterator<Item = &'static Read> {
+    let subjects = [
+        shell::READS,
+        system::READS,
+        files::READS,
+        filters::READS,
+        processes::READS,
+        services::READS,
+        network::READS,
+        packages::READS,
+        containers::READS,
+        git::READS,
+    ];
+    subjects.into_iter().flatten()
+}

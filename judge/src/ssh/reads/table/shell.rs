@@ -1,0 +1,56 @@
+//! The shell's builtins and their kin.
+
+use super::*;
+
+pub(super) const READS: &[Read] = &[
+    always(&["cd", "echo", "true", "exit", "which"])
+        .all_options()
+        .operands(Names)
+        .examples("echo -n done", "echo done > a"),
+    always(&["pwd"]).all_options().operands(AtMost(1)).examples("pwd -P", "pwd a b"),
+    status(&["false", "sleep", "type", "basename", "dirname"])
+        .all_options()
+        .operands(Names)
+        .examples("type -a node", "./sleep 1"),
+    status(&["command"])
+        .options(&[flags(Needed, &["-v", "-V"]), flags(Plain, &["-p"])])
+        .syntax(Leading)
+        .operands(Names)
+        .examples("command -v node", "command rm -v a"),
+    status(&["printf"])
+        .syntax(Leading)
+        .operands(Printed)
+        .bare_globs()
+        .when(sets_no_variable)
+        .examples("printf '%s\\n' '--- disks ---'", "printf -v PATH /tmp"),
+    // `-v` and `-R` take a variable, whose subscript is arithmetic and can assign.
+    status(&["test", "["])
+        .options(&[
+            DIGITS,
+            flags(
+                Plain,
+                &[
+                    "-a", "-b", "-c", "-d", "-e", "-f", "-g", "-h", "-k", "-n", "-o", "-p", "-r",
+                    "-s", "-t", "-u", "-w", "-x", "-z", "-G", "-L", "-N", "-O", "-S", "-eq", "-ne",
+                    "-lt", "-le", "-gt", "-ge", "-nt", "-ot", "-ef",
+                ],
+            ),
+        ])
+        .operands(Names)
+        .examples("test -f /srv/a -a 1 -lt 2", "test -v 'a[PATH=1]'"),
+];
+
+/// `%n` assigns to the variable that it is given, and zsh takes a number for arithmetic.
+fn sets_no_variable(printf: &Parsed<Role>) -> bool {
+    let Some((format, values)) = printf.operands.split_first() else { return true };
+    let may_assign = values.iter().any(|value| value.glob || value.text.contains('='));
+    let is_modifier = |c: char| c.is_ascii_digit() || "-+ #.'$hlLjzt".contains(c);
+    let format_text = format.text.replace("%%", "");
+    let mut conversions = format_text.split('%').skip(1);
+    !format.glob
+        && conversions.all(|spec| match spec.trim_start_matches(is_modifier).chars().next() {
+            Some('s' | 'b' | 'q' | 'c') => true,
+            Some('d' | 'i' | 'u' | 'o' | 'x' | 'X' | 'e' | 'f' | 'g') => !may_assign,
+            _ => values.is_empty(),
+        })
+}
