@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use maisecrets::{Event, Record, printable};
+use judge::text::printable;
+use records::{Event, Record};
 
 use super::summary::{Machine, Options, Top};
 

@@ -7,7 +7,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use maisecrets::{Record, otlp_records, printable};
+use judge::text::printable;
+use records::{Record, otlp_records};
 
 /// Far above a collector's largest batch.
 const MAX_LINE_BYTES: usize = 64 << 20;

@@ -1,6 +1,7 @@
 //! `maisecrets-admin report`
 
 mod fleet;
+mod guess;
 mod html;
 mod input;
 mod reads;
@@ -19,6 +20,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
+use judge::text::printable;
 
 use tally::Tally;
 
@@ -68,7 +70,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         Some(page) => {
             fs::write(page, html::page(&summary)?)
                 .with_context(|| format!("cannot write {}", page.display()))?;
-            writeln!(out, "Wrote {}.", maisecrets::printable(&page.to_string_lossy()))
+            writeln!(out, "Wrote {}.", printable(&page.to_string_lossy()))
         }
         None if args.html.is_some() => writeln!(out, "{}", html::page(&summary)?),
         None if args.json => (serde_json::to_writer(&mut out, &summary).map_err(io::Error::from))

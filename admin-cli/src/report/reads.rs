@@ -1,106 +1,123 @@
-//! Which commands a question was about, and whether they look like reads.
-//!
-//! This only suggests. A person decides, so it goes by words and needs no shell parser.
+//! Which commands a question was about, and whether reads could have spared it.
 
-use maisecrets::Write;
+use std::{cell::Cell, collections::HashMap, rc::Rc, sync::mpsc::Receiver, time::Duration};
 
-/// Built-in reads and filters, which never caused a question.
-const GLUE: &[&str] = &[
-    "cd", "date", "df", "echo", "exit", "free", "hostname", "id", "ls", "nproc", "pwd", "true",
-    "uname", "uptime", "which", "whoami",
-];
-const FILTERS: &[&str] = &["grep", "head", "sort", "tail", "wc"];
-/// Programs that show state whatever follows, or nearly so.
-const INSPECTORS: &[&str] = &[
-    "du", "findmnt", "iostat", "journalctl", "last", "lsblk", "lscpu", "lsmod", "lsof", "lspci",
-    "netstat", "nvidia-smi", "pgrep", "ps", "pstree", "ss", "stat", "top", "vmstat", "w", "who",
-];
-/// Subcommands that show state. Each also stands for its `list-units` kind.
-const VERBS: &[&str] = &[
-    "--version", "describe", "get", "health", "history", "images", "info", "is", "list", "log",
-    "logs", "ls", "ps", "show", "stats", "status", "top", "version",
-];
-/// Subcommands whose own subcommand says what happens, as in `docker compose ps`.
-const NOUNS: &[&str] = &[
-    "cluster", "compose", "container", "image", "network", "node", "queue", "rollout", "service",
-    "stack", "system", "volume",
-];
-/// Programs whose operand is a file or a name, and no subcommand, whatever it is called.
-const WITHOUT_VERBS: &[&str] = &[
-    "bash", "cat", "chmod", "chown", "cp", "grep", "head", "kill", "less", "ln", "mkdir", "mv",
-    "node", "pkill", "python", "python3", "rm", "rmdir", "sh", "tail", "tee", "touch",
-];
-const LONGEST_WORD: usize = 48;
+use judge::{
+    shell::{self, Budget, Clock, Plain},
+    ssh::{Listing, listings},
+};
+use policy_schema::{Profile, ReadRules};
+use records::Write;
 
-/// The first words of each command, and whether making those reads would have spared the question.
-pub(super) fn commands(writes: &[Write]) -> (Vec<String>, bool) {
-    let (mut commands, mut only_inspects) = (Vec::new(), true);
-    for write in writes {
-        let before = commands.len();
-        if write.program == "ssh" && !write.unreadable {
-            let text = (["2>&1", "2>/dev/null", ">/dev/null"].iter())
-                .fold(write.text.clone(), |text, harmless| text.replace(harmless, ""));
-            only_inspects &= !text.contains(['>', '<', '$', '`', '(']) && !text.contains("***");
-            for pipeline in split(&text, &[';', '&', '\n']).flat_map(|list| list.split("||")) {
-                for (place, command) in split(pipeline, &['|']).enumerate() {
-                    let mut words: Vec<_> = command.split_whitespace().collect();
-                    let assignments = words.iter().take_while(|word| word.contains('=')).count();
-                    only_inspects &= words.drain(..assignments).len() == 0;
-                    let Some(program) = words.first() else { continue };
-                    if !(GLUE.contains(program) || place > 0 && FILTERS.contains(program)) {
-                        let (prefix, inspects) = prefix(&words);
-                        commands.push(prefix);
-                        only_inspects &= inspects;
-                    }
+use super::guess;
+
+/// A longer remote line is named by its first words alone.
+const MAX_LINE_BYTES: usize = 16 << 10;
+const MAX_REMEMBERED_BYTES: usize = 16 << 20;
+/// Roughly what a remembered line or command takes besides its text.
+const ENTRY_BYTES: usize = 128;
+const PATIENCE: Duration = Duration::from_secs(2);
+/// A parser that timed out runs on, so after this many we parse only lines without brackets.
+const MAX_TIME_OUTS: usize = 4;
+const EVERY_PROFILE: ReadRules<'static> = ReadRules { profiles: &Profile::ALL, commands: &[] };
+
+/// What a question, or one of its remote lines, was about.
+pub(super) struct Subject {
+    /// The first words of each command, except those that are always reads.
+    pub commands: Vec<Rc<str>>,
+    /// Making those reads would have spared the question.
+    pub only_inspects: bool,
+}
+
+/// Finds subjects, and remembers lines, as a fleet repeats them often.
+#[derive(Default)]
+pub(super) struct Subjects {
+    by_line: HashMap<Box<str>, Subject>,
+    remembered_bytes: usize,
+    clock: ParserClock,
+}
+
+/// Anyone who can reach the collector can write a record, so no line may stall the report.
+#[derive(Default)]
+struct ParserClock {
+    time_outs: Cell<usize>,
+}
+
+impl Clock for ParserClock {
+    fn wait(&self, parsed: &Receiver<()>) -> bool {
+        let in_time = parsed.recv_timeout(PATIENCE).is_ok();
+        self.time_outs.set(self.time_outs.get() + usize::from(!in_time));
+        in_time
+    }
+}
+
+impl Subjects {
+    pub(super) fn of_question(&mut self, writes: &[Write]) -> Subject {
+        let mut question = Subject { commands: Vec::new(), only_inspects: true };
+        for write in writes {
+            let has_line = write.program == "ssh" && !write.unreadable;
+            match has_line.then(|| self.of_line(&write.text)) {
+                Some(line) if !line.commands.is_empty() => {
+                    question.commands.extend_from_slice(&line.commands);
+                    question.only_inspects &= line.only_inspects;
+                }
+                // A copy, a tunnel, a login or an unreadable call.
+                _ => {
+                    let program = Some(write.program.as_str()).filter(|name| !name.is_empty());
+                    question.commands.extend(program.map(Rc::from));
+                    question.only_inspects = false;
                 }
             }
         }
-        // A copy, a tunnel, a login or an unreadable call.
-        if commands.len() == before {
-            commands.extend(Some(write.program.clone()).filter(|program| !program.is_empty()));
-            only_inspects = false;
-        }
+        question
     }
-    (commands, only_inspects)
+
+    fn of_line(&mut self, line: &str) -> &Subject {
+        if self.remembered_bytes > MAX_REMEMBERED_BYTES {
+            self.by_line.clear();
+            self.remembered_bytes = 0;
+        }
+        self.by_line.entry(line.into()).or_insert_with(|| {
+            let subject = read(line, &self.clock);
+            self.remembered_bytes += line.len() + ENTRY_BYTES * (1 + subject.commands.len());
+            subject
+        })
+    }
 }
 
-/// The parts between separators that stand outside quotes.
-fn split<'a>(text: &'a str, separators: &[char]) -> impl Iterator<Item = &'a str> {
-    let mut quote = None;
-    text.split(move |c| {
-        match quote {
-            None if c == '\'' || c == '"' => quote = Some(c),
-            Some(open) if c == open => quote = None,
-            _ => {}
+fn read(line: &str, clock: &ParserClock) -> Subject {
+    let may_stall = clock.time_outs.get() >= MAX_TIME_OUTS && line.contains(['{', '(']);
+    if line.len() <= MAX_LINE_BYTES && !may_stall {
+        let budget = Budget::new(clock);
+        if let Ok(commands) = shell::plain(line, &budget) {
+            // What was masked may have been anything.
+            return of_commands(&commands, !line.contains("***"));
         }
-        quote.is_none() && separators.contains(&c)
-    })
+        if line.contains('>')
+            && let Ok(commands) = shell::plain_with_files(line, &budget)
+        {
+            return of_commands(&commands, false);
+        }
+    }
+    let words = line.split_whitespace().skip_while(|word| word.contains('='));
+    let (name, _) = guess::by_words(&words.take(8).collect::<Vec<_>>());
+    let commands = if name.is_empty() { Vec::new() } else { vec![name.into()] };
+    Subject { commands, only_inspects: false }
 }
 
-fn prefix(words: &[&str]) -> (String, bool) {
-    let shorten = |word: &str| word.chars().take(LONGEST_WORD).collect::<String>();
-    let is_subcommand = |word: &&&str| {
-        VERBS.contains(word)
-            || word.len() <= LONGEST_WORD
-                && word.starts_with(|c: char| c.is_ascii_lowercase())
-                && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
-    };
-    let (sudo, words) = match words {
-        ["sudo", "-n", rest @ ..] | ["sudo", rest @ ..] if !rest.is_empty() => ("sudo ", rest),
-        words => ("", words),
-    };
-    let Some((program, rest)) = words.split_first() else { return (String::new(), false) };
-    let name = program.rsplit('/').next().unwrap_or(program);
-    let mut prefix = format!("{sudo}{}", shorten(program));
-    if INSPECTORS.contains(&name) || WITHOUT_VERBS.contains(&name) {
-        return (prefix, INSPECTORS.contains(&name));
+fn of_commands(commands: &[Plain], may_be_reads: bool) -> Subject {
+    let mut subject = Subject { commands: Vec::new(), only_inspects: may_be_reads };
+    for (command, listing) in commands.iter().zip(listings(commands, EVERY_PROFILE)) {
+        let words: Vec<_> = command.args.iter().map(|arg| arg.text.as_str()).collect();
+        let (name, inspects) = match listing {
+            Listing::Read { profiles, .. } if profiles.is_empty() => continue,
+            Listing::Read { name, .. } => (name, true),
+            Listing::Refused { name, .. } => (name, false),
+            Listing::Unknown => guess::by_words(&words),
+            Listing::Barred(_) => (guess::by_words(&words).0, false),
+        };
+        subject.commands.push(name.into());
+        subject.only_inspects &= inspects;
     }
-    for word in rest.iter().take(2).take_while(is_subcommand) {
-        prefix = format!("{prefix} {word}");
-        if !NOUNS.contains(word) {
-            let stem = word.split('-').next().unwrap_or(word);
-            return (prefix, VERBS.contains(word) || VERBS.contains(&stem));
-        }
-    }
-    (prefix, false)
+    subject
 }

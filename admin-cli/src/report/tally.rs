@@ -6,11 +6,12 @@ use std::{
 };
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
-use maisecrets::{Event, Record, printable};
+use judge::text::printable;
+use records::{Event, Record};
 
 use super::{
     fleet::Fleet,
-    reads,
+    reads::{Subject, Subjects},
     summary::{Command, Counts, Day, Options, Row, Summary, Top},
 };
 
@@ -35,6 +36,7 @@ pub(super) struct Tally {
     duplicates: u64,
     dropped: u64,
     fleet: Fleet,
+    subjects: Subjects,
 }
 
 /// 128 bits of an id's hash.
@@ -88,9 +90,9 @@ impl Tally {
         let hosts =
             self.hosts.count_each(named.chain(record.hosts.is_empty().then_some(NO_HOST)), count);
         if record.event == Event::WriteAsked {
-            let (commands, only_inspects) = reads::commands(&record.writes);
+            let Subject { commands, only_inspects } = self.subjects.of_question(&record.writes);
             let names = if only_inspects { &mut self.reads } else { &mut self.commands };
-            let commands = names.count_each(commands.iter().map(String::as_str), count);
+            let commands = names.count_each(commands.iter().map(AsRef::as_ref), count);
             self.questions.push(Question { id, day, user, hosts, commands, only_inspects });
         }
     }

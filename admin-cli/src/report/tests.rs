@@ -1,12 +1,12 @@
 use jiff::Timestamp;
-use maisecrets::{Record, Write};
 use proptest::{prelude::*, test_runner::RngSeed};
+use records::{Record, Write};
 use serde_json::{Value, json};
 
 use super::{
     html,
     input::{self, Damage},
-    reads,
+    reads::Subjects,
     summary::{Counts, Options, Summary},
     tables,
     tally::Tally,
@@ -140,12 +140,23 @@ fn only_commands_that_inspect_are_suggested() {
         ("cat /etc/app.conf", "cat", false),
         ("appctl status > /etc/motd", "appctl status", false),
         ("appctl status | sh", "appctl status, sh", false),
-        ("date -s tomorrow", "ssh", false),
+        ("date -s tomorrow", "date", false),
+        ("journalctl --vacuum-time=1s", "journalctl", false),
+        ("git -C /srv log -3; tail /var/log/syslog", "git log, tail", true),
+        ("docker history app", "docker history", true),
+        ("appctl status ~/.ssh/id_rsa", "appctl status", false),
+        ("appctl status --token ***", "appctl status", false),
+        ("appctl status $(reboot)", "appctl status", false),
+        (&format!("appctl status {}", "${a:-".repeat(500)), "appctl status", false),
         ("", "ssh", false),
     ] {
         let write = Write { program: "ssh".into(), text: text.into(), ..Write::default() };
-        let (found, verdict) = reads::commands(&[write]);
-        assert_eq!((found.join(", ").as_str(), verdict), (commands, inspects), "{text}");
+        let found = Subjects::default().of_question(&[write]);
+        assert_eq!(
+            (found.commands.join(", ").as_str(), found.only_inspects),
+            (commands, inspects),
+            "{text}"
+        );
     }
 }
 
