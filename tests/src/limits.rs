@@ -14,6 +14,11 @@ pub fn large_lines() -> Vec<(&'static str, String, bool)> {
     let calls = |bytes: usize| {
         (0..bytes / 21).map(|number| format!("ssh h{number:06} reboot;\n")).collect()
     };
+    let looping_call = |number| {
+        let rounds = "for a in 1 2 3 4 5 6 7 8 9; do ".repeat(20);
+        format!("ssh web{number} '{rounds}rsync a b{}'\n", "; done".repeat(20))
+    };
+    let heredoc = |end: &str, line: &str| format!("cat > a.md <<{end}\n{}EOF", line.repeat(20_000));
     vec![
         ("20,000 substitutions", nested("echo $(", ")"), true),
         ("20,000 subshells", nested("( ", " )"), true),
@@ -49,6 +54,10 @@ pub fn large_lines() -> Vec<(&'static str, String, bool)> {
             ),
             true,
         ),
+        ("a call with a loop bomb", looping_call(0), true),
+        ("16 calls with loop bombs", (0..16).map(looping_call).collect(), true),
+        ("20,000 substitutions in a heredoc", heredoc("EOF", "Today is $(date).\n"), true),
+        ("20,000 expansions in a quoted heredoc", heredoc("'EOF'", "$(date) ${a:-\n"), false),
         ("a variable bomb", format!("a=x; {}{CALL}", "a=$a$a; ".repeat(200)), true),
         ("a 5 MB line", fill("echo hello; ", 5 << 20), true),
         ("a 90 KB heredoc", document(90_000), false),

@@ -4,6 +4,8 @@ use std::{cell::Cell, sync::mpsc::Receiver};
 
 /// In bytes handled. Loops, functions and scripts can multiply a short line.
 const MAX_WORK: usize = 32 << 20;
+/// Past this much, loops and functions are read once, with less known of their variables.
+const AMPLE_WORK: usize = 4 << 20;
 
 /// Guards against a parser that hangs. Nothing else in a verdict depends on time.
 pub trait Clock {
@@ -28,7 +30,13 @@ impl<'a> Budget<'a> {
         self.spent.get() <= MAX_WORK
     }
 
-    pub(super) fn spent(&self) -> usize {
-        self.spent.get()
+    /// Whether there is room to read the same code many times.
+    pub(super) fn is_ample(&self) -> bool {
+        self.spent.get() <= AMPLE_WORK
+    }
+
+    /// Waits for the parser. One hang uses up the budget, so that there is no second wait.
+    pub(super) fn wait(&self, parsed: &Receiver<()>) -> bool {
+        self.clock.wait(parsed) || self.spend(usize::MAX)
     }
 }

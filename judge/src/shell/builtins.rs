@@ -2,130 +2,149 @@
 
 use std::path::Path;
 
-use super::{
-    Arg, Stream, Write,
-    options::{self, has},
-    walk::Walker,
+use super::{Arg, Stream, Write, variables::Variables, walk::Walker};
+use crate::{
+    options::{Grammar, NO_OPTIONS, Parsed, Roles, valued},
+    paths,
+    programs::{self, FileOption, Writes},
 };
-use crate::paths;
 
 /// Of the files that one pattern matches.
 const MAX_COPIES: usize = 64;
+/// Programs that print something made from the file in their last argument.
+const FILTERS: &[&str] =
+    &["sed", "awk", "grep", "head", "tail", "sort", "cut", "tr", "envsubst", "m4"];
+const PRINTF: Grammar<'_, ()> = Grammar::exact(&[valued((), &["-v"])]);
 
 impl Walker<'_> {
-    /// What the command prints, if it is one of these.
+    /// Follows what the command does, and gives what it prints if we know that.
     pub(super) fn builtin(&mut self, program: &str, args: &[Arg]) -> Option<Stream> {
-        let operands = || options::permuted(args, "").operands;
-        let text = |text: &str| Some(Stream::Text(format!("{text}\n").into()));
-        let cwd = self.scope.cwds.first()?.clone();
+        self.set_by(program, args);
         // Code may start with a dash of its own.
         let code = args.get(usize::from(args.first().is_some_and(|first| first.text == "--"))..)?;
         match program {
-            "eval" => return Some(self.joined(code)),
-            "source" | "." => return Some(self.read_script(operands().first()?, false)),
-            "trap" => {
-                drop(self.maybe(|this| {
-                    this.child(|this| this.joined(code.get(..1).unwrap_or_default()))
-                }))
-            }
-            "alias" => self.aliases.extend(
-                args.iter()
-                    .filter_map(|arg| arg.text.split_once('='))
-                    .map(|(name, code)| (name.into(), code.into())),
-            ),
-            "cd" | "pushd" => match operands().first() {
-                Some(back) if back.text == "-" => self.go_back(),
-                Some(folder) => self.change_folder(folder),
-                None => self.change_folder(&Arg::literal(self.context.home.to_string_lossy())),
-            },
-            "shift" => {
-                let count =
-                    args.first().and_then(|count| count.text.parse().ok()).unwrap_or(1_usize);
-                let (zero, rest) = self.scope.parameters.split_first()?;
-                self.scope.parameters =
-                    [zero].into_iter().chain(rest.iter().skip(count)).cloned().collect();
-            }
-            "exit" | "return" | "true" | "false" | ":" => {}
-            // Only these formats have no colon, which would make a file's name look remote.
-            "date"
-                if args.last()?.as_literal()?.strip_prefix('+')?.split('%').all(|part| {
-                    !part.contains(':') && !part.starts_with(['T', 'R', 'r', 'c', 'X', '+'])
-                }) =>
-            {
-                return text("date");
-            }
+            "eval" => return Some(self.eval(code)),
+            "source" | "." => return Some(self.source_file(code)),
+            "trap" => self.trap(code),
+            "alias" => self.alias(args),
+            "cd" | "pushd" => self.cd(args),
             "popd" => self.go_back(),
-            "export" | "declare" | "typeset" | "local" | "readonly" => {
-                args.iter()
-                    .filter_map(Arg::assignment)
-                    .for_each(|(name, value)| self.assign(name, value));
-            }
-            "read" | "mapfile" | "readarray" => {
-                let value = Arg::unknown(self.scope.stdin.source());
-                self.spend(value.text.len() * args.len());
-                operands().iter().take(8).for_each(|name| self.assign(&name.text, value.clone()));
-            }
-            "set" if args.first().is_some_and(|first| first.text == "--") => {
-                self.assign("@", Arg::unknown(&Arg::join(args)))
-            }
-            "echo" | "print" => {
-                let is_flags = |arg: &&Arg| {
-                    arg.text
-                        .strip_prefix('-')
-                        .is_some_and(|flags| flags.chars().all(|c| "neEr".contains(c)))
-                };
-                let words = args.get(args.iter().take_while(is_flags).count()..)?;
-                let said = Arg::join(words) + "\n";
-                // Unless told to, only some shells act on a backslash.
-                let acts = args.iter().take_while(is_flags).any(|flags| flags.text.contains('e'));
-                return (acts || !said.contains('\\')).then(|| unescaped(&said))?;
-            }
-            "printf" => return printf(options::leading(args, "-v").1),
-            "cat" if args.is_empty() => return Some(self.scope.stdin.clone()),
-            "cat" => {
-                let parts = operands().into_iter().map(|file| self.contents(file)).collect();
-                return Some(self.concatenate(parts));
-            }
-            "tee" => {
-                let parsed = options::permuted(args, "");
-                let (content, append) = (self.scope.stdin.clone(), parsed.has("-a --append"));
-                for target in parsed.operands {
-                    self.write_as_command(Write {
-                        target: target.clone(),
-                        content: content.clone(),
-                        append,
-                    });
-                }
-                return Some(content);
-            }
-            "cp" | "mv" | "install" | "ln" => self.copy(args),
-            "sed"
-                if args.iter().any(|arg| {
-                    arg.text.starts_with("-i") || arg.text.starts_with("--in-place")
-                }) =>
-            {
+            "break" | "continue" => leave(&mut self.scope.at_break, &self.scope.variables),
+            "return" => leave(&mut self.scope.at_return, &self.scope.variables),
+            "exit" | "true" | "false" | ":" | "export" | "declare" | "typeset" | "local"
+            | "readonly" | "read" | "mapfile" | "readarray" | "set" | "shift" => {}
+            "cat" => return Some(self.cat(args)),
+            "echo" | "print" => return echo(args),
+            "printf" => return printf(PRINTF.leading(args).rest),
+            _ => return self.tool(program, args),
+        }
+        Some(Stream::Nothing)
+    }
+
+    /// As [`Self::builtin`], for a program that is no part of the shell.
+    fn tool(&mut self, program: &str, args: &[Arg]) -> Option<Stream> {
+        let facts = programs::find(program);
+        let parsed = || facts.file_options.permuted(args);
+        match facts.writes {
+            Writes::Input => return Some(self.tee(parsed())),
+            Writes::Copies | Writes::Moves => self.copy(&parsed()),
+            _ if program == "ln" => self.copy(&parsed()),
+            Writes::InPlace if parsed().has(FileOption::InPlace) => {
                 let content = Stream::made(&Arg::join(args));
                 self.write(&Write { target: args.last()?.clone(), content, append: true });
             }
-            "pwd" => return text(&cwd.to_string_lossy()),
-            "which" => return text(&format!("/usr/bin/{}", operands().last()?.path()?)),
-            "mktemp" => return text(&format!("/tmp/tmp.{}", self.reading.commands.len())),
-            "dirname" => {
-                let parent = Path::new(operands().last()?.path()?).parent()?.to_string_lossy();
-                return text(if parent.is_empty() { "." } else { &parent });
-            }
-            "realpath" | "readlink" => {
-                let path = paths::join(&cwd, operands().last()?.path()?);
-                return text(&self.context.files.real(&path).unwrap_or(path).to_string_lossy());
-            }
-            "git" if Arg::join(args) == "rev-parse --show-toplevel" => {
-                let is_top =
-                    |folder: &&Path| self.context.files.real(&folder.join(".git")).is_some();
-                return text(&cwd.ancestors().find(is_top)?.to_string_lossy());
-            }
-            _ => return None,
+            _ => return Some(Stream::Text((self.likely_line(program, args)? + "\n").into())),
         }
         Some(Stream::Nothing)
+    }
+
+    /// The one line that a program likely prints, for those with which scripts build paths.
+    fn likely_line(&self, program: &str, args: &[Arg]) -> Option<String> {
+        let (cwd, files) = (self.scope.cwds.first()?, self.context.files);
+        let last = || operands(args).last()?.path().map(str::to_owned);
+        let path = match program {
+            "date" => return has_no_colon(args.last()?.as_literal()?).then(|| "date".into()),
+            "which" => return Some(format!("/usr/bin/{}", last()?)),
+            "mktemp" => return Some(format!("/tmp/tmp.{}", self.reading.commands.len())),
+            "pwd" => cwd.clone(),
+            "dirname" => match Path::new(&last()?).parent()? {
+                parent if parent.as_os_str().is_empty() => ".".into(),
+                parent => parent.into(),
+            },
+            "realpath" | "readlink" => {
+                let path = paths::join(cwd, &last()?);
+                files.real(&path).unwrap_or(path)
+            }
+            "git" if Arg::join(args) == "rev-parse --show-toplevel" => {
+                cwd.ancestors().find(|folder| files.real(&folder.join(".git")).is_some())?.into()
+            }
+            _ => return None,
+        };
+        Some(path.to_string_lossy().into())
+    }
+
+    fn eval(&mut self, code: &[Arg]) -> Stream {
+        if code.iter().all(Arg::is_literal) {
+            return self.joined(code);
+        }
+        // What is built at run time may be any code, at any place in the string.
+        self.scope.variables.doubt_all();
+        let output = self.joined(code);
+        self.lose_track();
+        output
+    }
+
+    /// A trap's code runs at any later time, with the variables of that time.
+    fn trap(&mut self, args: &[Arg]) {
+        let was_unseen = std::mem::take(&mut self.calls.unseen);
+        let (before, after) = self.subshell(|this| {
+            this.scope.variables.distrust_all();
+            let before = this.scope.variables.clone();
+            let outer = std::mem::replace(&mut this.conditional, true);
+            this.nested(|this| this.joined(args.get(..1).unwrap_or_default()));
+            this.conditional = outer;
+            (before, this.scope.variables.clone())
+        });
+        // In zsh, a function's `EXIT` is the end of that function.
+        let is_last = args.iter().skip(1).all(|signal| matches!(&*signal.text, "EXIT" | "0"))
+            && !before.in_function();
+        if !is_last {
+            self.scope.variables.unsettle_changed(&before, &after);
+        }
+        if !is_last && self.calls.unseen {
+            self.scope.variables.unsettle_all();
+        }
+        self.calls.unseen |= was_unseen;
+    }
+
+    fn alias(&mut self, args: &[Arg]) {
+        for (name, code) in args.iter().filter_map(|arg| arg.text.split_once('=')) {
+            self.aliases.insert(name.into(), code.into());
+        }
+    }
+
+    fn cd(&mut self, args: &[Arg]) {
+        match operands(args).first() {
+            Some(back) if back.text == "-" => self.go_back(),
+            Some(folder) => self.change_folder(folder),
+            None => self.change_folder(&Arg::literal(self.context.home.to_string_lossy())),
+        }
+    }
+
+    fn cat(&mut self, args: &[Arg]) -> Stream {
+        if args.is_empty() {
+            return self.scope.stdin.clone();
+        }
+        let parts = operands(args).iter().map(|file| self.contents(file)).collect();
+        self.concatenate(parts)
+    }
+
+    fn tee(&mut self, parsed: Parsed<FileOption>) -> Stream {
+        let (content, append) = (self.scope.stdin.clone(), parsed.has(FileOption::Append));
+        for target in parsed.operands {
+            self.write_as_command(Write { target, content: content.clone(), append });
+        }
+        content
     }
 
     pub(super) fn change_folder(&mut self, folder: &Arg) {
@@ -155,11 +174,10 @@ impl Walker<'_> {
         self.own_writes.push(write);
     }
 
-    fn copy(&mut self, args: &[Arg]) {
-        let parsed =
-            options::permuted(args, "-m -o -g -t -S --mode --owner --group --target-directory");
+    fn copy(&mut self, parsed: &Parsed<FileOption>) {
         let mut sources = parsed.operands.clone();
-        let Some(target) = parsed.values("-t --target-directory").next().or_else(|| sources.pop())
+        let Some(target) =
+            parsed.values(FileOption::TargetFolder).next().cloned().or_else(|| sources.pop())
         else {
             return;
         };
@@ -175,7 +193,7 @@ impl Walker<'_> {
                 .chain([source.clone()])
                 .collect::<Vec<_>>()
         };
-        for source in &sources.into_iter().flat_map(matches).collect::<Vec<_>>() {
+        for source in &sources.iter().flat_map(matches).collect::<Vec<_>>() {
             let content = self.contents(source);
             let name = source.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
             for target in [target.likely().to_owned(), format!("{}/{name}", target.likely())] {
@@ -191,11 +209,41 @@ impl Walker<'_> {
     /// What any other program prints: something made from its arguments and its input.
     pub(super) fn filtered(&mut self, program: &str, args: &[Arg]) -> Stream {
         let mut inputs = vec![Stream::made(&Arg::join(args)), self.scope.stdin.clone()];
-        if has("sed awk grep head tail sort cut tr envsubst m4", program) {
+        if FILTERS.contains(&program) {
             inputs.extend(args.iter().skip(1).last().map(|file| self.contents(file)));
         }
         self.concatenate(inputs)
     }
+}
+
+fn operands(args: &[Arg]) -> Vec<Arg> {
+    NO_OPTIONS.permuted(args).operands
+}
+
+/// Notes that a round or a function may end here.
+fn leave(early: &mut Option<Variables>, now: &Variables) {
+    let earlier = early.replace(now.clone());
+    if let (Some(early), Some(earlier)) = (early, earlier) {
+        early.join(&earlier);
+    }
+}
+
+/// Whether a format of `date` gives no colon, which would make a file's name look remote.
+fn has_no_colon(format: &str) -> bool {
+    let gives_colon =
+        |part: &str| part.contains(':') || part.starts_with(['T', 'R', 'r', 'c', 'X', '+']);
+    format.strip_prefix('+').is_some_and(|format| !format.split('%').any(gives_colon))
+}
+
+fn echo(args: &[Arg]) -> Option<Stream> {
+    let is_flags = |arg: &&Arg| {
+        arg.text.strip_prefix('-').is_some_and(|flags| flags.chars().all(|c| "neEr".contains(c)))
+    };
+    let (flags, words) = args.split_at(args.iter().take_while(is_flags).count());
+    let said = Arg::join(words) + "\n";
+    // Unless told to, only some shells act on a backslash.
+    let acts = flags.iter().any(|flags| flags.text.contains('e'));
+    (acts || !said.contains('\\')).then(|| unescaped(&said))?
 }
 
 /// Only `\n` and `\t` are followed; any other escape makes something unknown.

@@ -3,12 +3,19 @@
 use std::path::Path;
 
 use super::{
-    Arg, Stream,
+    Arg, Channel, Stream,
     arg::SUBSTITUTION,
     scripts::Written,
-    tree::{self, Body, Node, Piece, Word},
-    walk::Walker,
+    tree::{self, Assign, Body, Node, Piece, Word},
+    variables::names_in,
+    walk::{Origin, Walker},
 };
+
+/// Unquoted, a value with one of these may become other words.
+const PATTERN: [char; 5] = ['*', '?', '[', '(', '\\'];
+const WHITE_SPACE: [char; 3] = [' ', '\t', '\n'];
+/// After `$name:`, zsh takes these for a change to the value.
+const ZSH_MODIFIERS: &str = "aAcefFghlpPqQrsStuwWx&";
 
 /// Builds an argument and, beside it, its likely value.
 #[derive(Default)]
@@ -64,14 +71,48 @@ impl Builder {
 
 impl Walker<'_> {
     pub(super) fn expand_all(&mut self, words: &[Word]) -> Vec<Arg> {
-        words.iter().map(|word| self.expand(word)).collect()
+        let mut args = Vec::new();
+        for word in words {
+            match self.split(word) {
+                Some(parts) => args.extend(parts),
+                None => args.push(self.expand(word)),
+            }
+        }
+        args
+    }
+
+    /// The words that any shell but zsh makes of a lone, unquoted variable.
+    fn split(&mut self, word: &Word) -> Option<Vec<Arg>> {
+        let [Piece::Variable { name, quoted: false, .. }] = word.as_slice() else { return None };
+        let value = self.certain(name).filter(|value| {
+            !self.scope.may_be_zsh
+                && self.scope.variables.get("IFS").is_none()
+                && !value.contains(PATTERN)
+        })?;
+        let parts = value.split(WHITE_SPACE).filter(|part| !part.is_empty());
+        let parts: Vec<_> = parts.map(Arg::literal).collect();
+        self.spend(value.len());
+        Some(parts).filter(|parts| !parts.is_empty())
     }
 
     pub(super) fn expand(&mut self, word: &Word) -> Arg {
+        self.expand_word(word, true)
+    }
+
+    /// An assignment's value. Only an array's is split into words.
+    pub(super) fn expand_value(&mut self, assign: &Assign) -> Arg {
+        let value = self.expand_word(&assign.value, assign.is_array);
+        Arg { splits: value.splits || assign.is_array, ..value }
+    }
+
+    fn expand_word(&mut self, word: &Word, splits: bool) -> Arg {
         let mut builder = Builder::default();
         for (index, piece) in word.iter().enumerate() {
             let before = builder.likely.len();
-            self.piece(piece, &mut builder);
+            match self.certain_piece(piece, word.get(index + 1), splits) {
+                Some(value) => builder.quoted(&value),
+                None => self.piece(piece, &mut builder),
+            }
             if let (0, Piece::Bare(text)) = (index, piece)
                 && (text.starts_with("~/") || (text == "~" && word.len() == 1))
             {
@@ -84,44 +125,66 @@ impl Walker<'_> {
         builder.finish()
     }
 
+    fn certain(&self, name: &str) -> Option<String> {
+        let was_pasted = (self.origin.pasted.zip(self.unexpanded.get(name)))
+            .is_some_and(|(pasted, number)| *number < pasted.unexpanded);
+        self.scope.variables.certain(name).filter(|_| !was_pasted).map(str::to_owned)
+    }
+
+    /// A variable's value, if every shell puts just that in its place.
+    fn certain_piece(&self, piece: &Piece, next: Option<&Piece>, splits: bool) -> Option<String> {
+        let Piece::Variable { name, written, quoted } = piece else { return None };
+        let value = self.certain(name)?;
+        let is_one_word = !value.is_empty()
+            && !value.contains(WHITE_SPACE)
+            && !value.contains(PATTERN)
+            && self.scope.variables.keeps_whole(&value);
+        let zsh_goes_on = match next {
+            Some(Piece::Bare(text) | Piece::Quoted(text)) if !written.ends_with('}') => {
+                let modifies = |rest: &str| rest.starts_with(|c| ZSH_MODIFIERS.contains(c));
+                text.starts_with('[') || text.strip_prefix(':').is_some_and(modifies)
+            }
+            _ => false,
+        };
+        ((*quoted || !splits || is_one_word) && !(zsh_goes_on && self.scope.may_be_zsh))
+            .then_some(value)
+    }
+
     fn piece(&mut self, piece: &Piece, builder: &mut Builder) {
         if let Piece::Variable { written, .. } | Piece::Expansion { written, .. } = piece {
-            builder.arg.unsure |= written
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .any(|name| self.is_unsure(name));
+            builder.arg.unsure |= names_in(written).any(|name| self.is_unsure(name))
+                || (written.contains(['@', '*'])
+                    && self.scope.parameters.iter().any(|it| it.unsure));
         }
         match piece {
             Piece::Quoted(text) => builder.quoted(text),
             Piece::Bare(text) => builder.bare(text),
             Piece::Variable { name, written, quoted } => {
-                // Unquoted, bash splits a value and zsh does not.
-                let is_one_word = |value: &str| {
-                    !value.is_empty() && !value.contains([' ', '\t', '\n', '*', '?', '['])
-                };
-                match self.rounds.iter().find(|(variable, _)| variable == name) {
-                    Some((_, value)) if *quoted || is_one_word(value) => builder.quoted(value),
-                    _ => builder.unknown(written, *quoted, self.guess(name).as_deref()),
-                }
+                let number = self.unexpanded.len();
+                self.unexpanded.entry(name.clone()).or_insert(number);
+                builder.unknown(written, *quoted, self.guess(name).as_deref());
             }
             Piece::Expansion { written, quoted, inner } => {
                 let inner = self.nested(|this| this.expand_all(inner));
+                if !inner.is_empty() {
+                    self.flow(Channel::Substitution(self.reading.flows.len()), &Arg::join(&inner));
+                }
+                let guess = self.guess_expansion(written, inner.first());
                 // `"$@"` and `"${list[@]}"` give several arguments although they are quoted.
-                let one = *quoted && !written.contains('@');
-                builder.unknown(
-                    written,
-                    one,
-                    self.guess_expansion(written, inner.first()).as_deref(),
-                );
+                builder.unknown(written, *quoted && !written.contains('@'), guess.as_deref());
+                self.assign_default(written, guess);
             }
             // `eval "$(ssh-agent -s)"` only sets variables.
             Piece::Output { body: Body::Parsed(node), .. } if starts_agent(node) => {
                 builder.quoted("SSH_AUTH_SOCK=…")
             }
-            Piece::Output { body, quoted } => {
+            Piece::Output { body, written, quoted } => {
+                let first_command = self.reading.commands.len();
                 let output = match self.substitute(body) {
                     file @ Stream::File(_) => file.loaded(self.context.files),
                     other => other,
                 };
+                self.substituted(written, first_command, &output);
                 let guess = matches!(output, Stream::Text(_))
                     .then(|| output.source().trim_end_matches('\n'));
                 // Of two paths, as from `find-root || pwd`, the first is the likely one.
@@ -150,22 +213,34 @@ impl Walker<'_> {
     fn substitute(&mut self, body: &Body) -> Stream {
         self.subshell(|this| match body {
             Body::Parsed(node) => this.nested(|this| this.node(node)),
-            Body::Source(code) => this.code(code),
+            Body::Source(code) => {
+                this.source(code, Origin { counts_lines: false, ..this.origin.clone() })
+            }
         })
     }
 
-    /// An argument may have been shifted into another's place.
+    /// `${name:=default}` and zsh's `${name::=value}`.
+    fn assign_default(&mut self, written: &str, guess: Option<String>) {
+        let Some((start, _)) = written.strip_prefix("${").and_then(|it| it.split_once('=')) else {
+            return;
+        };
+        let name = start.trim_end_matches(':');
+        if names_in(name).eq([name]) {
+            let unsure = self.is_unsure(name);
+            self.assign(name, Arg { guess, unsure, ..Arg::unknown(written) });
+        }
+    }
+
     fn is_unsure(&self, name: &str) -> bool {
-        self.unsure.contains(name)
-            || (name.parse::<u8>().is_ok_and(|number| number > 0)
-                && self.scope.parameters.iter().any(|arg| arg.unsure || !is_local(arg.path())))
+        self.scope.variables.is_unsure(name)
+            || (name.parse::<u8>().is_ok_and(|number| number > 0) && self.has_unsure_parameter())
     }
 
     fn guess(&self, name: &str) -> Option<String> {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        match (name, self.guesses.get(name), name.parse::<usize>()) {
+        match (name, self.scope.variables.get(name), name.parse::<usize>()) {
             ("PWD", ..) => self.scope.cwds.first().map(|cwd| text(cwd)),
-            (_, Some(guess), _) => guess.clone(),
+            (_, Some(variable), _) => variable.guess.as_deref().map(str::to_owned),
             ("HOME", ..) => Some(text(self.context.home)),
             // Only what the line adds to it matters.
             ("PATH", ..) => Some(String::new()),
@@ -199,27 +274,39 @@ impl Walker<'_> {
                 Some(Path::new(&value?).parent()?.to_string_lossy().into())
             }
             _ => {
-                // A value from outside would win over a default, so only a path is worth a guess.
                 let default = operation.strip_prefix(":-").or(operation.strip_prefix(":="))?;
-                let (start, rest) = default.split_at(default.find('/').unwrap_or(default.len()));
-                let variable = if start == "~" {
-                    Some("HOME")
-                } else {
-                    start.strip_prefix('$').map(|name| name.trim_matches(['{', '}']))
-                };
-                let default = match (operand, variable) {
-                    (Some(operand), _) => operand.path().map(str::to_owned),
-                    (_, Some(name)) => self.guess(name).map(|start| start + rest),
-                    _ => Some(default.into()),
-                };
-                value.or(default.filter(|path| path.starts_with(['.', '/']) && !path.contains('$')))
+                self.value_or_default(name, self.guess_default(default, operand))
             }
         }
     }
-}
 
-pub(super) fn is_local(value: Option<&str>) -> bool {
-    value.is_some_and(|value| !value.contains(':'))
+    fn guess_default(&self, written: &str, operand: Option<&Arg>) -> Option<String> {
+        let (start, rest) = written.split_at(written.find('/').unwrap_or(written.len()));
+        let variable = match start {
+            "~" => Some("HOME"),
+            _ => start.strip_prefix('$').map(|name| name.trim_matches(['{', '}'])),
+        };
+        match (operand, variable) {
+            (Some(operand), _) => operand.path().map(str::to_owned),
+            (_, Some(name)) => self.guess(name).map(|start| start + rest),
+            _ => Some(written.into()),
+        }
+    }
+
+    /// The likely value of `${name:-default}`.
+    fn value_or_default(&self, name: &str, default: Option<String>) -> Option<String> {
+        let is_given = self.scope.variables.get(name).is_some()
+            || name.parse().is_ok_and(|at: usize| at < self.scope.parameters.len());
+        // Unless the value is certain, it may be missing after all.
+        let may_be_remote = default.as_ref().is_some_and(|default| default.contains(':'))
+            && self.certain(name).is_none();
+        match self.guess(name) {
+            Some(value) if !value.is_empty() => Some(value).filter(|_| !may_be_remote),
+            None if is_given => None,
+            // A value from outside would win over a default, so only a path is worth a guess.
+            _ => default.filter(|path| path.starts_with(['.', '/']) && !path.contains('$')),
+        }
+    }
 }
 
 fn starts_agent(node: &Node) -> bool {

@@ -1,23 +1,38 @@
 //! One simple command: reads through whatever it wraps or starts, and notes what is left.
 
-use std::rc::Rc;
-
-use super::{
-    Arg, Blind, Command, Stream, Write, arg,
-    options::{self, Opt, has},
-    program_name,
-    walk::{Function, Walker},
-    wrappers,
+use super::{Arg, Blind, Command, Stream, Write, arg, program_name, scripts::Start, walk::Walker};
+use crate::{
+    options::{Grammar, Leading, Roles, flags, valued},
+    programs::{self, Runs},
 };
 
-pub(super) const SHELLS: &str = "sh bash zsh dash ash ksh mksh yash rbash fish csh tcsh";
-pub(super) const RICH_SHELLS: &str = "bash zsh ksh mksh rbash";
-const BUILT: &str = "the program is built at run time";
-/// How deep functions that call each other are read again. Each was read where it was defined.
-const MAX_CALL_DEPTH: usize = 16;
-const MAX_CALLS: usize = 256;
+pub(super) const BUILT: &str = "the program is built at run time";
+/// These shells split an unquoted variable into words.
+const SPLITTING_SHELLS: &[&str] = &["sh", "bash", "dash", "ash", "ksh", "mksh", "rbash"];
 /// What each wrapper or program costs for each argument.
 const ARG_WORK: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+enum ShellOption {
+    /// The first operand is code.
+    CodeFollows,
+    Code,
+    StartFile,
+    Stdin,
+    Interactive,
+    RunsNothing,
+    Other,
+}
+
+const SHELL: Grammar<'_, ShellOption> = Grammar::exact(&[
+    flags(ShellOption::CodeFollows, &["-c"]),
+    valued(ShellOption::Code, &["--command"]),
+    valued(ShellOption::StartFile, &["--rcfile", "--init-file"]),
+    flags(ShellOption::Stdin, &["-s"]),
+    flags(ShellOption::Interactive, &["-i"]),
+    flags(ShellOption::RunsNothing, &["-n", "--version", "--help"]),
+    valued(ShellOption::Other, &["-o", "-O"]),
+]);
 
 /// The circumstances of a command.
 #[derive(Clone, Default)]
@@ -69,18 +84,23 @@ impl Walker<'_> {
         }
         let program = program_name(&first.text);
         let verb = rest.first().map_or("", |arg| &arg.text);
-        let output = match wrappers::find(&program, verb) {
-            _ if has(SHELLS, &program) => self.child(|this| {
-                this.scope.plain_sh = !has(RICH_SHELLS, &program);
+        let output = match programs::wrapper(&program, verb) {
+            _ if is_shell(&program) => self.child(|this| {
+                this.enter_shell(&program);
                 this.shell(rest)
             }),
-            Some(wrapper) => self.nested(|this| this.unwrap(wrapper, &program, rest)),
+            Some(wrapper) => self.nested(|this| this.unwrap(wrapper, rest)),
             None => {
                 self.launch(&program, rest);
+                let before = self.scope.variables.clone();
                 let output =
                     self.builtin(&program, rest).unwrap_or_else(|| self.filtered(&program, args));
-                let only_says =
-                    run.in_shell && self.functions.get(&first.text).is_some_and(|it| it.only_says);
+                // Under another spelling, or redefined, it may not be the shell's own command.
+                if first.text != program || self.is_own(first, run) {
+                    self.join(&before);
+                }
+                let only_says = run.in_shell
+                    && self.scope.functions.get(&first.text).is_some_and(|it| it.only_says);
                 return self.note(if only_says { &[] } else { args }, run, output);
             }
         };
@@ -118,65 +138,66 @@ impl Walker<'_> {
 
     fn is_own(&self, name: &Arg, run: &Run) -> bool {
         run.in_shell
-            && (self.functions.contains_key(&name.text) || self.aliases.contains_key(&name.text))
-    }
-
-    /// An alias or a function of the line's own.
-    fn call_own(&mut self, name: &Arg, args: &[Arg]) {
-        if let Some(value) = self.aliases.remove(&name.text) {
-            self.doubting(BUILT, |this| this.code(&format!("{value} {}", arg::shown(args))));
-            self.aliases.insert(name.text.clone(), value);
-        }
-        let Some(function): Option<Rc<Function>> = self.functions.get(&name.text).cloned() else {
-            return;
-        };
-        // Only a folder, an input or a script among the arguments can change what we found.
-        let scripts: Vec<_> = args
-            .iter()
-            .map(Arg::likely)
-            .filter(|arg| arg.contains('/') || arg.ends_with(".sh"))
-            .collect();
-        let circumstances = format!("{:?} {:?} {scripts:?}", self.scope.cwds, self.scope.stdin);
-        if self.active.iter().filter(|name| name.ends_with("()")).count() < MAX_CALL_DEPTH
-            && self.visited.len() < MAX_CALLS
-        {
-            self.once(format!("{}()", name.text), &circumstances, |this| {
-                this.function(&function, args)
-            });
-        }
+            && (self.scope.functions.contains_key(&name.text)
+                || self.aliases.contains_key(&name.text))
     }
 
     fn built_at_run_time(&mut self, first: &Arg, args: &[Arg], run: &Run) -> Stream {
+        let mut supplied = format!("{}\n{}", may_be_code(args), self.scope.stdin.source());
+        // It may be a shell or an interpreter, and run a file that the line has written.
+        for path in args.iter().skip(1).flat_map(|arg| self.paths(arg)) {
+            let written = self.written.get(&path).map(|written| written.content.source());
+            supplied.extend(["\n", written.unwrap_or_default()]);
+        }
+        self.spend(supplied.len());
         let place = self.origin.place.clone();
         let blind = Blind {
             shown: arg::shown(args),
             source: self.origin.code.clone(),
+            supply: self.supply(&supplied),
             from_variables: true,
             why: BUILT,
             place,
         };
         self.reading.blind.push(blind);
         let rest = args.get(1..).unwrap_or_default();
+        // With `-m MODULE` first, it is a Python.
+        let is_python = matches!(rest, [option, _, ..] if option.text == "-m");
         self.doubting(BUILT, |this| {
             match first.guess.as_ref().filter(|guess| !guess.is_empty()) {
                 Some(guess) if guess.contains(char::is_whitespace) => {
-                    this.once(guess.clone(), &arg::shown(rest), |this| {
-                        this.code(&format!("{guess} {}", arg::shown(rest)))
-                    });
+                    this.run_guess(guess, rest);
                 }
                 Some(guess) => drop(this.nested(|this| {
                     this.run(&[&[Arg::literal(guess)], rest].concat(), &Run::default())
                 })),
                 // It may be empty or a wrapper, as in `$SUDO ./deploy.sh`.
-                None if first.splits => drop(this.nested(|this| this.run(rest, &Run::default()))),
+                None if first.splits && !is_python => {
+                    drop(this.nested(|this| this.run(rest, &Run::default())))
+                }
                 None => {}
             }
             if first.text.contains("SHELL") || first.text.contains("BASH") {
                 this.child(|this| this.shell(rest));
             }
         });
+        // It may be a function, or a command that sets variables.
+        self.calls.unseen = true;
+        self.scope.variables.doubt_all();
         let output = self.filtered("", args);
+        if is_python {
+            return self.note(&[&[Arg::literal("python")], rest].concat(), run, output);
+        }
         self.note(args, run, output)
+    }
+
+    /// Reads the likely value of a command's first word as code, which may hold that word again.
+    fn run_guess(&mut self, guess: &str, rest: &[Arg]) {
+        if !self.guessing.iter().any(|outer| outer == guess) {
+            self.guessing.push(guess.into());
+            self.code(&format!("{guess} {}", arg::shown(rest)));
+            self.guessing.pop();
+        }
     }
 
     pub(super) fn doubting<T: Default>(
@@ -190,73 +211,118 @@ impl Walker<'_> {
         })
     }
 
-    /// A new process, which does not see this shell's loop variables.
+    /// A new process, which is sure only of the exported variables.
     pub(super) fn child<T: Default>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let rounds = std::mem::take(&mut self.rounds);
-        let result = self.subshell(|this| {
-            this.scope.plain_sh = true;
+        self.spend(self.scope.variables.count());
+        self.subshell(|this| {
+            (this.scope.plain_sh, this.scope.may_be_zsh) = (true, true);
+            this.scope.variables.enter_child();
             inside(this)
-        });
-        self.rounds = rounds;
-        result
+        })
+    }
+
+    /// From here on, code is read as this shell reads it.
+    pub(super) fn enter_shell(&mut self, name: &str) {
+        self.scope.plain_sh = programs::find(name).runs != Runs::Shell { rich: true };
+        self.scope.may_be_zsh = !SPLITTING_SHELLS.contains(&name);
+        // fish and csh have variables of another kind.
+        if self.scope.may_be_zsh && name != "zsh" {
+            self.scope.variables.unsettle_all();
+        }
     }
 
     /// Arguments that are joined and read as shell code.
     pub(super) fn joined(&mut self, args: &[Arg]) -> Stream {
-        self.code(&Arg::join(
-            args.iter()
-                .map(|arg| match &arg.guess {
-                    // The text of `"$(cat file)"` says nothing, so its likely value is read too.
-                    Some(guess) if arg.text == arg::SUBSTITUTION => {
-                        Arg::literal(format!("{}\n{guess}\n", arg.text))
-                    }
-                    _ => arg.clone(),
-                })
-                .collect::<Vec<_>>()
-                .as_slice(),
-        ))
+        let outer = self.origin.pasted.map_or(self.first_flow, |pasted| pasted.first_flow);
+        self.code_since(
+            outer.min(self.first_flow),
+            &Arg::join(
+                args.iter()
+                    .map(|arg| match &arg.guess {
+                        // The text of `"$(cat file)"` says nothing, so its likely value is read too.
+                        Some(guess) if arg.text == arg::SUBSTITUTION => {
+                            Arg::literal(format!("{}\n{guess}\n", arg.text))
+                        }
+                        _ => arg.clone(),
+                    })
+                    .collect::<Vec<_>>()
+                    .as_slice(),
+            ),
+        )
     }
 
-    fn shell(&mut self, mut args: &[Arg]) -> Stream {
-        let mut options = Vec::new();
-        loop {
-            let (found, rest, ended) =
-                options::leading(args, "-o -O --rcfile --init-file --command");
-            options.extend(found);
-            args = rest;
-            match rest.first().map(|arg| arg.text.as_str()) {
-                Some(text) if !ended && (text.starts_with('+') || text == "-") => {
-                    args = rest
-                        .get(if text.ends_with(['o', 'O']) { 2.. } else { 1.. })
-                        .unwrap_or_default();
-                }
-                _ => break,
-            }
+    fn shell(&mut self, args: &[Arg]) -> Stream {
+        use ShellOption as O;
+        let options = shell_options(args);
+        for file in options.values(O::StartFile) {
+            self.source_file(std::slice::from_ref(file));
         }
-        let given = |names| options.iter().any(|option: &Opt| option.is(names));
-        for file in options
-            .iter()
-            .filter(|option| option.is("--rcfile --init-file"))
-            .filter_map(|option| option.value.as_ref())
-        {
-            self.read_script(file, false);
-        }
-        match (args.split_first(), options.iter().find(|option| option.is("--command"))) {
-            _ if given("-n --version --help") && !given("-i") => Stream::Nothing,
-            (_, Some(option)) => self.joined(option.value.as_slice()),
-            (Some((code, parameters)), _) if given("-c") => {
-                self.scope.parameters = parameters.into();
+        let args = options.rest;
+        match (args.split_first(), options.values(O::Code).next()) {
+            _ if options.has(O::RunsNothing) && !options.has(O::Interactive) => Stream::Nothing,
+            (_, Some(code)) => self.joined(std::slice::from_ref(code)),
+            (Some((code, parameters)), _) if options.has(O::CodeFollows) => {
+                self.set_parameters(parameters.into());
                 self.joined(std::slice::from_ref(code))
             }
-            (Some((file, _)), _) if !given("-s") => {
-                self.scope.parameters = args.into();
+            (Some((file, _)), _) if !options.has(O::Stdin) => {
+                self.set_parameters(args.into());
                 // It may also be an option, as in `bash $FLAGS -c …`.
                 if file.known().is_empty() && args.len() > 1 {
                     self.blind(arg::shown(args), Arg::join(args).into(), BUILT);
                 }
-                self.read_script(file, false)
+                self.read_script(file, Start::ByShell)
             }
-            _ => self.read_stdin(),
+            _ => {
+                self.set_parameters([&[Arg::literal("sh")], args].concat().into());
+                self.read_stdin()
+            }
         }
     }
+}
+
+pub(super) fn is_shell(program: &str) -> bool {
+    matches!(programs::find(program).runs, Runs::Shell { .. })
+}
+
+/// A shell also takes options that start with `+`, and a lone `-`.
+fn shell_options(args: &[Arg]) -> Leading<'_, ShellOption> {
+    let mut all = SHELL.leading(args);
+    while let Some(first) = all.rest.first().map(|arg| arg.text.as_str())
+        && !all.ended
+        && (first.starts_with('+') || first == "-")
+    {
+        let count = if first.ends_with(['o', 'O']) { 2 } else { 1 };
+        let more = SHELL.leading(all.rest.get(count..).unwrap_or_default());
+        all.options.extend(more.options);
+        (all.rest, all.ended) = (more.rest, more.ended);
+    }
+    all
+}
+
+/// As `-c` does to a shell or Python, `-e` to Perl or Node, and `-r` to PHP.
+fn gives_code(option: &str) -> bool {
+    match option.strip_prefix("--") {
+        Some(long) => matches!(long, "eval" | "command"),
+        None => option.starts_with('-') && option.ends_with(['c', 'e', 'E', 'r']),
+    }
+}
+
+/// The words of a command with an unknown program that may be code: the program, all up to its
+/// first plain operand, and what follows an option such as `-c`. Later operands are checked as
+/// those of any other program that we do not know.
+fn may_be_code(args: &[Arg]) -> String {
+    let is_plain = |arg: &&Arg| {
+        arg.is_literal() && !arg.text.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+    };
+    let leading = 1 + args.iter().skip(1).take_while(|arg| !is_plain(arg)).count();
+    let mut words = args.get(..leading).unwrap_or_default().to_vec();
+    for pair in args.windows(2) {
+        if let [option, code] = pair
+            && gives_code(&option.text)
+        {
+            words.push(code.clone());
+        }
+    }
+    Arg::join(&words)
 }

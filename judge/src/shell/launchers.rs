@@ -52,7 +52,6 @@ const GIT_COMMAND: Grammar<'_, Gives> = Grammar::getopt(&[
     flags(Gives::Other, &["--edit-todo", "--empty", "--interactive", "--merge"]),
 ]);
 
-const LISTS_FILES: &[&str] = &["find", "fd", "ls", "git", "locate", "grep", "rg"];
 const TMUX_RUNS: &[&str] = &[
     "new", "new-session", "neww", "new-window", "splitw", "split-window", "respawnp",
     "respawn-pane", "respawnw", "respawn-window", "run", "run-shell", "if", "if-shell", "popup",
@@ -103,10 +102,7 @@ impl Walker<'_> {
         let marker = given.options.iter().rfind(|option| option.role == Some(Gives::Marker));
         let marker = marker.map(|option| option.value.as_ref().map_or("{}", |value| &value.text));
         let input = std::mem::take(&mut self.scope.stdin);
-        let unsure = !input
-            .source()
-            .lines()
-            .any(|line| LISTS_FILES.contains(&line.split(' ').next().unwrap_or(line)));
+        let unsure = !input.source().lines().any(lists_files);
         let mut command = with_items(command, marker.unwrap_or_default(), unsure);
         // An item may be the program or its code, as in `xargs -I{} sh -c {}` and `xargs env`.
         let is_code = |arg: &Arg| {
@@ -193,6 +189,21 @@ impl Walker<'_> {
             }
             _ => {}
         }
+    }
+}
+
+/// Whether this command prints the names of local files, and not what is in them.
+fn lists_files(command: &str) -> bool {
+    let mut words = command.split(' ');
+    let asks_for_names = |word: &str| match word.strip_prefix("--") {
+        Some(long) => long.starts_with("files"),
+        None => word.starts_with('-') && word.contains(['l', 'L']),
+    };
+    match words.next() {
+        Some("find" | "fd" | "ls" | "locate") => true,
+        Some("grep" | "rg") => words.any(asks_for_names),
+        Some("git") => words.any(|word| matches!(word, "ls-files" | "--name-only" | "-l")),
+        _ => false,
     }
 }
 

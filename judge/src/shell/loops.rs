@@ -1,85 +1,75 @@
-//! A `for` loop over literal words is read once for each word.
+//! Loops. One over literal words is read once for each word, and any other until a further round
+//! would show nothing new.
 
 use super::{
     Arg, Stream,
-    options::has,
-    tree::{self, Node, Word},
+    tree::{Node, Word},
+    variables::Variables,
     walk::Walker,
 };
 
-/// Past this much work a loop is read once, with its variable unknown.
-const MAX_WORK_TO_UNROLL: usize = 8 << 20;
-
-/// Commands that set the variable that they name, and commands that may set any.
-const SETS_NAMED: &str =
-    "read printf getopts mapfile readarray unset let declare typeset local export vared set wait";
-const SETS_ANY: &str = "eval source . builtin command trap";
+/// Past this many rounds, the next is read with no variable trusted.
+const MAX_ROUNDS: usize = 4;
 
 impl Walker<'_> {
-    pub(super) fn rounds(&mut self, name: &str, words: &[Word], body: &Node) -> Stream {
-        let mut values = self.expand_all(words);
-        let steady = !self.may_set(name, body) && !self.guesses.contains_key("IFS");
-        values.iter().for_each(|value| self.assign(name, value.clone()));
-        if values.is_empty() || values.iter().any(|value| value.path().is_none()) {
-            values = vec![Arg::unknown("")];
-        }
+    pub(super) fn for_loop(&mut self, name: &str, words: &[Word], body: &Node) -> Stream {
+        self.first_flow = self.reading.flows.len();
+        let values = self.expand_all(words);
+        values.iter().for_each(|value| self.note_assignment(name, value.clone()));
+        let is_listed = !values.is_empty() && values.iter().all(|value| value.path().is_some());
         let mut outputs = Vec::new();
-        for value in values {
-            let spent = self.budget.spent() > MAX_WORK_TO_UNROLL;
-            self.guesses.insert(name.into(), value.path().filter(|_| !spent).map(str::to_owned));
-            let outer = self.rounds.clone();
-            self.rounds.retain(|(other, _)| other != name);
-            if steady && !spent && value.is_literal() && !value.glob && value.guess.is_none() {
-                self.rounds.push((name.into(), value.text));
-            }
-            outputs.push(self.node(body));
-            self.rounds = outer;
-            if spent {
+        for value in &values {
+            if !is_listed || !self.budget.is_ample() {
                 break;
             }
+            outputs.push(if value.is_literal() && !value.glob {
+                self.scope.variables.set(name, value);
+                self.round(body)
+            } else {
+                self.repeat(Some((name, value)), body)
+            });
+        }
+        if !is_listed || outputs.len() < values.len() {
+            outputs.push(self.repeat(Some((name, &Arg::unknown(""))), body));
         }
         self.concatenate(outputs)
     }
 
-    /// Whether a loop's body may change the loop's variable.
-    fn may_set(&self, name: &str, body: &Node) -> bool {
-        let sets = |node: &Node| match node {
-            Node::Simple(simple) => {
-                let mut words = simple.words.iter().map(tree::literal);
-                simple
-                    .assignments
-                    .iter()
-                    .any(|(set, _)| set == name || (set == "IFS" && simple.words.is_empty()))
-                    || words.next().is_some_and(|program| {
-                        let words: Vec<_> = words.flatten().collect();
-                        let flag = |letter| {
-                            words.iter().any(|word| word.starts_with('-') && word.contains(letter))
-                        };
-                        match program.as_deref() {
-                            Some("command") if flag('v') => false,
-                            Some("printf") if !flag('v') => false,
-                            // A reference to the variable could have any name.
-                            Some("declare" | "typeset" | "local") if flag('n') => true,
-                            Some(program) if has(SETS_NAMED, program) => {
-                                words.iter().any(|word| word.contains(name))
-                            }
-                            Some(program) => has(SETS_ANY, program),
-                            None => true,
-                        }
-                    })
+    /// A body that runs any number of times, perhaps with a variable set before each.
+    pub(super) fn repeat(&mut self, variable: Option<(&str, &Arg)>, body: &Node) -> Stream {
+        let set = |variables: &mut Variables| {
+            variable.inspect(|(name, value)| variables.set(name, value));
+        };
+        let mut rounds = 0;
+        loop {
+            rounds += 1;
+            let is_last = rounds > MAX_ROUNDS || !self.budget.is_ample();
+            if is_last {
+                self.scope.variables.distrust_all();
             }
-            Node::For(set, ..) => set == name,
-            _ => false,
-        };
-        let calls_function = |node: &Node| {
-            let Node::Simple(simple) = node else { return false };
-            simple
-                .words
-                .first()
-                .and_then(tree::literal)
-                .is_some_and(|name| self.functions.contains_key(&name))
-        };
-        body.any(&sets)
-            || (body.any(&calls_function) && self.functions.values().any(|it| it.body.any(&sets)))
+            set(&mut self.scope.variables);
+            let before = self.scope.variables.clone();
+            let output = self.round(body);
+            self.join(&before);
+            let mut next = self.scope.variables.clone();
+            set(&mut next);
+            if is_last || !next.knows_less_than(&before) {
+                return output;
+            }
+        }
+    }
+
+    /// One round, which `break` and `continue` may end early.
+    fn round(&mut self, body: &Node) -> Stream {
+        let outer = self.scope.at_break.take();
+        let output = self.node(body);
+        if let Some(early) = self.scope.at_break.clone() {
+            self.join(&early);
+        }
+        // `break 2` also ends the round of the loop around this one.
+        if let Some(outer) = outer {
+            self.scope.at_break.get_or_insert_with(|| outer.clone()).join(&outer);
+        }
+        output
     }
 }

@@ -5,6 +5,8 @@ mod budget;
 mod builtins;
 mod expand;
 mod files;
+mod flows;
+mod functions;
 mod launch;
 mod launchers;
 mod loops;
@@ -13,13 +15,14 @@ mod parser;
 mod plain;
 mod powershell;
 mod scripts;
+mod setters;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod unwrap;
+mod variables;
 mod walk;
-mod wrappers;
 
 use std::{
     path::{Path, PathBuf},
@@ -29,6 +32,7 @@ use std::{
 pub use arg::{Arg, program_name};
 pub use budget::{Budget, Clock};
 pub use files::{Files, NoFiles};
+pub use flows::{Channel, Flow, Supply};
 pub use plain::{Plain, plain, plain_with_files};
 pub use stream::Stream;
 
@@ -69,6 +73,7 @@ pub struct Reading {
     /// Every value given to a variable, wherever in the line.
     pub assignments: Vec<Assignment>,
     pub blind: Vec<Blind>,
+    pub flows: Vec<Flow>,
     /// The text of each script that was read from a file.
     pub scripts: Vec<Rc<str>>,
     /// The limit that ended the reading, if one did.
@@ -111,7 +116,9 @@ pub struct Blind {
     pub shown: String,
     /// The text that it may come from.
     pub source: Rc<str>,
-    /// The program is built at run time, so any variable may supply it.
+    /// The part of that, and of its input, that becomes the code.
+    pub supply: Supply,
+    /// The program is built at run time, and `source` is all the code around it.
     pub from_variables: bool,
     pub why: &'static str,
     pub place: Option<Place>,

@@ -39,7 +39,7 @@ pub fn plain_with_files(line: &str, budget: &Budget<'_>) -> Result<Vec<Plain>, &
 type Check = fn(&Redirect) -> Result<(), &'static str>;
 
 fn read(line: &str, budget: &Budget<'_>, check: Check) -> Result<Vec<Plain>, &'static str> {
-    let tree = parser::parse(line, budget.clock);
+    let tree = parser::parse(line, budget);
     let mut commands = Vec::new();
     collect(&tree.root, false, check, &mut commands)?;
     // Whatever the tree does not hold must be an operator, a descriptor or a quote.
@@ -63,7 +63,7 @@ fn collect(
         Node::Simple(simple) => {
             let args = simple.words.iter().map(literal).collect::<Result<Vec<_>, _>>()?;
             simple.redirects.iter().try_for_each(check)?;
-            if !simple.assignments.is_empty() || args.is_empty() {
+            if !simple.assignments.is_empty() || !simple.declared.is_empty() || args.is_empty() {
                 return Err("it sets a variable");
             }
             commands.push(Plain {
@@ -86,7 +86,9 @@ fn collect(
             .iter()
             .try_for_each(check)
             .and_then(|()| collect(node, piped, check, commands)),
-        Node::Loop(_) | Node::For(..) | Node::Function(..) | Node::Data(_) => Err(NOT_PLAIN),
+        Node::Either(..) | Node::Loop(_) | Node::For(..) | Node::Function(..) | Node::Data(_) => {
+            Err(NOT_PLAIN)
+        }
     }
 }
 

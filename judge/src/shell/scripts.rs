@@ -1,18 +1,24 @@
 //! Scripts that a line runs: on the disk, on stdin, or written by the line itself.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use super::{
-    Arg, MAX_BYTES, Place, Stream, Write,
+    Arg, Channel, MAX_BYTES, Place, Stream, Write,
     arg::SUBSTITUTION,
-    launch::{RICH_SHELLS, SHELLS},
-    options::has,
+    launch::is_shell,
     parser,
-    walk::{Origin, Walker},
+    variables::Variables,
+    walk::{Origin, Pasted, Walker},
 };
 use crate::paths;
 
 const LOOKUP_WORK: usize = 64;
+const STDIN: &[&str] = &["/dev/stdin", "/dev/fd/0"];
+/// A script that starts itself is followed only until it was read this often.
+const MAX_OWN_STARTS: usize = 3;
 
 /// A file that the line has written.
 #[derive(Clone)]
@@ -20,6 +26,30 @@ pub(super) struct Written {
     pub content: Stream,
     /// What the disk holds now may still be in it.
     pub keeps_disk: bool,
+}
+
+/// How a script comes to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Start {
+    /// As a program, so that its `#!` line counts.
+    ByShebang,
+    /// As a new shell's argument or input.
+    ByShell,
+    /// In the present shell.
+    Sourced,
+}
+
+/// All that decides what a script does when it runs.
+#[derive(PartialEq, Eq)]
+pub(super) struct Visit {
+    text: String,
+    cwds: Rc<[PathBuf]>,
+    stdin: Stream,
+    parameters: Rc<[Arg]>,
+    variables: Variables,
+    doubt: Option<&'static str>,
+    may_be_zsh: bool,
+    files_written: usize,
 }
 
 impl Walker<'_> {
@@ -34,6 +64,10 @@ impl Walker<'_> {
     pub(super) fn write(&mut self, write: &Write) {
         if write.target.text.starts_with("/dev/") {
             return;
+        }
+        for name in [&write.target.text, write.target.likely()] {
+            let name = name.rsplit('/').next().unwrap_or(name);
+            self.flow(Channel::File(name.into()), write.content.source());
         }
         for path in self.paths(&write.target) {
             let keeps = write.append || self.conditional;
@@ -67,7 +101,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn contents(&mut self, file: &Arg) -> Stream {
-        if has("- /dev/stdin /dev/fd/0", &file.text) {
+        if file.text == "-" || STDIN.contains(&file.text.as_str()) {
             return self.scope.stdin.clone();
         }
         let versions: Vec<_> =
@@ -93,7 +127,8 @@ impl Walker<'_> {
     /// The file behind a bare name, in the folders where people keep scripts of their own.
     pub(super) fn on_path(&mut self, name: &str) -> Option<Arg> {
         let (files, home) = (self.context.files, self.context.home);
-        let added = self.guesses.get("PATH").and_then(Option::as_deref).unwrap_or_default();
+        let added =
+            self.scope.variables.get("PATH").and_then(|it| it.guess.as_deref()).unwrap_or_default();
         let mut folders: Vec<PathBuf> =
             added.split(':').filter(|it| !it.is_empty()).take(8).map(Into::into).collect();
         folders.extend(
@@ -124,30 +159,66 @@ impl Walker<'_> {
     /// A program given by its path, which may be a shell script.
     pub(super) fn run_script(&mut self, file: &Arg, args: &[Arg]) {
         self.child(|this| {
-            this.scope.parameters = [std::slice::from_ref(file), args].concat().into();
-            this.read_script(file, true)
+            this.set_parameters([std::slice::from_ref(file), args].concat().into());
+            this.read_script(file, Start::ByShebang)
         });
     }
 
-    /// With `by_shebang`, a file that names another interpreter is passed over.
-    pub(super) fn read_script(&mut self, file: &Arg, by_shebang: bool) -> Stream {
-        if has("/dev/stdin /dev/fd/0", &file.text) {
-            return self.read_stdin();
+    /// `source FILE ARGUMENTS`
+    pub(super) fn source_file(&mut self, args: &[Arg]) -> Stream {
+        let Some((file, rest)) = args.split_first() else { return Stream::Nothing };
+        let outer = self.scope.parameters.clone();
+        if !rest.is_empty() {
+            let zero = outer.first().cloned().unwrap_or_else(|| Arg::unknown("$0"));
+            self.set_parameters([&[zero], rest].concat().into());
+        }
+        let output = self.until_return(|this| this.read_script(file, Start::Sourced));
+        if !rest.is_empty() {
+            self.scope.parameters = outer;
+        }
+        // The file that was read is only the likely one.
+        if !file.is_literal() || file.glob {
+            self.scope.variables.doubt_all();
+        }
+        output
+    }
+
+    pub(super) fn read_script(&mut self, file: &Arg, start: Start) -> Stream {
+        if STDIN.contains(&file.text.as_str()) {
+            let output = self.read_stdin();
+            self.missed(start);
+            return output;
         }
         let beside = self.beside_script(file);
         let file = beside.as_ref().unwrap_or(file);
-        let mut outputs = Vec::new();
-        for path in self
-            .paths(file)
-            .into_iter()
-            .flat_map(|path| self.matching(path, file.glob || file.guess.is_some()))
-            .collect::<Vec<_>>()
-        {
-            for version in self.versions(&path) {
-                outputs.push(self.read_version(&version, &path, by_shebang));
+        let mut candidates = Vec::new();
+        for path in self.paths(file) {
+            for path in self.matching(path, file.glob || file.guess.is_some()) {
+                candidates.extend(self.versions(&path).into_iter().map(|it| (it, path.clone())));
             }
         }
+        let outputs = match candidates.as_slice() {
+            [(version, path)] => vec![self.read_version(version, path, start)],
+            several => (several.iter())
+                .map(|(version, path)| self.one_of(|this| this.read_version(version, path, start)))
+                .collect(),
+        };
         self.concatenate(outputs)
+    }
+
+    /// Reads one of several files, of which only one will run.
+    fn one_of(&mut self, read: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let before = self.scope.variables.clone();
+        let output = read(self);
+        self.join(&before);
+        output
+    }
+
+    /// A script runs that is not read here. In the present shell it may set any variable.
+    fn missed(&mut self, start: Start) {
+        if start == Start::Sourced {
+            self.lose_track();
+        }
     }
 
     /// A script finds its own folder in many ways. So where its `$DIR/name` leads nowhere, the
@@ -189,15 +260,18 @@ impl Walker<'_> {
         let stdin = std::mem::take(&mut self.scope.stdin);
         match &stdin {
             Stream::Text(code) => self.code(code),
-            other => self.read_version(other, Path::new("-"), false),
+            other => self.read_version(other, Path::new("-"), Start::ByShell),
         }
     }
 
-    fn read_version(&mut self, version: &Stream, path: &Path, by_shebang: bool) -> Stream {
-        let wanted = |head: &[u8]| is_script(head, by_shebang);
+    fn read_version(&mut self, version: &Stream, path: &Path, start: Start) -> Stream {
+        let wanted = |head: &[u8]| is_script(head, start == Start::ByShebang);
         match version {
             Stream::Nothing => {}
-            Stream::Text(text) if wanted(text.as_bytes()) => return self.script(text, path),
+            Stream::Text(text) if wanted(text.as_bytes()) => {
+                let pasted = Pasted { unexpanded: self.unexpanded.len(), first_flow: 0 };
+                return self.script(text, path, start, Some(pasted));
+            }
             // A program in another language, which the line shows in full.
             Stream::Text(text) => {
                 let interpreter = text.lines().next().and_then(parser::interpreter);
@@ -210,13 +284,20 @@ impl Walker<'_> {
             }
             Stream::File(files) => {
                 for file in files.iter() {
-                    if let Some(text) = self.context.files.text(file, &wanted) {
-                        self.script(&text, file);
-                        self.reading.scripts.push(text.into());
+                    let Some(text) = self.context.files.text(file, &wanted) else {
+                        self.missed(start);
+                        continue;
+                    };
+                    if files.len() == 1 {
+                        self.script(&text, file, start, None);
+                    } else {
+                        self.one_of(|this| this.script(&text, file, start, None));
                     }
+                    self.reading.scripts.push(text.into());
                 }
             }
             Stream::Made(..) => {
+                self.missed(start);
                 let loaded = version.loaded(self.context.files);
                 self.spend(loaded.source().len());
                 self.blind(
@@ -229,22 +310,21 @@ impl Walker<'_> {
         Stream::made("")
     }
 
-    fn script(&mut self, text: &str, path: &Path) -> Stream {
+    fn script(&mut self, text: &str, path: &Path, start: Start, pasted: Option<Pasted>) -> Stream {
         let shown = path.strip_prefix(self.context.cwd).unwrap_or(path);
         if text.len() > MAX_BYTES || !self.spend(text.len()) {
             self.stop(&format!("the script {} is longer than 1 MiB", shown.display()));
             return Stream::Nothing;
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        self.scope.plain_sh &= !text
-            .lines()
-            .next()
-            .and_then(parser::interpreter)
-            .is_some_and(|name| has(RICH_SHELLS, name));
+        let interpreter = text.lines().next().and_then(parser::interpreter);
+        if let Some(name) = interpreter.filter(|_| start == Start::ByShebang) {
+            self.enter_shell(name);
+        }
         let place = Some(Place { file: shown.into(), line: 1 });
         // The line that wrote a substitution's output into the script may name what runs there.
         let code = if text.contains(SUBSTITUTION) { self.origin.code.clone() } else { "".into() };
-        let origin = Origin { code, place, script: Some(path.into()), counts_lines: true };
+        let origin = Origin { code, place, script: Some(path.into()), counts_lines: true, pasted };
         let parameters = self.scope.parameters.clone();
         // `$0` must still lead to the script after a `cd`.
         if let [zero, rest @ ..] = &*parameters
@@ -252,33 +332,44 @@ impl Walker<'_> {
         {
             self.scope.parameters = [&[Arg::literal(path.to_string_lossy())], rest].concat().into();
         }
-        let circumstances = format!(
-            "{:?} {:?} {parameters:?} {:?} {text}",
-            self.scope.cwds, self.scope.stdin, self.scope.doubt
-        );
-        let output = self
-            .once(path.to_string_lossy().into(), &circumstances, |this| this.source(&text, origin));
-        self.scope.parameters = parameters;
+        let mut output = Stream::made("");
+        if self.should_read(path, &text, start) {
+            self.active.push(path.into());
+            output = self.source(&text, origin);
+            self.active.pop();
+        } else {
+            self.missed(start);
+        }
+        if start != Start::Sourced {
+            self.scope.parameters = parameters;
+        } else if let (Some(zero), [_, rest @ ..]) = (parameters.first(), &*self.scope.parameters) {
+            self.scope.parameters = [std::slice::from_ref(zero), rest].concat().into();
+        }
         output
     }
 
-    /// Reads a script or function unless it is being read, or was under the same circumstances.
-    pub(super) fn once(
-        &mut self,
-        name: String,
-        circumstances: &str,
-        read: impl FnOnce(&mut Self) -> Stream,
-    ) -> Stream {
-        if !self.spend(circumstances.len())
-            || self.active.contains(&name)
-            || !self.visited.insert(format!("{name} {circumstances}"))
-        {
-            return Stream::made("");
+    /// A script is read again when its inputs differ, or to see what it does to the present shell.
+    fn should_read(&mut self, path: &Path, text: &str, start: Start) -> bool {
+        let is_active = self.active.iter().any(|active| active == path);
+        if start == Start::Sourced {
+            return !is_active;
         }
-        self.active.push(name);
-        let output = read(self);
-        self.active.pop();
-        output
+        let scope = &self.scope;
+        let visit = Visit {
+            text: text.into(),
+            cwds: scope.cwds.clone(),
+            stdin: scope.stdin.clone(),
+            parameters: scope.parameters.clone(),
+            variables: scope.variables.clone(),
+            doubt: scope.doubt,
+            may_be_zsh: scope.may_be_zsh,
+            files_written: self.written.len(),
+        };
+        let visits = self.visits.entry(path.into()).or_default();
+        let work = visits.len() * (LOOKUP_WORK + text.len() / 64);
+        let is_new = (!is_active || visits.len() < MAX_OWN_STARTS) && !visits.contains(&visit);
+        visits.extend(is_new.then_some(visit));
+        self.spend(work) && is_new
     }
 }
 
@@ -290,5 +381,5 @@ fn is_script(head: &[u8], by_shebang: bool) -> bool {
     let interpreter = parser::interpreter(first).filter(|_| by_shebang);
     !first.contains('\0')
         && !head.starts_with(b"\x7fELF")
-        && interpreter.is_none_or(|name| has(SHELLS, name) || name == "busybox")
+        && interpreter.is_none_or(|name| is_shell(name) || name == "busybox")
 }

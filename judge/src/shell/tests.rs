@@ -54,3 +54,32 @@ fn a_cd_that_may_fail_leaves_both_folders_possible() {
     let reading = read("cd sub; tool", &nowhere(), &budget());
     assert_eq!(*reading.commands[1].cwds, ["/home/user/sub", "/home/user"].map(PathBuf::from));
 }
+
+#[test]
+fn one_hang_of_the_parser_ends_every_reading_of_the_line() {
+    struct Impatient(std::cell::Cell<usize>);
+    impl Clock for Impatient {
+        fn wait(&self, _: &std::sync::mpsc::Receiver<()>) -> bool {
+            self.0.set(self.0.get() + 1);
+            false
+        }
+    }
+    let (clock, long) = (Impatient(0.into()), "true; ".repeat(200));
+    let budget = Budget::new(&clock);
+    for code in [&long, &long, "true"] {
+        assert!(read_remote(code, Stream::Nothing, &budget).past_limit.is_some());
+    }
+    assert_eq!(clock.0.get(), 1);
+}
+
+#[test]
+fn substitutions_that_would_slow_the_parser_are_past_the_limit_unless_they_are_data() {
+    let body = "Today is $(date).\n".repeat(20_000);
+    for (line, is_past) in [
+        (format!("cat <<E\n{body}E"), true),
+        (format!("echo \"{body}\""), true),
+        (format!("cat <<'E'\n{body}E"), false),
+    ] {
+        assert_eq!(read(&line, &nowhere(), &budget()).past_limit.is_some(), is_past);
+    }
+}

@@ -13,6 +13,10 @@ pub(super) struct Tree {
     pub failure: Option<Failure>,
     /// It has `$'…'` or `$"…"`, which a plain `sh` may read in another way.
     pub dollar_quotes: bool,
+    /// A shell may read another structure than this.
+    pub is_guess: bool,
+    /// The variables that arithmetic, an expansion or a redirection may set.
+    pub set_in_passing: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +32,8 @@ pub(super) enum Node {
     Pipeline(Vec<Node>),
     /// It may not run.
     Maybe(Box<Node>),
+    /// Just one of the two runs.
+    Either(Box<Node>, Box<Node>),
     /// It may run any number of times.
     Loop(Box<Node>),
     Subshell(Box<Node>),
@@ -41,10 +47,21 @@ pub(super) enum Node {
 
 #[derive(Debug, Default)]
 pub(super) struct Simple {
-    pub assignments: Vec<(String, Word)>,
+    /// Those before the words.
+    pub assignments: Vec<Assign>,
+    /// Those among the arguments of `export` and its kin.
+    pub declared: Vec<Assign>,
     pub words: Vec<Word>,
     pub redirects: Vec<Redirect>,
     pub line: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Assign {
+    pub name: String,
+    /// An array's elements have spaces between them.
+    pub value: Word,
+    pub is_array: bool,
 }
 
 #[derive(Debug)]
@@ -88,6 +105,7 @@ pub(super) enum Piece {
     /// A command's output.
     Output {
         body: Body,
+        written: String,
         quoted: bool,
     },
     /// `<(…)`, or with `fed`, `>(…)`.
@@ -104,6 +122,12 @@ pub(super) enum Body {
     Source(String),
 }
 
+impl Redirect {
+    pub(super) fn may_fail(&self) -> bool {
+        self.kind != Direction::Text && literal(&self.word).is_none_or(|file| file != "/dev/null")
+    }
+}
+
 impl Node {
     /// Whether this or any node within satisfies the test. Substitutions are not searched.
     pub(super) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
@@ -118,6 +142,7 @@ impl Node {
                 | Self::Subshell(node)
                 | Self::Redirected(node, _)
                 | Self::For(_, _, node) => node.any(test),
+                Self::Either(first, second) => first.any(test) || second.any(test),
                 Self::Function(_, node) => node.any(test),
             }
     }

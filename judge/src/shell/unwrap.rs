@@ -14,11 +14,25 @@ const MAX_UNKNOWN: usize = 4;
 type Wrapped<'a> = Leading<'a, WrapperOption>;
 
 impl Walker<'_> {
-    pub(super) fn unwrap(&mut self, wrapper: &Wrapper, _program: &str, args: &[Arg]) -> Stream {
+    pub(super) fn unwrap(&mut self, wrapper: &Wrapper, args: &[Arg]) -> Stream {
         let args = args.get(usize::from(!wrapper.verbs.is_empty())..).unwrap_or_default();
         let mut outputs = Vec::new();
         for wrapped in readings(wrapper, args) {
+            let outer = self.scope.clone();
+            // As with `env -i` and `sudo`, the command may get other variables.
+            let has_options = args.first().is_some_and(|first| first.text.starts_with('-'));
+            let changes = has_options || wrapper.shell || wrapper.doubt.is_some();
+            if changes && !wrapped.has(WrapperOption::Idle) {
+                self.scope.variables.doubt_all();
+            }
             outputs.push(self.wrapped(wrapper, &wrapped));
+            if wrapper.in_shell {
+                self.scope.doubt = outer.doubt;
+                // The shells differ in whether it reaches their own commands.
+                self.join(&outer.variables);
+            } else {
+                self.scope = outer;
+            }
         }
         self.concatenate(outputs)
     }
@@ -26,19 +40,18 @@ impl Walker<'_> {
     fn wrapped(&mut self, wrapper: &Wrapper, wrapped: &Wrapped<'_>) -> Stream {
         let mut command = wrapped.rest;
         while let Some((name, value)) = command.first().and_then(Arg::assignment) {
-            self.assign(name, value);
+            self.export(name, value);
             command = command.get(1..).unwrap_or_default();
         }
         if wrapped.has(WrapperOption::Idle) {
             return Stream::Nothing;
         }
-        let outer = self.scope.clone();
-        self.scope.doubt = outer.doubt.or(doubt(wrapper, wrapped));
+        self.scope.doubt = self.scope.doubt.or(doubt(wrapper, wrapped));
         for folder in wrapped.values(WrapperOption::Folder) {
             self.change_folder(folder);
         }
         let code: Vec<_> = wrapped.values(WrapperOption::Code).cloned().collect();
-        let output = match command {
+        match command {
             _ if !code.is_empty() => {
                 let code = format!("{} {}", Arg::join(&code), arg::shown(command));
                 self.child(|this| this.code(&code))
@@ -50,13 +63,7 @@ impl Walker<'_> {
             }
             _ if wrapper.joins => self.child(|this| this.joined(command)),
             _ => self.run(command, &Run::default()),
-        };
-        if wrapper.in_shell {
-            self.scope.doubt = outer.doubt;
-        } else {
-            self.scope = outer;
         }
-        output
     }
 }
 

@@ -2,48 +2,52 @@
 
 use std::{
     cell::OnceCell,
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
     rc::Rc,
-    sync::Arc,
 };
 
 use super::{
-    Arg, Assignment, Blind, Budget, Context, Dialect, MAX_BYTES, MAX_NESTING, Place, Reading,
-    Stream, Write,
-    expand::is_local,
+    Arg, Blind, Budget, Context, Dialect, MAX_BYTES, MAX_NESTING, Place, Reading, Stream, Supply,
+    Write,
+    functions::{Calls, Function},
     launch::Run,
-    options::has,
     parser, powershell,
-    scripts::Written,
-    tree::{self, Direction, Failure, Node, Redirect, Simple, Word},
+    scripts::{Visit, Written},
+    tree::{Direction, Failure, Node, Redirect, Simple},
+    variables::Variables,
 };
 
 /// What a command costs besides its text.
 const COMMAND_WORK: usize = 64;
 const MAX_FOLDERS: usize = 16;
-const SAYS: &str = "echo printf logger tput exit return true false : [ test";
+/// A plain `sh` keeps the variables that are set before these, as in `A=1 export B`.
+const SPECIAL_BUILTINS: &[&str] = &[
+    ".", ":", "alias", "break", "builtin", "command", "continue", "declare", "eval", "exec",
+    "export", "local", "readonly", "return", "set", "shift", "source", "times", "trap", "typeset",
+    "unset",
+];
 
 pub(super) struct Walker<'a> {
     pub context: &'a Context<'a>,
     pub reading: Reading,
     pub scope: Scope,
     pub origin: Origin,
-    /// The variables of the loops that we are in, with this round's values.
-    pub rounds: Vec<(String, String)>,
-    /// Each variable's likely value. A subshell's changes stay, as this is only a guess.
-    pub guesses: BTreeMap<String, Option<String>>,
-    /// The variables whose guess is [`Arg::unsure`].
-    pub unsure: BTreeSet<String>,
-    pub functions: BTreeMap<String, Rc<Function>>,
+    /// The variables that have stayed in some text as written, numbered in the order of that.
+    pub unexpanded: BTreeMap<String, usize>,
+    /// The position of the present command's first flow.
+    pub first_flow: usize,
+    pub calls: Calls,
+    /// The likely values of programs that are being read as code.
+    pub guessing: Vec<String>,
     pub aliases: BTreeMap<String, String>,
     pub written: BTreeMap<PathBuf, Written>,
     /// What the present command writes by its own doing, as `cp` and `tee` do.
     pub own_writes: Vec<Write>,
-    /// The scripts and functions that were read, each with the circumstances.
-    pub visited: BTreeSet<String>,
+    /// The scripts that were read, each time with their inputs.
+    pub visits: BTreeMap<PathBuf, Vec<Visit>>,
     /// Those of them that are being read now.
-    pub active: Vec<String>,
+    pub active: Vec<PathBuf>,
     /// Whether the present command may be skipped.
     pub conditional: bool,
     /// Those of `~/bin` and `~/.local/bin` that exist.
@@ -62,8 +66,16 @@ pub(super) struct Scope {
     pub doubt: Option<&'static str>,
     /// The shell may be a plain `sh`.
     pub plain_sh: bool,
+    /// The shell may be zsh, which does not split a variable's value into words.
+    pub may_be_zsh: bool,
     /// `$0`, `$1` and so on.
     pub parameters: Rc<[Arg]>,
+    pub variables: Variables,
+    /// The variables where the present round of a loop may have ended early.
+    pub at_break: Option<Variables>,
+    /// Likewise for the present function or sourced file.
+    pub at_return: Option<Variables>,
+    pub functions: Rc<BTreeMap<String, Rc<Function>>>,
 }
 
 /// The source that is being walked.
@@ -77,13 +89,17 @@ pub(super) struct Origin {
     pub script: Option<Rc<Path>>,
     /// Whether its lines are the script's lines.
     pub counts_lines: bool,
+    pub pasted: Option<Pasted>,
 }
 
-pub(super) struct Function {
-    pub body: Arc<Node>,
-    pub origin: Origin,
-    /// It prints its arguments, and can do nothing else with them.
-    pub only_says: bool,
+/// Code that the line has put together. An expansion in it may be one that the shell has already
+/// made, and that we left as written.
+#[derive(Clone, Copy)]
+pub(super) struct Pasted {
+    /// How many variables were [`Walker::unexpanded`] by then.
+    pub unexpanded: usize,
+    /// The position of the first flow that may be one of its substitutions.
+    pub first_flow: usize,
 }
 
 pub(super) fn read(
@@ -102,17 +118,22 @@ pub(super) fn read(
             stdin,
             doubt: None,
             plain_sh: false,
+            may_be_zsh: true,
             parameters: [].into(),
+            variables: Variables::default(),
+            at_break: None,
+            at_return: None,
+            functions: Rc::default(),
         },
         origin: Origin::default(),
-        rounds: Vec::new(),
-        guesses: BTreeMap::new(),
-        unsure: BTreeSet::new(),
-        functions: BTreeMap::new(),
+        unexpanded: BTreeMap::new(),
+        first_flow: 0,
+        calls: Calls::default(),
+        guessing: Vec::new(),
         aliases: BTreeMap::new(),
         written: BTreeMap::new(),
         own_writes: Vec::new(),
-        visited: BTreeSet::new(),
+        visits: BTreeMap::new(),
         active: Vec::new(),
         conditional: false,
         own_folders: OnceCell::new(),
@@ -121,15 +142,19 @@ pub(super) fn read(
     };
     match context.dialect {
         _ if line.len() > MAX_BYTES => walker.stop("the line is longer than 1 MiB"),
-        Dialect::Posix => drop(walker.code(line)),
+        Dialect::Posix => drop(walker.source(line, Origin::default())),
         Dialect::PowerShell => powershell::read(&mut walker, line),
     }
+    walker.read_uncalled();
     walker.reading
 }
 
 impl Walker<'_> {
     pub(super) fn stop(&mut self, limit: &str) {
-        self.reading.past_limit.get_or_insert_with(|| limit.into());
+        if self.reading.past_limit.is_none() {
+            self.reading.past_limit = Some(limit.into());
+            self.blind("the rest".into(), "".into(), "it is past a limit");
+        }
     }
 
     /// Counts work, and says whether to go on.
@@ -159,22 +184,29 @@ impl Walker<'_> {
         result
     }
 
+    /// Notes that text which we cannot read as code may run.
     pub(super) fn blind(&mut self, shown: String, source: Rc<str>, why: &'static str) {
+        let supply = Supply { text: source.clone(), substitutions: 0..self.reading.flows.len() };
         let place = self.origin.place.clone();
-        self.reading.blind.push(Blind { shown, source, from_variables: false, why, place });
+        self.reading.blind.push(Blind { shown, source, supply, from_variables: false, why, place });
     }
 
     /// Reads a string of code in the present shell.
     pub(super) fn code(&mut self, text: &str) -> Stream {
-        self.source(text, Origin { counts_lines: false, ..self.origin.clone() })
+        self.code_since(0, text)
+    }
+
+    /// Likewise, when no substitution in it is older than this flow.
+    pub(super) fn code_since(&mut self, first_flow: usize, text: &str) -> Stream {
+        let pasted = Some(Pasted { unexpanded: self.unexpanded.len(), first_flow });
+        self.source(text, Origin { counts_lines: false, pasted, ..self.origin.clone() })
     }
 
     pub(super) fn source(&mut self, text: &str, origin: Origin) -> Stream {
-        // Parsing costs far more than copying.
-        if !self.spend(text.len() * 8) {
+        if !self.spend(1) {
             return Stream::Nothing;
         }
-        let tree = parser::parse(text, self.budget.clock);
+        let tree = parser::parse(text, self.budget);
         // A string's variables come from the code around it.
         let code = if origin.code.is_empty() { tree.code.into() } else { origin.code.clone() };
         let outer = std::mem::replace(&mut self.origin, Origin { code, ..origin });
@@ -184,8 +216,20 @@ impl Walker<'_> {
         let unread = if tree.dollar_quotes && self.scope.plain_sh { text } else { &tree.rest };
         if unread.contains(char::is_alphabetic) {
             let shown = self.origin.place.as_ref().map_or(text, |_| "the script").into();
-            self.blind(shown, unread.into(), "part of it does not parse");
+            self.reading.blind.push(Blind {
+                shown,
+                source: unread.into(),
+                supply: if tree.is_guess { self.supply(unread) } else { Supply::default() },
+                from_variables: false,
+                why: "part of it does not parse",
+                place: self.origin.place.clone(),
+            });
         }
+        if tree.is_guess {
+            self.calls.unseen = true;
+            self.scope.variables.unsettle_all();
+        }
+        tree.set_in_passing.iter().for_each(|name| self.scope.variables.unsettle(name));
         let output = self.nested(|this| this.node(&tree.root));
         self.origin = outer;
         output
@@ -203,26 +247,24 @@ impl Walker<'_> {
                 self.concatenate(outputs)
             }
             Node::Pipeline(nodes) => self.pipeline(nodes),
-            Node::Maybe(node) | Node::Loop(node) => self.maybe(|this| this.node(node)),
+            Node::Maybe(node) => self.maybe(|this| this.node(node)),
+            Node::Either(first, second) => self.either(first, second),
+            Node::Loop(body) => self.maybe(|this| this.repeat(None, body)),
             Node::Subshell(node) => self.nested(|this| this.subshell(|this| this.node(node))),
             Node::Redirected(node, redirects) => {
                 let (stdin, writes) = self.redirects(redirects);
                 let outer = std::mem::replace(&mut self.scope.stdin, stdin);
+                let before = self.scope.variables.clone();
                 let output = self.nested(|this| this.node(node));
+                // A redirection that fails skips the commands.
+                self.join(&before);
                 self.scope.stdin = outer;
                 self.note(&[], &Run { writes, ..Run::default() }, output.clone());
                 output
             }
-            Node::For(name, words, body) => self.maybe(|this| this.rounds(name, words, body)),
+            Node::For(name, words, body) => self.maybe(|this| this.for_loop(name, words, body)),
             Node::Function(names, body) => {
-                let function = Rc::new(Function {
-                    body: body.clone(),
-                    origin: self.origin.clone(),
-                    only_says: self.only_says(body),
-                });
-                self.functions.extend(names.iter().map(|name| (name.clone(), function.clone())));
-                // It may be called from anywhere: a trap, a child, a later line.
-                self.subshell(|this| this.function(&function, &[]));
+                self.define(names, body);
                 Stream::Nothing
             }
             Node::Data(words) => {
@@ -232,14 +274,40 @@ impl Walker<'_> {
         }
     }
 
-    /// Afterwards the shell may be in any folder that it was in before or after.
+    /// Afterwards the folder and the variables may be as they were before, or as they are after.
     pub(super) fn maybe(&mut self, inside: impl FnOnce(&mut Self) -> Stream) -> Stream {
-        let before = self.scope.cwds.clone();
+        let (folders, variables) = (self.scope.cwds.clone(), self.scope.variables.clone());
         let outer = std::mem::replace(&mut self.conditional, true);
         let output = self.nested(inside);
         self.conditional = outer;
-        self.also_in(&before);
+        self.also_in(&folders);
+        self.join(&variables);
         output
+    }
+
+    /// Both branches start from the same variables, and one of them runs.
+    fn either(&mut self, first: &Node, second: &Node) -> Stream {
+        let before = self.scope.variables.clone();
+        let (mut outputs, mut ends) = (Vec::new(), Vec::new());
+        for branch in [first, second] {
+            self.scope.variables = before.clone();
+            outputs.push(self.maybe(|this| {
+                let output = this.node(branch);
+                ends.push(this.scope.variables.clone());
+                output
+            }));
+        }
+        if let [first, second] = ends.as_slice() {
+            self.scope.variables = second.clone();
+            self.join(first);
+        }
+        self.concatenate(outputs)
+    }
+
+    /// The shell may also have come here with these variables.
+    pub(super) fn join(&mut self, earlier: &Variables) {
+        self.spend(self.scope.variables.count());
+        self.scope.variables.join(earlier);
     }
 
     pub(super) fn also_in(&mut self, folders: &[PathBuf]) {
@@ -271,55 +339,26 @@ impl Walker<'_> {
         flow
     }
 
-    fn only_says(&self, body: &Node) -> bool {
-        let says = |word: &Word| {
-            tree::literal(word).is_some_and(|name| {
-                has(SAYS, &name) || self.functions.get(&name).is_some_and(|it| it.only_says)
-            })
-        };
-        !body.any(&|node| matches!(node, Node::Simple(it) if !it.assignments.is_empty() || !it.words.first().is_some_and(says)))
-    }
-
-    pub(super) fn function(&mut self, function: &Function, args: &[Arg]) -> Stream {
-        let zero = self.scope.parameters.first().cloned().unwrap_or_else(|| Arg::unknown("$0"));
-        let parameters = std::mem::replace(
-            &mut self.scope.parameters,
-            [zero].into_iter().chain(args.to_vec()).collect(),
-        );
-        let origin = std::mem::replace(&mut self.origin, function.origin.clone());
-        // It may run after the loop around it has ended.
-        let rounds = std::mem::take(&mut self.rounds);
-        let output = self.maybe(|this| this.node(&function.body));
-        (self.scope.parameters, self.origin, self.rounds) = (parameters, origin, rounds);
-        output
-    }
-
-    pub(super) fn assign(&mut self, name: &str, value: Arg) {
-        let old = self.guesses.insert(name.into(), value.path().map(str::to_owned));
-        if value.unsure || (self.conditional && old.is_some_and(|old| !is_local(old.as_deref()))) {
-            self.unsure.insert(name.into());
-        } else if !self.conditional {
-            self.unsure.remove(name);
-        }
-        self.reading.assignments.push(Assignment {
-            name: name.into(),
-            value,
-            place: self.origin.place.clone(),
-        });
-    }
-
     fn simple(&mut self, simple: &Simple) -> Stream {
         if let Some(place) = self.origin.place.as_mut().filter(|_| self.origin.counts_lines) {
             place.line = simple.line;
         }
+        let outer_flow = std::mem::replace(&mut self.first_flow, self.reading.flows.len());
         let args = self.expand_all(&simple.words);
+        let declared = simple.declared.iter().map(|it| (it.name.clone(), self.expand_value(it)));
+        let declared: Vec<_> = declared.collect();
         let (stdin, writes) = self.redirects(&simple.redirects);
-        for (name, word) in &simple.assignments {
-            let value = self.expand(word);
-            // `IFS= read` leaves the splitting of later words alone.
-            if name != "IFS" || args.is_empty() {
-                self.assign(name, value);
+        let before = self.scope.variables.clone();
+        for assign in &simple.assignments {
+            let value = self.expand_value(assign);
+            if args.is_empty() {
+                self.assign(&assign.name, value);
+            } else {
+                self.export(&assign.name, value);
             }
+        }
+        if let Some((program, rest)) = args.split_first().filter(|_| !declared.is_empty()) {
+            self.declare(&program.text, rest, declared);
         }
         self.spend(COMMAND_WORK + stdin.source().len());
         let outer = std::mem::replace(&mut self.scope.stdin, stdin);
@@ -328,7 +367,35 @@ impl Walker<'_> {
         if !matches!(args.as_slice(), [only] if only.text == "exec") {
             self.scope.stdin = outer;
         }
+        if let Some(program) = args.first().filter(|_| !simple.assignments.is_empty()) {
+            self.end_prefixes(simple, program, &before);
+        }
+        // A redirection that fails skips the command.
+        if simple.redirects.iter().any(Redirect::may_fail) {
+            self.join(&before);
+        }
+        self.first_flow = outer_flow;
         output
+    }
+
+    /// The variables of `A=1 program` last as long as the program.
+    fn end_prefixes(&mut self, simple: &Simple, program: &Arg, before: &Variables) {
+        let during = self.scope.variables.clone();
+        for assign in &simple.assignments {
+            self.scope.variables.restore(&assign.name, before);
+        }
+        let may_last = !program.is_literal()
+            || SPECIAL_BUILTINS.contains(&program.text.as_str())
+            || self.scope.functions.contains_key(&program.text)
+            || simple.assignments.iter().any(|assign| {
+                simple
+                    .words
+                    .iter()
+                    .any(|word| super::tree::literal(word).as_ref() == Some(&assign.name))
+            });
+        if may_last {
+            self.join(&during);
+        }
     }
 
     fn redirects(&mut self, redirects: &[Redirect]) -> (Stream, Vec<(Option<i32>, Write)>) {
@@ -350,7 +417,7 @@ impl Walker<'_> {
                 Some(Stream::Nothing) if matches!(stdin, Stream::Made(..) | Stream::Text(_)) => {}
                 Some(input) if fd.is_none_or(|fd| fd == 0) => stdin = input,
                 // Anything may read another descriptor later, so treat it as a variable.
-                Some(input) => self.assign("<", Arg::literal(input.source())),
+                Some(input) => self.note_assignment("<", Arg::literal(input.source())),
                 None => {}
             }
             if matches!(kind, Direction::Write | Direction::Append | Direction::Both) {

@@ -9,6 +9,7 @@ mod effects;
 mod inline;
 mod mentions;
 mod names;
+mod net;
 mod prose;
 mod reads;
 mod rsync;
@@ -16,7 +17,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, path::Path, rc::Rc};
+use std::{collections::BTreeMap, path::Path};
 
 use call::Kind;
 pub use call::{Access, Call};
@@ -102,7 +103,7 @@ fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize
     calls.extend(
         reading.assignments.iter().filter_map(|assignment| drivers::variable(search, assignment)),
     );
-    calls.extend(search.unexplained());
+    calls.extend(net::calls(search));
     call::without_repeats(calls)
 }
 
@@ -177,42 +178,6 @@ impl<'a> Search<'a> {
 
     fn onward(self, code: &str, sender: &Command) -> Vec<Call> {
         self.remote(code, sender).calls
-    }
-
-    /// The safety net: text that may run, and names an ssh program.
-    fn unexplained(self) -> Vec<Call> {
-        let blind = &self.reading.blind;
-        let mut checked: Vec<(Rc<str>, bool)> = Vec::new();
-        let mut calls = Vec::new();
-        for blind in blind {
-            // Many commands share one source, which may be long.
-            let known =
-                checked.iter().rev().take(64).find(|(source, _)| Rc::ptr_eq(source, &blind.source));
-            let (named, first) = known.map_or_else(
-                || (names_a_program(&blind.source), true),
-                |(_, named)| (*named, false),
-            );
-            checked.extend(first.then(|| (blind.source.clone(), named)));
-            if named
-                || (blind.from_variables
-                    && (!self.carriers.is_empty() || names::may_build_one(&blind.shown)))
-            {
-                let call = Call {
-                    place: blind.place.clone(),
-                    ..Call::unreadable("shell", &blind.shown, blind.why)
-                };
-                // `$SSH vault1`
-                let rest = blind
-                    .shown
-                    .split_once(' ')
-                    .filter(|(program, _)| blind.from_variables && names::may_build_one(program));
-                let call = call.suspecting(
-                    rest.iter().flat_map(|(_, rest)| self.hosts_in(&format!("ssh {rest}"))),
-                );
-                calls.push(call.suspecting(self.hosts_in(if first { &blind.source } else { "" })));
-            }
-        }
-        calls
     }
 
     /// The hosts that seem to follow ssh programs in a text of any language. Only for restrictions.

@@ -49,25 +49,3 @@ fn unquoted(text: &str) -> String {
     let first = parts.next().unwrap_or_default().to_owned();
     parts.map(decode).fold(first, |all, part| all + &part).replace(QUOTING, "")
 }
-
-/// Whether a command's first word, built at run time, points at an ssh program: by a variable's
-/// name, as `$SSH_CMD` does, by its literal parts, or as a pattern that matches one.
-pub(super) fn may_build_one(command: &str) -> bool {
-    let word = command.split(' ').next().unwrap_or(command).to_ascii_lowercase();
-    let name = word.rsplit('/').next().unwrap_or(&word);
-    let is_small_pattern =
-        name.len() < 32 && name.contains(|c: char| c.is_ascii_alphabetic()) && !name.contains('$');
-    let in_variable = |part: &str| {
-        part.contains("ssh") || is_program(part) || part == "rsh" || part.starts_with("rsync")
-    };
-    let literal_parts: String = name
-        .split('$')
-        .map(|part| part.split_once(['}', ')']).map_or(part, |(_, rest)| rest))
-        .collect();
-    is_name(&literal_parts)
-        || (name.contains('$') && name.split(|c: char| !c.is_ascii_alphabetic()).any(in_variable))
-        || (is_small_pattern
-            && programs::ssh_names()
-                .iter()
-                .any(|program| fast_glob::glob_match(name, program) && is_program(program)))
-}

@@ -7,20 +7,24 @@ mod bounds;
 mod quirks;
 mod words;
 
+use std::ops::Range;
+
 use shuck_ast as ast;
 pub(super) use shuck_parser::shebang::interpreter_name as interpreter;
 use shuck_parser::{ShellDialect, parser::Parser};
 
-use super::tree::{self, Direction, Failure, Node, Piece, Redirect, Simple, Tree, Word};
+use super::tree::{self, Assign, Direction, Failure, Node, Piece, Redirect, Simple, Tree, Word};
 
-pub(super) fn parse(source: &str, clock: &dyn super::Clock) -> Tree {
-    let tree = bounds::within(clock, source, as_bash_or_zsh);
+pub(super) fn parse(source: &str, budget: &super::Budget<'_>) -> Tree {
+    let tree = bounds::within(budget, source, as_bash_or_zsh);
     tree.unwrap_or_else(|| Tree {
         root: Node::Data(Vec::new()),
         rest: source.into(),
         code: source.into(),
         failure: Some(Failure::TooDeep),
         dollar_quotes: false,
+        is_guess: true,
+        set_in_passing: Vec::new(),
     })
 }
 
@@ -33,7 +37,19 @@ fn as_bash_or_zsh(source: &str) -> Tree {
 }
 
 fn parse_as(source: &str, dialect: ShellDialect) -> Tree {
-    let parsed = Parser::with_dialect(source, dialect).parse();
+    let (tree, has_shifted_spans) = lower(source, source, dialect);
+    // The values of `$'…'` and the ends of heredocs come from the parser, and not from the source.
+    let is_maskable = || !source.contains("$'") && !source.contains("<<\\");
+    if has_shifted_spans && is_maskable() {
+        return lower(source, &quirks::without_escapes(source), dialect).0;
+    }
+    tree
+}
+
+/// Takes the structure from `masked` and the text from `source`, which are equally long. Also says
+/// whether the parser has misplaced text around an escape.
+fn lower(source: &str, masked: &str, dialect: ShellDialect) -> (Tree, bool) {
+    let parsed = Parser::with_dialect(masked, dialect).parse();
     let past_limit =
         |message: &str| ["too deep", "too long", "fuel"].iter().any(|sign| message.contains(sign));
     let too_deep = parsed.diagnostics.iter().any(|diagnostic| past_limit(&diagnostic.message));
@@ -45,12 +61,19 @@ fn parse_as(source: &str, dialect: ShellDialect) -> Tree {
         code: source.into(),
         is_guess: failure.is_some() || quirks::splits_an_operator(source),
         dollar_quotes: false,
+        has_shifted_spans: false,
+        comments: Vec::new(),
+        without_comments: Vec::new(),
+        set_in_passing: Vec::new(),
     };
     let root = lower.sequence(&parsed.file.body);
+    lower.blank_comments();
     lower.put_back_torn_words();
     let code = String::from_utf8_lossy(&lower.code).into();
     let rest = String::from_utf8_lossy(if lower.is_guess { &lower.code } else { &lower.rest });
-    Tree { root, rest: rest.into(), code, failure, dollar_quotes: lower.dollar_quotes }
+    let Lower { dollar_quotes, is_guess, set_in_passing, has_shifted_spans, .. } = lower;
+    let rest = rest.into();
+    (Tree { root, rest, code, failure, dollar_quotes, is_guess, set_in_passing }, has_shifted_spans)
 }
 
 struct Lower<'a> {
@@ -60,6 +83,12 @@ struct Lower<'a> {
     /// After an error, or where zsh reads another structure than bash, no text counts as read.
     is_guess: bool,
     dollar_quotes: bool,
+    has_shifted_spans: bool,
+    /// What the parser takes for comments.
+    comments: Vec<Range<usize>>,
+    /// Tests and arithmetic, where the parser takes for a comment what is none.
+    without_comments: Vec<Range<usize>>,
+    set_in_passing: Vec<String>,
 }
 
 impl<'a> Lower<'a> {
@@ -96,17 +125,35 @@ impl<'a> Lower<'a> {
     }
 
     fn comments<'c>(&mut self, comments: impl IntoIterator<Item = &'c ast::Comment>) {
-        for comment in comments {
-            let range = usize::from(comment.range.start())..usize::from(comment.range.end());
-            if self
-                .source
-                .get(range.clone())
-                .is_some_and(|text| text.starts_with('#') && !text.contains('\n'))
+        let range = |it: &ast::Comment| usize::from(it.range.start())..usize::from(it.range.end());
+        self.comments.extend(comments.into_iter().map(range));
+    }
+
+    /// Comments count as read. A `#` that may start none leaves its line unread.
+    fn blank_comments(&mut self) {
+        self.comments.sort_by_key(|comment| comment.start);
+        for zone in &self.without_comments {
+            let next = self.comments.partition_point(|comment| comment.start < zone.start);
+            self.is_guess |= self.comments.get(next).is_some_and(|it| zone.contains(&it.start));
+        }
+        for range in std::mem::take(&mut self.comments) {
+            let before = self.source.get(..range.start).unwrap_or_default();
+            let text = self.source.get(range.clone()).unwrap_or_default();
+            if text.starts_with('#')
+                && !text.contains('\n')
+                && quirks::starts_a_word(before)
+                && (!self.is_guess || quirks::is_sure_comment(before, text))
             {
                 self.rest.get_mut(range.clone()).unwrap_or_default().fill(b' ');
                 self.code.get_mut(range).unwrap_or_default().fill(b' ');
             }
         }
+    }
+
+    /// Notes arithmetic, which may set variables and has no comments.
+    fn arithmetic_in(&mut self, span: ast::Span) {
+        self.set_in_passing.extend(quirks::set_in_passing(self.text(span)));
+        self.without_comments.push(span.start.offset()..span.end.offset());
     }
 
     fn sequence(&mut self, sequence: &ast::StmtSeq) -> Node {
@@ -171,9 +218,12 @@ impl<'a> Lower<'a> {
         Node::Simple(Simple { assignments, words, ..Simple::default() })
     }
 
-    fn assignment(&mut self, assignment: &ast::Assignment) -> (String, Word) {
+    fn assignment(&mut self, assignment: &ast::Assignment) -> Assign {
         let name = self.take(assignment.target.name_span).to_owned();
         let mut value = Word::new();
+        if assignment.target.subscript.is_some() {
+            self.set_in_passing.extend(quirks::set_in_passing(self.text(assignment.span)));
+        }
         if assignment.append || assignment.target.subscript.is_some() {
             value.push(Piece::Expansion {
                 written: format!("${{{name}}}"),
@@ -198,7 +248,11 @@ impl<'a> Lower<'a> {
                 }
             }
         }
-        (name, value)
+        Assign {
+            name,
+            value,
+            is_array: matches!(assignment.value, ast::AssignmentValue::Compound(_)),
+        }
     }
 
     fn builtin(&mut self, builtin: &ast::BuiltinCommand) -> Node {
@@ -217,7 +271,7 @@ impl<'a> Lower<'a> {
         self.simple(assignments, words)
     }
 
-    /// `export a=1` as the assignment `a=1` and the command `export`.
+    /// `export a=1` as the command `export`, which declares `a=1`.
     fn declaration(&mut self, declaration: &ast::DeclClause) -> Node {
         let mut simple = Simple::default();
         simple.words.push(vec![Piece::Bare(self.take(declaration.variant_span).into())]);
@@ -230,7 +284,7 @@ impl<'a> Lower<'a> {
                 ast::DeclOperand::Name(name) => {
                     simple.words.push(vec![Piece::Bare(self.take(name.name_span).into())])
                 }
-                ast::DeclOperand::Assignment(it) => simple.assignments.push(self.assignment(it)),
+                ast::DeclOperand::Assignment(it) => simple.declared.push(self.assignment(it)),
             }
         }
         Node::Simple(simple)
@@ -267,6 +321,11 @@ impl<'a> Lower<'a> {
         use ast::CompoundCommand as C;
         let repeated = |nodes| Node::Loop(Node::Sequence(nodes).into());
         match compound {
+            C::If(it) if let (Some(otherwise), []) = (&it.else_branch, &*it.elif_branches) => {
+                let test = self.sequence(&it.condition);
+                let (first, second) = (self.sequence(&it.then_branch), self.sequence(otherwise));
+                Node::Sequence(vec![test, Node::Either(first.into(), second.into())])
+            }
             C::If(it) => {
                 let mut nodes = vec![self.sequence(&it.condition), self.maybe(&it.then_branch)];
                 let others = it.elif_branches.iter().flat_map(|(test, branch)| [test, branch]);
@@ -276,16 +335,8 @@ impl<'a> Lower<'a> {
             C::For(it) => {
                 let names = self.words(it.targets.iter().map(|target| &target.word));
                 let mut words = self.words(it.words.iter().flatten());
-                let is_changed = names
-                    .iter()
-                    .filter_map(tree::literal)
-                    .any(|name| quirks::sets_in_passing(self.text(it.span), &name));
-                if names.len() != 1 || it.words.is_none() || is_changed {
-                    words.push(vec![Piece::Expansion {
-                        written: "$@".into(),
-                        quoted: false,
-                        inner: Vec::new(),
-                    }]);
+                if names.len() != 1 || it.words.is_none() {
+                    words.push(any_words());
                 }
                 let body = self.sequence(&it.body);
                 let mut words = Some(words);
@@ -298,15 +349,20 @@ impl<'a> Lower<'a> {
                 self.words(&it.words),
                 self.sequence(&it.body).into(),
             ),
-            C::Select(it) => Node::For(
-                self.take(it.variable_span).into(),
-                self.words(&it.words),
-                self.sequence(&it.body).into(),
-            ),
+            C::Select(it) => {
+                let mut words = self.words(&it.words);
+                words.push(any_words());
+                Node::For(self.take(it.variable_span).into(), words, self.sequence(&it.body).into())
+            }
             C::Repeat(it) => {
                 repeated(vec![Node::Data(self.words([&it.count])), self.sequence(&it.body)])
             }
-            C::ArithmeticFor(it) => repeated(vec![self.sequence(&it.body)]),
+            C::ArithmeticFor(it) => {
+                self.arithmetic_in(ast::Span::from_positions(
+                    it.left_paren_span.start, it.right_paren_span.end,
+                ));
+                repeated(vec![self.sequence(&it.body)])
+            }
             C::While(it) => repeated(vec![self.sequence(&it.condition), self.sequence(&it.body)]),
             C::Until(it) => repeated(vec![self.sequence(&it.condition), self.sequence(&it.body)]),
             C::Case(it) => {
@@ -322,12 +378,21 @@ impl<'a> Lower<'a> {
             C::Subshell(body) => Node::Subshell(self.sequence(body).into()),
             C::BraceGroup(body) => self.sequence(body),
             // `((a) | b)` is two subshells, so what looks like arithmetic stays unread.
-            C::Arithmetic(_) => Node::Data(Vec::new()),
+            C::Arithmetic(it) => {
+                self.arithmetic_in(it.span);
+                Node::Data(Vec::new())
+            }
             C::Time(it) => {
                 it.command.as_ref().map_or(Node::Data(Vec::new()), |it| self.statement(it))
             }
-            C::Conditional(it) => Node::Data(self.condition(&it.expression)),
-            C::Coproc(it) => Node::Pipeline(vec![Node::Data(Vec::new()), self.statement(&it.body)]),
+            C::Conditional(it) => {
+                self.without_comments.push(it.span.start.offset()..it.span.end.offset());
+                Node::Data(self.condition(&it.expression))
+            }
+            C::Coproc(it) => {
+                self.set_in_passing.push(it.name.to_string());
+                Node::Pipeline(vec![Node::Data(Vec::new()), self.statement(&it.body)])
+            }
             C::Always(it) => {
                 Node::Sequence(vec![self.sequence(&it.body), self.sequence(&it.always_body)])
             }
@@ -343,6 +408,8 @@ impl<'a> Lower<'a> {
                 E::Unary(it) => open.push(&it.expr),
                 E::Parenthesized(it) => open.push(&it.expr),
                 E::Word(word) | E::Regex(word) => {
+                    // `-eq` and its kin take their operands for arithmetic.
+                    self.set_in_passing.extend(quirks::set_in_passing(self.text(word.span)));
                     self.take_unless_it_runs(word.span);
                     words.push(self.word(word));
                 }
@@ -359,6 +426,7 @@ impl<'a> Lower<'a> {
             ast::RedirectTarget::Word(word) => self.word(word),
             ast::RedirectTarget::Heredoc(heredoc) => self.heredoc(heredoc),
         };
+        self.set_in_passing.extend(redirect.fd_var.iter().map(ToString::to_string));
         let is_descriptor = || {
             tree::literal(&word)
                 .is_some_and(|to| to.bytes().all(|b| b == b'-' || b.is_ascii_digit()))
@@ -374,4 +442,9 @@ impl<'a> Lower<'a> {
         let implied = (redirect.kind == R::DupInput).then_some(0);
         Redirect { fd: redirect.fd.or(implied), kind, word }
     }
+}
+
+/// Stands for any number of words, as the parameters do.
+fn any_words() -> Word {
+    vec![Piece::Expansion { written: "$@".into(), quoted: false, inner: Vec::new() }]
 }

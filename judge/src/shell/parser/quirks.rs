@@ -64,19 +64,43 @@ pub(super) fn hides_syntax(written: &str, quoted: bool) -> bool {
     false
 }
 
-/// Whether arithmetic or an expansion in this code may set a variable.
-pub(super) fn sets_in_passing(code: &str, name: &str) -> bool {
-    let is_set = |(at, _): (usize, &str)| {
-        let (before, after) =
-            (code.get(..at).unwrap_or_default(), code.get(at + name.len()..).unwrap_or_default());
-        let after = after.trim_start_matches(' ');
-        !before.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '$')
-            && (after.trim_start_matches(|c| ":+-*/%<>&|^".contains(c)).starts_with('=')
-                || ["++", "--"]
-                    .iter()
-                    .any(|step| after.starts_with(step) || before.ends_with(step)))
-    };
-    ["((", "::="].iter().any(|sign| code.contains(sign)) && code.match_indices(name).any(is_set)
+/// The variables that this arithmetic, subscript or expansion may set.
+pub(super) fn set_in_passing(code: &str) -> Vec<String> {
+    let plain = code.replace("==", "").replace("!=", "").replace("\\\n", "");
+    let sets = ["=", "++", "--", "${ ", "${\n", "${\t", "${|"].iter().any(|it| plain.contains(it));
+    if !sets {
+        return Vec::new();
+    }
+    crate::shell::variables::names_in(&plain).map(str::to_owned).collect()
+}
+
+/// Whether a `#` after this text starts a word, which only then is a comment.
+pub(super) fn starts_a_word(before: &str) -> bool {
+    let joined = before.trim_end_matches("\\\n");
+    joined.is_empty()
+        || joined
+            .strip_suffix([' ', '\t', '\n', ';', '|', '&', '('])
+            .is_some_and(|rest| !rest.ends_with('\\'))
+}
+
+/// Whether a comment stays one even if the parser has lost its way before it: it has its own line,
+/// and closes nothing.
+pub(super) fn is_sure_comment(before: &str, comment: &str) -> bool {
+    let before = before.trim_end_matches([' ', '\t']);
+    (before.is_empty() || before.ends_with('\n'))
+        && !comment.contains([')', ']', '}', '\'', '"', '`'])
+}
+
+/// In double quotes with a substitution, each escape shifts the spans that the parser gives. This
+/// is the source with `\_`, which shifts nothing, in their place.
+pub(super) fn without_escapes(source: &str) -> String {
+    let mut masked = String::with_capacity(source.len());
+    let mut chars = source.chars().peekable();
+    while let Some(c) = chars.next() {
+        masked.push(c);
+        masked.extend(chars.next_if(|next| c == '\\' && "\"$\\".contains(*next)).map(|_| '_'));
+    }
+    masked
 }
 
 /// As a broken line does in `=\⏎(…)`.

@@ -4,7 +4,9 @@ use shuck_ast as ast;
 
 use super::{
     Lower,
-    quirks::{hides_syntax, is_balanced, is_tangled_heredoc, quoted_list, shells_differ},
+    quirks::{
+        hides_syntax, is_balanced, is_tangled_heredoc, quoted_list, set_in_passing, shells_differ,
+    },
 };
 use crate::shell::tree::{Body, Piece, Word};
 
@@ -27,6 +29,8 @@ impl Lower<'_> {
         }
         if self.misreads(word) {
             self.put_back(word.span);
+            let written = self.text(word.span);
+            self.has_shifted_spans |= written.contains("\\\"") && written.contains("$(");
         }
         pieces
     }
@@ -90,16 +94,19 @@ impl Lower<'_> {
             }
             P::SingleQuoted { value, .. } => {
                 self.take(part.span);
-                Piece::Quoted(value.slice(self.source).into())
+                let inside = written.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+                Piece::Quoted(inside.unwrap_or_else(|| value.slice(self.source)).into())
             }
             P::DoubleQuoted { parts, .. } => {
                 parts.iter().for_each(|part| self.part(part, true, pieces));
                 Piece::Quoted(String::new())
             }
             P::Variable(_) => self.expansion(part.span, quoted, None),
-            P::CommandSubstitution { body, .. } => {
-                Piece::Output { body: self.body(body, part.span, quoted), quoted }
-            }
+            P::CommandSubstitution { body, .. } => Piece::Output {
+                body: self.body(body, part.span, quoted),
+                written: written.into(),
+                quoted,
+            },
             P::ProcessSubstitution { body, is_input } => {
                 Piece::Process { body: self.body(body, part.span, quoted), fed: !is_input }
             }
@@ -144,6 +151,7 @@ impl Lower<'_> {
         let name = name
             .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
             .map(str::to_owned);
+        self.set_in_passing.extend(set_in_passing(&written));
         if !self.take_unless_it_runs(span) {
             // Within double quotes, single ones in an operand quote nothing.
             let operand = operand.filter(|_| !(quoted && written.contains('\'')));
@@ -161,6 +169,7 @@ impl Lower<'_> {
 
     /// `$((a) | b)` runs commands, so only the substitutions in arithmetic count as read.
     fn arithmetic(&mut self, span: ast::Span, expression: &ast::Word) -> Piece {
+        self.set_in_passing.extend(set_in_passing(self.text(span)));
         let mut inner = Word::new();
         for part in &expression.parts {
             if matches!(part.kind, ast::WordPart::CommandSubstitution { .. }) {
@@ -230,9 +239,11 @@ impl Lower<'_> {
             P::ArithmeticExpansion { expression_word_ast, .. } => {
                 self.arithmetic(part.span, expression_word_ast)
             }
-            P::CommandSubstitution { body, .. } => {
-                Piece::Output { body: self.body(body, part.span, false), quoted: true }
-            }
+            P::CommandSubstitution { body, .. } => Piece::Output {
+                body: self.body(body, part.span, false),
+                written: self.text(part.span).into(),
+                quoted: true,
+            },
         };
         heredoc.body.parts.iter().map(piece).collect()
     }

@@ -42,7 +42,8 @@ fn verdict(calls: &[Call]) -> String {
 #[test]
 fn each_line_gets_the_verdict_of_its_heading() {
     let mut wrong = Vec::new();
-    for section in include_str!("lines.txt").split("\n== ").skip(1) {
+    let files = [include_str!("lines.txt"), include_str!("variables.txt")];
+    for section in files.iter().flat_map(|file| file.split("\n== ").skip(1)) {
         let (expected, lines) = section.split_once('\n').unwrap();
         for line in lines.lines() {
             let found = verdict(&calls_in(&line.replace('⏎', "\n"), &nowhere()));

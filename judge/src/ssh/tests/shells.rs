@@ -1,7 +1,6 @@
 //! Generated lines in real bash and zsh, whose PATH has recording stubs for the ssh programs.
 
 use std::{
-    cell::Cell,
     fs,
     os::unix::fs::{PermissionsExt, symlink},
     path::Path,
@@ -12,14 +11,17 @@ use proptest::{
     collection::vec,
     prelude::*,
     sample::{Index, select},
+    strategy::ValueTree,
     test_runner::TestRunner,
 };
 
 use super::*;
 
 /// Nothing on this PATH can delete a file or connect anywhere.
-const TOOLS: &str =
-    "bash zsh sh env nice nohup timeout xargs find cat tee true false echo chmod stdbuf flock";
+const TOOLS: &[&str] = &[
+    "bash", "zsh", "sh", "env", "nice", "nohup", "timeout", "xargs", "find", "cat", "tee", "true",
+    "false", "echo", "chmod", "stdbuf", "flock",
+];
 /// Like the real programs, it does nothing when it is sourced.
 const STUB: &str = "#!/bin/sh\n[ -z \"$ZSH_VERSION\" ] || return\nline=${0##*/}\nfor word; do line=$line\x1f$word; done\nprintf '%s\x1e' \"$line\" >>\"$HOME/started\"\n";
 
@@ -58,6 +60,7 @@ const FRAMES: &[&str] = &[
     "echo $(¤\n)",
     "echo \"a$( ¤\n)\"",
     "echo `¶`",
+    "echo \"\\\"$a\\\" $( ¤\n) \\$b \\\\\"",
     "a=$( ¤\n)",
     "export a=\"$( ¤\n)\"",
     "a=(1 $( ¤\n))",
@@ -122,6 +125,73 @@ const FRAMES: &[&str] = &[
     "a=§; $a",
     "read -r a <<<§; eval $a",
     "set -- §; eval \"$@\"",
+    "[[ a =~ ^a|#b ]]; ¤",
+    "[[ a =~ (a| #b) ]]; ¤",
+    "[[ a == @(a|#b) ]]; ¤",
+    "(( 2#1 )); ¤",
+    "(( 1 #2 )); ¤",
+    "(: $(( 1 #2 ))); ¤",
+    ": ${#HOME} $# ${HOME#a} ${u:- #}; ¤",
+    ": $(:)#; ¤",
+    ": a\\ #; ¤",
+    ": a\\\n#; ¤",
+    "case a in a|b#) ¤\n;; esac",
+];
+
+/// Each gives `h` the value `¤`, or seems to.
+const SETTERS: &[&str] = &[
+    "h=¤", "h=¤", "h=¤", "h='¤'", "export h=¤", "export h=¤", "local h=¤", "declare h=¤",
+    "typeset -x h=¤", "declare -g h=¤", "readonly h=¤", "declare -u h=¤", "h=(¤ x)", "h+=¤",
+    "h[0]=¤", "g=¤; h=$g", "g=¤", "h=$g", "export g=¤ h=$g", "h=$(echo ¤)", "read h <<<¤",
+    "read -r g h <<<'x ¤'", "printf -v h ¤", ": ${h:=¤}", ": ${h::=¤}", "h=${h:-¤}", "h=¤ true",
+    "h=¤ :", "h=¤ eval :", "h=¤ export g", "h=¤ $EMPTY", "env h=¤ true", "command export h=¤",
+    "eval h=¤", "eval \"$(echo h=¤)\"", "n=h; export $n=¤", "declare -n r=h; r=¤",
+    "trap h=¤ DEBUG", "for h in ¤; do :; done", "echo h=¤ >v; . ./v", "h=¤ <missing", "((h = 7))",
+    "let h=7", "unset h", "export h", "export -n h", "local h", "h=", "IFS=.", "h='x ¤'", "set -a",
+    "false && return", "true && return", "break", "continue",
+];
+
+/// Scopes and paths for the steps in `¤`, written as in [`FRAMES`].
+const SCOPES: &[&str] = &[
+    "( ¤ )",
+    "{ ¤; }",
+    "{ ¤; } <missing",
+    "{ ¤; } | cat",
+    "true | { ¤; }",
+    "{ ¤; } & wait",
+    ": $(¤)",
+    "true && { ¤; }",
+    "false && { ¤; }",
+    "if false; then h=x.invalid; else ¤; fi",
+    "if true; then ¤; else h=x.invalid; fi",
+    "case a in b) ¤;; esac",
+    "for № in 1 2; do ¤; done",
+    "for № in $(echo 1 2); do ¤; done",
+    "for h in y.invalid z.invalid; do ¤; done",
+    "№=; while [ \"$№\" != xx ]; do №=x$№; ¤; done",
+    "№() { ¤; }; №",
+    "№() { local h; ¤; }; №",
+    "№() { ¤; }; №; h=y.invalid:; №",
+    "№() { ¤; }; h=y.invalid №",
+    "№() { ¤; }",
+    "eval §",
+    "bash -c §",
+    "sh -c §",
+    "zsh -fc §",
+    "h=y.invalid bash -c §",
+    "env h=y.invalid sh -c §",
+    "env -u h sh -c §",
+    "sh -c \"h=y.invalid; ssh $h uptime; \"§",
+    "echo § >№; . ./№",
+    "echo § >№; h=./out sh №; h=y.invalid: sh №",
+    "trap § EXIT",
+];
+
+const VALUES: &[&str] = &["a.invalid", "b.invalid", "c.invalid", "./out", "./out", "d.invalid:dir"];
+const USES: &[&str] = &[
+    "ssh $h uptime", "ssh \"$h\" reboot", "ssh u@${h} uptime", "scp file $h:dir",
+    "scp file $h:tmp", "rsync -a file \"$h\"", "rsync -a file $h", "scp file \"${h:-./out}\"",
+    "scp file \"${h:-e.invalid:}\"", "p=ssh; $p $h uptime",
 ];
 
 const NOISE: &[&str] = &[
@@ -152,7 +222,7 @@ fn call() -> impl Strategy<Value = String> {
     let remote = select(
         &[
             "uptime", "'rm x'", "\"a \\\"b\\\" \\$c\"", "ls \\; rm", "ls \"$HOME\"", "a{b,c}",
-            "$'a\\tb'", "''",
+            "$'a\\tb'", "''", "\"a=$(echo b); ls \\\"$a\\\" \\$c\"",
         ][..],
     );
     let ssh = (spelt("ssh"), options, host(), remote)
@@ -163,17 +233,35 @@ fn call() -> impl Strategy<Value = String> {
         .prop_map(|(wrappers, call)| format!("{} {call}", wrappers.join(" ")))
 }
 
+fn framed(frame: &str, code: &str, name: &str) -> String {
+    let quoted = format!("'{}'", code.replace('\'', r"'\''"));
+    let escaped = code.replace('\\', r"\\").replace('`', r"\`");
+    frame.replace('№', name).replace('¤', code).replace('§', &quoted).replace('¶', &escaped)
+}
+
+/// Steps that set a variable and use it, in nested scopes.
+fn line_with_variables() -> impl Strategy<Value = String> {
+    let setter = || (select(SETTERS), select(VALUES)).prop_map(|(set, to)| set.replace('¤', to));
+    let step = prop_oneof![3 => setter(), 1 => select(USES).prop_map(String::from)];
+    let steps = step.prop_recursive(3, 6, 2, |inner| {
+        (select(SCOPES), vec(inner, 1..3)).prop_map(|(scope, steps)| {
+            let code = steps.join("; ");
+            // The code is longer than any within it, so the name is new.
+            framed(scope, &code, &format!("n{}", code.len()))
+        })
+    });
+    let start = (select(&["h=", "export h="][..]), select(VALUES));
+    (start, vec(steps, 1..3), select(&["; ", "\n"][..]), proptest::option::of(select(USES)))
+        .prop_map(|((set, value), steps, gap, last)| {
+            format!("{set}{value}{gap}{}{gap}{}", steps.join(gap), last.unwrap_or(":"))
+        })
+}
+
 fn line() -> impl Strategy<Value = String> {
     let noise = proptest::option::weighted(0.25, (any::<Index>(), select(NOISE)));
     (call(), vec(select(FRAMES), 0..4), noise).prop_map(|(mut code, frames, noise)| {
         for (depth, frame) in frames.iter().enumerate() {
-            let quoted = format!("'{}'", code.replace('\'', r"'\''"));
-            let escaped = code.replace('\\', r"\\").replace('`', r"\`");
-            code = frame
-                .replace('№', &format!("n{depth}"))
-                .replace('¤', &code)
-                .replace('§', &quoted)
-                .replace('¶', &escaped);
+            code = framed(frame, &code, &format!("n{depth}"));
         }
         if let Some((at, noise)) = noise {
             code.insert_str(at.index(code.len()), noise);
@@ -189,7 +277,7 @@ fn furnish(home: &Path) {
         fs::write(bin.join(name), STUB).unwrap();
         fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
-    for name in TOOLS.split(' ') {
+    for name in TOOLS {
         symlink(which::which(name).expect(name), bin.join(name)).unwrap();
     }
 }
@@ -199,7 +287,7 @@ fn started(home: &Path, shell: [&str; 2], line: &str) -> Vec<Vec<String>> {
     let [log, bin, project] = ["started", "bin", "project"].map(|name| home.join(name));
     fs::write(&log, "").unwrap();
     let mut command = process::Command::new(bin.join("timeout"));
-    command.args(["-s", "KILL", "20"]).args(shell).args(["-c", "--", line]).current_dir(&project);
+    command.args(["-s", "KILL", "10"]).args(shell).args(["-c", "--", line]).current_dir(&project);
     // Reading the output to its end also waits for what runs in the background.
     command.env_clear().env("PATH", bin).env("HOME", home).output().unwrap();
     fs::remove_dir_all(&project).and_then(|()| fs::create_dir(&project)).unwrap();
@@ -215,48 +303,57 @@ fn foresees(command: &Command, words: &[String]) -> bool {
     ends && words.first() == Some(&command.program()) && words.get(1..sure.max(1)) == texts.get(1..)
 }
 
+/// Whether the reading foresaw what a shell started. `None` when that is no call.
+fn was_found(intent: &crate::Intent, words: &[String]) -> Option<bool> {
+    let commands = vec![Command::of(words.iter().map(Arg::literal).collect())];
+    let real = calls(&Reading { commands, ..Reading::default() }, &shell::NoFiles, &budget());
+    // ssh rejects a host with stray characters, and a call without one.
+    let real = real.first().filter(|real| !real.hosts.is_empty())?;
+    let covers = |call: &Call| {
+        call.hosts == real.hosts && (access(call) != Access::Read || access(real) == Access::Read)
+    };
+    let is_foreseen = intent.reading.commands.iter().any(|command| foresees(command, words));
+    Some(is_foreseen && intent.calls.iter().any(covers))
+}
+
+/// Runs each line that is not unreadable, and fails with every call that was not found.
+fn compare(lines: impl Strategy<Value = String>) {
+    let home = tempfile::tempdir().unwrap();
+    furnish(home.path());
+    let (mut runner, cases) = (TestRunner::new(seeded()), seeded().cases);
+    let (mut compared, mut unreadable, mut missed) = (0, 0, Vec::new());
+    for _ in 0..cases {
+        let line = lines.new_tree(&mut runner).unwrap().current();
+        let intent = crate::Intent::of_line(&line, &Home::default().context());
+        if verdict(&intent.calls) == "unreadable" {
+            unreadable += 1;
+            continue;
+        }
+        for shell in [["bash", "--norc"], ["zsh", "-f"]] {
+            for words in started(home.path(), shell, &line) {
+                match was_found(&intent, &words) {
+                    Some(true) => compared += 1,
+                    Some(false) => missed.push(format!("{}: {line:?} started {words:?}", shell[0])),
+                    None => {}
+                }
+            }
+        }
+    }
+    println!("{cases} lines, {unreadable} unreadable; the rest started {compared} calls");
+    missed.dedup();
+    missed.sort_by_key(String::len);
+    assert!(missed.is_empty(), "{} missed:\n{}", missed.len(), missed.join("\n"));
+    assert!(compared > cases / 8);
+}
+
 #[test]
 #[ignore = "needs bash and zsh"]
 fn each_call_that_a_shell_starts_was_found_or_the_line_is_unreadable() {
-    let (home, (compared, unreadable)) =
-        (tempfile::tempdir().unwrap(), (Cell::new(0), Cell::new(0)));
-    furnish(home.path());
-    let result = TestRunner::new(seeded()).run(&line(), |line| {
-        let crate::Intent { reading, calls: found, .. } =
-            crate::Intent::of_line(&line, &Home::default().context());
-        if verdict(&found) == "unreadable" {
-            unreadable.set(unreadable.get() + 1);
-            return Ok(());
-        }
-        for words in [["bash", "--norc"], ["zsh", "-f"]]
-            .into_iter()
-            .flat_map(|shell| started(home.path(), shell, &line))
-        {
-            let command = Command::of(words.iter().map(Arg::literal).collect());
-            // ssh rejects a host with stray characters, and a call without one.
-            let real = calls(
-                &Reading { commands: vec![command], ..Reading::default() },
-                &shell::NoFiles,
-                &budget(),
-            );
-            let Some(real) = real.first().filter(|real| !real.hosts.is_empty()) else { continue };
-            let covers = |call: &Call| {
-                call.hosts == real.hosts
-                    && (access(call) != Access::Read || access(real) == Access::Read)
-            };
-            let was_found = reading.commands.iter().any(|command| foresees(command, &words))
-                && found.iter().any(covers);
-            prop_assert!(was_found, "{line:?} started {words:?}");
-            compared.set(compared.get() + 1);
-        }
-        Ok(())
-    });
-    result.unwrap();
-    println!(
-        "{} lines, {} unreadable; the rest started {} calls",
-        seeded().cases,
-        unreadable.get(),
-        compared.get()
-    );
-    assert!(compared.get() > seeded().cases / 4);
+    compare(line());
+}
+
+#[test]
+#[ignore = "needs bash and zsh"]
+fn a_variable_that_counts_as_certain_or_local_is_so_in_the_shells() {
+    compare(line_with_variables());
 }

@@ -1,0 +1,319 @@
+//! What we know of a shell's variables at one point of a line.
+//!
+//! A copy is cheap, so a subshell works on its own, and two paths through a line are joined.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
+
+use super::Arg;
+
+/// bash or zsh changes these by itself, or gives them a type.
+const OF_THE_SHELL: &[&str] = &[
+    "_", "ARGC", "BASHOPTS", "BASHPID", "COLUMNS", "COPROC", "DIRSTACK", "EGID", "EPOCHREALTIME",
+    "EPOCHSECONDS", "ERRNO", "EUID", "FUNCNAME", "FUNCNEST", "GID", "GROUPS", "HISTCMD",
+    "HISTSIZE", "KEYTIMEOUT", "LINENO", "LINES", "LISTMAX", "MAILCHECK", "MAPFILE", "MATCH",
+    "MBEGIN", "MEND", "OLDPWD", "OPTARG", "OPTIND", "PATH", "PIPESTATUS", "PPID", "PWD", "RANDOM",
+    "REPLY", "SAVEHIST", "SECONDS", "SHELLOPTS", "SHLVL", "SRANDOM", "TTYIDLE", "UID", "USERNAME",
+    "argv", "cdpath", "fignore", "fpath", "mailpath", "manpath", "match", "mbegin", "mend", "path",
+    "pipestatus", "psvar", "reply", "status",
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Variables {
+    values: Rc<BTreeMap<Rc<str>, Variable>>,
+    /// For each function that is running, what its `local` variables hide.
+    hidden: Vec<Rc<BTreeMap<Rc<str>, Hidden>>>,
+    /// Names that may change at any time, as by a trap or arithmetic, or that have a type.
+    unsteady: Rc<BTreeSet<Rc<str>>>,
+    /// Those of them that may also turn into a remote path.
+    wayward: Rc<BTreeSet<Rc<str>>>,
+    /// Both hold for every name.
+    all_unsteady: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Variable {
+    /// Its likely value.
+    pub guess: Option<Rc<str>>,
+    trust: Trust,
+    /// Surely, on every path.
+    exported: bool,
+    /// Perhaps, on some path.
+    readonly: bool,
+}
+
+/// How far a guess can be relied on, from most to least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Trust {
+    /// It is the value.
+    Certain,
+    /// The value may be another, but is a local path if the guess is one.
+    #[default]
+    Likely,
+    /// The value may be anything.
+    Unsure,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Hidden {
+    outer: Option<Variable>,
+    /// The `local` ran on every path.
+    surely: bool,
+}
+
+impl Variable {
+    fn doubted(self) -> Self {
+        Self { trust: self.trust.max(Trust::Likely), ..self }
+    }
+
+    fn is_local_path(&self) -> bool {
+        self.trust != Trust::Unsure && is_local(self.guess.as_deref())
+    }
+
+    /// One of the two, where `None` is a variable that the line has not set.
+    fn either(earlier: Option<&Self>, later: Option<&Self>) -> Option<Self> {
+        let (Some(earlier), Some(later)) = (earlier, later) else {
+            return earlier
+                .or(later)
+                .map(|only| Self { exported: false, ..only.clone() }.doubted());
+        };
+        let trust = match earlier.is_local_path() {
+            _ if earlier.guess == later.guess => earlier.trust,
+            true => Trust::Likely,
+            false => Trust::Unsure,
+        };
+        Some(Self {
+            guess: later.guess.clone(),
+            trust: trust.max(later.trust),
+            exported: earlier.exported && later.exported,
+            readonly: earlier.readonly || later.readonly,
+        })
+    }
+}
+
+impl Variables {
+    /// How many there are, which is the work of a copy or a join.
+    pub(super) fn count(&self) -> usize {
+        self.values.len() + self.unsteady.len()
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Variable> {
+        self.values.get(name)
+    }
+
+    pub(super) fn certain(&self, name: &str) -> Option<&str> {
+        let variable = self.get(name).filter(|variable| variable.trust == Trust::Certain)?;
+        let is_steady = !self.all_unsteady
+            && !self.unsteady.contains(name)
+            && !OF_THE_SHELL.contains(&name)
+            && !name.starts_with("BASH_");
+        variable.guess.as_deref().filter(|_| is_steady)
+    }
+
+    /// Whether it may be a remote path although its guess is none.
+    pub(super) fn is_unsure(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|variable| {
+            variable.trust == Trust::Unsure || self.all_unsteady || self.wayward.contains(name)
+        })
+    }
+
+    /// Whether bash leaves this text in one piece, if it has no white space.
+    pub(super) fn keeps_whole(&self, text: &str) -> bool {
+        self.get("IFS").is_none()
+            || self.certain("IFS").is_some_and(|marks| !text.contains(|c| marks.contains(c)))
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &Arg) {
+        // zsh expands a leading `=`, and `…` stands for what is built at run time.
+        let is_literal = value.is_literal()
+            && value.guess.is_none()
+            && !(value.glob || value.splits)
+            && !value.text.starts_with(['~', '='])
+            && !value.text.contains('…');
+        let trust = match is_literal {
+            _ if value.unsure => Trust::Unsure,
+            true => Trust::Certain,
+            false => Trust::Likely,
+        };
+        let old = self.get(name).cloned().unwrap_or_default();
+        let new = Variable { guess: value.path().map(Into::into), trust, ..old };
+        // Setting a read-only variable fails, and bash goes on with the next line.
+        let new = if old.readonly { Variable::either(Some(&old), Some(&new)) } else { Some(new) };
+        self.put(name, new);
+    }
+
+    fn put(&mut self, name: &str, variable: Option<Variable>) {
+        let values = Rc::make_mut(&mut self.values);
+        match variable {
+            Some(variable) => values.insert(name.into(), variable),
+            None => values.remove(name),
+        };
+    }
+
+    fn change(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
+        change(Rc::make_mut(&mut self.values).entry(name.into()).or_default());
+    }
+
+    fn change_all(&mut self, change: impl Fn(&mut Variable)) {
+        Rc::make_mut(&mut self.values).values_mut().for_each(change);
+    }
+
+    pub(super) fn export(&mut self, name: &str) {
+        self.change(name, |variable| variable.exported = true);
+    }
+
+    pub(super) fn make_readonly(&mut self, name: &str) {
+        self.change(name, |variable| variable.readonly = true);
+    }
+
+    pub(super) fn unset(&mut self, name: &str) {
+        self.change(name, |old| *old = Variable { readonly: old.readonly, ..Variable::default() });
+        // In bash this can uncover the variable that a `local` hid.
+        for hidden in &mut self.hidden {
+            Rc::make_mut(hidden).entry(name.into()).and_modify(|hidden| hidden.surely = false);
+        }
+    }
+
+    /// Gives a name what it had in `other`.
+    pub(super) fn restore(&mut self, name: &str, other: &Self) {
+        self.put(name, other.get(name).cloned());
+    }
+
+    /// From here on the name is never certain.
+    pub(super) fn unsettle(&mut self, name: &str) {
+        if !self.unsteady.contains(name) {
+            Rc::make_mut(&mut self.unsteady).insert(name.into());
+        }
+    }
+
+    pub(super) fn unsettle_all(&mut self) {
+        self.all_unsteady = true;
+    }
+
+    fn unsettle_like(&mut self, other: &Self) {
+        self.all_unsteady |= other.all_unsteady;
+        for (own, others) in
+            [(&mut self.unsteady, &other.unsteady), (&mut self.wayward, &other.wayward)]
+        {
+            if !Rc::ptr_eq(own, others) {
+                Rc::make_mut(own).extend(others.iter().cloned());
+            }
+        }
+    }
+
+    /// Code that may run at any time has made `after` of `before`.
+    pub(super) fn unsettle_changed(&mut self, before: &Self, after: &Self) {
+        self.unsettle_like(after);
+        for (name, variable) in after.values.iter() {
+            if before.get(name) != Some(variable) {
+                self.unsettle(name);
+                if !variable.is_local_path() {
+                    Rc::make_mut(&mut self.wayward).insert(name.clone());
+                }
+            }
+        }
+    }
+
+    /// No value is certain any more, though none is likely to have changed.
+    pub(super) fn doubt_all(&mut self) {
+        self.change_all(|variable| variable.trust = variable.trust.max(Trust::Likely));
+    }
+
+    /// Code that we cannot read has run in this shell.
+    pub(super) fn distrust_all(&mut self) {
+        self.change_all(|variable| (variable.trust, variable.exported) = (Trust::Unsure, false));
+    }
+
+    /// Becomes what a new process gets. A variable that the line does not export stays as a guess,
+    /// as it may have been exported before the line.
+    pub(super) fn enter_child(&mut self) {
+        self.hidden.clear();
+        self.change_all(|variable| {
+            variable.readonly = false;
+            if !variable.exported {
+                *variable = variable.clone().doubted();
+            }
+        });
+    }
+
+    pub(super) fn enter_function(&mut self) {
+        self.hidden.push(Rc::default());
+    }
+
+    pub(super) fn in_function(&self) -> bool {
+        !self.hidden.is_empty()
+    }
+
+    pub(super) fn make_local(&mut self, name: &str) {
+        let outer = self.get(name).cloned();
+        let Some(hidden) = self.hidden.last_mut() else { return };
+        Rc::make_mut(hidden).entry(name.into()).or_insert(Hidden { outer, surely: true });
+        // The shells differ in what it inherits.
+        self.change(name, |old| *old = Variable { exported: false, ..old.clone() }.doubted());
+    }
+
+    pub(super) fn leave_function(&mut self) {
+        for (name, Hidden { outer, surely }) in self.hidden.pop().unwrap_or_default().iter() {
+            let either = || Variable::either(outer.as_ref(), self.get(name));
+            self.put(name, if *surely { outer.clone() } else { either() });
+        }
+    }
+
+    /// The shell may also have come here by a path on which it had `earlier`.
+    pub(super) fn join(&mut self, earlier: &Self) {
+        self.unsettle_like(earlier);
+        if !Rc::ptr_eq(&self.values, &earlier.values) {
+            let later = self.values.clone();
+            for name in later.keys().chain(earlier.values.keys()) {
+                if earlier.get(name) != later.get(name) {
+                    self.put(name, Variable::either(earlier.get(name), later.get(name)));
+                }
+            }
+        }
+        for (later, earlier) in self.hidden.iter_mut().zip(&earlier.hidden) {
+            if later != earlier {
+                join_hidden(Rc::make_mut(later), earlier);
+            }
+        }
+    }
+
+    /// Whether code that was read with `earlier` must be read again with these.
+    pub(super) fn knows_less_than(&self, earlier: &Self) -> bool {
+        self.values.iter().any(|(name, now)| match earlier.get(name) {
+            Some(then) => {
+                (earlier.certain(name).is_some() && self.certain(name).is_none())
+                    || (then.is_local_path() && !now.is_local_path())
+                    || (then.exported && !now.exported)
+                    || (now.readonly && !then.readonly)
+            }
+            None => {
+                &**name == "IFS" || now.readonly || (now.guess.is_some() && !now.is_local_path())
+            }
+        }) || (self.all_unsteady, &self.unsteady) != (earlier.all_unsteady, &earlier.unsteady)
+    }
+}
+
+fn join_hidden(later: &mut BTreeMap<Rc<str>, Hidden>, earlier: &BTreeMap<Rc<str>, Hidden>) {
+    for (name, hidden) in later.iter_mut() {
+        let other = earlier.get(name);
+        hidden.surely &= other.is_some_and(|other| other.surely);
+        if let Some(other) = other {
+            hidden.outer = Variable::either(other.outer.as_ref(), hidden.outer.as_ref());
+        }
+    }
+    for (name, hidden) in earlier {
+        later.entry(name.clone()).or_insert_with(|| Hidden { surely: false, ..hidden.clone() });
+    }
+}
+
+/// Whether scp and rsync would take the value for a path on this machine.
+pub(super) fn is_local(value: Option<&str>) -> bool {
+    value.is_some_and(|value| !value.contains(':'))
+}
+
+/// The words in a text that could be the names of variables.
+pub(super) fn names_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
