@@ -111,7 +111,11 @@ impl Walker<'_> {
     }
 
     fn declare_one(&mut self, program: &str, letters: &str, name: &str, value: Option<Arg>) {
-        if matches!(program, "local" | "declare" | "typeset") && !letters.contains(['g', 'p', 'f'])
+        // In zsh, `typeset -x` sets a global variable.
+        let may_be_global = letters.contains('x') && program != "local";
+        if !may_be_global
+            && matches!(program, "local" | "declare" | "typeset")
+            && !letters.contains(['g', 'p', 'f'])
         {
             self.scope.variables.make_local(name);
         }
@@ -125,7 +129,11 @@ impl Walker<'_> {
         if program == "readonly" || letters.contains('r') {
             variables.make_readonly(name);
         }
-        // Any other option gives it a type, or reaches past a local variable.
+        // It reaches past a local variable, to one that we do not follow meanwhile.
+        if letters.contains('g') {
+            variables.make_wayward(name);
+        }
+        // Any other option gives it a type.
         if letters.contains(|letter| !"-xr".contains(letter)) {
             variables.unsettle(name);
         }

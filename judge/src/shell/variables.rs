@@ -170,7 +170,11 @@ impl Variables {
 
     pub(super) fn unset(&mut self, name: &str) {
         self.change(name, |old| *old = Variable { readonly: old.readonly, ..Variable::default() });
-        // In bash this can uncover the variable that a `local` hid.
+        self.uncover(name);
+    }
+
+    /// bash may have got past a `local`, to the variable that it hid.
+    pub(super) fn uncover(&mut self, name: &str) {
         for hidden in &mut self.hidden {
             Rc::make_mut(hidden).entry(name.into()).and_modify(|hidden| hidden.surely = false);
         }
@@ -186,6 +190,11 @@ impl Variables {
         if !self.unsteady.contains(name) {
             Rc::make_mut(&mut self.unsteady).insert(name.into());
         }
+    }
+
+    /// From here on the name may also hold a remote path.
+    pub(super) fn make_wayward(&mut self, name: &str) {
+        Rc::make_mut(&mut self.wayward).insert(name.into());
     }
 
     pub(super) fn unsettle_all(&mut self) {
@@ -210,7 +219,7 @@ impl Variables {
             if before.get(name) != Some(variable) {
                 self.unsettle(name);
                 if !variable.is_local_path() {
-                    Rc::make_mut(&mut self.wayward).insert(name.clone());
+                    self.make_wayward(name);
                 }
             }
         }

@@ -395,6 +395,7 @@ impl Walker<'_> {
             });
         if may_last {
             self.join(&during);
+            simple.assignments.iter().for_each(|it| self.scope.variables.uncover(&it.name));
         }
     }
 
