@@ -95,13 +95,15 @@ impl Carriers {
         let is_for_git = |flow: &&Flow| matches!(&flow.into, Channel::Variable(name) if name.starts_with("GIT_SSH"));
         // Loops and pipes repeat the same lines many times.
         let mut lines = BTreeMap::new();
+        let mut texts = BTreeMap::new();
         let mut channels = BTreeSet::new();
         for Flow { into, from } in flows.iter().filter(|flow| !is_for_git(flow)) {
-            let is_named = if from.text.contains("\\\n") {
-                *lines.entry(&*from.text).or_insert_with(|| names_a_program(&from.text))
-            } else {
-                from.text.lines().any(|it| *lines.entry(it).or_insert_with(|| names_a_program(it)))
-            };
+            let is_named = *texts.entry(&*from.text).or_insert_with(|| {
+                // A name may be spelt across a continued line.
+                let joined = from.text.replace("\\\n", "");
+                let mut filled = joined.split('\n').filter(|line| !line.is_empty());
+                filled.any(|it| *lines.entry(it.to_owned()).or_insert_with(|| names_a_program(it)))
+            });
             channels.extend(is_named.then(|| into.clone()));
         }
         Self::spread(channels, flows)
