@@ -10,7 +10,6 @@ mod functions;
 mod launch;
 mod launchers;
 mod loops;
-pub mod options;
 mod parser;
 mod plain;
 mod powershell;

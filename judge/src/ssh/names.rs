@@ -44,7 +44,7 @@ fn unquoted(text: &str) -> String {
             |(code, rest)| format!("{}{}", char::from(code), rest.trim_start_matches('}')),
         )
     };
-    let text = text.replace("$'", "").replace("$\"", "");
+    let text = text.replace("$=", "").replace("$'", "").replace("$\"", "");
     let mut parts = text.split('\\');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.map(decode).fold(first, |all, part| all + &part).replace(QUOTING, "")
