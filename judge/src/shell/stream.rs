@@ -1,6 +1,6 @@
 //! What flows into or out of a command. Files are named here and read only when needed.
 
-use std::{path::PathBuf, rc::Rc};
+use std::{collections::HashSet, path::PathBuf, rc::Rc};
 
 use super::Files;
 
@@ -47,7 +47,7 @@ impl Stream {
             return Self::Text(texts.concat().into());
         }
         Self::Made(
-            texts.join("\n").into(),
+            each_line_once(&texts).into(),
             streams.iter().flat_map(Self::files).take(MAX_FILES).cloned().collect(),
         )
     }
@@ -64,4 +64,18 @@ impl Stream {
             }
         }
     }
+}
+
+/// Every command of a loop may pass the loop's input on, so that repeats would pile up.
+fn each_line_once(texts: &[&str]) -> String {
+    let (mut seen, mut lines) = (HashSet::new(), Vec::new());
+    let mut continues = false;
+    for line in texts.iter().flat_map(|text| text.split('\n')) {
+        // A name may be spelt across a continued line.
+        let is_continued = std::mem::replace(&mut continues, line.ends_with('\\'));
+        if is_continued || continues || seen.insert(line) {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
 }

@@ -83,3 +83,12 @@ fn substitutions_that_would_slow_the_parser_are_past_the_limit_unless_they_are_d
         assert_eq!(read(&line, &nowhere(), &budget()).past_limit.is_some(), is_past);
     }
 }
+
+#[test]
+fn input_that_loops_pass_on_does_not_use_up_the_budget() {
+    let mut line = String::from("list /some/folder");
+    for _ in 0..12 {
+        line += " | while read -r name; do first \"$name\"; second \"$name\"; third; fourth; done";
+    }
+    assert_eq!(read(&line, &nowhere(), &budget()).past_limit, None);
+}
