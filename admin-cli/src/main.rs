@@ -9,6 +9,8 @@ macro_rules! say {
 }
 
 mod bundle;
+mod clock;
+mod coverage;
 mod diff;
 mod files;
 mod init;

@@ -108,6 +108,12 @@ impl<'a> Layers<'a> {
         named.flat_map(|(_, members)| members)
     }
 
+    /// The groups of every layer, also one whose name a higher layer has taken.
+    pub fn every_group(self) -> impl Iterator<Item = (&'a str, &'a [Host])> {
+        let groups = self.stack().flat_map(|(_, settings)| &settings.ssh_host_groups);
+        groups.map(|(name, members)| (name.as_str(), members.as_slice()))
+    }
+
     pub(crate) fn state(self) -> &'a State {
         self.state
     }

@@ -36,7 +36,8 @@ impl HostPattern {
         &self.0
     }
 
-    fn name(&self) -> &str {
+    /// The name or glob alone, without a user or port.
+    pub fn name(&self) -> &str {
         if self.0.contains(['@', ':']) { split(&self.0).1 } else { &self.0 }
     }
 }

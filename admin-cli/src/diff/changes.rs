@@ -6,6 +6,8 @@ use policy_schema::{
     Audit, Effective, Form, HostPattern, Key, Layers, Mode, Policy, Settings, Sourced, State,
 };
 
+use crate::coverage::Coverage;
+
 /// The settings whose changes are told first, in this order. The others follow as declared.
 const TOLD_FIRST: [Key; 7] = [
     Key::Consent,
@@ -99,13 +101,16 @@ impl Differences {
             Key::HostGroups => self.groups(both),
             Key::DeniedHosts => {
                 let patterns @ [_, now_denied] = &both.map(denied);
-                self.restriction("denied hosts", patterns, |gone| is_denied(gone, now_denied, new));
+                let coverage = Coverage::of(new, new.denied_hosts());
+                let is_covered =
+                    |gone: &HostPattern| now_denied.contains(gone) || covers(&coverage, gone);
+                self.restriction("denied hosts", patterns, is_covered);
             }
             Key::ProtectedHosts => {
                 let now_denied = denied(new);
-                let is_covered = |gone: &HostPattern| {
-                    is_denied(gone, &now_denied, new) || is_protected(gone, new)
-                };
+                let coverage = Coverage::of(new, new.denied_hosts().chain(new.protected_hosts()));
+                let is_covered =
+                    |gone: &HostPattern| now_denied.contains(gone) || covers(&coverage, gone);
                 self.restriction("protected hosts", &both.map(protected), is_covered);
             }
         }
@@ -203,12 +208,8 @@ fn protected(layers: Layers<'_>) -> BTreeSet<HostPattern> {
     resolved(layers, layers.protected_hosts())
 }
 
-fn is_denied(pattern: &HostPattern, denied: &BTreeSet<HostPattern>, layers: Layers<'_>) -> bool {
-    denied.contains(pattern) || pattern.literal().is_some_and(|name| layers.denying(name).is_some())
-}
-
-fn is_protected(pattern: &HostPattern, layers: Layers<'_>) -> bool {
-    pattern.literal().is_some_and(|name| layers.protecting(name).is_some())
+fn covers(coverage: &Coverage<'_>, pattern: &HostPattern) -> bool {
+    pattern.literal().is_some_and(|name| coverage.covers(name))
 }
 
 /// The patterns, and the members of each group of either table that one names.

@@ -1,5 +1,6 @@
 //! `maisecrets-admin lint`
 
+mod near;
 mod rules;
 
 use std::{
@@ -12,7 +13,7 @@ use std::{
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Result, bail};
 use jiff::Timestamp;
-use maisecrets::printable;
+use judge::text::printable;
 use policy_schema::{MAX_POLICY_BYTES, ParseError, Policy};
 
 use crate::files;

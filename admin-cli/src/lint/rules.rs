@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use policy_schema::{Audit, Key, Layers, Policy, Settings, State};
+use policy_schema::{Audit, HostPattern, Key, Layers, Policy, Settings, State};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
@@ -12,6 +12,11 @@ use toml::{
 use super::{
     Diagnostic,
     Severity::{self, Error, Warning},
+    near::NearGroups,
+};
+use crate::{
+    clock::ParserClock,
+    coverage::{Coverage, folded},
 };
 use Step::{Index, Name};
 
@@ -22,7 +27,8 @@ pub(super) fn apply(policy: &Policy, text: &str, now: Timestamp) -> Vec<Diagnost
     let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
     let (state, user) = (State::Valid(policy.clone()), Settings::default());
     let layers = Layers::new(&state, &user);
-    let mut lint = Lint { policy, layers, root, diagnostics: Vec::new() };
+    let mut lint =
+        Lint { policy, layers, near: NearGroups::of(layers), root, diagnostics: Vec::new() };
     lint.header(now);
     for (table, settings) in [(ENFORCED, &policy.enforced), ("defaults", &policy.defaults)] {
         for key in Key::ALL.into_iter().filter(|&key| settings.sets(key)) {
@@ -46,6 +52,7 @@ struct Lint<'a> {
     policy: &'a Policy,
     /// The policy on a machine whose user has no settings.
     layers: Layers<'a>,
+    near: NearGroups<'a>,
     root: Spanned<DeValue<'a>>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -73,11 +80,23 @@ impl Lint<'_> {
         let place = [Name(table), Name(key.as_str())];
         match key {
             Key::Consent if table == ENFORCED => self.consent_has_no_way_around(place),
-            Key::AutonomousHosts => self.autonomous_hosts_are_unrestricted(place, settings),
+            Key::AutonomousHosts => {
+                self.autonomous_hosts_are_unrestricted(place, settings);
+                for (index, name) in settings.ssh_autonomous_hosts.iter().flatten().enumerate() {
+                    let meant = self.near.meant(name.as_str());
+                    self.misses_a_group(
+                        &[Name(table), Name(key.as_str()), Index(index)],
+                        name.as_str(),
+                        meant,
+                    );
+                }
+            }
             Key::HostGroups => self.groups_do_not_nest(place, settings),
-            Key::ProtectedHosts | Key::DeniedHosts => self.restriction_has_consent(place, key),
+            Key::ProtectedHosts => self.restriction(place, key, &settings.ssh_protected_hosts),
+            Key::DeniedHosts => self.restriction(place, key, &settings.ssh_denied_hosts),
+            Key::ReadCommands => self.read_commands_only_look(place, settings),
             // Any value that parses is sound.
-            Key::Consent | Key::GrantHours | Key::ReadProfiles | Key::ReadCommands => {}
+            Key::Consent | Key::GrantHours | Key::ReadProfiles => {}
         }
     }
 
@@ -96,10 +115,46 @@ impl Lint<'_> {
         }
     }
 
-    fn restriction_has_consent(&mut self, place: [Step<'_>; 2], key: Key) {
+    fn restriction(&mut self, [table, name]: [Step<'_>; 2], key: Key, patterns: &[HostPattern]) {
         if !self.enforces_consent() {
             let text = format!("`{key}` does nothing for a user whose consent is off");
-            self.add(Error, &place, &text, Some("set `ssh_consent = true` under [enforced]"));
+            self.add(
+                Error,
+                &[table, name],
+                &text,
+                Some("set `ssh_consent = true` under [enforced]"),
+            );
+        }
+        for (index, pattern) in patterns.iter().enumerate() {
+            let place = [table, name, Index(index)];
+            if pattern.as_str().trim_matches(['[', ']']) != pattern.name() {
+                let text = format!(
+                    "a restriction ignores the user and the port, so this covers all of {}",
+                    pattern.name()
+                );
+                self.add(Warning, &place, &text, Some(&format!("write \"{}\"", pattern.name())));
+            } else if let Some(name) = pattern.literal() {
+                // A restriction finds its group in any letter case.
+                let meant = self.near.meant(name).filter(|group| folded(group) != folded(name));
+                self.misses_a_group(&place, name, meant);
+            }
+        }
+    }
+
+    fn misses_a_group(&mut self, place: &[Step<'_>], name: &str, meant: Option<&str>) {
+        let Some(group) = meant else { return };
+        let text = format!("{name} is no group, so it counts as one host");
+        self.add(Warning, place, &text, Some(&format!("did you mean the group `{group}`?")));
+    }
+
+    fn read_commands_only_look(&mut self, [table, key]: [Step<'_>; 2], settings: &Settings) {
+        for (index, entry) in settings.ssh_read_commands.iter().flatten().enumerate() {
+            if let Some(why) = judge::ssh::too_wide(entry, &ParserClock::default()) {
+                let text = format!("`{entry}` would run unasked with any arguments, and {why}");
+                let fix =
+                    "name the words of one command that only looks, such as \"appctl status\"";
+                self.add(Warning, &[table, key, Index(index)], &text, Some(fix));
+            }
         }
     }
 
@@ -109,16 +164,14 @@ impl Lint<'_> {
         settings: &Settings,
     ) {
         let layers = self.layers;
-        // Asking about a host goes through every group, which is slow in a large policy.
-        if layers.protected_hosts().chain(layers.denied_hosts()).next().is_none() {
-            return;
-        }
+        let denied = Coverage::of(layers, layers.denied_hosts());
+        let protected = Coverage::of(layers, layers.protected_hosts());
         for (index, name) in settings.ssh_autonomous_hosts.iter().flatten().enumerate() {
             for host in layers.members(name) {
-                let how = match (layers.denying(host.name()), layers.protecting(host.name())) {
-                    (Some(_), _) => "denied",
-                    (None, Some(_)) => "protected",
-                    (None, None) => continue,
+                let how = match (denied.covers(host.name()), protected.covers(host.name())) {
+                    (true, _) => "denied",
+                    (false, true) => "protected",
+                    (false, false) => continue,
                 };
                 let group = if host == name { String::new() } else { format!(" (in {name})") };
                 let text = format!("{host}{group} is both autonomous and {how}, and {how} wins");
@@ -166,7 +219,7 @@ impl Lint<'_> {
 
     fn examples(&mut self, state: &State) {
         for (index, example) in self.policy.examples.iter().enumerate() {
-            let verdict = maisecrets::judge_line(&example.command, state);
+            let verdict = judge::judge_example(&example.command, state, &ParserClock::default());
             if verdict != example.expect {
                 let text = format!(
                     "the example does not hold: `{}` gets \"{verdict}\", not \"{}\"",

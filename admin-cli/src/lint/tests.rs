@@ -43,6 +43,28 @@ fn each_mistake_is_pointed_at_with_its_fix() {
             "Error|['a']|`ssh_denied_hosts` does nothing for a user whose consent is off|set `ssh_consent = true` under [enforced]",
         ),
         (
+            &format!("{PINNED}ssh_read_commands = ['appctl status', 'sudo']"),
+            "Warning|'sudo'|`sudo` would run unasked with any arguments, and it can run any command|name the words of one command that only looks, such as \"appctl status\"",
+        ),
+        (
+            &format!("{PINNED}ssh_denied_hosts = ['[::1]', 'root@db*']"),
+            "Warning|'root@db*'|a restriction ignores the user and the port, so this covers all of db*|write \"db*\"",
+        ),
+        (
+            &format!(
+                "{PINNED}ssh_host_groups.vaults = ['v1']\nssh_denied_hosts = ['Vaults', 'vaults2', 'valuts']"
+            ),
+            "Warning|'valuts'|valuts is no group, so it counts as one host|did you mean the group `vaults`?",
+        ),
+        (
+            "[defaults]\nssh_host_groups.test-lab = ['a']\nssh_autonomous_hosts = ['test_lab']",
+            "Warning|'test_lab'|test_lab is no group, so it counts as one host|did you mean the group `test-lab`?",
+        ),
+        (
+            "[defaults]\nssh_autonomus_host = []",
+            "Error|ssh_autonomus_host|unknown key `ssh_autonomus_host`|did you mean `ssh_autonomous_hosts`?",
+        ),
+        (
             "expires = 2026-12-31",
             "Error|2026-12-31|the policy expired on 2026-12-31|set a later day, or remove `expires`",
         ),
@@ -86,6 +108,22 @@ fn each_mistake_is_pointed_at_with_its_fix() {
         let clean = format!("{HEAD}{rest}");
         assert_eq!(diagnostics(&clean), [expected]);
         assert_eq!(diagnostics(&format!("\u{feff}{}", clean.replace('\n', " \r\n"))), [expected]);
+    }
+}
+
+#[test]
+fn a_misspelt_restriction_is_never_taken_for_a_permission() {
+    for key in [
+        "ssh_deny_commands", "ssh_blocked_commands", "ssh_banned_commands", "ssh_readonly_hosts",
+        "ssh_dangerous_hosts", "ssh_non_autonomous_hosts", "ssh_anonymous_hosts",
+        "ssh_denied_groups",
+    ] {
+        let found = diagnostics(&format!("{HEAD}[enforced]\n{key} = []")).concat();
+        let meant = found.split("did you mean `").nth(1).unwrap_or_default();
+        assert!(
+            meant.is_empty() || meant.contains("denied") || meant.contains("protected"),
+            "{found}"
+        );
     }
 }
 

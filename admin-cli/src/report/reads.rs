@@ -1,22 +1,22 @@
 //! Which commands a question was about, and whether reads could have spared it.
 
-use std::{cell::Cell, collections::HashMap, rc::Rc, sync::mpsc::Receiver, time::Duration};
+use std::{collections::HashMap, rc::Rc};
 
 use judge::{
-    shell::{self, Budget, Clock, Plain},
+    shell::{self, Budget, Plain},
     ssh::{Listing, listings},
 };
 use policy_schema::{Profile, ReadRules};
 use records::Write;
 
 use super::guess;
+use crate::clock::ParserClock;
 
 /// A longer remote line is named by its first words alone.
 const MAX_LINE_BYTES: usize = 16 << 10;
 const MAX_REMEMBERED_BYTES: usize = 16 << 20;
 /// Roughly what a remembered line or command takes besides its text.
 const ENTRY_BYTES: usize = 128;
-const PATIENCE: Duration = Duration::from_secs(2);
 /// A parser that timed out runs on, so after this many we parse only lines without brackets.
 const MAX_TIME_OUTS: usize = 4;
 const EVERY_PROFILE: ReadRules<'static> = ReadRules { profiles: &Profile::ALL, commands: &[] };
@@ -35,20 +35,6 @@ pub(super) struct Subjects {
     by_line: HashMap<Box<str>, Subject>,
     remembered_bytes: usize,
     clock: ParserClock,
-}
-
-/// Anyone who can reach the collector can write a record, so no line may stall the report.
-#[derive(Default)]
-struct ParserClock {
-    time_outs: Cell<usize>,
-}
-
-impl Clock for ParserClock {
-    fn wait(&self, parsed: &Receiver<()>) -> bool {
-        let in_time = parsed.recv_timeout(PATIENCE).is_ok();
-        self.time_outs.set(self.time_outs.get() + usize::from(!in_time));
-        in_time
-    }
 }
 
 impl Subjects {

@@ -84,7 +84,7 @@ fn answer(args: Option<&Args>, options: dirs::Options, event: &[u8]) -> Result<E
         client: args.map_or(Client::WITHOUT_ARGS, |args| args.client),
         registration,
         without_args: args.is_none(),
-        dirs: &Dirs::find(options)?,
+        dirs: &Dirs::find_or_do_without(options)?,
         now: Timestamp::now(),
     };
     Ok(match hook::handle(run, event)? {

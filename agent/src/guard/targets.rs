@@ -9,16 +9,11 @@ use judge::paths;
 
 use crate::{
     clients::guarded::{self, SettingsFile},
-    sys::{
-        dirs::Dirs,
-        files::{self, real},
-    },
+    sys::{dirs::Dirs, files::real},
 };
 
 const OURS: &str = "the settings or state of maisecrets";
 const SSH: &str = "the ssh configuration, which decides where a host's name leads";
-const MAX_CONFIG_BYTES: usize = 1 << 20;
-const MAX_INCLUDED: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(super) enum Target {
@@ -103,35 +98,13 @@ impl<'a> Targets<'a> {
                 .program
                 .clone()
                 .map(|binary| (binary, Target::Whole("the maisecrets program")));
-            let included = self.included().into_iter().map(|path| (path, Target::Whole(SSH)));
+            let included = super::includes::patterns(&self.dirs.home)
+                .into_iter()
+                .map(|path| (path, Target::Whole(SSH)));
             let all =
                 self.named().iter().map(|it| (it.path.clone(), it.target.clone())).chain(included);
             all.map(|(path, target)| (real(&path), target)).chain(binary).map(watched).collect()
         })
-    }
-
-    /// The patterns of the `Include` lines in the user's ssh configuration.
-    fn included(&self) -> Vec<PathBuf> {
-        let folder = self.dirs.home.join(".ssh");
-        let (mut open, mut included) = (vec![folder.join("config")], Vec::new());
-        while let Some(file) = open.pop().filter(|_| included.len() < MAX_INCLUDED) {
-            let bytes = files::read(&file, MAX_CONFIG_BYTES).ok().flatten().unwrap_or_default();
-            for line in String::from_utf8_lossy(&bytes).lines() {
-                let Some((key, rest)) = line.trim().split_once([' ', '\t', '=']) else { continue };
-                let names = key
-                    .eq_ignore_ascii_case("include")
-                    .then(|| shlex::split(rest.trim_start_matches([' ', '='])))
-                    .flatten();
-                for name in names.unwrap_or_default() {
-                    let path = name
-                        .strip_prefix("~/")
-                        .map_or_else(|| folder.join(&name), |rest| self.dirs.home.join(rest));
-                    open.push(path.clone());
-                    included.push(path);
-                }
-            }
-        }
-        included
     }
 }
 
@@ -144,7 +117,7 @@ fn matching(watched: &[Watched], path: &Path, reach: Reach) -> Vec<Target> {
     let own = fold(path);
     let globs = |pattern: &Path, path: &Path| {
         let pattern = pattern.as_os_str().as_encoded_bytes();
-        pattern.contains(&b'*')
+        pattern.iter().any(|byte| b"*?[".contains(byte))
             && !pattern.contains(&b'{')
             && fast_glob::glob_match(pattern, path.as_os_str().as_encoded_bytes())
     };

@@ -167,3 +167,17 @@ fn links_are_followed_both_ways() {
     }
     assert_eq!(of_line(&home, "rm link"), Verdict::Pass);
 }
+
+#[test]
+fn an_included_file_is_guarded_however_its_path_is_written() {
+    let home = home();
+    home.write(
+        ".ssh/config",
+        "Include %d/a/one ${HOME}/a/two\r\ninclude=\"~/a b/%h.conf\" ../c/?.conf\nInclude teams/*/main\n",
+    );
+    home.write(".ssh/teams/red/main", "Include %d/nested\n");
+    for path in ["~/a/one", "~/a/two", "~/a b/web1.conf", "~/c/1.conf", "~/nested"] {
+        assert!(asks(&home, path, TextChange::Write(String::new())), "{path}");
+    }
+    assert!(!asks(&home, "~/a/three", TextChange::Write(String::new())));
+}

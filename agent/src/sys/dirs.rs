@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
+use directories::BaseDirs;
 
 /// No environment variable moves it: a project's settings can change the hook's environment.
 const MACHINE_DIR: &str = if cfg!(target_os = "macos") {
@@ -12,6 +13,9 @@ const MACHINE_DIR: &str = if cfg!(target_os = "macos") {
 } else {
     "/etc/maisecrets"
 };
+
+/// Nothing can be read or created below it.
+const NO_HOME: &str = "/dev/null";
 
 /// The folder options that every command takes.
 #[derive(Debug, Default, clap::Args)]
@@ -37,13 +41,24 @@ pub(crate) struct Dirs {
 
 impl Dirs {
     pub(crate) fn find(options: Options) -> Result<Self> {
-        let base = directories::BaseDirs::new().context("cannot find the home folder; set HOME")?;
-        let user = options.user_dir.unwrap_or_else(|| base.config_local_dir().join("maisecrets"));
+        ensure!(
+            options.user_dir.is_some() || BaseDirs::new().is_some(),
+            "cannot find the home folder; set HOME"
+        );
+        Self::find_or_do_without(options)
+    }
+
+    /// For the hook, which must also serve a process without a home folder, as in some containers.
+    pub(crate) fn find_or_do_without(options: Options) -> Result<Self> {
+        let base = BaseDirs::new();
+        let home = base.as_ref().map_or(Path::new(NO_HOME), BaseDirs::home_dir);
+        let config = base.as_ref().map_or(home, BaseDirs::config_local_dir);
+        let user = options.user_dir.unwrap_or_else(|| config.join("maisecrets"));
         let machine = options.machine_dir.unwrap_or_else(|| MACHINE_DIR.into());
         Ok(Self {
             machine: std::path::absolute(machine)?,
             user: std::path::absolute(user)?,
-            home: base.home_dir().to_owned(),
+            home: home.to_owned(),
             program: std::env::current_exe().ok(),
         })
     }

@@ -1,4 +1,4 @@
-//! The real name behind an alias in the ssh configuration, from `ssh -G`.
+//! What the ssh configuration says about a host, from `ssh -G`.
 
 use std::{
     cell::{OnceCell, RefCell},
@@ -13,7 +13,7 @@ use std::{
 use policy_schema::Host;
 
 use crate::sys::files;
-use judge::Aliases;
+use judge::{Aliases, ssh::Route};
 
 /// For all hosts of a line together. A `Match exec` in the configuration can hang.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
@@ -33,21 +33,24 @@ impl SshConfig {
 
     /// The values of one option for a host, as `ssh -G` prints them.
     pub(crate) fn options(&self, host: &Host, name: &str) -> Result<Vec<String>, String> {
+        let printed = self.printed(host)?;
+        let values = printed.lines().filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+        Ok(values.map(|value| value.trim().to_owned()).collect())
+    }
+
+    fn printed(&self, host: &Host) -> Result<String, String> {
         let mut known = self.known.borrow_mut();
-        let output = known.entry(host.clone()).or_insert_with(|| {
+        let printed = known.entry(host.clone()).or_insert_with(|| {
             let left = TIME_LIMIT.saturating_sub(self.start.get_or_init(Instant::now).elapsed());
             print_config(host, left).map_err(|error| format!("`ssh -G` failed: {error}"))
         });
-        let lines = output.as_ref().map_err(String::clone)?.lines();
-        Ok(lines
-            .filter_map(|line| Some(line.strip_prefix(name)?.strip_prefix(' ')?.trim().to_owned()))
-            .collect())
+        printed.clone()
     }
 }
 
 impl Aliases for SshConfig {
-    fn real_name(&self, host: &Host) -> Result<String, String> {
-        self.option(host, "hostname")?.ok_or_else(|| "`ssh -G` printed no host name".into())
+    fn route(&self, host: &Host) -> Result<Route, String> {
+        Route::parse(&self.printed(host)?).ok_or_else(|| "`ssh -G` printed no host name".into())
     }
 }
 

@@ -11,8 +11,11 @@ use serde::Serialize;
 
 use crate::{
     consent::Grant,
-    ssh::{Access, Call},
+    ssh::{Access, Call, Route},
 };
+
+/// Of the jump hosts behind one host.
+const MAX_HOPS: usize = 16;
 
 /// From loosest to strictest. A line's verdict is the strictest of its calls'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -64,17 +67,17 @@ impl Ruling<'_> {
     }
 }
 
-/// Tells the real name behind an alias. It is asked only when the answer can change a verdict.
+/// Tells where the ssh configuration sends a host. It is asked only when the answer can change a verdict.
 pub trait Aliases {
-    fn real_name(&self, host: &Host) -> Result<String, String>;
+    fn route(&self, host: &Host) -> Result<Route, String>;
 }
 
 /// No ssh configuration: every host is itself.
 pub struct NoAliases;
 
 impl Aliases for NoAliases {
-    fn real_name(&self, host: &Host) -> Result<String, String> {
-        Ok(host.name().into())
+    fn route(&self, host: &Host) -> Result<Route, String> {
+        Ok(Route::direct(host))
     }
 }
 
@@ -169,7 +172,7 @@ impl<'a> Grounds<'a> {
         rule.filter(|_| uncovered.is_empty()).unwrap_or(Rule::Uncovered(uncovered))
     }
 
-    /// Matches the names as written, and then the real names of `aliases`.
+    /// Matches the names as written, and then the real names and jump hosts of `aliases`.
     fn restricted(
         self,
         restriction: Restriction,
@@ -193,17 +196,49 @@ impl<'a> Grounds<'a> {
         }
         let mut unresolved = None;
         for host in aliases {
-            let name = host.name();
-            match self.aliases.real_name(host) {
-                Ok(real) if real == name => {}
-                Ok(real) => {
-                    if let Some(found) = rule(&real, format!("{name} ({real})")) {
-                        return Some(found);
-                    }
-                }
-                Err(why) => unresolved = Some(Rule::Unresolved(name.into(), why)),
+            let (reached, problem) = self.reached(host);
+            if let Some(found) = reached.into_iter().find_map(|(name, shown)| rule(&name, shown)) {
+                return Some(found);
             }
+            unresolved =
+                unresolved.or(problem.map(|why| Rule::Unresolved(host.name().into(), why)));
         }
         unresolved
+    }
+
+    /// Every name that a connection to the host goes to or through, each with how to say so, and
+    /// why there may be more.
+    fn reached(self, host: &Host) -> (Vec<(String, String)>, Option<String>) {
+        let (mut reached, mut problem) = (Vec::new(), None);
+        let (mut hosts, mut next) = (vec![host.clone()], 0);
+        let on_the_way =
+            |name: &str| (name.to_owned(), format!("{name}, on the way to {},", host.name()));
+        while let Some(hop) = hosts.get(next).cloned() {
+            if next > MAX_HOPS {
+                return (reached, Some("it has too many jump hosts".into()));
+            }
+            next += 1;
+            let route = match self.aliases.route(&hop) {
+                Ok(route) => route,
+                Err(why) => {
+                    problem = Some(why);
+                    continue;
+                }
+            };
+            reached.push(if hop == *host {
+                (route.name.clone(), format!("{} ({})", host.name(), route.name))
+            } else {
+                on_the_way(&route.name)
+            });
+            let hops = route.hops(hop.name());
+            reached.extend(hops.words.iter().map(|word| on_the_way(word)));
+            for further in hops.hosts {
+                reached.push(on_the_way(further.name()));
+                if !hosts.contains(&further) {
+                    hosts.push(further);
+                }
+            }
+        }
+        (reached, problem)
     }
 }

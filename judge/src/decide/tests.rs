@@ -19,20 +19,28 @@ const NAMES: &[&str] =
 struct Config;
 
 impl Aliases for Config {
-    fn real_name(&self, host: &Host) -> Result<String, String> {
-        match host.name() {
-            "db" => Ok("prod-db1".into()),
-            "safe" => Ok("vault1".into()),
-            "slow" => Err("it took too long".into()),
-            name => Ok(name.into()),
-        }
+    fn route(&self, host: &Host) -> Result<Route, String> {
+        let more = match host.name() {
+            "db" => "hostname prod-db1",
+            "safe" => "hostname vault1",
+            "slow" => return Err("it took too long".into()),
+            "jumps" => "proxyjump web2,root@safe:2222",
+            "jumps-twice" => "proxyjump jumps",
+            "circles" => "proxyjump circles",
+            "proxied" => "proxycommand sh -c 'ssh -q -W %h:%p safe'",
+            "piped" => "proxycommand socat - TCP:vault1:%p",
+            "behind-db" => "proxyjump db",
+            "behind-web" => "proxycommand ssh -W %h:%p web2",
+            _ => "",
+        };
+        Ok(Route::parse(&format!("{more}\nhostname {}", host.name())).unwrap())
     }
 }
 
 struct NeverAsked;
 
 impl Aliases for NeverAsked {
-    fn real_name(&self, host: &Host) -> Result<String, String> {
+    fn route(&self, host: &Host) -> Result<Route, String> {
         unreachable!("{host} was resolved")
     }
 }
@@ -53,7 +61,7 @@ fn user(text: &str) -> Settings {
 fn a_call_is_decided_in_the_order_denied_read_protected_permitted() {
     let state = State::Valid(policy(""));
     let user = user(
-        "ssh_autonomous_hosts = ['web1', 'prod-db1', 'db', 'slow', 'vault1']\nssh_read_profiles = ['status']",
+        "ssh_autonomous_hosts = ['web1', 'prod-db1', 'db', 'slow', 'vault1', 'behind-db', 'behind-web']\nssh_read_profiles = ['status']",
     );
     let situation = Situation { aliases: &Config, ..Situation::preview(&state, &user) };
     for (line, expected) in [
@@ -63,6 +71,13 @@ fn a_call_is_decided_in_the_order_denied_read_protected_permitted() {
         ("ssh -o LocalForward='1 vault1:2' -N web1", Verdict::Deny),
         ("$SSH vault1 uptime", Verdict::Deny),
         ("ansible-playbook -i vault1, site.yml", Verdict::Deny),
+        ("ssh jumps uptime", Verdict::Deny),
+        ("scp a jumps-twice:", Verdict::Deny),
+        ("ssh proxied uptime", Verdict::Deny),
+        ("ssh piped uptime", Verdict::Deny),
+        ("ssh circles uptime", Verdict::Read),
+        ("ssh behind-db reboot", Verdict::Ask),
+        ("ssh behind-web reboot", Verdict::Allowed),
         ("ssh prod-db1 uptime", Verdict::Read),
         ("ssh web2 ps", Verdict::Read),
         ("ssh db ps", Verdict::Ask),

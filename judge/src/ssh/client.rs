@@ -72,6 +72,12 @@ impl<'a> Login<'a> {
         }
     }
 
+    /// The destination, and the hosts on the way to it.
+    pub(super) fn all_hosts(self) -> impl Iterator<Item = Host> {
+        let Connection { hosts, via, .. } = self.connection;
+        hosts.into_iter().chain(via.into_iter().filter_map(|name| name.parse().ok()))
+    }
+
     /// The keys that it sets with `-o`, as they are written.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.options.values(Effect::Setting).map(|setting| split_setting(&setting.text).0)

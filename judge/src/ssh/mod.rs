@@ -12,6 +12,7 @@ mod names;
 mod net;
 mod prose;
 mod reads;
+mod route;
 mod rsync;
 mod target;
 #[cfg(test)]
@@ -24,7 +25,8 @@ pub use call::{Access, Call};
 pub use client::Login;
 pub use inline::InlineCode;
 pub use names::names_a_program;
-pub use reads::{Listing, listings};
+pub use reads::{Listing, listings, too_wide};
+pub use route::Route;
 
 use crate::shell::{self, Arg, Assignment, Budget, Command, Files, Reading};
 use crate::{

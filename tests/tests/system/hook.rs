@@ -1,8 +1,13 @@
 //! The hook as a process: bad events, large lines, and many at once.
 
-use std::{fs, os::unix::fs::PermissionsExt, thread, time::Duration};
+use std::{
+    fs,
+    os::unix::{fs::PermissionsExt, process::CommandExt},
+    thread,
+    time::Duration,
+};
 
-use maisecrets_tests::{Folders, Run, binary, large_lines, shell_event};
+use maisecrets_tests::{Folders, Run, binary, large_lines, shell_event, world};
 use serde_json::json;
 
 #[test]
@@ -82,4 +87,39 @@ fn fifty_hooks_of_which_some_are_killed_lose_no_acknowledged_change() {
     let settings = folders.path("user/settings.toml");
     assert!(fs::read_to_string(&settings).unwrap().starts_with("# Mine.\n"));
     assert_eq!(settings.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_process_without_a_home_or_an_account_is_served() {
+    world(|w| {
+        w.root_sh("mkdir -m 777 /tmp/own; echo 'ssh_consent = true' >/tmp/own/settings.toml").ok();
+        for folder in [&["--user-dir", "/tmp/own"][..], &[]] {
+            let reply = |line: &str| {
+                let mut hook = w.root("maisecrets");
+                hook.args(["hook", "--client", "claude-code"]).args(folder);
+                hook.env_remove("HOME").current_dir("/tmp").uid(54321);
+                hook.feed(shell_event(line).to_string()).ok()
+            };
+            assert_eq!(reply("ls"), "");
+            assert!(reply("ssh web1 reboot").contains(r#":"ask""#));
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs root and OpenSSH"]
+fn a_restriction_holds_for_a_jump_host_in_the_ssh_configuration() {
+    world(|w| {
+        w.write(
+            "/home/dev/.ssh/config",
+            "Host a\n ProxyJump door\nHost b\n ProxyCommand ssh -W %h:%p door\n\
+             Host c\n ProxyJump other\nHost door\n HostName vault1\n",
+        );
+        w.sh("maisecrets settings ssh_denied_hosts add vault1").ok();
+        let verdict = |host| {
+            w.sh(&format!("maisecrets check --json 'ssh {host} uptime'")).json()["verdict"].clone()
+        };
+        assert_eq!(["a", "b", "c"].map(verdict), ["deny", "deny", "read"]);
+    });
 }

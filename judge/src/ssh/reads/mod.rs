@@ -1,5 +1,6 @@
 //! Which remote commands only look.
 
+mod breadth;
 mod credentials;
 mod fit;
 mod row;
@@ -7,6 +8,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use breadth::too_wide;
 use fit::{Position, is_log};
 use policy_schema::{Profile, ReadCommand, ReadRules};
 
