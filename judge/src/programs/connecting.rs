@@ -57,9 +57,14 @@ pub(super) const ALWAYS: &[Program] = &[
 /// Tools that also have other work, or whose names are everyday words.
 pub(super) const SOMETIMES: &[Program] = &[
     driver(ForTasks { local: &["-l", "--list", "-V", "--complete"] }, &["fab", "fab2", "fabric"]),
+    // Capacitor has the same name, and no stage is called like its subcommands.
     driver(
         ForTasks {
-            local: &["install", "-T", "--tasks", "-D", "--describe", "-P", "--prereqs", "-V"],
+            local: &[
+                "install", "-T", "--tasks", "-D", "--describe", "-P", "--prereqs", "-V", "add",
+                "build", "config", "copy", "doctor", "init", "ls", "migrate", "open", "run",
+                "sync", "telemetry", "update",
+            ],
         },
         &["cap"],
     ),
@@ -69,11 +74,11 @@ pub(super) const SOMETIMES: &[Program] = &[
         &["kamal"],
     ),
     driver(
-        ForTasks { local: &["init", "help", "list", "tree", "completion", "-V"] },
+        ForTasks { local: &["init", "help", "list", "tree", "completion", "ensure", "-V"] },
         &["dep", "dep.phar", "deployer.phar"],
     ),
     // The proxy of the same name takes no subcommand.
-    driver(ByWord(&["run", "ssh"]), &["envoy"]),
+    driver(ByWord(&["run", "ssh"]), &["envoy", "envoy.phar"]),
     driver(
         ByWord(&["ssh", "scp", "sftp"]),
         &[

@@ -53,7 +53,7 @@ pub(super) const ROWS: &[Program] = &[
         &[
             "apk", "apt", "apt-cache", "apt-get", "apt-mark", "aptitude", "brew", "cargo", "choco",
             "dnf", "dpkg", "dpkg-query", "emerge", "gem", "go", "microdnf", "mvn", "nix-env",
-            "opkg", "pacman", "pip", "pip3", "pipx", "pkg", "port", "rpm", "scoop", "snap", "tdnf",
+            "opkg", "pacman", "pip", "pip3", "pkg", "port", "rpm", "scoop", "snap", "tdnf",
             "winget", "xbps-install", "yum", "zypper",
         ],
     ),

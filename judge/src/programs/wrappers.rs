@@ -351,6 +351,12 @@ pub(super) const ROWS: &[Program] = &[
             ],
         ),
     ),
+    wraps(
+        &["eatmydata", "firejail", "nsenter", "numactl", "prlimit", "setpriv", "unshare", "uvx"],
+        &opaque(&[], &[HELP]),
+    ),
+    wraps(&["faketime"], &Wrapper { operands: 1, ..opaque(&[], &[HELP]) }),
+    row(PACKAGE_VERBS, Writes::Nothing, &["pipx"]).wrapping(PYTHON_RUN),
     wraps(&["pdm", "hatch", "rye", "pixi"], PYTHON_RUN),
     row(PACKAGE_VERBS, Writes::Unknown, &["uv", "poetry", "pipenv"]).wrapping(PYTHON_RUN),
     row(PACKAGE_VERBS, Writes::Unknown, &["conda", "mamba", "micromamba"]).wrapping(&opaque(

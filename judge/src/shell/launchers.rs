@@ -200,7 +200,11 @@ fn lists_files(command: &str) -> bool {
         None => word.starts_with('-') && word.contains(['l', 'L']),
     };
     match words.next() {
-        Some("find" | "fd" | "ls" | "locate") => true,
+        Some("ls" | "locate") => true,
+        // What an action prints need not be a file's name.
+        Some("find" | "fd") => !words.any(|word| {
+            word.starts_with("-exec") || matches!(word, "-printf" | "-x" | "-X" | "--exec")
+        }),
         Some("grep" | "rg") => words.any(asks_for_names),
         Some("git") => words.any(|word| matches!(word, "ls-files" | "--name-only" | "-l")),
         _ => false,

@@ -137,8 +137,8 @@ fn is_command(search: Search<'_>, runs: Runs, before: &[Arg], words: &[Arg]) -> 
     let as_command = || Command::of(words.iter().take(MAX_WORDS).cloned().collect());
     if !names::is_name(&name) {
         // An everyday word such as `cap` counts only for a program that is known to run something.
-        return runs == Runs::SomeArgument
-            && programs::sometimes_connects(&name)
+        return matches!(runs, Runs::SomeArgument | Runs::InContainers)
+            && matches!(programs::find(&name).connects, Connects::ForTasks { .. })
             && drivers::call(search, programs::find(&name), &as_command()).is_some();
     }
     // A folder such as `src/ssh` is a path and no program.
@@ -150,7 +150,11 @@ fn is_command(search: Search<'_>, runs: Runs, before: &[Arg], words: &[Arg]) -> 
         before.iter().rev().skip_while(|arg| arg.text.starts_with('-') && arg.text != "--");
     let is_container =
         runs == Runs::InContainers && earlier.next().is_some_and(|verb| verb.text == "exec");
-    if is_path || is_named || is_container || first.text.contains(' ') {
+    if is_path
+        || (is_named && runs != Runs::SomeArgument)
+        || is_container
+        || first.text.contains(' ')
+    {
         return false;
     }
     match programs::find(&name).connects {

@@ -39,7 +39,9 @@ fn seems_command(statement: &str) -> bool {
                 || (!first.starts_with('-')
                     && rest.first().is_some_and(|it| is_among(NO_COMMANDS, it)));
             let is_led_in = before.last().is_some_and(|word| is_among(LEAD_IN, word));
-            !goes_on_as_sentence && (at <= start || (!rest.is_empty() && !is_led_in))
+            let names_remote_path = rest.iter().any(|word| word.contains(':'));
+            (names_remote_path || !goes_on_as_sentence)
+                && (at <= start || (!rest.is_empty() && !is_led_in))
         }
         _ => false,
     })
