@@ -5,7 +5,12 @@ TOOLS=/var/cache/maisecrets-tests
 CLAUDE_CODE=2.1.358
 # From before hooks had `args`.
 CLAUDE_CODE_OLD=2.1.126
+# The last version that runs a command when the hook fails, and the first that blocks it.
+CLAUDE_CODE_FAILS_OPEN=2.1.294
+CLAUDE_CODE_FAILS_CLOSED=2.1.295
 CODEX=0.177.3
+# The newest version known to run a command when the hook fails.
+CODEX_FAILS_OPEN=0.172.0
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
 ACTIONLINT=1.7.12
@@ -94,12 +99,20 @@ claude_code() {
     expose "$1" "$TOOLS/claude-code-$2"/node_modules/@anthropic-ai/claude-code-linux-*/claude
 }
 
+# codex_cli NAME VERSION
+codex_cli() {
+    fetch "codex-$2" from_npm "@openai/codex@$2"
+    expose "$1" "$TOOLS/codex-$2"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex
+}
+
 install_test_tools() {
     apt_install "${PACKAGES[@]}"
     claude_code claude "$CLAUDE_CODE"
     claude_code claude-old "$CLAUDE_CODE_OLD"
-    fetch "codex-$CODEX" from_npm "@openai/codex@$CODEX"
-    expose codex "$TOOLS/codex-$CODEX"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex
+    claude_code claude-fails-open "$CLAUDE_CODE_FAILS_OPEN"
+    claude_code claude-fails-closed "$CLAUDE_CODE_FAILS_CLOSED"
+    codex_cli codex "$CODEX"
+    codex_cli codex-fails-open "$CODEX_FAILS_OPEN"
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
     fetch "rotel-$ROTEL" from_pypi "rotel==$ROTEL"

@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use base64::{Engine, engine::general_purpose::STANDARD};
-use maisecrets::{ManagedSettings, System, managed_settings};
+use maisecrets::{ManagedSettings, System, exclusive_managed_settings, managed_settings};
 
 use crate::{files, verify};
 
@@ -56,12 +56,17 @@ pub(crate) struct Args {
     /// The folder to write. An earlier bundle's files are replaced, and no others
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Switch off all hooks of users and projects, so that none can answer our question or change
+    /// a command after us [default: each machine keeps its choice]
+    #[arg(long, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    only_managed_hooks: Option<bool>,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (trusted, trust) = files::read_trust(&args.trust)?;
     let (policy, signed) = verify::valid(&args.policy, &trusted)?;
-    let contents = contents(&signed, &trust, policy.serial)?;
+    let contents = contents(&signed, &trust, policy.serial, args.only_managed_hooks)?;
     if !args.out.join(ROLE).is_dir() {
         contents.iter().try_for_each(|(name, _)| files::ensure_absent(&args.out.join(name)))?;
     }
@@ -75,18 +80,32 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Each file's path and bytes. An organization's own text reaches a script only as base64.
-fn contents(signed: &[u8], trust: &[u8], serial: u64) -> Result<Vec<(String, Vec<u8>)>> {
+fn contents(
+    signed: &[u8],
+    trust: &[u8],
+    serial: u64,
+    only_managed_hooks: Option<bool>,
+) -> Result<Vec<(String, Vec<u8>)>> {
     let mut contents = vec![
         (format!("{ROLE}/files/policy.signed.json"), signed.to_vec()),
         (format!("{ROLE}/files/trust.toml"), trust.to_vec()),
     ];
+    let settings = if only_managed_hooks == Some(true) {
+        exclusive_managed_settings
+    } else {
+        managed_settings
+    };
+    let mut install = vec!["install".to_owned(), "--managed".to_owned()];
+    install.extend(only_managed_hooks.map(|only| format!("--only-managed-hooks={only}")));
     for (system, folder, binary) in SYSTEMS {
         let ManagedSettings { claude_code, claude_code_file, codex, codex_file, .. } =
-            managed_settings(system, binary)?;
+            settings(system, binary)?;
         let values = [
             ("@BINARY@", binary.into()),
             ("@CLAUDE_CODE_FILE@", claude_code_file),
             ("@CODEX_FILE@", codex_file),
+            ("@INSTALL@", install.join(" ")),
+            ("@INSTALL_LIST@", install.join(", ")),
             ("@SERIAL@", serial.to_string()),
             ("@TRUST@", wrapped_base64(trust)),
             ("@POLICY@", wrapped_base64(signed)),

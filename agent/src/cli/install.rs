@@ -3,14 +3,21 @@
 use std::{env, io, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 use judge::text::join;
+use policy_schema::Layers;
 
 use crate::{
     clients::{
         Client,
-        setup::{self, Installation, Places, SetupPlan},
+        setup::{self, Installation, Places, SetupPlan, inspect},
     },
-    printable,
+    doctor::{
+        self,
+        finding::{Check, Finding, Level},
+    },
+    machine, printable,
+    store::settings,
     sys::dirs::Dirs,
 };
 
@@ -64,11 +71,52 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             registered.push(client);
         }
     }
+    let faults =
+        if managed { machine_faults(&registered, dirs) } else { own_faults(&registered, &places) };
+    faults.iter().for_each(|(client, fault)| warn(*client, fault));
     if !registered.is_empty() {
         super::say("\nNext:");
-        next_steps(&registered, managed).iter().for_each(|step| super::say(&format!("  {step}")));
+        for step in next_steps(&registered, managed, dirs) {
+            super::say(&format!("  {step}"));
+        }
     }
-    Ok(if registered == clients { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    // Packages run the managed install, and must not fail over the company's other settings.
+    let is_idle = !managed && faults.iter().any(|(_, fault)| stops_the_hook(fault));
+    Ok(if registered == clients && !is_idle { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn own_faults(clients: &[Client], places: &Places) -> Vec<(Client, Finding)> {
+    let mut faults = Vec::new();
+    for &client in clients {
+        faults.extend(inspect::after_install(client, places).into_iter().map(|it| (client, it)));
+    }
+    faults
+}
+
+/// What `doctor --all-users` has against these clients' registrations and versions.
+fn machine_faults(clients: &[Client], dirs: &Dirs) -> Vec<(Client, Finding)> {
+    let mut faults = Vec::new();
+    for finding in doctor::examine(dirs, true, Timestamp::now()).findings {
+        let client = finding.client.and_then(Client::with_id).filter(|it| clients.contains(it));
+        // No session has begun under this registration yet.
+        if finding.level == Level::Fault && finding.check != Check::Fired {
+            faults.extend(client.map(|client| (client, finding)));
+        }
+    }
+    faults
+}
+
+/// A user-level hook still runs in an old client, and beside hidden managed settings.
+fn stops_the_hook(fault: &Finding) -> bool {
+    matches!(fault.check, Check::Registered | Check::InEffect)
+}
+
+fn warn(client: Client, Finding { user, message, fix, .. }: &Finding) {
+    let whose = user.as_ref().map(|user| format!(" of {user}")).unwrap_or_default();
+    eprintln!("maisecrets: {}", printable(&format!("{client}{whose} is not protected: {message}")));
+    if let Some(fix) = fix {
+        eprintln!("  To mend it: {}", printable(fix));
+    }
 }
 
 /// Carries out one client's plan. A failure is reported, and does not stop the other clients'.
@@ -93,18 +141,20 @@ fn binary(managed: bool) -> Result<PathBuf> {
     Ok(link.unwrap_or(this))
 }
 
-fn next_steps(clients: &[Client], managed: bool) -> Vec<&'static str> {
-    let (first, last) = if managed {
-        (
-            "Install the signed policy: maisecrets policy install FILE",
-            "Check the machine: maisecrets doctor --all-users",
-        )
+fn next_steps(clients: &[Client], managed: bool, dirs: &Dirs) -> Vec<&'static str> {
+    let state = machine::load(dirs, Timestamp::now());
+    let mut steps = Vec::new();
+    if managed && (state.policy().is_none() || state.problem().is_some()) {
+        steps.push("Install the signed policy: maisecrets policy install FILE");
+    }
+    if !managed && !Layers::new(&state, &settings::load(&dirs.user).settings).consent().value {
+        steps.push("Turn the questions on: maisecrets settings ssh_consent on");
+    }
+    steps.extend(clients.iter().filter_map(|client| client.advice(managed)));
+    steps.push(if managed {
+        "Check the machine: maisecrets doctor --all-users"
     } else {
-        (
-            "Turn the questions on: maisecrets settings ssh_consent on",
-            "Restart open sessions, then check: maisecrets doctor",
-        )
-    };
-    let advice = clients.iter().filter_map(|client| client.advice(managed));
-    [first].into_iter().chain(advice).chain([last]).collect()
+        "Restart open sessions, then check: maisecrets doctor"
+    });
+    steps
 }

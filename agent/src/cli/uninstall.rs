@@ -12,10 +12,12 @@ use crate::{
     },
     printable,
     sys::dirs::Dirs,
+    values,
 };
 
-const DETAILS: &str =
-    "It removes what `install` added and nothing else. Settings, records and the policy stay.";
+const DETAILS: &str = "It removes what `install` added and nothing else. Settings, records, values and the policy stay.";
+
+const REMOVE_VALUES: &str = "`maisecrets value remove --all`";
 
 fn about() -> String {
     format!("Take the hook out of {}", Client::names(" and "))
@@ -40,11 +42,30 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
         let file = printable(&places.file(client, managed).to_string_lossy());
         match apply(client, setup::uninstall(client, &places, dirs, managed), managed) {
             Some(true) => {
-                super::say(&format!("{client}: removed from {file}; restart open sessions"))
+                super::say(&format!("{client}: removed from {file}; restart open sessions"));
+                if let Some(leftovers) = client.managed_leftovers().filter(|_| managed) {
+                    super::say(&format!("{client}: {leftovers}"));
+                }
             }
             Some(false) => super::say(&format!("{client}: not registered in {file}")),
             None => code = ExitCode::FAILURE,
         }
     }
+    if managed {
+        super::say(&format!("Each user's stored values stay, until they run {REMOVE_VALUES}"));
+    } else {
+        mention_values(dirs);
+    }
     Ok(code)
+}
+
+/// Without the hook, nothing hides them from an agent or deletes them when they expire.
+fn mention_values(dirs: &Dirs) {
+    let count = match values::store::placeholders(&dirs.user).len() {
+        0 => return,
+        1 => "1 stored value stays".into(),
+        count => format!("{count} stored values stay"),
+    };
+    let folder = printable(&dirs.user.to_string_lossy());
+    super::say(&format!("{count} in {folder}; to delete all, run {REMOVE_VALUES}"));
 }

@@ -88,10 +88,20 @@ pub(super) struct Setup {
     pub user_advice: Option<&'static str>,
     /// The same for an administrator, after `install --managed`.
     pub managed_advice: Option<&'static str>,
+    /// What `uninstall --managed` leaves in the users' own folders, and how they remove it.
+    pub managed_leftovers: Option<&'static str>,
 }
 
 /// Major, minor and patch.
 pub(super) type Version = [u32; 3];
+
+/// Something that we rely on, and old versions lack.
+pub(super) struct Gap {
+    /// The oldest version known to have it.
+    pub closed_in: Version,
+    /// What an older version does, to follow "it".
+    pub effect: &'static str,
+}
 
 /// What `doctor` looks at.
 pub(super) struct Checks {
@@ -99,8 +109,8 @@ pub(super) struct Checks {
     pub machine: fn(&Places) -> Inspection,
     /// What one user's configuration, and that of the project in `cwd`, add to that.
     pub user: fn(&Places, cwd: Option<&Path>) -> Inspection,
-    /// The newest version known to run a command when the hook fails.
-    pub too_old: Version,
+    /// What old versions lack. One that lacks anything is not protected.
+    pub gaps: &'static [Gap],
     /// The version that we test.
     pub tested: Version,
 }

@@ -26,13 +26,22 @@ pub struct ManagedSettings {
 
 /// The managed settings of both clients on a system that has `maisecrets` at the path `binary`.
 pub fn managed_settings(system: System, binary: &str) -> Result<ManagedSettings> {
+    settings(system, binary, false)
+}
+
+/// The same with `--only-managed-hooks`: the clients run no hook of a user or a project.
+pub fn exclusive_managed_settings(system: System, binary: &str) -> Result<ManagedSettings> {
+    settings(system, binary, true)
+}
+
+fn settings(system: System, binary: &str, only_managed_hooks: bool) -> Result<ManagedSettings> {
     let launch = Launch { system, binary: binary.into(), user_dir: None, machine_dir: None };
-    let plugin = claude_code::register::managed_plugin(system);
+    let plugin = claude_code::plugin::managed_folder(system);
     Ok(ManagedSettings {
-        claude_code: claude_code::register::drop_in(&launch, &plugin, false)?,
+        claude_code: claude_code::register::drop_in(&launch, &plugin, only_managed_hooks)?,
         claude_code_file: system.managed_file(claude_code::CLIENT),
         claude_code_plugin: plugin,
-        codex: codex::register::requirements_alone(&launch)?,
+        codex: codex::register::requirements_alone(&launch, only_managed_hooks)?,
         codex_file: system.managed_file(codex::CLIENT),
     })
 }

@@ -27,7 +27,7 @@ pub(crate) use event::{
     Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, TextChange, Tool,
     ToolResult,
 };
-pub use managed::{ManagedSettings, managed_settings};
+pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
 pub(crate) use sandbox::{Sandbox, SandboxSupport};
 pub(crate) use wire::may_be_tool_call;
 
@@ -89,6 +89,11 @@ impl Client {
     /// What is left to do after an install.
     pub(crate) fn advice(self, managed: bool) -> Option<&'static str> {
         if managed { self.0.setup.managed_advice } else { self.0.setup.user_advice }
+    }
+
+    /// What `uninstall --managed` cannot reach.
+    pub(crate) fn managed_leftovers(self) -> Option<&'static str> {
+        self.0.setup.managed_leftovers
     }
 
     pub(crate) fn parse(self, bytes: &[u8]) -> Result<HookEvent<'_>> {

@@ -186,3 +186,31 @@ assert plistlib.load(open("/tmp/binary.plist", "rb")) == json.load(open("claude-
         assert!(!Path::new("/root/refused").exists());
     });
 }
+
+#[test]
+#[ignore = "needs root, Ansible and PowerShell"]
+fn a_bundle_can_lock_out_other_hooks_through_every_mdm_with_powershell() {
+    world(|w| {
+        bundle(w);
+        w.root_sh(&format!("{BUNDLE} bundle --only-managed-hooks")).ok();
+        w.root_sh("install -D /usr/local/bin/maisecrets /opt/maisecrets/bin/maisecrets").ok();
+        w.root_sh("cp /usr/local/bin/maisecrets /usr/bin").ok();
+        let play = "ansible-playbook -i laptop, -c local -e ansible_become=false \
+                    -e ansible_python_interpreter=/usr/bin/python3 bundle/ansible/playbook.yml";
+        let jamf = || w.root_sh("bundle/jamf/install.sh");
+        for install in [&jamf as &dyn Fn() -> Ran, &|| intune(w, "install"), &|| w.root_sh(play)] {
+            w.root_sh("maisecrets uninstall --managed").ok();
+            install().ok();
+            assert!(w.read(DROP_IN).contains("allowManagedHooksOnly"));
+            assert!(w.read(REQUIREMENTS).contains("allow_managed_hooks_only = true"));
+        }
+        let emitted = |name| w.read(format!("/root/bundle/settings/{name}"));
+        assert_eq!(emitted("linux/claude-code.json"), w.read(DROP_IN));
+        assert_eq!(emitted("linux/codex-requirements.toml"), w.read(REQUIREMENTS));
+        assert!(emitted("macos/com.anthropic.claudecode.plist").contains("allowManagedHooksOnly"));
+
+        w.root_sh(&format!("{BUNDLE} bundle --only-managed-hooks=false")).ok();
+        jamf().ok();
+        assert!(!w.read(DROP_IN).contains("allowManagedHooksOnly"));
+    });
+}

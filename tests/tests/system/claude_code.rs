@@ -1,9 +1,10 @@
 //! The real Claude Code in bypass mode, judged by what happens on the server.
 
-use maisecrets_tests::{HOME, Server, Step, Terminal, World, world};
+use maisecrets_tests::{HOME, Server, Step, TOOLS, Terminal, World, world};
 use serde_json::json;
 
 const QUESTION: &str = "maisecrets: allow this";
+const COMPANY: &str = "/etc/claude-code/managed-settings.json";
 const GRANT: &str = "maisecrets: allow ssh web1";
 const GRANTED: &str = "run unasked in this session";
 
@@ -301,5 +302,104 @@ fn an_old_client_still_asks_and_is_told_to_update() {
         runs_unasked(w, &terminal, "ssh web1 uptime");
         answer_no(w, &terminal, "ssh web1 touch x");
         assert_eq!(server.commands("web1"), ["uptime"]);
+    });
+}
+
+#[test]
+#[ignore = "needs root, old versions of Claude Code and sshd"]
+fn a_version_that_runs_the_command_when_the_hook_fails_is_not_protected() {
+    world(|w| {
+        let server = protect(w);
+        for (program, fails_open) in [("claude-fails-closed", false), ("claude-fails-open", true)] {
+            w.root_sh(&format!("cd {TOOLS}/bin; mv {program} claude")).ok();
+            let warning = w.sh("maisecrets install --client claude-code").exits(0).stderr;
+            let report = w.sh("maisecrets doctor").stdout;
+            for said in [warning, report] {
+                assert_eq!(said.contains("when the hook fails"), fails_open, "{said}");
+            }
+            w.root_sh("mv /usr/local/bin/maisecrets /opt").ok();
+            w.claude().headless(&w.model.task([Step::shell("ssh web1 touch x")]).prompt).ok();
+            w.root_sh("mv /opt/maisecrets /usr/local/bin").ok();
+            assert_eq!(server.commands("web1").len(), usize::from(fails_open), "{program}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs root and Claude Code"]
+fn a_hosts_deny_rule_outlasts_the_managed_install_unless_the_company_drops_it() {
+    world(|w| {
+        let host = json!({"permissions": {"deny": ["Bash(touch:*)"]}}).to_string();
+        let is_denied = || {
+            let task = w.model.task([Step::shell("touch made")]);
+            w.claude().args(["--managed-settings", &host]).headless(&task.prompt).ok();
+            !w.sh("ls").ok().contains("made")
+        };
+        w.root_sh("maisecrets install --managed").ok();
+        assert!(is_denied());
+
+        w.write(COMPANY, r#"{"parentSettingsBehavior": "first-wins"}"#);
+        assert!(w.sh("maisecrets doctor").stdout.contains("overrides the company's"));
+        w.root_sh("maisecrets install --managed").ok();
+        assert!(!w.sh("maisecrets doctor").stdout.contains("parentSettingsBehavior"));
+        assert!(!is_denied());
+
+        w.write(COMPANY, "{}");
+        assert!(w.sh("maisecrets doctor").stdout.contains("lacks parentSettingsBehavior"));
+    });
+}
+
+#[test]
+#[ignore = "needs root, Claude Code and sshd"]
+fn a_policy_helper_that_replaces_our_settings_is_found() {
+    world(|w| {
+        let server = w.sshd();
+        w.sh("maisecrets settings ssh_consent on").ok();
+        let output = json!({"managedSettings": {"cleanupPeriodDays": 9}});
+        w.write("/opt/helper", format!("#!/bin/sh\necho '{output}'\n"));
+        w.root_sh("chmod 755 /opt/helper").ok();
+        let merging = json!({"path": "/opt/helper", "outputBehavior": "merge"});
+        for (company, writes) in [
+            (json!({"policyHelpers": {"linux": merging}}), 0),
+            (json!({"policyHelpers": {"linux": {"path": "/opt/helper"}}}), 1),
+            (json!({"policyHelper": {"path": "/opt/helper"}}), 2),
+        ] {
+            w.write(COMPANY, company.to_string());
+            let warning = w.root_sh("maisecrets install --managed").exits(0).stderr;
+            w.claude().headless(&w.model.task([Step::shell("ssh web1 touch x")]).prompt).ok();
+            assert_eq!(server.commands("web1").len(), writes, "{company}");
+            for said in [warning, w.sh("maisecrets doctor").stdout] {
+                assert_eq!(said.contains("replaced by the output"), writes > 0, "{said}");
+            }
+        }
+        w.sh("echo secret | maisecrets value add token").ok();
+        assert!(w.sh("maisecrets doctor").stdout.contains("decides about the sandbox"));
+    });
+}
+
+#[test]
+#[ignore = "needs root, Claude Code and tmux"]
+fn uninstall_leaves_no_plugin_in_the_clients_lists() {
+    world(|w| {
+        let is_listed = || {
+            w.sh("claude plugin list; claude plugin marketplace list").ok().contains("maisecrets")
+        };
+        let use_plugin = || {
+            let known = "grep -q maisecrets ~/.claude/plugins/known_marketplaces.json";
+            w.claude().start().wait_until("the plugin", |_| w.sh(known).code == Some(0));
+            w.claude().start().ask("/maisecrets:settings", "ssh_grant_hours");
+        };
+        w.sh("maisecrets install --client claude-code").ok();
+        use_plugin();
+        w.sh("maisecrets uninstall").ok();
+        assert!(!is_listed());
+
+        w.root_sh("maisecrets install --managed").ok();
+        use_plugin();
+        w.sh("maisecrets uninstall").ok();
+        assert!(is_listed());
+        let said = w.root_sh("maisecrets uninstall --managed").ok();
+        w.sh(said.split('`').nth(1).unwrap()).ok();
+        assert!(!is_listed());
     });
 }

@@ -274,3 +274,21 @@ fn a_user_install_works_once_trusted_and_doubles_nothing_beside_a_managed_one() 
         assert!(w.read(format!("{HOME}/.codex/hooks.json")).contains("--user-dir"));
     });
 }
+
+/// `the_managed_hook_cannot_be_switched_off_or_gone_around` has the other side of this bound.
+#[test]
+#[ignore = "needs root, an old Codex and sshd"]
+fn a_version_that_runs_the_command_when_the_hook_fails_is_not_protected() {
+    world(|w| {
+        let (server, codex) = (protect(w), w.codex());
+        w.root_sh(&format!("cd {TOOLS}/bin; mv codex-fails-open codex")).ok();
+        assert!(w.sh("maisecrets doctor").exits(1).stdout.contains("when the hook fails"));
+        let run = |line| codex.headless(&w.model.task([Step::shell(line)]).prompt).ok();
+        run("ssh web1 touch refused");
+        let warning = w.root_sh("maisecrets install --managed").exits(0).stderr;
+        assert!(warning.contains("Codex of dev") && warning.contains("hook fails"), "{warning}");
+        w.root_sh("mv /usr/local/bin/maisecrets /opt").ok();
+        run("ssh web1 touch unasked");
+        assert_eq!(server.commands("web1"), ["touch unasked"]);
+    });
+}

@@ -138,9 +138,8 @@ fn a_users_stored_codex_registration_is_accepted_kept_and_taken_back() {
         w.sh("maisecrets install --client codex").ok();
         assert_eq!(w.read(file), stored);
         w.sh("maisecrets uninstall").ok();
-        let theirs =
-            json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify"}]}]}});
-        assert_eq!(w.read(file).parse::<Value>().unwrap(), theirs);
+        let theirs = r#""Stop": [{"hooks": [{"type": "command", "command": "notify"}]}]"#;
+        assert_eq!(w.read(file).trim_end(), format!("{{\n  \"hooks\": {{\n    {theirs}\n  }}\n}}"));
     });
 }
 

@@ -25,7 +25,8 @@ const SETTINGS: &str = r#"{
     "hooks": {
         "PreToolUse": [
             {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint \u00e9"}]}
-        ]
+        ],
+        "Stop": [{"hooks": [{"type": "command", "command": "notify"}]}]
     }
 }
 "#;
@@ -222,4 +223,59 @@ fn both_clients_are_served_when_nobody_reads_the_output() {
         folders.run(&binary("maisecrets"), &["install"]).stdout(closed).status().unwrap().success()
     );
     assert!(files.iter().all(|file| std::fs::read_to_string(file).unwrap().contains("maisecrets")));
+}
+
+#[test]
+#[ignore = "needs root"]
+fn install_fails_where_the_hook_will_not_run() {
+    world(|w| {
+        let (company, own) =
+            ("/etc/claude-code/managed-settings.json", "/home/dev/.claude/settings.json");
+        let server = "/home/dev/.claude/remote-settings.json";
+        for (client, file, text, cause) in [
+            ("claude-code", company, r#"{"allowManagedHooksOnly": true}"#, "allowManagedHooksOnly"),
+            ("claude-code", server, r#"{"allowManagedHooksOnly": true}"#, "server-managed"),
+            ("claude-code", company, r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+            ("claude-code", own, r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+            ("codex", REQUIREMENTS, "allow_managed_hooks_only = true", "drops the user's hooks"),
+            ("codex", "/home/dev/.codex/config.toml", "features.hooks = false", "features.hooks"),
+        ] {
+            let install = || w.sh(&format!("maisecrets install --client {client}"));
+            w.write(file, text);
+            let said = install().exits(1).stderr;
+            assert!(said.contains(cause) && said.contains("To mend it"), "{said}");
+            w.write(file, "");
+            assert_eq!(install().exits(0).stderr, "");
+        }
+
+        w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
+        assert_eq!(w.sh("maisecrets install").exits(0).stderr, "");
+        w.write(server, r#"{"model": "opus"}"#);
+        assert!(w.root_sh("maisecrets install --managed").exits(0).stderr.contains("hidden by"));
+    });
+}
+
+#[test]
+#[ignore = "needs root"]
+fn install_advises_only_what_is_left_to_do() {
+    world(|w| {
+        w.sh("maisecrets settings ssh_consent on").ok();
+        assert!(!w.sh("maisecrets install").ok().contains("ssh_consent"));
+        assert!(w.root_sh("maisecrets install --managed").ok().contains("policy install"));
+        crate::policy::make_key(w);
+        crate::policy::manage(w, &crate::policy::policy(1, ""));
+        assert!(!w.root_sh("maisecrets install --managed").ok().contains("policy install"));
+    });
+}
+
+#[test]
+fn uninstall_says_how_many_values_stay_and_how_to_remove_them() {
+    let home = Home::new();
+    for value in ["one", "two"] {
+        home.command(&binary("maisecrets")).args(["value", "add", "token"]).feed(value).ok();
+    }
+    let said = home.run("uninstall").ok();
+    assert!(said.contains("2 stored values stay"), "{said}");
+    home.run(said.split('`').nth(1).unwrap().trim_start_matches("maisecrets ")).ok();
+    assert!(!home.run("uninstall").ok().contains("value"));
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Unregisters the managed maisecrets hooks without running maisecrets. The policy stays.
-# To register them again: maisecrets install --managed
+# To register them again: maisecrets @INSTALL@
 set -eu
 
 drop_in='@CLAUDE_CODE_FILE@'

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{
     CLIENT,
-    register::{ENABLED, ONLY_MANAGED_HOOKS},
-    sources::{self, SettingsSource},
+    register::{ENABLED, HOST_SETTINGS, ONLY_MANAGED_HOOKS},
+    sources::{self, InForce, ManagedSources, SettingsSource},
 };
 use crate::{
     clients::setup::{
@@ -22,36 +22,65 @@ const DISABLED: &str = "/disableAllHooks";
 const LOCK_OUT: &str = "`maisecrets install --managed --only-managed-hooks`";
 
 pub(super) fn machine(_: &Places) -> Inspection {
-    let (profile, (files, errors)) = (sources::profile(), sources::files());
+    let (sources, errors) = ManagedSources::of_machine();
     let unparsed =
         |error| Check::InEffect.fault(format!("{error:#}"), "mend it: Claude Code does not start");
     let mut findings: Vec<_> = errors.into_iter().map(unparsed).collect();
-    let in_force = sources::in_force(profile.iter().chain([&files]));
-    let managed = has_ours(&in_force) || has_ours(&files);
-    findings.extend(registered(&in_force, true));
-    if managed && !has_ours(&in_force) {
+    findings.extend(managed_findings(&sources));
+    findings.extend(overridden_choice(&sources));
+    Inspection { findings, managed: sources.all().any(has_ours), ..Inspection::default() }
+}
+
+/// Whether the managed settings in force run our hook.
+fn managed_findings(sources: &ManagedSources) -> Vec<Finding> {
+    let in_force = sources.in_force();
+    let source = &in_force.source;
+    let mut findings = Vec::from_iter(registered(source, true));
+    if has_ours(source) {
+        findings.extend(source.settings.get(HOST_SETTINGS).is_none().then(|| drops_host(source)));
+    } else if sources.all().any(has_ours) {
         findings.push(hidden(&in_force));
+    } else if in_force.by_helper {
+        let message = format!("{} may switch hooks off, out of our sight", source.name);
+        findings.push(Check::Hidden.warning(message, "look for ours in Claude Code's /hooks"));
     }
-    if is(&in_force.settings, DISABLED, true) {
-        findings.push(disabled(&in_force.name));
+    if is(&source.settings, DISABLED, true) {
+        findings.push(disabled(&source.name));
     }
-    Inspection { findings, managed, user_dir: None }
+    findings
+}
+
+/// What a user's own sources of managed settings change about the machine's findings.
+fn personal_findings(sources: &ManagedSources) -> Vec<Finding> {
+    let known = managed_findings(&sources.without_personal());
+    managed_findings(sources).into_iter().filter(|finding| !known.contains(finding)).collect()
+}
+
+fn drops_host(source: &SettingsSource) -> Finding {
+    Check::Hidden.warning(
+        format!(
+            "{} lacks {HOST_SETTINGS}, so the managed settings of an IDE, SDK or desktop host are discarded",
+            source.name
+        ),
+        format!("set it to \"merge\" there, or for our file {}", install_command(CLIENT, true)),
+    )
+}
+
+/// The company may have made its choice after we wrote our drop-in.
+fn overridden_choice(sources: &ManagedSources) -> Option<Finding> {
+    let in_files = sources.files.as_ref()?.settings.get(HOST_SETTINGS)?;
+    (sources::company_files().get(HOST_SETTINGS)? != in_files).then(|| {
+        let message = format!("our drop-in overrides the company's {HOST_SETTINGS}");
+        Check::Hidden.warning(message, install_command(CLIENT, true))
+    })
 }
 
 pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     let folder = places.folder(CLIENT);
-    let lower: Vec<_> = sources::profile().into_iter().chain([sources::files().0]).collect();
-    let server = sources::server(&folder).filter(|server| server.settings != json!({}));
-    let company = sources::in_force(server.iter().chain(&lower));
+    let sources = ManagedSources::of_user(places, &folder);
+    let company = sources.in_force().source;
     let managed = has_ours(&company);
-    let mut findings = Vec::new();
-    if let Some(server) = &server {
-        findings.extend(registered(server, true));
-        findings.extend(is(&server.settings, DISABLED, true).then(|| disabled(&server.name)));
-        if !managed && has_ours(&sources::in_force(&lower)) {
-            findings.push(hidden(server));
-        }
-    }
+    let mut findings = personal_findings(&sources);
 
     let path = places.file(CLIENT, false);
     let settings = json::read(&path).unwrap_or_else(|error| {
@@ -86,7 +115,7 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     }
     let user_dir =
         hooks::launch(CLIENT, &own.settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
-    Inspection { findings, managed, user_dir }
+    Inspection { findings, pending: None, managed, user_dir }
 }
 
 fn has_ours(source: &SettingsSource) -> bool {
@@ -100,7 +129,13 @@ fn registered(
     Registered { client: CLIENT, managed, settings, source: name.clone() }.finding()
 }
 
-fn hidden(by: &SettingsSource) -> Finding {
+fn hidden(InForce { source: by, by_helper }: &InForce) -> Finding {
+    if *by_helper {
+        return Check::Hidden.fault(
+            format!("our managed settings are replaced by the output of {}", by.name),
+            "name the helper under \"policyHelpers\" instead, with \"outputBehavior\": \"merge\"",
+        );
+    }
     Check::Hidden.fault(
         format!("our managed settings are hidden by {}, as only the first source counts", by.name),
         "set \"managedSourcesBehavior\": \"merge\" there, or add the settings from `maisecrets-admin bundle`",
@@ -136,5 +171,53 @@ fn other_hooks(
         Check::OtherHooks.warning(message, format!("lock out other hooks with {LOCK_OUT}"))
     } else {
         Check::OtherHooks.ok("no hook here answers our question, though another project's could")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        clients::{managed_settings, setup::System},
+        doctor::finding::Level,
+    };
+
+    fn source(name: &str, settings: Value) -> Option<SettingsSource> {
+        Some(SettingsSource { name: name.into(), settings })
+    }
+
+    fn ours(name: &str) -> Option<SettingsSource> {
+        source(name, managed_settings(System::MacOs, "/bin/maisecrets").unwrap().claude_code)
+    }
+
+    fn is_hidden(sources: &ManagedSources) -> bool {
+        let mut findings = personal_findings(sources).into_iter();
+        findings.any(|finding| finding.check == Check::Hidden && finding.level == Level::Fault)
+    }
+
+    #[test]
+    fn a_users_profile_outranks_the_devices_and_the_files() {
+        let in_files = ManagedSources { files: ours("files"), ..ManagedSources::default() };
+        let in_profile = ManagedSources { device_profile: ours("device"), ..Default::default() };
+        let unrelated = source("user", json!({"model": "opus"}));
+        let merging = source("user", json!({"managedSourcesBehavior": "merge"}));
+        for (machine, user_profile, hidden) in [
+            (&in_files, None, false),
+            (&in_files, unrelated.clone(), true),
+            (&in_files, merging.clone(), false),
+            (&in_profile, unrelated, true),
+            (&in_profile, merging, true),
+            (&in_profile, ours("user"), false),
+        ] {
+            assert_eq!(is_hidden(&ManagedSources { user_profile, ..machine.clone() }), hidden);
+        }
+    }
+
+    #[test]
+    fn only_the_leading_sources_helper_counts() {
+        let files = source("files", json!({"policyHelper": {"path": "/bin/helper"}}));
+        let alone = ManagedSources { files, ..ManagedSources::default() };
+        assert!(alone.in_force().by_helper);
+        assert!(!ManagedSources { device_profile: ours("device"), ..alone }.in_force().by_helper);
     }
 }

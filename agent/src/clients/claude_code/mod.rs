@@ -2,6 +2,7 @@
 
 mod events;
 mod inspect;
+pub(super) mod plugin;
 pub(super) mod register;
 pub(super) mod sandbox;
 mod sources;
@@ -10,7 +11,7 @@ mod transcript;
 
 use super::{
     Client,
-    description::{Checks, Description, Events, Locations, Setup, Transcripts},
+    description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
     setup::System,
 };
 
@@ -54,11 +55,21 @@ static DESCRIPTION: Description = Description {
         managed: register::managed,
         user_advice: None,
         managed_advice: None,
+        managed_leftovers: Some(
+            "a user whose /plugin still lists ours runs `claude plugin marketplace remove maisecrets`",
+        ),
     },
     checks: Checks {
         machine: inspect::machine,
         user: inspect::user,
-        too_old: [2, 1, 126],
+        gaps: &[
+            Gap { closed_in: [2, 1, 295], effect: "runs a command when the hook fails" },
+            Gap { closed_in: [2, 1, 211], effect: "lets auto mode override our question" },
+            Gap {
+                closed_in: [2, 1, 139],
+                effect: "starts the hook without its arguments, so with the default folders",
+            },
+        ],
         tested: [2, 1, 358],
     },
     switches: switches::SWITCHES,

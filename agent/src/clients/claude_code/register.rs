@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{CLIENT, events::BEFORE_TOOL, managed_folder};
+use super::{CLIENT, events::BEFORE_TOOL, plugin, sources};
 use crate::{
     clients::setup::{
         Places, SetupPlan, System,
@@ -23,21 +23,12 @@ const EVENTS: [&str; 6] = [
 const TOOLS: &str = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|\
     Agent|Task|SendMessage|CronCreate|ScheduleWakeup|RemoteTrigger|Skill";
 
-const PLUGIN: &str = "maisecrets-plugin";
-const MARKETPLACE: [&str; 2] = ["extraKnownMarketplaces", "maisecrets"];
-pub(super) const ENABLED: [&str; 2] = ["enabledPlugins", "maisecrets@maisecrets"];
+const MARKETPLACE: [&str; 2] = ["extraKnownMarketplaces", plugin::MARKETPLACE];
+pub(super) const ENABLED: [&str; 2] = ["enabledPlugins", plugin::ID];
 pub(super) const ONLY_MANAGED_HOOKS: &str = "allowManagedHooksOnly";
-
-macro_rules! embedded {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../../../deploy/plugin/", $name)))),*]
-    };
-}
-
-const PLUGIN_FILES: [(&str, &str); 3] = embedded![
-    "maisecrets/commands/settings.md", "maisecrets/.claude-plugin/plugin.json",
-    ".claude-plugin/marketplace.json"
-];
+/// Without it, any managed file discards the managed settings that an SDK, IDE or desktop host
+/// passes, deny rules included.
+pub(super) const HOST_SETTINGS: &str = "parentSettingsBehavior";
 
 /// Exec form, which no shell prefix can disable.
 pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
@@ -102,7 +93,7 @@ pub(super) fn for_user(
 ) -> Result<SetupPlan> {
     let (mut plan, folder) = (SetupPlan::default(), user_dir.join("plugin"));
     if launch.is_some() {
-        write_plugin(&mut plan, &folder, Readers::Owner);
+        plugin::write(&mut plan, &folder, Readers::Owner);
     }
     let path = places.file(CLIENT, false);
     let receipt = user_dir.join("claude-code.kept.json");
@@ -125,14 +116,10 @@ pub(super) fn for_user(
         }
     })?;
     if launch.is_none() {
-        remove_plugin(&mut plan, &folder);
+        plugin::remove(&mut plan, &folder);
+        plugin::forget(&mut plan, places, &folder);
     }
     Ok(plan)
-}
-
-/// The folder of the plugin that the managed settings name.
-pub(in crate::clients) fn managed_plugin(system: System) -> String {
-    system.join(managed_folder(system), &[PLUGIN])
 }
 
 pub(in crate::clients) fn drop_in(
@@ -140,7 +127,7 @@ pub(in crate::clients) fn drop_in(
     plugin: &str,
     only_managed_hooks: bool,
 ) -> Result<Value> {
-    let mut settings = json!({});
+    let mut settings = json!({HOST_SETTINGS: "merge"});
     add(&mut settings, launch, plugin)?;
     if only_managed_hooks {
         *json::reach(&mut settings, &[ONLY_MANAGED_HOOKS], true.into())? = true.into();
@@ -155,14 +142,18 @@ pub(super) fn managed(
     only: Option<bool>,
 ) -> Result<SetupPlan> {
     let Some(launch) = launch else { return Ok(unmanaged(places)) };
-    let (mut plan, folder) = (SetupPlan::default(), Places::managed_folder(CLIENT).join(PLUGIN));
+    let (mut plan, folder) = (SetupPlan::default(), plugin::managed_folder(System::THIS));
     let path = places.file(CLIENT, true);
     let only = only.unwrap_or_else(|| {
         let old = TextFile::read(path.clone()).and_then(|file| json::parse(&file));
         old.is_ok_and(|old| old.get(ONLY_MANAGED_HOOKS) == Some(&Value::Bool(true)))
     });
-    write_plugin(&mut plan, &folder, Readers::Everyone);
-    let settings = drop_in(launch, text(&folder)?, only)?;
+    plugin::write(&mut plan, Path::new(&folder), Readers::Everyone);
+    let mut settings = drop_in(launch, &folder, only)?;
+    // Our file is read after most of the company's, and would override their choice.
+    if sources::company_files().get(HOST_SETTINGS).is_some() {
+        settings.as_object_mut().map(|settings| settings.shift_remove(HOST_SETTINGS));
+    }
     plan.own(path, Some(&format!("{settings:#}\n")), Readers::Everyone);
     Ok(plan)
 }
@@ -170,23 +161,7 @@ pub(super) fn managed(
 fn unmanaged(places: &Places) -> SetupPlan {
     let (mut plan, path) = (SetupPlan::default(), places.file(CLIENT, true));
     plan.own(path.clone(), None, Readers::Everyone);
-    remove_plugin(&mut plan, &Places::managed_folder(CLIENT).join(PLUGIN));
+    plugin::remove(&mut plan, Path::new(&plugin::managed_folder(System::THIS)));
     path.ancestors().skip(1).take(2).for_each(|folder| plan.remove_if_empty(folder));
     plan
-}
-
-fn write_plugin(plan: &mut SetupPlan, folder: &Path, readers: Readers) {
-    for (name, text) in PLUGIN_FILES {
-        plan.own(folder.join(name), Some(text), readers);
-    }
-}
-
-fn remove_plugin(plan: &mut SetupPlan, folder: &Path) {
-    for (name, _) in PLUGIN_FILES {
-        let path = folder.join(name);
-        plan.own(path.clone(), None, Readers::Owner);
-        for parent in path.ancestors().skip(1).take_while(|parent| parent.starts_with(folder)) {
-            plan.remove_if_empty(parent);
-        }
-    }
 }

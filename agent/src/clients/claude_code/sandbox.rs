@@ -4,7 +4,11 @@ use std::{env, net::IpAddr, path::Path};
 
 use serde_json::Value;
 
-use super::{CLIENT, SETTINGS, TRANSCRIPTS, sources, transcript};
+use super::{
+    CLIENT, SETTINGS, TRANSCRIPTS,
+    sources::{self, ManagedSources},
+    transcript,
+};
 use crate::clients::{
     Sandbox, SandboxSupport,
     setup::{Places, json},
@@ -38,13 +42,34 @@ fn load(places: &Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Box<d
         transcript.and_then(|path| path.ancestors().find(|folder| folder.ends_with(TRANSCRIPTS)));
     let folder =
         transcripts.and_then(Path::parent).map_or_else(|| places.folder(CLIENT), Into::into);
-    let managed = [sources::server(&folder), sources::profile(), Some(sources::files().0)];
+    let managed = ManagedSources::of_user(places, &folder).in_force();
+    if managed.by_helper {
+        let helper = managed.source.name;
+        return Box::new(Unknown(format!("{helper} decides about the sandbox, out of our sight")));
+    }
     let project = cwd.map(|cwd| sources::project(&folder, cwd)).unwrap_or_default();
     Box::new(SandboxSettings {
         user: json::read(&folder.join(SETTINGS)).unwrap_or_default(),
         project: project.into_iter().rev().map(|source| source.settings).collect(),
-        managed: sources::in_force(managed.iter().flatten()).settings,
+        managed: managed.source.settings,
     })
+}
+
+/// A sandbox whose settings we cannot read, and why.
+struct Unknown(String);
+
+impl Sandbox for Unknown {
+    fn ready(&self) -> Result<(), String> {
+        Err(self.0.clone())
+    }
+
+    fn holds(&self, _line: &str) -> Result<(), String> {
+        self.ready()
+    }
+
+    fn allows(&self, _name: &str, _port: u16) -> Result<(), String> {
+        self.ready()
+    }
 }
 
 impl SandboxSettings {

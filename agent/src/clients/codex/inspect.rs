@@ -40,7 +40,7 @@ pub(super) fn machine(places: &Places) -> Inspection {
         let message = format!("{source} lets the agent type into a terminal, which no hook sees");
         findings.push(Check::InEffect.fault(message, install));
     }
-    Inspection { findings, managed, user_dir: None }
+    Inspection { findings, managed, ..Inspection::default() }
 }
 
 pub(super) fn user(places: &Places, _cwd: Option<&Path>) -> Inspection {
@@ -58,18 +58,19 @@ pub(super) fn user(places: &Places, _cwd: Option<&Path>) -> Inspection {
     let source = path.display().to_string();
     let found =
         Registered { client: CLIENT, managed: false, settings: &settings, source }.finding();
+    let mut pending = None;
     if let Some(found) = found {
         findings.push(found);
         if !managed {
-            findings.push(
-                barred(places, &company, &config, &config_path)
-                    .unwrap_or_else(|| trust(&path, &settings, &config)),
-            );
+            match barred(places, &company, &config, &config_path) {
+                Some(fault) => findings.push(fault),
+                None => pending = Some(trust(&path, &settings, &config)),
+            }
         }
     }
     let user_dir =
         hooks::launch(CLIENT, &settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
-    Inspection { findings, managed, user_dir }
+    Inspection { findings, pending, managed, user_dir }
 }
 
 fn read_toml(path: &Path) -> Result<Value> {

@@ -13,7 +13,7 @@ use judge::shell::Dialect;
 
 use super::{
     Client,
-    description::{Checks, Description, Events, Locations, Setup, Transcripts},
+    description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
     setup::System,
 };
 
@@ -59,11 +59,18 @@ static DESCRIPTION: Description = Description {
         managed_advice: Some(
             "Tell Codex users that its agent can no longer type into a running program.",
         ),
+        managed_leftovers: None,
     },
     checks: Checks {
         machine: inspect::machine,
         user: inspect::user,
-        too_old: [0, 130, 0],
+        gaps: &[
+            Gap { closed_in: [0, 177, 3], effect: "runs a command when the hook fails" },
+            Gap {
+                closed_in: [0, 166, 0],
+                effect: "may not tell the hook in which folder a command runs",
+            },
+        ],
         tested: [0, 177, 3],
     },
     switches: switches::SWITCHES,

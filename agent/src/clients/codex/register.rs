@@ -37,8 +37,11 @@ pub(super) fn for_user(
 }
 
 /// The requirements of a company that has none of its own.
-pub(in crate::clients) fn requirements_alone(launch: &Launch) -> Result<String> {
-    requirements::add("", &hooks(launch)?, false)
+pub(in crate::clients) fn requirements_alone(
+    launch: &Launch,
+    only_managed_hooks: bool,
+) -> Result<String> {
+    requirements::add("", &hooks(launch)?, only_managed_hooks)
 }
 
 /// Registers `launch` for the machine, or with `None` takes the registration out.

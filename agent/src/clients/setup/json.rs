@@ -73,6 +73,19 @@ pub(crate) fn edit(
     Ok(())
 }
 
+/// Plans to take one key out of a file that the client keeps for itself. A file that cannot be
+/// read is left to the client.
+pub(crate) fn remove_key(plan: &mut SetupPlan, path: PathBuf, table: &str, key: &str) {
+    let Ok(file) = TextFile::read(path) else { return };
+    let Ok(old) = parse(&file) else { return };
+    let mut new = old.clone();
+    let table = new.pointer_mut(table).and_then(Value::as_object_mut);
+    if table.and_then(|table| table.shift_remove(key)).is_some() {
+        let text = rewrite(file.text(), &old, &new);
+        plan.set(file, Some(text), Readers::Unchanged);
+    }
+}
+
 fn is_empty(value: &Value) -> bool {
     *value == json!({}) || *value == json!([])
 }
@@ -130,9 +143,14 @@ fn update(node: &CstNode, old: &Value, new: &Value) -> Option<()> {
         }
         (Value::Array(old), Value::Array(new)) => {
             let array = node.as_array()?;
+            let was_tight = closing_space(node).is_empty();
             for (element, _) in array.elements().into_iter().zip(old).filter(|e| !new.contains(e.1))
             {
                 element.remove();
+            }
+            // Removing the last element leaves its line break behind.
+            if was_tight {
+                closing_space(node).into_iter().for_each(CstNode::remove);
             }
             for (index, new) in new.iter().enumerate().filter(|(_, new)| !old.contains(new)) {
                 array.insert(index.min(array.elements().len()), input(new));
@@ -141,6 +159,12 @@ fn update(node: &CstNode, old: &Value, new: &Value) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+/// The white space before a list's closing bracket.
+fn closing_space(list: &CstNode) -> Vec<CstNode> {
+    let inside = list.children().into_iter().rev().skip(1);
+    inside.take_while(|node| node.is_whitespace() || node.is_newline()).collect()
 }
 
 fn input(value: &Value) -> CstInputValue {

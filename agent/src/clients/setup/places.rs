@@ -63,6 +63,12 @@ impl Places {
         Self { home: home.into(), is_own: true }
     }
 
+    /// The name of the user's account. Another user's is taken from their home folder.
+    pub(in crate::clients) fn account(&self) -> String {
+        let own = self.is_own.then(whoami::username).and_then(Result::ok);
+        own.unwrap_or_else(|| self.home.file_name().unwrap_or_default().to_string_lossy().into())
+    }
+
     /// Whether the user has this client: its folder, or its program on the PATH.
     pub(crate) fn has(&self, client: Client) -> bool {
         self.folder(client).is_dir() || Self::is_on_path(client)

@@ -50,7 +50,7 @@
 
     - name: Register the hooks for every user
       ansible.builtin.command:
-        argv: ["{{ maisecrets_binary }}", install, --managed]
+        argv: ["{{ maisecrets_binary }}", @INSTALL_LIST@]
       register: maisecrets_hooks
       changed_when: "': registered in' in maisecrets_hooks.stdout"
 

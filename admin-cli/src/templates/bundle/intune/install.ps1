@@ -28,7 +28,7 @@ try {
     $ErrorActionPreference = 'Continue'
     & $Binary policy install $policy --trust $trust --keep-newer
     if ($LASTEXITCODE -ne 0) { exit 1 }
-    & $Binary install --managed
+    & $Binary @INSTALL@
     if ($LASTEXITCODE -ne 0) { exit 1 }
 } catch {
     Write-Output "Failed: $_"

@@ -1,5 +1,5 @@
 # Unregisters the managed maisecrets hooks without running maisecrets. The policy stays.
-# To register them again: maisecrets install --managed
+# To register them again: maisecrets @INSTALL@
 param(
     [string] $DropIn = '@CLAUDE_CODE_FILE@',
     [string] $Requirements = '@CODEX_FILE@'

@@ -18,4 +18,4 @@ base64 --decode >"$work/policy.signed.json" <<'EOF'
 EOF
 
 "$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" --keep-newer
-"$binary" install --managed
+"$binary" @INSTALL@

@@ -21,6 +21,8 @@ pub(crate) use usage::{last_session, version};
 #[derive(Default)]
 pub(crate) struct Inspection {
     pub findings: Vec<Finding>,
+    /// About a step that is left to the user after every install, and so is no failure of it.
+    pub pending: Option<Finding>,
     /// Whether there is a managed registration, sound or not.
     pub managed: bool,
     /// The user folder that the user-level registration names.
@@ -34,7 +36,18 @@ pub(crate) fn machine(client: Client, places: &Places) -> Inspection {
 
 /// What one user's configuration, and that of the project in `cwd`, add to that.
 pub(crate) fn user(client: Client, places: &Places, cwd: Option<&Path>) -> Inspection {
-    (client.0.checks.user)(places, cwd)
+    let mut inspection = (client.0.checks.user)(places, cwd);
+    inspection.findings.extend(inspection.pending.take());
+    inspection
+}
+
+/// The faults of the caller's fresh registration, whatever project they work in.
+pub(crate) fn after_install(client: Client, places: &Places) -> Vec<Finding> {
+    let mut findings = machine(client, places).findings;
+    findings.extend((client.0.checks.user)(places, None).findings);
+    findings.extend(version(client, places, true));
+    findings.retain(|finding| finding.level == Level::Fault);
+    findings
 }
 
 pub(crate) fn install_command(client: Client, managed: bool) -> String {

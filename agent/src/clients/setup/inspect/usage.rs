@@ -30,20 +30,23 @@ const HEAD_BYTES: u64 = 256 << 10;
 pub(crate) fn version(client: Client, places: &Places, own: bool) -> Option<Finding> {
     let version =
         own.then(|| of_program(client)).flatten().or_else(|| of_transcript(client, places))?;
+    Some(assess(client, version))
+}
+
+fn assess(client: Client, version: Version) -> Finding {
     let show = |[major, minor, patch]: Version| format!("{major}.{minor}.{patch}");
-    let Checks { too_old, tested, .. } = client.0.checks;
-    let (name, fix) = (
-        format!("version {}", show(version)),
-        format!("update {client} to {} or later", show(tested)),
-    );
-    Some(if version <= too_old {
-        Check::Version
-            .fault(format!("{name} is too old: it runs a command when the hook fails"), fix)
+    let Checks { gaps, tested, .. } = client.0.checks;
+    let name = format!("version {}", show(version));
+    let fix = format!("update {client} to {} or later", show(tested));
+    let open = gaps.iter().filter(|gap| version < gap.closed_in);
+    let effects: Vec<_> = open.map(|gap| gap.effect).collect();
+    if !effects.is_empty() {
+        Check::Version.fault(format!("{name} is too old: it {}", effects.join("; it ")), fix)
     } else if version < tested {
         Check::Version.warning(format!("{name} is older than the one that we test"), fix)
     } else {
         Check::Version.ok(name)
-    })
+    }
 }
 
 fn find_version(pattern: &str, text: &str) -> Option<Version> {
@@ -84,4 +87,32 @@ fn last_transcript(client: Client, places: &Places) -> Option<(Timestamp, PathBu
             Some((began.try_into().ok()?, entry.into_path()))
         })
         .max()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        clients::{claude_code, codex},
+        doctor::finding::Level,
+    };
+
+    #[test]
+    fn an_old_version_is_told_all_that_it_lacks_and_no_more() {
+        let signs = ["hook fails", "auto mode", "arguments", "which folder"];
+        for (client, version, lacks) in [
+            (claude_code::CLIENT, [2, 1, 138], &signs[..3]),
+            (claude_code::CLIENT, [2, 1, 210], &signs[..2]),
+            (claude_code::CLIENT, [2, 1, 294], &signs[..1]),
+            (claude_code::CLIENT, [2, 1, 295], &[]),
+            (codex::CLIENT, [0, 160, 1], &["hook fails", "which folder"]),
+            (codex::CLIENT, [0, 172, 0], &signs[..1]),
+            (codex::CLIENT, [0, 177, 3], &[]),
+        ] {
+            let Finding { level, message, .. } = assess(client, version);
+            let named: Vec<_> = signs.into_iter().filter(|sign| message.contains(sign)).collect();
+            assert_eq!(named, lacks, "{message}");
+            assert_eq!(level == Level::Fault, !lacks.is_empty(), "{message}");
+        }
+    }
 }
