@@ -1,6 +1,11 @@
 //! Installing a policy, as steps after each of which the old policy or the new one is in force.
 
+use std::cmp::Ordering;
+
 use crate::{Folder, Found, Policy, Refusal, Trust, Verified};
+
+/// A signed file, and the policy in it.
+type Signed<'a> = (&'a [u8], Verified);
 
 /// A signed policy that is offered to a machine.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +20,7 @@ pub struct Offer<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Administrator,
-    /// An MDM, whose copy an update may have overtaken. A newer policy then stays.
+    /// An MDM, whose copy may have been overtaken. A newer policy or trust file then stays.
     Bundle,
     /// A web server. It cannot change the name, as each name has its own floor.
     Server,
@@ -57,14 +62,18 @@ impl Folder {
         if let Some(how) = &self.exposed {
             return Err(PlanError::Exposed(how.clone()));
         }
-        let trust = match offer.trust {
-            Some(bytes) => Trust::parse(bytes).map_err(PlanError::BadTrust)?,
-            None => self.trusted().map_err(PlanError::NoTrust)?,
+        let (offered_trust, (signed, chosen)) = if self.keeps_trust(offer) {
+            (None, self.choose_under_own_trust(offer.signed)?)
+        } else {
+            let trust = match offer.trust {
+                Some(bytes) => Trust::parse(bytes).map_err(PlanError::BadTrust)?,
+                None => self.trusted().map_err(PlanError::NoTrust)?,
+            };
+            (offer.trust, self.choose(&trust, offer)?)
         };
-        let (signed, chosen) = self.choose(&trust, offer)?;
 
         let differs = |file: &Found, bytes| file.guarded("") != Ok(bytes);
-        let new_trust = offer.trust.filter(|&bytes| differs(&self.trust, bytes));
+        let new_trust = offered_trust.filter(|&bytes| differs(&self.trust, bytes));
         let mut steps = Vec::new();
         let mut stale = differs(&self.policy, signed);
         if let Some(new_trust) = new_trust {
@@ -89,11 +98,25 @@ impl Folder {
         Ok(Plan { policy: chosen.policy, steps })
     }
 
-    fn choose<'a>(
-        &'a self,
-        trust: &Trust,
-        offer: Offer<'a>,
-    ) -> Result<(&'a [u8], Verified), PlanError> {
+    /// Whether the offer is a bundle with a trust file that is older than the machine's, and is
+    /// therefore not installed.
+    pub fn keeps_trust(&self, offer: Offer<'_>) -> bool {
+        let outdated = || {
+            let bytes = offer.trust.filter(|&bytes| self.trust.bytes() != Some(bytes))?;
+            let theirs = Trust::parse(bytes).ok()?;
+            let offered = theirs.verify(offer.signed).ok()?.policy;
+            let ours = self.trusted().ok()?;
+            Some(match theirs.min_serial.cmp(&ours.min_serial) {
+                Ordering::Less => true,
+                // Whatever the serials are: a thief may have signed a high one.
+                Ordering::Greater => false,
+                Ordering::Equal => self.floor(&ours, &offered)?.1.policy.serial > offered.serial,
+            })
+        };
+        offer.source == Source::Bundle && outdated() == Some(true)
+    }
+
+    fn choose<'a>(&'a self, trust: &Trust, offer: Offer<'a>) -> Result<Signed<'a>, PlanError> {
         let offered = trust.verify(offer.signed).map_err(PlanError::Refused)?;
         let name = &offered.policy.name;
         if offer.source == Source::Server
@@ -103,18 +126,49 @@ impl Folder {
             let (found, ours) = (name.clone().unwrap_or_default(), ours.name.unwrap_or_default());
             return Err(PlanError::Renamed { found, ours });
         }
-        // Of two with one serial the last wins, and the accepted copy is the one to go by.
-        let floor = [self.staged_in_force(), self.policy.bytes(), self.accepted.bytes()]
-            .into_iter()
-            .filter_map(|signed| Some((signed?, trust.verify(signed?).ok()?)))
-            .filter(|(_, held)| held.policy.name == *name)
-            .max_by_key(|(_, held)| held.policy.serial);
-        match floor.map(|floor| (offered.follows(&floor.1), floor)) {
-            None | Some((Ok(()), _)) => Ok((offer.signed, offered)),
-            Some((Err(Refusal::Rollback { .. }), newer)) if offer.source == Source::Bundle => {
-                Ok(newer)
-            }
-            Some((Err(refusal), _)) => Err(PlanError::Refused(refusal)),
+        let Some(floor) = self.floor(trust, &offered.policy) else {
+            return Ok((offer.signed, offered));
+        };
+        let raises_minimum = || self.trusted().is_ok_and(|ours| ours.min_serial < trust.min_serial);
+        match (offered.follows(&floor.1), offer.source) {
+            (Ok(()), _) => Ok((offer.signed, offered)),
+            (Err(Refusal::Rollback { .. }), Source::Bundle) => Ok(floor),
+            // A serial that was used twice must not hold up a change of keys.
+            (Err(_), Source::Bundle) if raises_minimum() => Ok(floor),
+            (Err(refusal), _) => Err(PlanError::Refused(refusal)),
         }
+    }
+
+    /// The machine's own policy, unless its keys take an outdated bundle's as a later one.
+    fn choose_under_own_trust<'a>(&'a self, signed: &'a [u8]) -> Result<Signed<'a>, PlanError> {
+        let trust = self.trusted().map_err(PlanError::NoTrust)?;
+        let held = self.held(&trust).next().and_then(|(_, held)| self.floor(&trust, &held.policy));
+        match (trust.verify(signed), held) {
+            (Ok(offered), Some((_, held)))
+                if offered.policy.name == held.policy.name
+                    && offered.policy.serial > held.policy.serial =>
+            {
+                Ok((signed, offered))
+            }
+            (_, Some(held)) => Ok(held),
+            (Ok(offered), None) => Ok((signed, offered)),
+            (Err(refusal), None) => Err(PlanError::Refused(refusal)),
+        }
+    }
+
+    /// The machine's newest policy that has the name of `like` and that `trust` takes.
+    fn floor(&self, trust: &Trust, like: &Policy) -> Option<Signed<'_>> {
+        // Of two with one serial the last wins, and the accepted copy is the one to go by.
+        self.held(trust)
+            .filter(|(_, held)| held.policy.name == like.name)
+            .max_by_key(|(_, held)| held.policy.serial)
+    }
+
+    /// The machine's policies that `trust` takes, the one in force first.
+    fn held<'a>(&'a self, trust: &Trust) -> impl Iterator<Item = Signed<'a>> {
+        [self.staged_in_force(), self.policy.bytes(), self.accepted.bytes()]
+            .into_iter()
+            .flatten()
+            .filter_map(|signed| Some((signed, trust.verify(signed).ok()?)))
     }
 }

@@ -191,6 +191,110 @@ fn revoking_a_key_frees_the_serials_that_it_used_up() {
     assert!(matches!(state(&folder), State::Valid(policy) if policy.serial == 6));
 }
 
+/// A policy and a trust file, as an MDM holds them.
+#[derive(Clone)]
+struct Bundle {
+    signed: Vec<u8>,
+    trust: Vec<u8>,
+}
+
+impl Bundle {
+    fn new(key: u8, min_serial: u64, serial: u64, rest: &str) -> Self {
+        let trust = trust(&[key], &format!("min_serial = {min_serial}"));
+        Self { signed: signed(&policy(serial, rest), &[key]), trust }
+    }
+
+    fn offer(&self) -> Offer<'_> {
+        Offer { signed: &self.signed, trust: Some(&self.trust), source: Source::Bundle }
+    }
+
+    fn run(&self, folder: &Folder) -> Folder {
+        stages(folder, self.offer()).unwrap().pop().unwrap()
+    }
+
+    fn on_a_new_machine(&self) -> Folder {
+        self.run(&Folder::default())
+    }
+}
+
+#[test]
+fn a_lower_min_serial_never_replaces_the_trust_file() {
+    let rotated = Bundle::new(2, 6, 6, "").on_a_new_machine();
+    for old in [
+        Bundle::new(1, 0, 1, "mode = 'observe'"),
+        Bundle::new(1, 5, 999, ""),
+        Bundle::new(1, 0, 1, "name = 'lab'"),
+        Bundle::new(2, 0, 7, "name = 'lab'"),
+        Bundle::new(2, 0, 6, "# another"),
+    ] {
+        let plan = rotated.plan(old.offer()).unwrap();
+        assert_eq!((plan.policy.serial, plan.steps), (6, vec![]));
+    }
+    // The machine's own keys vouch for this policy, so it needs no trust file.
+    let updated = Bundle::new(2, 0, 7, "").run(&rotated);
+    assert_eq!(updated, Bundle::new(2, 6, 7, "").on_a_new_machine());
+
+    let old = Bundle::new(1, 0, 1, "");
+    assert_eq!(install(&rotated, &old.signed, Some(&old.trust)), Ok(old.on_a_new_machine()));
+    assert!(rotated.plan(Bundle { signed: b"{".into(), ..old }.offer()).is_err());
+}
+
+#[test]
+fn an_equal_min_serial_needs_a_policy_that_is_not_older() {
+    let folder = Bundle::new(2, 0, 6, "").on_a_new_machine();
+    assert_eq!(Bundle::new(1, 0, 5, "").run(&folder), folder);
+    // Serials of different names do not compare, so a bundle can move a machine to another ring.
+    for (serial, rest) in [(6, ""), (7, ""), (1, "name = 'lab'")] {
+        let bundle = Bundle::new(1, 0, serial, rest);
+        assert_eq!(bundle.run(&folder), bundle.on_a_new_machine());
+    }
+}
+
+#[test]
+fn a_higher_min_serial_beats_a_thiefs_serial_wherever_its_install_stops() {
+    let (old, revoking) = (Bundle::new(1, 0, 1, ""), Bundle::new(2, 6, 6, ""));
+    let robbed = install(&old.on_a_new_machine(), &signed(&policy(999, ""), &[1]), None).unwrap();
+    let mended = revoking.on_a_new_machine();
+    for stage in stages(&robbed, revoking.offer()).unwrap() {
+        assert_eq!(revoking.run(&stage), mended);
+        let expected = if stage.trust == mended.trust { &mended } else { &robbed };
+        assert_eq!(&old.run(&stage), expected);
+    }
+}
+
+#[test]
+fn a_higher_min_serial_is_installed_though_its_serial_is_taken() {
+    let folder = Bundle::new(1, 0, 6, "").on_a_new_machine();
+    let raised = Bundle::new(1, 6, 6, "# another").run(&folder);
+    assert_eq!(raised, Bundle::new(1, 6, 6, "").on_a_new_machine());
+}
+
+#[test]
+fn an_old_bundle_mends_a_machine_only_from_what_its_keys_take() {
+    let old = Bundle::new(1, 0, 1, "");
+    for damage in [Found::Missing, file("{"), file(old.signed.clone())] {
+        for min_serial in [0, 6] {
+            let rotated = Bundle::new(2, min_serial, 6, "").on_a_new_machine();
+            assert_eq!(old.run(&Folder { policy: damage.clone(), ..rotated.clone() }), rotated);
+            assert_eq!(old.run(&Folder { accepted: damage.clone(), ..rotated.clone() }), rotated);
+        }
+        let current = Bundle::new(2, 6, 6, "");
+        let lost =
+            Folder { policy: damage.clone(), accepted: damage, ..current.on_a_new_machine() };
+        assert!(matches!(lost.plan(old.offer()), Err(PlanError::Refused(Refusal::ForeignKey(_)))));
+        assert_eq!(current.run(&lost), current.on_a_new_machine());
+    }
+}
+
+#[test]
+fn a_trust_file_that_others_can_write_holds_no_bundle_back() {
+    let bundle = Bundle::new(1, 0, 1, "");
+    let bytes = trust(&[3], "min_serial = 999");
+    let planted = Found::Read { bytes, exposed: Some("its mode is 666".into()) };
+    let folder = bundle.on_a_new_machine();
+    assert_eq!(bundle.run(&Folder { trust: planted, ..folder.clone() }), folder);
+}
+
 #[test]
 fn the_stored_samples_open() {
     let folder = Folder {
@@ -267,5 +371,99 @@ proptest! {
             }
             folder = stages[stop.min(stages.len() - 1)].clone();
         }
+    }
+}
+
+/// What happens in the life of a machine.
+#[derive(Clone, Debug)]
+enum Happening {
+    /// The next policy is signed, and a bundle is made of it.
+    Publish,
+    /// As `Publish`, with a new key and `min_serial` raised to the new serial.
+    Rotate,
+    /// The MDM runs any bundle that was ever made.
+    RunBundle(prop::sample::Index),
+    /// The server offers any policy that was ever signed.
+    Update(prop::sample::Index),
+    /// The policy is damaged, and its accepted copy is not.
+    Damage,
+}
+
+fn happening() -> impl Strategy<Value = Happening> {
+    prop_oneof![
+        2 => Just(Happening::Publish),
+        2 => Just(Happening::Rotate),
+        5 => any::<prop::sample::Index>().prop_map(Happening::RunBundle),
+        2 => any::<prop::sample::Index>().prop_map(Happening::Update),
+        1 => Just(Happening::Damage),
+    ]
+}
+
+/// The machine's `min_serial` and serial.
+fn progress(folder: &Folder) -> (u64, u64) {
+    let trust = Trust::parse(folder.trust.bytes().unwrap()).unwrap();
+    (trust.min_serial, state(folder).policy().unwrap().serial)
+}
+
+/// The bundle of a serial. Each key has the number of the serial that brought it in, which is its
+/// trust file's `min_serial`. Old keys sign too, until the machine has left them behind.
+fn publish(keys: &[u8], serial: usize, folder: &Folder) -> Bundle {
+    let oldest = progress(folder).0;
+    let signers: Vec<_> = keys.iter().copied().filter(|&key| u64::from(key) >= oldest).collect();
+    let newest = *keys.last().unwrap();
+    let trust = trust(&[newest], &format!("min_serial = {newest}"));
+    Bundle { signed: signed(&policy(serial as u64, ""), &signers), trust }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 48, ..ProptestConfig::default() })]
+
+    /// Each install may be cut off after any step.
+    #[test]
+    fn a_machine_never_goes_back_and_updates_keep_working(
+        life in proptest::collection::vec((happening(), 0..12usize), 1..16),
+    ) {
+        let (mut keys, mut bundles) = (vec![1], vec![Bundle::new(1, 1, 1, "")]);
+        let mut folder = bundles[0].on_a_new_machine();
+        for (happening, stop) in life {
+            let offer = match happening {
+                Happening::Publish | Happening::Rotate => {
+                    let serial = bundles.len() + 1;
+                    if matches!(happening, Happening::Rotate) {
+                        keys.push(serial.try_into().unwrap());
+                    }
+                    bundles.push(publish(&keys, serial, &folder));
+                    continue;
+                }
+                Happening::Damage => {
+                    if folder.accepted == folder.policy && folder.staged == Found::Missing {
+                        folder.policy = file("{");
+                    }
+                    continue;
+                }
+                Happening::RunBundle(which) => which.get(&bundles).offer(),
+                Happening::Update(which) => {
+                    Offer { trust: None, source: Source::Server, ..which.get(&bundles).offer() }
+                }
+            };
+            let Ok(stages) = stages(&folder, offer) else {
+                prop_assert_eq!(offer.source, Source::Server);
+                continue;
+            };
+            for pair in stages.windows(2) {
+                let (before, after) = (progress(&pair[0]), progress(&pair[1]));
+                prop_assert!(after.0 >= before.0 && after.1 >= before.1, "{before:?} {after:?}");
+            }
+            let last = stages.last().unwrap();
+            prop_assert!(matches!(state(last), State::Valid(_)));
+            prop_assert_eq!(last.plan(offer).unwrap().steps, []);
+            folder = stages[stop.min(stages.len() - 1)].clone();
+        }
+
+        let newest = bundles.last().unwrap();
+        let update = Offer { trust: None, source: Source::Server, ..newest.offer() };
+        let updated = stages(&folder, update).unwrap().pop().unwrap();
+        prop_assert_eq!(progress(&updated).1, bundles.len() as u64);
+        prop_assert_eq!(newest.run(&folder), newest.on_a_new_machine());
     }
 }

@@ -37,7 +37,7 @@ enum Command {
         /// Replace the trust file in the same step: at first set-up, and when keys change
         #[arg(long, value_name = "FILE")]
         trust: Option<PathBuf>,
-        /// If the machine has a newer policy, keep that one and succeed
+        /// If the machine has a newer policy or trust file, keep that one and succeed
         #[arg(long)]
         keep_newer: bool,
         /// Change nothing, and exit 1 unless there is nothing to change
@@ -91,9 +91,16 @@ fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     bytes.with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn show(Installed { policy, changed }: &Installed) {
+fn show(Installed { policy, changed, kept_trust }: &Installed) {
     let outcome = if *changed { "Installed" } else { "Unchanged" };
     super::say(&format!("{outcome}: {}", printable(&policy.title())));
+    if *kept_trust {
+        // Not on stderr, which an MDM's PowerShell takes for a failure.
+        super::say(
+            "Kept the machine's trust file, which is newer. Only one with a higher min_serial, \
+             or with the same and a policy that is not older, replaces it.",
+        );
+    }
     let now = Timestamp::now();
     match policy.expires {
         Some(day) if policy.is_expired(now) => {

@@ -9,7 +9,9 @@ use policy_schema::{Key, State};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    audit, printable, settings,
+    audit,
+    machine::UpdateFailure,
+    printable, settings,
     store::{self, rules::Rules},
     sys::dirs::Dirs,
 };
@@ -42,6 +44,11 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     {
         notes.push(format!("Warning: the machine policy expires on {date}, and then every write asks. Tell your administrator."));
     }
+    let update_failure = UpdateFailure::current(dirs, &rules.state);
+    if let Some(failure) = &update_failure {
+        let failure = printable(&failure.to_string());
+        notes.push(format!("Warning: {failure}. Tell your administrator."));
+    }
 
     if args.json {
         let rows = Key::ALL
@@ -52,7 +59,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
             "version": env!("CARGO_PKG_VERSION"),
             "settings": rows.collect::<Map<_, _>>(),
             "grants": grants.iter().map(grant).collect::<Vec<_>>(),
-            "policy": policy_as_json(&rules.state),
+            "policy": policy_as_json(&rules.state, update_failure.as_ref()),
             "audit": logging,
             "notes": notes,
         });
@@ -74,7 +81,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     super::print(&lines.join("\n"))
 }
 
-fn policy_as_json(state: &State) -> Value {
+fn policy_as_json(state: &State, update_failure: Option<&UpdateFailure>) -> Value {
     let policy = state.policy();
     json!({
         "state": state.name(),
@@ -84,6 +91,7 @@ fn policy_as_json(state: &State) -> Value {
         "serial": policy.map(|policy| policy.serial),
         "observes": state.observes(),
         "expires": policy.and_then(|policy| policy.expires).map(|date| date.to_string()),
+        "update_failure": update_failure,
     })
 }
 

@@ -10,13 +10,14 @@ use super::{Report, examine};
 use crate::{
     audit,
     doctor::finding::{Finding, Level},
-    machine,
+    machine::{self, UpdateFailure},
     sys::dirs::Dirs,
 };
 
 /// Less than a day, so that the scheduler's jitter cannot make us skip one.
 const EVERY: SignedDuration = SignedDuration::from_hours(20);
 const MAX_FINDINGS: usize = 50;
+const FAILING_SINCE: &str = "update_failing_since";
 
 /// Records the result for all users once a day, and whenever it turns. It is sent before this
 /// returns, because a scheduler ends the processes that its job leaves behind.
@@ -27,6 +28,7 @@ pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
         return Ok(());
     }
     let report = examine(dirs, true, now);
+    let entry = entry(&report, UpdateFailure::current(dirs, &state));
     let last = audit::records(dirs)?
         .flatten()
         .filter(|record| record.event == Event::MachineChecked)
@@ -34,10 +36,11 @@ pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
     let is_current = last.is_some_and(|last| {
         now.duration_since(last.time).abs() < EVERY
             && last.attributes.get("protected") == Some(&report.protected.into())
+            && last.attributes.get(FAILING_SINCE) == entry.attributes.get(FAILING_SINCE)
             && last.policy_serial == state.policy().map(|policy| policy.serial)
     });
     if !is_current {
-        audit::record(dirs, &state, now, vec![entry(&report)])?;
+        audit::record(dirs, &state, now, vec![entry])?;
     }
     let status = audit::flush(dirs, &state)?;
     if status.pending > 0 {
@@ -46,7 +49,7 @@ pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
     Ok(())
 }
 
-fn entry(report: &Report) -> Entry {
+fn entry(report: &Report, update_failure: Option<UpdateFailure>) -> Entry {
     let at = |level| -> Vec<String> {
         let found = report.findings.iter().filter(|finding| finding.level == level);
         found.take(MAX_FINDINGS).map(line).collect()
@@ -58,6 +61,10 @@ fn entry(report: &Report) -> Entry {
         ("faults".into(), json!(faults)),
         ("warnings".into(), json!(at(Level::Warning))),
     ]);
+    if let Some(UpdateFailure { since, cause }) = update_failure {
+        entry.attributes.insert(FAILING_SINCE.into(), json!(since));
+        entry.attributes.insert("update_error".into(), json!(cause));
+    }
     entry
 }
 

@@ -15,7 +15,7 @@ use crate::{
         setup::{Places, inspect},
     },
     doctor::finding::{Check, Finding, Level},
-    machine,
+    machine::{self, UpdateFailure},
     sys::dirs::Dirs,
 };
 use users::User;
@@ -32,6 +32,11 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
     let state = machine::load(dirs, now);
     let users = if all_users { users::all(dirs) } else { vec![User::own(dirs)] };
     let mut findings = vec![policy(&state, now)];
+    // No fault: the policy stays in force, and a laptop is often offline.
+    if let Some(failure) = UpdateFailure::current(dirs, &state) {
+        let fix = "have an administrator mend the cause and run `maisecrets policy update`";
+        findings.push(Check::Policy.warning(failure.to_string(), fix));
+    }
     let mut managed = Vec::new();
     for client in Client::all() {
         let inspection = inspect::machine(client, &Places::of(&dirs.home));

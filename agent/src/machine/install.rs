@@ -18,13 +18,16 @@ const LOCK: &str = "policy.lock";
 pub(crate) struct Installed {
     pub policy: Policy,
     pub changed: bool,
+    /// The offered trust file was older than the machine's, which stays.
+    pub kept_trust: bool,
 }
 
 /// What [`install`] would answer. It writes nothing.
 pub(crate) fn preview(dirs: &Dirs, offer: Offer<'_>) -> Result<Installed> {
     let folder = super::read(dirs);
     let Plan { policy, steps } = plan(dirs, &folder, offer)?;
-    Ok(Installed { policy, changed: !steps.is_empty() || hidden(dirs).next().is_some() })
+    let changed = !steps.is_empty() || hidden(dirs).next().is_some();
+    Ok(Installed { policy, changed, kept_trust: folder.keeps_trust(offer) })
 }
 
 /// Verifies a policy and puts it in force. A refused one leaves no trace.
@@ -56,7 +59,7 @@ pub(crate) fn install(dirs: &Dirs, offer: Offer<'_>) -> Result<Installed> {
         .map_err(unwritable)?;
     }
     hidden(dirs).try_for_each(|path| access::publish(&path)).map_err(unwritable)?;
-    Ok(Installed { policy, changed: true })
+    Ok(Installed { policy, changed: true, kept_trust: folder.keeps_trust(offer) })
 }
 
 fn plan<'a>(dirs: &Dirs, folder: &'a Folder, offer: Offer<'a>) -> Result<Plan<'a>> {
@@ -64,6 +67,10 @@ fn plan<'a>(dirs: &Dirs, folder: &'a Folder, offer: Offer<'a>) -> Result<Plan<'a
         PlanError::Exposed(_) => {
             anyhow!("{error}; let the administrator alone write {}", dirs.machine.display())
         }
+        _ if folder.keeps_trust(offer) => anyhow!(
+            "the machine keeps its newer trust file and has no policy for it, and {error}; \
+             install a current bundle"
+        ),
         _ => error.into(),
     })
 }

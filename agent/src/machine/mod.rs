@@ -1,6 +1,7 @@
 //! The machine folder: the trust file and the signed policy.
 
 mod access;
+mod failure;
 mod install;
 mod update;
 
@@ -9,6 +10,7 @@ use std::{fs, io, path::Path};
 use jiff::Timestamp;
 use policy_schema::{Folder, Found, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, State};
 
+pub(crate) use failure::UpdateFailure;
 pub(crate) use install::{Installed, install, preview};
 pub(crate) use update::update;
 

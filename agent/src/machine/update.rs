@@ -13,7 +13,7 @@ use reqwest::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Installed;
+use super::{Installed, UpdateFailure};
 use crate::sys::{
     dirs::Dirs,
     files::{self, Readers},
@@ -40,15 +40,43 @@ struct Cache {
 /// `None` when there is no URL. On any failure the current policy stays.
 pub(crate) fn update(dirs: &Dirs, now: Timestamp, timeout: Duration) -> Result<Option<Installed>> {
     let state = super::load(dirs, now);
-    match (state.policy().and_then(|policy| policy.update.as_ref()), &state) {
-        (Some(update), _) => fetch(dirs, &state, update, now, timeout)
-            .with_context(|| format!("no update from {}", without_secrets(&update.url)))
-            .map(Some),
-        (None, State::Broken { problem, .. }) => {
-            bail!("no update URL is known, and {problem}; run maisecrets policy install")
+    let Some(update) = state.policy().and_then(|policy| policy.update.as_ref()) else {
+        if let State::Broken { problem, .. } = &state {
+            bail!("no update URL is known, and {problem}; run maisecrets policy install");
         }
-        (None, _) => Ok(None),
+        remember(dirs, now, None);
+        return Ok(None);
+    };
+    let fetched = fetch(dirs, &state, update, now, timeout).map_err(|error| cause(&error));
+    remember(dirs, now, fetched.as_ref().err().map(String::as_str));
+    match fetched {
+        Ok(installed) => Ok(Some(installed)),
+        Err(cause) => bail!("no update from {}: {cause}", without_secrets(&update.url)),
     }
+}
+
+/// Stores why this update failed, or that it did not.
+fn remember(dirs: &Dirs, now: Timestamp, cause: Option<&str>) {
+    let stored = match cause {
+        Some(cause) => UpdateFailure::store(dirs, now, cause),
+        None => UpdateFailure::clear(dirs),
+    };
+    if let Err(error) = stored {
+        tracing::warn!("cannot note the update's result in {}: {error}", dirs.machine.display());
+    }
+}
+
+/// An error in words, without the parts that quote a URL, as a proxy's or a redirect's may hold a
+/// credential too.
+fn cause(error: &anyhow::Error) -> String {
+    let mut parts = Vec::new();
+    for part in error.chain() {
+        match part.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::url) {
+            Some(_) => parts.push("a URL cannot be used".into()),
+            None => parts.push(part.to_string()),
+        }
+    }
+    parts.join(": ")
 }
 
 fn fetch(
@@ -78,7 +106,7 @@ fn fetch(
     match (response.status(), held) {
         (StatusCode::OK, _) => {}
         (StatusCode::NOT_MODIFIED, Some(policy)) => {
-            return Ok(Installed { policy: policy.clone(), changed: false });
+            return Ok(Installed { policy: policy.clone(), changed: false, kept_trust: false });
         }
         (status, _) => bail!("the server answered {status}"),
     }
@@ -126,7 +154,7 @@ fn client(dirs: &Dirs, update: &Update) -> Result<Client> {
 fn without_secrets(url: &str) -> String {
     match reqwest::Url::parse(url) {
         Ok(url) => format!("{}{}", url.origin().ascii_serialization(), url.path()),
-        Err(_) => url.into(),
+        Err(_) => "update.url".into(),
     }
 }
 
@@ -134,6 +162,17 @@ fn without_secrets(url: &str) -> String {
 mod tests {
     use super::*;
     use crate::sys::testing::Home;
+
+    #[test]
+    fn no_message_quotes_a_credential_in_a_url() {
+        assert_eq!(without_secrets("https://a:hunter2@host/p?t=hunter2"), "https://host/p");
+        assert_eq!(without_secrets("https://a:hunter2@host:port/p"), "update.url");
+
+        let request = http::client(Vec::new()).build().unwrap().get("data:hunter2").build();
+        let error = anyhow::Error::from(request.unwrap_err());
+        assert!(format!("{error:#}").contains("hunter2"));
+        assert!(!cause(&error).contains("hunter2"));
+    }
 
     #[test]
     fn a_stored_cache_opens_whole() {

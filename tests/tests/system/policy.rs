@@ -3,6 +3,7 @@
 mod admin;
 mod faults;
 mod install;
+mod rotation;
 
 use maisecrets_tests::{Run, Step, USER_DIR, World, checkout, world};
 use serde_json::{Value, json};

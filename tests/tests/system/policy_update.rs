@@ -3,6 +3,7 @@
 use std::net::TcpStream;
 
 use maisecrets_tests::{World, wait_until, world};
+use serde_json::Value;
 
 use crate::policy::{hook, machine_files, make_key, manage, policy, sign};
 
@@ -154,5 +155,58 @@ fn the_policy_can_name_a_proxy() {
         manage(w, &format!("update.proxy = 'http://127.0.0.1'\n{}", from(url, 1)));
         publish(w, &from(url, 2), 2);
         assert_eq!(update(w), "Installed: example, serial 2\n");
+    });
+}
+
+fn failure(w: &World) -> Value {
+    let status: Value = serde_json::from_str(&w.sh("maisecrets status --json").ok()).unwrap();
+    status["policy"]["update_failure"].clone()
+}
+
+/// What an ordinary user is told, and the newest health record.
+fn reports(w: &World) -> [String; 3] {
+    let records = w.root_sh("find /root -name '*.jsonl' -exec cat {} +").ok();
+    let checked = records.lines().rfind(|line| line.contains("machine.checked")).unwrap();
+    [w.sh("maisecrets status").ok(), w.sh("maisecrets doctor").stdout, checked.into()]
+}
+
+#[test]
+#[ignore = "needs root, nginx and openssl"]
+fn a_failing_update_shows_until_one_succeeds() {
+    world(|w| {
+        serve(w);
+        let url = "http://fleet:hunter2@127.0.0.1/policy.json?token=hunter2";
+        manage(w, &from(url, 5));
+        publish(w, &from(url, 5), 5);
+        update(w);
+
+        w.root_sh("rm /srv/www/policy.json; umask 077; maisecrets policy update").exits(1);
+        let first = failure(w);
+        assert_eq!(first["cause"], "the server answered 404 Not Found");
+        for report in reports(w) {
+            assert!(report.contains(first["since"].as_str().unwrap()), "{report}");
+            assert!(report.contains("answered 404") && !report.contains("hunter2"), "{report}");
+        }
+
+        let stored = w.read(maisecrets_tests::checkout().join("tests/formats/update.failed.json"));
+        w.write("/etc/maisecrets/update.failed.json", &stored);
+        assert_eq!(failure(w), serde_json::from_str::<Value>(&stored).unwrap());
+        publish(w, &from(url, 4), 4);
+        assert_refused(w, "", "rollback");
+        for report in reports(w) {
+            assert!(report.contains("since 2026-12-01T08:00:00Z"), "{report}");
+            assert!(report.contains("rollback"), "{report}");
+        }
+
+        publish(w, &from(url, 5), 5);
+        assert_eq!(update(w), "Unchanged: example, serial 5\n");
+        assert_eq!(failure(w), Value::Null);
+        for report in reports(w) {
+            assert!(!report.contains("updates have failed"), "{report}");
+        }
+
+        // Where others can plant a link, root writes nothing.
+        w.root_sh("chmod 777 /etc/maisecrets; maisecrets policy update").exits(1);
+        w.root_sh("test -e /etc/maisecrets/update.failed.json").exits(1);
     });
 }
