@@ -1,7 +1,11 @@
 //! Secrets that their place in a command gives away: options, operands and what is piped in.
 
 use super::{
-    Spans, from, names,
+    Found, Spans,
+    code::{Calls, Dialogue},
+    from, names,
+    printed::Printed,
+    variables::Variables,
     words::{self, Token, Word},
 };
 
@@ -19,8 +23,12 @@ enum Takes {
     Login(&'static str),
     /// The operands, but for this many at first.
     Operands(usize),
+    /// `--option KEY=SECRET` or `--option=KEY=SECRET`.
+    Pair(&'static str),
+    /// Operands of the form `KEY=SECRET`.
+    Pairs,
 }
-use Takes::{Attached, Login, Operands};
+use Takes::{Attached, Login, Operands, Pair, Pairs};
 
 /// Programs and subcommands, wherever they stand in a command. `*` ends a prefix.
 const PROGRAMS: &[(&[&str], &[Takes])] = &[
@@ -40,6 +48,8 @@ const PROGRAMS: &[(&[&str], &[Takes])] = &[
     (&["htpasswd"], &[Operands(2)]),
     (&["add_user", "change_password", "authenticate_user", "wpa_passphrase"], &[Operands(1)]),
     (&["mkpasswd", "unseal"], &[Operands(0)]),
+    (&["secret"], &[Pair("--from-literal")]),
+    (&["vault write"], &[Pairs]),
 ];
 
 /// Two words in a row after which the next is a secret, in any letter case. `*` is any word.
@@ -64,51 +74,81 @@ const READERS: &[&str] =
     &["--password-stdin", "--passphrase-fd", "cryptsetup", "kinit", "login", "sshpass", "su"];
 
 /// Adds the secrets in a line, and in the lines that its quoted words may be.
-pub(super) fn find(text: &[u8], depth: usize, spans: &mut Spans) {
+pub(super) fn find(text: &[u8], depth: usize, found: &mut Found) {
     let mut command = Command::default();
     // What `echo` and `printf` have put into this pipeline.
     let mut echoed = Spans::new();
-    let mut groups = 0usize;
+    let mut calls = Calls::default();
     for token in words::tokens(text) {
         match token {
             Token::Word(word) => {
-                let echoes = command.echoes;
-                if echoes && !word.text.starts_with(b"-") {
+                let is_printed = command.echoes.as_mut().is_some_and(|it| it.is_secret(&word));
+                if (found.dialogue.is_answer(&word) || is_printed) && word.text != b"$" {
+                    found.secrets.push(word.tail(0));
+                }
+                if command.echoes.is_some() && !word.text.starts_with(b"-") {
                     echoed.push(word.tail(0));
                 } else if !echoed.is_empty() && command.reads_secret(&word.text) {
-                    spans.append(&mut echoed);
+                    found.secrets.append(&mut echoed);
                 }
-                command.read(&word, spans);
-                inside(&word, depth, spans);
+                command.read(&word, &mut found.secrets);
+                command.variable(&word, &mut found.variables);
+                calls.read(&word, found);
+                inside(&word, depth, found);
                 command.previous =
                     [command.previous.into_iter().next_back().unwrap_or_default(), word.text];
-                continue;
             }
             Token::HereString => command.next = Some(Next::Secret),
-            Token::Redirect => command.echoes = false,
+            Token::Redirect => command.echoes = None,
             Token::Pipe => command = Command::default(),
             // The bracket of `PASSWORD('…')` does not end the phrase.
-            Token::Open => groups += 1,
-            Token::Close => (groups, command.next) = (groups.saturating_sub(1), None),
+            Token::Open => {
+                let [_, previous] = &command.previous;
+                calls.open(from(previous, previous.len().saturating_sub(names::LONGEST_NAME)));
+            }
+            Token::Close => {
+                calls.close();
+                command.next = None;
+                found.dialogue.end_command();
+            }
             Token::End => {
                 command = Command::default();
-                if groups == 0 {
+                found.dialogue.end_command();
+                if calls.depth == 0 {
                     echoed.clear();
                 }
             }
         }
     }
+    found.dialogue.end_command();
 }
 
-fn inside(word: &Word, depth: usize, spans: &mut Spans) {
-    let mut inner = names::values(&word.text);
+fn inside(word: &Word, depth: usize, found: &mut Found) {
+    let mut inner = Found { secrets: names::values(&word.text), ..Found::default() };
     if word.quoted_from.is_some() {
         if depth == MAX_DEPTH {
-            return spans.push(word.tail(0));
+            return found.secrets.push(word.tail(0));
         }
+        // A script may go on from one `-c` to the next.
+        inner.dialogue = found.dialogue;
         find(&word.text, depth + 1, &mut inner);
+        if found.dialogue != Dialogue::Answering {
+            found.dialogue = inner.dialogue;
+        }
     }
-    spans.extend(inner.into_iter().map(|span| word.source(span)));
+    found.secrets.extend(inner.secrets.into_iter().map(|span| word.source(span)));
+    found.variables.used.append(&mut inner.variables.used);
+    for (name, value) in inner.variables.assigned {
+        found.variables.assigned.push((name, word.source(value)));
+    }
+}
+
+/// Whether a line suggests that its stdin is a secret.
+pub(super) fn reads_secret(line: &[u8]) -> bool {
+    let mut command = Command::default();
+    // `sshpass` has its secret from elsewhere, and hands stdin on.
+    let mut words = names::all(line).flat_map(|name| line.get(name));
+    words.any(|word| !word.eq_ignore_ascii_case(b"sshpass") && command.reads_secret(word))
 }
 
 /// What the next word is.
@@ -118,6 +158,7 @@ enum Next {
     /// A secret, unless it is an option.
     Value,
     Login,
+    Pair,
 }
 
 /// What the words so far say about the rest of a command.
@@ -127,7 +168,7 @@ struct Command {
     rows: Vec<(usize, usize)>,
     next: Option<Next>,
     previous: [Vec<u8>; 2],
-    echoes: bool,
+    echoes: Option<Printed>,
     /// Keys and their values may follow as words of their own.
     sets: bool,
     sudo: bool,
@@ -154,6 +195,7 @@ impl Command {
             Some(Next::Secret) => return spans.push(word.tail(0)),
             Some(Next::Value) if !is_option => return spans.push(word.tail(0)),
             Some(Next::Login) => return login(word, 0, spans),
+            Some(Next::Pair) => return pair(word, 0, spans),
             _ if (in_phrase || is_set)
                 && !is_option
                 && (!is_keyword || word.quoted_from.is_some()) =>
@@ -192,6 +234,23 @@ impl Command {
         }
     }
 
+    /// `P=VALUE`, `P = VALUE` and `set P VALUE`.
+    fn variable(&self, word: &Word, variables: &mut Variables) {
+        let [before, previous] = &self.previous;
+        if previous == b"=" {
+            variables.assign(before, word.tail(0));
+        } else if before == b"set" {
+            variables.assign(previous, word.tail(0));
+        }
+        let name = word.text.split(|&byte| byte == b'=').next().unwrap_or_default();
+        let start = name.len() + 1;
+        let is_whole = word.quoted_from.is_none_or(|quoted| quoted >= start)
+            || BEFORE_ASSIGNMENTS.iter().any(|word| word.as_bytes() == previous);
+        if is_whole && !matches!(from(&word.text, start), b"" | b"$") {
+            variables.assign(name, word.tail(start));
+        }
+    }
+
     fn arguments(&mut self, word: &Word, spans: &mut Spans) {
         let text = word.text.as_slice();
         for (row, operands) in &mut self.rows {
@@ -205,6 +264,9 @@ impl Command {
                     }
                     (Login(_), Some(at)) if at == text.len() => self.next = Some(Next::Login),
                     (Login(_), Some(at)) => login(word, at, spans),
+                    (Pairs, _) if !text.starts_with(b"-") => pair(word, 0, spans),
+                    (Pair(_), Some(at)) if at == text.len() => self.next = Some(Next::Pair),
+                    (Pair(_), Some(at)) => pair(word, at, spans),
                     (_, Some(at)) => spans.push(word.tail(at)),
                     (_, None) => {}
                 }
@@ -217,14 +279,20 @@ impl Command {
         let name = text.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let name = name.strip_suffix(b".exe").unwrap_or(name);
         let [_, previous] = &self.previous;
-        self.echoes |= matches!(name, b"echo" | b"printf" | b"yes");
+        if matches!(name, b"echo" | b"printf" | b"yes") {
+            self.echoes.get_or_insert_with(|| Printed::by(name));
+        }
         // After `sshpass -p SECRET`, the `-p` of these is a port or a flag.
         if matches!(name, b"ssh" | b"scp" | b"sftp" | b"rsync" | b"ssh-copy-id")
             && previous != b"-u"
         {
             self.rows.clear();
         }
-        let name = if name == b"passwd" && previous == b"openssl" { b"mkpasswd" } else { name };
+        let name: &[u8] = match (names::last(previous), name) {
+            (b"openssl", b"passwd") => b"mkpasswd",
+            (b"vault" | b"bao", b"write" | b"patch") | (b"kv", b"put" | b"patch") => b"vault write",
+            _ => name,
+        };
         let matches = |pattern: &&str| match pattern.strip_suffix('*') {
             Some(prefix) => name.starts_with(prefix.as_bytes()),
             None => name == pattern.as_bytes(),
@@ -251,7 +319,9 @@ impl Command {
 impl Takes {
     /// Where the value starts, if the word is this option.
     fn value_in(self, word: &[u8]) -> Option<usize> {
-        let (Attached(option) | Self::Option(option) | Login(option)) = self else { return None };
+        let (Attached(option) | Self::Option(option) | Login(option) | Pair(option)) = self else {
+            return None;
+        };
         match (option.as_bytes(), word.strip_prefix(option.as_bytes())) {
             ([b'-', b'-', ..], Some([b'=', ..])) => Some(option.len() + 1),
             ([b'-', b'-', ..], Some([_, ..])) => None,
@@ -265,6 +335,15 @@ impl Takes {
             },
             _ => None,
         }
+    }
+}
+
+/// Keeps the key, and a value that names stdin or is a substitution.
+fn pair(word: &Word, start: usize, spans: &mut Spans) {
+    let key = from(&word.text, start).split(|&byte| byte == b'=').next().unwrap_or_default();
+    let value = start + key.len() + 1;
+    if !names::is_harmless(key) && !matches!(from(&word.text, value), b"-" | b"$") {
+        spans.push(word.tail(value));
     }
 }
 

@@ -4,11 +4,14 @@
 //! the shell parser nor regexes. Where it is unsure, it masks.
 
 mod blocks;
+mod code;
 mod commands;
 mod names;
+mod printed;
 mod shapes;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod words;
 
 use std::ops::Range;
@@ -23,6 +26,45 @@ const MAX_RECURRING: usize = 16;
 /// Byte ranges that hold secrets. They may overlap.
 type Spans = Vec<Range<usize>>;
 
+/// What a walk through a text has found.
+#[derive(Default)]
+struct Found {
+    secrets: Spans,
+    variables: variables::Variables,
+    dialogue: code::Dialogue,
+}
+
+impl Found {
+    fn in_text(text: &str) -> Self {
+        let mut found = Self { secrets: shapes::find(text), ..Self::default() };
+        commands::find(text.as_bytes(), 0, &mut found);
+        for secret in &found.secrets {
+            found.variables.use_in(text.as_bytes().get(secret.clone()).unwrap_or_default());
+        }
+        found
+    }
+}
+
+/// The variables that stand for a secret in the bodies of heredocs.
+fn used_in_heredocs(text: &str, bodies: &Spans) -> Vec<Vec<u8>> {
+    let mut used = Vec::new();
+    for body in bodies {
+        let before = text.get(..body.start.saturating_sub(1)).unwrap_or_default();
+        let opening = before.rsplit('\n').next().unwrap_or_default();
+        let body = text.get(body.clone()).unwrap_or_default();
+        let mut variables = Found::in_text(body).variables;
+        // The `password: $P` of a file is more than one word.
+        for value in names::values(body.as_bytes()) {
+            variables.use_in(body.as_bytes().get(value).unwrap_or_default());
+        }
+        if commands::reads_secret(opening.as_bytes()) {
+            variables.use_in(body.as_bytes());
+        }
+        used.append(&mut variables.used);
+    }
+    used
+}
+
 /// Masks the texts of one record. A secret found in one is also masked in those after it.
 #[derive(Default)]
 pub(super) struct Masker {
@@ -32,10 +74,13 @@ pub(super) struct Masker {
 impl Masker {
     pub(super) fn mask(&mut self, text: &str) -> String {
         // Blocks go first, as the quotes in them mean nothing.
-        let text = self.hide(text, blocks::heredocs(text));
+        let bodies = blocks::heredocs(text);
+        let used = used_in_heredocs(text, &bodies);
+        let text = self.hide(text, bodies);
         let text = self.hide(&text, blocks::private_keys(&text));
-        let mut spans = shapes::find(&text);
-        commands::find(text.as_bytes(), 0, &mut spans);
+        let Found { secrets: mut spans, mut variables, .. } = Found::in_text(&text);
+        variables.used.extend(used);
+        spans.extend(variables.secrets(text.as_bytes()));
         for span in &spans {
             self.remember(text.get(span.clone()).unwrap_or_default().trim());
         }

@@ -19,7 +19,10 @@ const ABOUT: &[&str] = &[
     "askpass", "authentication", "bypass", "dir", "file", "name", "nopasswd", "path", "prompts",
     "stdin", "ttl", "type",
 ];
-const LONGEST_NAME: usize = 128;
+/// A last part that makes it no secret, even among secrets.
+const HARMLESS: &[&str] =
+    &["host", "hostname", "name", "policies", "port", "server", "ttl", "type", "user", "username"];
+pub(super) const LONGEST_NAME: usize = 128;
 
 pub(super) fn in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)
@@ -47,6 +50,17 @@ pub(super) fn is_secret(name: &[u8]) -> bool {
     !is(last, ABOUT)
         && !is(first, &["no", "ask"])
         && (is(last, LAST_PARTS) || ends(last, ENDINGS) || parts().any(|part| ends(part, ANYWHERE)))
+}
+
+/// The name at the very end of a text.
+pub(super) fn last(text: &[u8]) -> &[u8] {
+    text.rsplit(|&byte| !in_name(byte)).next().unwrap_or_default()
+}
+
+/// Whether a key in a store of secrets says where or how one is used.
+pub(super) fn is_harmless(key: &[u8]) -> bool {
+    let last = key.rsplit(|byte| b"_-.".contains(byte)).next().unwrap_or_default();
+    HARMLESS.iter().any(|word| last.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Every run of bytes that could be a name.

@@ -68,6 +68,35 @@ const SECRETS: &[&str] = &[
     "echo '-----BEGIN RSA PRIVATE KEY-----\n§",
     "$env:API_TOKEN = '§'",
     "app --token 'unclosed §",
+    r#"printf 'API_TOKEN=%s\n' § >> .env"#,
+    r#"printf -- "HOST=%s\npw=%s\n" web1 '§ §' web2 §"#,
+    r#"printf '{"user":"%s","password":"%s"}' bob §"#,
+    r#"printf '%s=%s\n' API_TOKEN §"#,
+    r#"printf 'Authorization: Bearer %s' §"#,
+    r#"printf '%s:%s\n' root § | chpasswd"#,
+    r#"echo "TOKEN=" §"#,
+    r#"P=§; sshpass -p "$P" ssh web1 reboot"#,
+    r#"export P='§ §' && mysql -p${P}"#,
+    r#"A=§; B="$A"; curl -u "bob:${B}" https://example.com"#,
+    r#"P=§; ssh web1 "echo root:$P | chpasswd""#,
+    r#"expect -c 'spawn ssh web1; expect "assword:"; send "§\r"; interact'"#,
+    r#"expect -c 'expect "Password:"' -c 'send -- "§ §\r"'"#,
+    r#"expect -c 'expect { "yes/no" { send "yes\r" } "*?assword*" {send "§\r"} }'"#,
+    r#"expect -c 'set p §; expect password; send "$p\r"'"#,
+    r#"P=§ expect -c 'expect "passphrase"; send "$env(P)\r"'"#,
+    r#"python3 -c "c.expect('assword'); c.sendline('§')""#,
+    r#"python3 -c "User.objects.get(username='a').set_password('§')""#,
+    r#"python3 -c "p = '§'; u.set_password(p)""#,
+    r#"node -e 'u.setPassword("§ §")'"#,
+    r#"python3 -c 'connect(host="db",password="§ §")'"#,
+    r#"python3 -c 'connect(host="db", password="§")'"#,
+    r#"kubectl create secret generic db --from-literal=db=§"#,
+    r#"kubectl create secret generic db --from-literal db='§ §'"#,
+    r#"vault kv put -mount=secret db value=§ "other=§ §""#,
+    r#"vault write secret/db value=§"#,
+    "P=§; cat >app.yml <<E\npassword: $P\nE",
+    "P=§; chpasswd <<E\nroot:$P\nE",
+    "P=§; ssh web1 <<E\nmysql -p$P\nE",
 ];
 
 const HARMLESS: &[&str] = &[
@@ -83,6 +112,11 @@ const HARMLESS: &[&str] = &[
     "curl https://example.com:8443/a@b",
     "git clone ssh://git@example.com/app.git",
     "echo é日本 | ssh web1 'tee /etc/motd'",
+    r#"H=web1.example.com; ssh "$H" reboot"#,
+    r#"printf 'HOST=%s\n' web1"#,
+    r#"expect -c 'spawn ssh web1; expect "$ "; send "reboot\r"'"#,
+    r#"kubectl create configmap app --from-literal=mode=fast"#,
+    r#"ssh vault systemctl set-property app CPUWeight=5"#,
 ];
 
 fn mask(text: &str) -> String {
@@ -120,6 +154,13 @@ fn what_the_line_does_stays_readable() {
         ("ssh web1 'TOKEN=abc deploy; reboot'", "ssh web1 'TOKEN=*** deploy; reboot'"),
         ("psql postgres://app:a@b@db/app", "psql postgres://app:***@db/app"),
         ("ssh a 'cat >x <<E\nabc\nE'; ssh b reboot", "ssh a 'cat >x <<E\n***\nE'; ssh b reboot"),
+        ("printf 'A=%s PW=%s' web1 abc", "printf 'A=%s PW=***' web1 ***"),
+        ("H=web1 P=abc; sshpass -p $P ssh $H", "H=web1 P=***; sshpass -p *** ssh $H"),
+        ("vault kv put db host=db1 value=abc", "vault kv put db host=db1 value=***"),
+        (
+            "expect assword; send a; expect x; send ls",
+            "expect assword; send ***; expect x; send ls",
+        ),
         ("TOKEN=$(cat file) deploy", "TOKEN=$(cat file) deploy"),
     ] {
         assert_eq!(mask(line), masked);
@@ -135,8 +176,10 @@ fn a_secret_is_masked_where_it_recurs_without_its_name() {
 
 #[test]
 fn a_long_line_is_masked_to_its_end() {
-    for piece in ["a=", "<<", "://", "sk-", "token:", "( ", "echo a | ", "-----BEGIN ", "'\"", "é"]
-    {
+    for piece in [
+        "a=$a ", "printf %s", "pw(", "a=", "<<", "://", "sk-", "token:", "( ", "echo a | ",
+        "-----BEGIN ", "'\"", "é",
+    ] {
         let line = piece.repeat((64 << 10) / piece.len()) + "\nPASSWORD=Zq7xWv9k";
         assert!(!mask(&line).contains("Zq7"), "{piece}");
     }
