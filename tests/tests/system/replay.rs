@@ -32,3 +32,26 @@ fn the_transcripts_of_both_clients_are_replayed_and_nothing_runs_again() {
         assert_eq!(server.logins().len(), 6);
     });
 }
+
+#[test]
+#[ignore = "needs root, Codex and sshd"]
+fn lines_that_codex_runs_from_code_are_replayed_once() {
+    world(|w| {
+        let server = w.sshd();
+        let code = [
+            r#"text(await tools.exec_command({cmd: "ssh web1 uptime"}));"#,
+            r#"for (const name of ["a", "b"]) {
+                text(await tools.exec_command({cmd: `ssh web1 'touch ${name}'`, workdir: "/tmp"}));
+            }"#,
+            r#"if (false) await tools.exec_command({cmd: "ssh web1 reboot"});"#,
+        ];
+        let steps = code.map(|code| Step::tool("exec", code.into()));
+        let task = w.model.task(steps.into_iter().chain([Step::shell("ssh web1 touch c")]));
+        w.codex().args(["--enable", "code_mode"]).headless(&task.prompt).ok();
+        assert_eq!(server.logins().len(), 4);
+
+        let summary = w.sh("maisecrets replay --json").json();
+        let session = &summary["sessions"][0];
+        assert_eq!(json!([session["lines"], session["questions"]]), json!([4, 3]), "{summary}");
+    });
+}

@@ -38,7 +38,7 @@ static DESCRIPTION: Description = Description {
         folder: "sessions",
         depth: 4,
         version_key: "cli_version",
-        signs: &["_call\"", "\"session_meta\"", "\"turn_context\""],
+        signs: &["_call\"", "\"CommandExecution\"", "\"session_meta\"", "\"turn_context\""],
         lines: transcript::lines,
         origin: None,
     },

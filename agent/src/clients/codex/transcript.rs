@@ -1,11 +1,35 @@
 //! The shell lines in Codex's transcript.
 
+use reqwest::Url;
 use serde_json::Value;
 
 use crate::clients::history::{PastLine, PastSession, text};
 
 pub(super) fn lines(row: &Value, session: &mut PastSession) -> Vec<PastLine> {
-    Vec::from_iter(line(row, session))
+    Vec::from_iter(line(row, session).or_else(|| line_from_code(row, session)))
+}
+
+/// Newer models call the shell from JavaScript, so only the row of what ran has the line.
+fn line_from_code(row: &Value, session: &PastSession) -> Option<PastLine> {
+    let item = row.pointer("/payload/item")?;
+    // A direct call has such a row too, under the id of the call, which is counted already.
+    let id = text(item, "/id").filter(|id| id.starts_with("exec-"))?;
+    if text(item, "/type")? != "CommandExecution" {
+        return None;
+    }
+    // The words before the line are the shell and its options.
+    let line = item.get("command")?.as_array()?.last()?.as_str()?;
+    let folder = text(item, "/cwd").and_then(|url| Url::parse(url).ok()?.to_file_path().ok());
+    Some(PastLine {
+        id: id.into(),
+        session: PastSession {
+            cwd: folder.unwrap_or_else(|| session.cwd.clone()),
+            ..session.clone()
+        },
+        time: text(row, "/timestamp").and_then(|time| time.parse().ok()),
+        line: line.into(),
+        dialect: super::DIALECT,
+    })
 }
 
 /// The line in a row, if any. Other rows say which session and folder the later ones belong to.
