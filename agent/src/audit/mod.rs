@@ -1,6 +1,10 @@
 //! Records: made by the hook, masked, kept in a local spool and sent by a detached process.
 
+mod account;
 mod collector;
+mod digest;
+mod health;
+mod lost;
 mod progress;
 mod sender;
 mod spool;
@@ -50,18 +54,34 @@ pub(crate) fn record(
     }
     let spool = Spool::of(dirs);
     let records: Vec<_> = entries.into_iter().map(|entry| seal(entry, state, now)).collect();
-    spool
-        .append(&records, state, now)
-        .with_context(|| format!("cannot write to {}", spool.folder().display()))?;
+    if let Err(error) = spool.append(&records, state, now) {
+        if let Err(error) = lost::add(dirs, records.len() as u64) {
+            crate::sys::diagnostics::warn(format!("cannot count the lost records: {error}"));
+        }
+        return Err(error).context(format!("cannot write to {}", spool.folder().display()));
+    }
+    report_lost(dirs, state, now);
     if endpoint(state).is_some() && !Progress::load(&spool).backs_off(now) {
         start_sender(dirs, &spool);
     }
     Ok(())
 }
 
+/// Stores a notice of the records that could not be stored. After a failure they stay counted.
+fn report_lost(dirs: &Dirs, state: &State, now: Timestamp) {
+    let store = |count| {
+        let notice = seal(dropped(count, "the spool could not be written"), state, now);
+        Spool::of(dirs).append(&[notice], state, now)
+    };
+    if let Err(error) = lost::report(dirs, store) {
+        crate::sys::diagnostics::warn(format!("cannot report the lost records: {error}"));
+    }
+}
+
 /// For the start of a session: removes expired records and has the pending ones sent.
 pub(crate) fn wake(dirs: &Dirs, state: &State) {
     let (spool, now) = (Spool::of(dirs), Timestamp::now());
+    report_lost(dirs, state, now);
     if let Err(error) = spool.expire(state, now) {
         crate::sys::diagnostics::warn(format!("cannot remove old records: {error}"));
     }

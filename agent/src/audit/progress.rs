@@ -8,17 +8,20 @@ use serde::{Deserialize, Serialize};
 use super::{collector::Failure, spool::Spool};
 use crate::sys::files::{self, Readers};
 
-const FILE: &str = "sender.json";
+pub(super) const FILE: &str = "sender.json";
 const FORMAT: u32 = 1;
 const FIRST_WAIT: SignedDuration = SignedDuration::from_secs(2);
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_mins(15);
 const LONGEST_RETRY_AFTER: SignedDuration = SignedDuration::from_hours(1);
 
 /// A place in the spool.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Position {
     pub segment: u64,
     pub offset: u64,
+    /// Of the segment up to here, to tell that it is still the same. Older files have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use policy_schema::State;
 
@@ -20,6 +20,7 @@ use super::{
 };
 use crate::sys::{dirs::Dirs, files};
 
+pub(super) const LOCK: &str = "sender.lock";
 const BATCH_RECORDS: usize = 500;
 const BATCH_BYTES: u64 = 512 << 10;
 /// Lets a burst of records share one sender and one request.
@@ -31,7 +32,7 @@ const STALLED: Duration = REQUEST_TIMEOUT.saturating_add(Duration::from_secs(2))
 
 /// The senders' lock, or `None` when a sender runs.
 pub(super) fn try_lock(spool: &Spool) -> io::Result<Option<File>> {
-    let file = files::private_file().create(true).open(spool.folder().join("sender.lock"))?;
+    let file = files::private_file().create(true).open(spool.folder().join(LOCK))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
@@ -71,6 +72,7 @@ pub(crate) fn serve(dirs: &Dirs, load: impl Fn() -> State) -> Result<()> {
 
 /// Sends what is pending now, whatever the backoff, and says what remains.
 pub(crate) fn flush(dirs: &Dirs, state: &State) -> Result<Status> {
+    super::report_lost(dirs, state, Timestamp::now());
     let spool = Spool::of(dirs);
     if endpoint(state).is_some() && spool.goes_past(Progress::load(&spool).sent) {
         let context = || format!("cannot write to {}", spool.folder().display());
@@ -82,7 +84,9 @@ pub(crate) fn flush(dirs: &Dirs, state: &State) -> Result<Status> {
         }
     }
     spool.expire(state, Timestamp::now()).context("cannot remove old records")?;
-    Ok(status(dirs, state))
+    let status = status(dirs, state);
+    ensure!(status.stores_all(), "{status}");
+    Ok(status)
 }
 
 /// Waits for a running sender while it gets on. Going past a stalled one risks only duplicates.
@@ -215,7 +219,6 @@ impl Sender<'_> {
         if to == self.progress.sent {
             return Ok(());
         }
-        self.spool.sync(to)?;
         self.progress.sent = to;
         self.progress.save(&self.spool)
     }

@@ -1,7 +1,6 @@
 //! The spool: numbered files of JSON lines, which many hooks append to at once.
 //!
-//! The file `head` names the newest segment, so that an append lists the folder only
-//! when it starts a segment: once a day, or once a mebibyte.
+//! A segment takes records only while it is the newest and the file `head` names it.
 
 use std::{
     fs::{self, File},
@@ -13,11 +12,13 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::State;
 
 use super::{
-    Record, is_central,
+    Record, digest, is_central,
     progress::{Position, Progress},
 };
 use crate::sys::{dirs::Dirs, files};
 
+pub(super) const HEAD: &str = "head";
+pub(super) const LOCK: &str = "append.lock";
 const SEGMENT_BYTES: u64 = 1 << 20;
 const CAP_BYTES: u64 = 256 << 20;
 const KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -54,7 +55,7 @@ impl Spool {
         state: &State,
         now: Timestamp,
     ) -> io::Result<()> {
-        let lock = || files::lock(&self.folder.join("append.lock"));
+        let lock = || files::lock(&self.folder.join(LOCK));
         let lock = match lock() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 files::private_dir(&self.folder).and_then(|()| lock())?
@@ -80,12 +81,16 @@ impl Spool {
 
     /// The newest segment, if it takes more records.
     fn current(&self, now: Timestamp) -> Option<File> {
-        let head = files::read(&self.folder.join("head"), 32).ok()??;
+        let head = files::read(&self.folder.join(HEAD), 32).ok()??;
         let number = str::from_utf8(&head).ok()?.parse().ok()?;
         let file = files::private_file().read(true).append(true).open(self.path(number)).ok()?;
         let metadata = file.metadata().ok()?;
         let day = |time: Timestamp| time.as_second().div_euclid(24 * 60 * 60);
+        let sent = Progress::load(self).sent;
+        let was_cut = sent.segment == number && metadata.len() < sent.offset;
         let open = metadata.is_file()
+            && !was_cut
+            && self.segments().ok()?.last() == Some(&number)
             && metadata.len() < SEGMENT_BYTES
             && modified(&metadata).map(day) == Some(day(now));
         open.then_some(file)
@@ -97,7 +102,7 @@ impl Spool {
         let number = newest.max(Progress::load(self).sent.segment).saturating_add(1);
         // `head` goes first: after a crash, nobody may append to a segment that has a successor.
         let mut head = files::private_file();
-        let mut head = head.create(true).truncate(true).open(self.folder.join("head"))?;
+        let mut head = head.create(true).truncate(true).open(self.folder.join(HEAD))?;
         head.write_all(number.to_string().as_bytes())?;
         head.sync_data()?;
         let mut file = files::private_file();
@@ -114,8 +119,8 @@ impl Spool {
             if modified(&metadata).is_none_or(|time| time.duration_until(now) <= KEPT) {
                 break;
             }
-            let end = Position { segment: number, offset: metadata.len() };
-            if is_central(state) && Progress::load(self).sent < end {
+            let sent = self.confirm(Progress::load(self).sent);
+            if is_central(state) && (sent.segment, sent.offset) < (number, metadata.len()) {
                 break;
             }
             if_there(fs::remove_file(self.path(number)))?;
@@ -152,17 +157,30 @@ impl Spool {
 
     /// Whether anything was appended after a position.
     pub(super) fn goes_past(&self, position: Position) -> bool {
-        let newest = self.segments().ok().and_then(|mut numbers| numbers.pop());
-        newest.filter(|&segment| segment >= position.segment).is_some_and(|segment| {
-            fs::metadata(self.path(segment))
-                .is_ok_and(|metadata| position != Position { segment, offset: metadata.len() })
-        })
+        let Some(newest) = self.segments().ok().and_then(|mut numbers| numbers.pop()) else {
+            return false;
+        };
+        let position = self.confirm(position);
+        fs::metadata(self.path(newest))
+            .is_ok_and(|metadata| (position.segment, position.offset) != (newest, metadata.len()))
     }
 
-    /// Makes sure that a power cut cannot leave a position beyond its segment's end.
-    pub(super) fn sync(&self, position: Position) -> io::Result<()> {
-        let file = if_there(files::private_file().append(true).open(self.path(position.segment)))?;
-        file.map_or(Ok(()), |file| file.sync_data())
+    /// The position, if its segment still holds what was read up to it. Otherwise nothing says
+    /// what has been sent, and the answer is the start of the spool.
+    fn confirm(&self, position: Position) -> Position {
+        let mut before = Vec::new();
+        let read = files::open(&self.path(position.segment))
+            .and_then(|file| file.take(position.offset).read_to_end(&mut before));
+        let digest = digest::extend(digest::EMPTY, &before);
+        let is_same = match position.digest {
+            Some(known) => known == digest,
+            None => before.ends_with(b"\n"),
+        };
+        if is_same && read.is_ok_and(|length| length as u64 == position.offset) {
+            Position { digest: Some(digest), ..position }
+        } else {
+            Position::default()
+        }
     }
 
     /// The lines after a position. It takes no lock and writes nothing.
@@ -179,10 +197,14 @@ impl Spool {
         segments: Vec<u64>,
         from: Position,
     ) -> impl Iterator<Item = io::Result<Line>> + use<> {
-        let spool = self.clone();
+        let (spool, from) = (self.clone(), self.confirm(from));
         segments.into_iter().filter(move |&segment| segment >= from.segment).flat_map(
             move |segment| {
-                let start = from.max(Position { segment, offset: 0 });
+                let start = if segment == from.segment {
+                    from
+                } else {
+                    Position { segment, ..Position::default() }
+                };
                 let (reader, error) = match if_there(Reader::open(&spool.path(segment), start)) {
                     Ok(reader) => (reader, None),
                     Err(error) => (None, Some(Err(error))),
@@ -193,7 +215,7 @@ impl Spool {
     }
 
     /// The segments' numbers, oldest first.
-    fn segments(&self) -> io::Result<Vec<u64>> {
+    pub(super) fn segments(&self) -> io::Result<Vec<u64>> {
         let mut numbers = Vec::new();
         for entry in if_there(fs::read_dir(&self.folder))?.into_iter().flatten() {
             let name = entry?.file_name();
@@ -204,7 +226,7 @@ impl Spool {
         Ok(numbers)
     }
 
-    fn path(&self, number: u64) -> PathBuf {
+    pub(super) fn path(&self, number: u64) -> PathBuf {
         self.folder.join(format!("{number:08}.jsonl"))
     }
 }
@@ -215,12 +237,8 @@ struct Reader {
 }
 
 impl Reader {
-    fn open(path: &Path, mut at: Position) -> io::Result<Self> {
+    fn open(path: &Path, at: Position) -> io::Result<Self> {
         let mut file = files::open(path)?;
-        // A position inside a line means that the file was edited: read all of it again.
-        if !starts_a_line(&mut file, at.offset)? {
-            at.offset = 0;
-        }
         file.seek(SeekFrom::Start(at.offset))?;
         Ok(Self { file: BufReader::with_capacity(64 << 10, file), at })
     }
@@ -240,6 +258,7 @@ impl Iterator for Reader {
             return None;
         }
         self.at.offset += length;
+        self.at.digest = Some(digest::extend(self.at.digest.unwrap_or(digest::EMPTY), &line));
         Some(Ok(Line { record: serde_json::from_slice(&line).ok(), end: self.at, bytes: length }))
     }
 }

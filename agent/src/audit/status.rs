@@ -1,13 +1,15 @@
 //! Where records go and how that is going.
 
-use std::{fmt, io};
+use std::{fmt, io, num::NonZeroU64};
 
 use jiff::Timestamp;
 use policy_schema::State;
 use reqwest::Url;
 use serde::Serialize;
 
-use super::{endpoint, is_central, progress::Progress, spool::Spool};
+use super::{
+    account::Account, endpoint, health, is_central, lost, progress::Progress, spool::Spool,
+};
 use crate::{printable, sys::dirs::Dirs};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -19,6 +21,19 @@ pub(crate) struct Status {
     /// Why the last attempt failed, until one succeeds.
     pub last_error: Option<String>,
     pub retry_at: Option<Timestamp>,
+    /// What keeps the user from writing to the spool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unwritable: Option<String>,
+    /// How many records could not be stored, until a `records.dropped` says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lost: Option<NonZeroU64>,
+}
+
+impl Status {
+    /// Only a stored record proves that what lost the others is over.
+    pub(crate) fn stores_all(&self) -> bool {
+        self.unwritable.is_none() && self.lost.is_none()
+    }
 }
 
 /// Writes nothing, so that root can look at another user's folder.
@@ -34,7 +49,10 @@ pub(crate) fn status(dirs: &Dirs, state: &State) -> Status {
     };
     let unreadable = is_central(state).then(&mut count).and_then(Result::err);
     let unreadable = unreadable.map(|e| format!("cannot read {}: {e}", spool.folder().display()));
+    let account = Account::of(dirs);
     Status {
+        unwritable: health::check(&spool, &account).err(),
+        lost: NonZeroU64::new(lost::count(dirs, &account)),
         endpoint: endpoint(state).map(without_credentials),
         pending,
         last_sent: progress.last_sent,
@@ -54,7 +72,16 @@ fn without_credentials(endpoint: &str) -> String {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(why) = &self.unwritable {
+            write!(f, "the spool cannot be written ({}); ", printable(why))?;
+        }
+        match self.lost.map(NonZeroU64::get) {
+            Some(1) => write!(f, "1 record could not be stored; ")?,
+            Some(lost) => write!(f, "{lost} records could not be stored; ")?,
+            None => {}
+        }
         match (&self.endpoint, self.pending) {
+            (Some(endpoint), 0) if !self.stores_all() => write!(f, "records go to {endpoint}")?,
             (Some(endpoint), 0) => write!(f, "records go to {endpoint}; none pending")?,
             (Some(endpoint), pending) => write!(f, "records go to {endpoint}; {pending} pending")?,
             (None, 0) => write!(f, "records stay on this machine")?,

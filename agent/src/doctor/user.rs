@@ -109,7 +109,13 @@ fn consent(dirs: &Dirs, state: &State) -> Finding {
 fn records(dirs: &Dirs, state: &State, now: Timestamp) -> Finding {
     const FIX: &str = "make the collector reachable, then run `maisecrets audit flush`";
     let status = audit::status(dirs, state);
-    if status.last_error.is_none() {
+    if !status.stores_all() {
+        let fix = format!(
+            "make sure that the user can write to {} and that its disk has room, then run `maisecrets audit flush` as that user",
+            dirs.user.join("audit").display()
+        );
+        Check::Records.fault(status.to_string(), fix)
+    } else if status.last_error.is_none() {
         Check::Records.ok(status.to_string())
     } else if status.pending == 0
         || status.last_sent.is_some_and(|sent| now.duration_since(sent) < OFFLINE)

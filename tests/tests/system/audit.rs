@@ -2,6 +2,7 @@
 
 mod collector;
 mod storm;
+mod unwritable;
 
 use std::{fs, net::TcpListener, process::Command, thread};
 

@@ -114,6 +114,87 @@ fn a_broken_spool_is_an_error_that_names_it() {
     assert_eq!(error.to_string(), format!("cannot write to {}", dirs.user.join("audit").display()));
 }
 
+fn send_all(spool: &Spool) {
+    let mut progress = Progress::load(spool);
+    progress.sent = spool.lines(progress.sent).unwrap().last().unwrap().unwrap().end;
+    progress.save(spool).unwrap();
+}
+
+#[test]
+fn no_change_to_the_files_hides_a_later_record() {
+    let changes: [fn(&Spool); 7] = [
+        |spool| fs::write(spool.path(2), "").unwrap(),
+        |spool| File::options().write(true).open(spool.path(2)).unwrap().set_len(99).unwrap(),
+        |spool| fs::remove_file(spool.path(2)).unwrap(),
+        |spool| fs::rename(spool.path(1), spool.path(2)).unwrap(),
+        |spool| fs::write(spool.folder.join(HEAD), "1").unwrap(),
+        |spool| fs::remove_dir_all(&spool.folder).unwrap(),
+        |spool| fs::remove_file(spool.folder.join("sender.json")).unwrap(),
+    ];
+    for (number, change) in changes.iter().enumerate() {
+        for has_digest in [true, false] {
+            let (_home, dirs) = dirs();
+            let spool = Spool::of(&dirs);
+            // With one time, all records have one length.
+            let now = Timestamp::now();
+            let add = || {
+                let new = [(); 3].map(|()| crate::audit::seal(asked("ls"), &central(), now));
+                spool.append(&new, &central(), now).unwrap();
+                new
+            };
+            add();
+            fs::remove_file(spool.folder.join(HEAD)).unwrap();
+            add();
+            send_all(&spool);
+            let mut progress = Progress::load(&spool);
+            progress.sent.digest.take_if(|_| !has_digest);
+            progress.save(&spool).unwrap();
+            assert!(!spool.goes_past(progress.sent));
+
+            change(&spool);
+            let new = add();
+            // A sender that was under way still has its position.
+            let lines = spool.lines(progress.sent).unwrap();
+            let pending: Vec<_> = lines.filter_map(|line| line.unwrap().record).collect();
+            assert!(pending.ends_with(&new), "change {number}, digest {has_digest}");
+            assert!(spool.goes_past(progress.sent));
+        }
+    }
+}
+
+#[test]
+fn other_records_of_the_same_length_are_pending() {
+    let (_home, dirs) = dirs();
+    let spool = Spool::of(&dirs);
+    add(&spool, &central(), 2);
+    send_all(&spool);
+    fs::write(spool.path(1), fs::read_to_string(spool.path(1)).unwrap().replace("web1", "web2"))
+        .unwrap();
+    assert!(spool.goes_past(Progress::load(&spool).sent));
+    assert_eq!(crate::audit::status(&dirs, &central()).pending, 2);
+}
+
+#[test]
+fn lost_records_are_reported_once() {
+    let (_home, dirs) = dirs();
+    let hooks = |works: bool| {
+        let hook = || record(&dirs, &central(), Timestamp::now(), vec![asked("a"), asked("b")]);
+        thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| assert_eq!(hook().is_ok(), works));
+            }
+        });
+        crate::audit::status(&dirs, &central())
+    };
+    fs::create_dir(&dirs.user).unwrap();
+    fs::write(dirs.user.join("audit"), "").unwrap();
+    let status = hooks(false).to_string();
+    assert!(status.contains("not a folder); 16 records could not be stored"), "{status}");
+    fs::remove_file(dirs.user.join("audit")).unwrap();
+    assert!(hooks(true).stores_all());
+    assert_eq!(Vec::from_iter(stored(&dirs).iter().filter_map(Record::dropped)), [16]);
+}
+
 proptest! {
     #![proptest_config(seeded(32))]
 
