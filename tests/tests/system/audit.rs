@@ -185,7 +185,9 @@ fn on_a_full_disk_the_verdict_stands_and_the_user_is_told() {
 
         w.sh("rm /mnt/filler").ok();
         assert!(ask(w, "ssh web2 reboot")["systemMessage"].is_null());
-        assert_eq!(w.sh("maisecrets log --json").json()["command"], "ssh web2 reboot");
+        let [stored, notice] = w.records().try_into().unwrap();
+        assert_eq!(stored["command"], "ssh web2 reboot");
+        assert_eq!(notice["attributes"]["count"], 2);
     });
 }
 
