@@ -2,7 +2,7 @@
 
 use crate::{
     Verdict,
-    shell::{self, Budget, Context, Reading},
+    shell::{self, Budget, Clock, Context, Reading},
     ssh::{self, Call},
 };
 
@@ -29,6 +29,26 @@ impl Intent {
         let budget = Budget::new(context.clock);
         let reading = shell::read(line, context, &budget);
         Self { calls: ssh::calls(&reading, context.files, &budget), guarded: Vec::new(), reading }
+    }
+
+    /// Stands for lines that could not be read, and so may do anything.
+    pub fn unreadable(why: &str, clock: &dyn Clock) -> Self {
+        let reading = Reading { past_limit: Some(why.into()), ..Reading::default() };
+        let calls = ssh::calls(&reading, Context::nowhere(clock).files, &Budget::new(clock));
+        Self { calls, guarded: Vec::new(), reading }
+    }
+
+    /// Adds what another line of the same tool call would do.
+    pub fn add(&mut self, other: Self) {
+        self.calls.extend(other.calls);
+        self.guarded.extend(other.guarded);
+        let (own, other) = (&mut self.reading, other.reading);
+        own.commands.extend(other.commands);
+        own.assignments.extend(other.assignments);
+        own.blind.extend(other.blind);
+        own.flows.extend(other.flows);
+        own.scripts.extend(other.scripts);
+        own.past_limit = own.past_limit.take().or(other.past_limit);
     }
 
     pub fn is_empty(&self) -> bool {

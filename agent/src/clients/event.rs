@@ -29,6 +29,8 @@ pub(crate) enum EventKind<'a> {
     SettingsCommand(String),
     /// A tool is about to run.
     Tool(Tool<'a>),
+    /// A slash command is about to load its skill. No question can be shown.
+    Expansion(Tool<'a>),
     /// A tool has run.
     ToolResult(ToolResult<'a>),
     /// The agent has ended its turn.
@@ -44,7 +46,27 @@ pub(crate) enum Tool<'a> {
     Read(Vec<PathBuf>),
     /// Texts that become a prompt: for a scheduler or another agent.
     Delegate(Vec<String>),
+    /// Loads skills, which runs their inline commands.
+    Skill(Skill),
     Other,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Skill {
+    /// Every line that may run, with the arguments filled in.
+    pub lines: Vec<SkillLine>,
+    /// Why there may be more lines than these.
+    pub problem: Option<String>,
+    /// Texts that the agent hands over with it, as in [`Tool::Delegate`].
+    pub texts: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct SkillLine {
+    pub line: String,
+    pub dialect: Dialect,
+    /// The skill's file, unless the line stands in the arguments alone.
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Debug)]

@@ -53,6 +53,10 @@ impl<'a> Wire<'a> {
             .map_or(EventKind::Other, EventKind::Prompt)
     }
 
+    pub(super) fn cwd(&self) -> Result<PathBuf> {
+        Ok(self.cwd.clone().map_or_else(env::current_dir, Ok)?)
+    }
+
     pub(super) fn tool(&self) -> Result<(&str, &'a RawValue)> {
         self.tool_name
             .as_deref()
@@ -66,8 +70,8 @@ impl<'a> Wire<'a> {
         attended: Option<bool>,
     ) -> Result<HookEvent<'a>> {
         Ok(HookEvent {
+            cwd: self.cwd()?,
             session: self.session_id.unwrap_or_default(),
-            cwd: self.cwd.map_or_else(env::current_dir, Ok)?,
             transcript: self.transcript_path,
             id: self.tool_use_id.or(self.prompt_id).or(self.turn_id).unwrap_or_default(),
             attended,

@@ -5,14 +5,19 @@ use judge::{Judgement, consent::Refused, question};
 use policy_schema::Host;
 
 use super::{codes, tool::Case};
-use crate::clients::Action;
+use crate::{clients::Action, printable};
 
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
 const NOBODY_TO_ASK: &str = "Nobody can answer in this session, so nothing ran.";
 const WAIT_FOR_CODE: &str = "Nothing ran, because this needs the user's consent. Stop, end your turn \
     and wait: the user is then shown how to consent. Do not retry, and do not look for another way.";
+const CANNOT_ASK: &str = "A slash command cannot show this question, so nothing ran. To be asked, \
+    tell the agent to use the skill, or to run these commands.";
 
 pub(super) fn refuse(case: &Case<'_>, judgement: &Judgement<'_>) -> Action {
+    if case.hook.is_expansion() {
+        return Action::Deny(describe(case, judgement));
+    }
     Action::Deny(format!("{}\n{DO_NOT_EVADE}", describe(case, judgement)))
 }
 
@@ -26,6 +31,13 @@ pub(super) fn ask(
 ) -> Result<Action> {
     let (hook, layers) = (case.hook, case.rules.in_force());
     let (text, hosts) = (describe(case, judgement), question::grantable(judgement, layers));
+    if hook.is_expansion() {
+        let mut lines = vec![text, CANNOT_ASK.into()];
+        if !hosts.is_empty() && hook.event.attended != Some(false) {
+            lines.push(question::offer(&hosts, layers.grant_hours().value));
+        }
+        return Ok(Action::Deny(lines.join("\n")));
+    }
     if !hook.run.client.can_ask() {
         let refused = Refused { fingerprint: case.fingerprint(), record };
         codes::request(hook, refused, hosts, text.clone())?;
@@ -46,6 +58,9 @@ pub(super) fn ask(
 
 fn describe(case: &Case<'_>, judgement: &Judgement<'_>) -> String {
     let mut lines = vec![question::describe(judgement)];
+    for file in &case.skill_files {
+        lines.push(printable(&format!("From the skill {}", file.display())));
+    }
     lines.extend(case.rules.problems());
     lines.join("\n")
 }

@@ -56,6 +56,7 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     let hook = Hook { run, event: &event };
     let reply = match &event.kind {
         EventKind::Tool(tool) => tool::handle(&hook, tool)?,
+        EventKind::Expansion(skill) => tool::expansion(&hook, skill),
         EventKind::ToolResult(result) => tool_result::handle(&hook, result),
         EventKind::Prompt(prompt) => prompt::handle(&hook, prompt),
         EventKind::SettingsCommand(arguments) => prompt::settings(&hook, arguments),
@@ -67,6 +68,10 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
 }
 
 impl Hook<'_> {
+    fn is_expansion(&self) -> bool {
+        matches!(self.event.kind, EventKind::Expansion(_))
+    }
+
     fn session(&self) -> Session {
         store::sessions::load(&self.run.dirs.user, &self.event.session)
     }

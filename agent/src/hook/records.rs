@@ -32,7 +32,8 @@ pub(super) fn of_call(
         question.clone_from(&refused.record);
     }
     // A call that we refuse does not run, so it needs no tie to an outcome.
-    let may_run = observed || approved.is_some() || hook.run.client.can_ask();
+    let can_ask = hook.run.client.can_ask() && !hook.is_expansion();
+    let may_run = observed || approved.is_some() || can_ask;
     let asked = question.clone().filter(|_| may_run).map(|id| Asked {
         id,
         hosts: entry.hosts.clone(),

@@ -1,14 +1,20 @@
 //! A tool is about to run: find what it would do, and have that judged.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use judge::{Intent, Purpose, Situation, Verdict, judge, text::digest};
+use judge::{
+    Intent, Purpose, Situation, Verdict, judge,
+    text::{digest, join, unique},
+};
 
 use super::{Hook, answer, codes, grants, records, start, values};
 use crate::{
     clients::{Action, Reply, Tool},
     guard::Guard,
+    printable,
     store::rules::Rules,
-    sys::SshConfig,
+    sys::{SshConfig, SystemClock},
     values::Placeholder,
 };
 
@@ -16,14 +22,16 @@ use crate::{
 pub(super) struct Case<'a> {
     pub hook: &'a Hook<'a>,
     pub rules: Rules,
-    /// The line, or else the tool's input.
+    /// The lines, or else the tool's input.
     subject: String,
     intent: Intent,
+    /// The files of the skills whose lines concern us.
+    pub skill_files: Vec<PathBuf>,
     aliases: SshConfig,
 }
 
 pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
-    let intent = intent(hook, tool);
+    let (intent, skill_files) = intent(hook, tool);
     if let Some(refusal) = values::guard(hook, tool, &intent.reading) {
         return Ok(refusal);
     }
@@ -32,7 +40,7 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
         return Ok(Reply::default());
     }
     let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
-    let case = Case { hook, rules, subject: subject(tool)?, intent, aliases };
+    let case = Case { hook, rules, subject: subject(tool)?, intent, skill_files, aliases };
     match tool {
         Tool::Shell(call) if !case.intent.calls.is_empty() && Placeholder::is_in(&call.line) => {
             let route =
@@ -52,15 +60,37 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     }
 }
 
-fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> Intent {
+/// A slash command is judged like a call of its skill, and like one is blocked on a failure.
+pub(super) fn expansion(hook: &Hook<'_>, skill: &Tool<'_>) -> Reply {
+    handle(hook, skill).unwrap_or_else(|error| {
+        let text = format!("maisecrets could not judge this command, so it did not run: {error:#}");
+        Action::Deny(printable(&text)).into()
+    })
+}
+
+/// What the call would do, and the files of the skills that have a part in it.
+fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> (Intent, Vec<PathBuf>) {
     let guard = Guard::new(hook.run.dirs, &hook.event.cwd);
-    let guarded = match tool {
-        Tool::Shell(call) => return guard.line(&call.line, call.dialect),
-        Tool::Edit(edits) => guard.edits(edits),
-        Tool::Delegate(texts) => Guard::delegation(texts),
-        Tool::Read(_) | Tool::Other => Vec::new(),
-    };
-    Intent { guarded, ..Intent::default() }
+    let (mut intent, mut files) = (Intent::default(), Vec::new());
+    match tool {
+        Tool::Shell(call) => intent = guard.line(&call.line, call.dialect),
+        Tool::Edit(edits) => intent.guarded = guard.edits(edits),
+        Tool::Delegate(texts) => intent.guarded = Guard::delegation(texts),
+        Tool::Skill(skill) => {
+            intent.guarded = Guard::delegation(&skill.texts);
+            for inline in &skill.lines {
+                let of_line = guard.line(&inline.line, inline.dialect);
+                files.extend(inline.file.clone().filter(|_| !of_line.is_empty()));
+                intent.add(of_line);
+            }
+            if let Some(problem) = &skill.problem {
+                intent.add(Intent::unreadable(problem, &SystemClock));
+            }
+        }
+        Tool::Read(_) | Tool::Other => {}
+    }
+    files.dedup();
+    (intent, files)
 }
 
 fn subject(tool: &Tool<'_>) -> Result<String> {
@@ -68,6 +98,7 @@ fn subject(tool: &Tool<'_>) -> Result<String> {
         Tool::Shell(call) => call.line.clone(),
         Tool::Edit(edits) => serde_json::to_string(edits)?,
         Tool::Delegate(texts) => serde_json::to_string(texts)?,
+        Tool::Skill(skill) => join(unique(skill.lines.iter().map(|inline| &inline.line)), "\n"),
         Tool::Read(_) | Tool::Other => String::new(),
     })
 }

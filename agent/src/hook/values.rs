@@ -27,7 +27,7 @@ pub(super) fn guard(hook: &Hook<'_>, tool: &Tool<'_>, reading: &Reading) -> Opti
     store::load(&dirs.user, hook.run.now).first()?;
     let private = PrivateFolders::new(dirs);
     let reaches = match tool {
-        Tool::Shell(_) => private.line(reading),
+        Tool::Shell(_) | Tool::Skill(_) => private.line(reading),
         Tool::Read(paths) => paths.iter().any(|path| private.path(cwd, path, true)),
         Tool::Edit(edits) => edits.iter().any(|edit| private.path(cwd, &edit.path, false)),
         Tool::Delegate(_) | Tool::Other => false,

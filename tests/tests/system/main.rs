@@ -15,4 +15,5 @@ mod packages;
 mod policy;
 mod policy_update;
 mod replay;
+mod skills;
 mod values;

@@ -5,11 +5,13 @@ use std::{env, path::PathBuf};
 use anyhow::{Result, bail};
 use judge::shell::Dialect;
 use serde::Deserialize;
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{Value, json};
 
+use super::skills;
 use crate::clients::{
     Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, TextChange, Tool,
     ToolResult,
+    event::Skill,
     wire::{self, Wire, input},
 };
 
@@ -28,14 +30,16 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
     let kind = match wire.hook_event_name.as_str() {
         "SessionStart" => EventKind::SessionStart,
         "UserPromptSubmit" => wire.prompt(),
-        // Only a typed command is expanded; a scheduled one arrives as a plain prompt.
+        // The model may not call this command, so a scheduled one arrives as a plain prompt.
         "UserPromptExpansion" if wire.command_name.as_deref() == Some("maisecrets:settings") => {
             EventKind::SettingsCommand(wire.command_args.clone().unwrap_or_default())
         }
-        BEFORE_TOOL => {
-            let (name, raw) = wire.tool()?;
-            EventKind::Tool(tool(name, raw)?)
-        }
+        "UserPromptExpansion" => EventKind::Expansion(Tool::Skill(skills::called(
+            &wire.cwd()?,
+            wire.command_name.as_deref().unwrap_or_default(),
+            wire.command_args.as_deref().unwrap_or_default(),
+        ))),
+        BEFORE_TOOL => EventKind::Tool(tool(&wire)?),
         name @ ("PostToolUse" | "PostToolUseFailure") => EventKind::ToolResult(ToolResult {
             input: wire.tool_input,
             output: wire.tool_response.or(wire.error),
@@ -80,7 +84,8 @@ pub(super) fn dialect(tool: &str) -> Option<Dialect> {
     }
 }
 
-fn tool<'a>(name: &str, raw: &'a RawValue) -> Result<Tool<'a>> {
+fn tool<'a>(wire: &Wire<'a>) -> Result<Tool<'a>> {
+    let (name, raw) = wire.tool()?;
     Ok(match name {
         _ if let Some(dialect) = dialect(name) => match input(raw)? {
             ShellInput { command: Some(line), unsandboxed, run_in_background } => {
@@ -116,9 +121,17 @@ fn tool<'a>(name: &str, raw: &'a RawValue) -> Result<Tool<'a>> {
         "Skill" => {
             let call: Value = input(raw)?;
             let field = |name| call.get(name).and_then(Value::as_str).unwrap_or_default();
-            Tool::Delegate(vec![format!("/{} {}", field("skill"), field("args"))])
+            let (name, arguments) = (field("skill"), field("args"));
+            let texts = vec![format!("/{name} {arguments}")];
+            Tool::Skill(Skill { texts, ..skills::called(&wire.cwd()?, name, arguments) })
         }
-        "Agent" | "Task" | "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
+        "Agent" | "Task" => {
+            let call: Value = input(raw)?;
+            let agent = call.get("subagent_type").and_then(Value::as_str);
+            let skill = skills::preloaded(&wire.cwd()?, agent.unwrap_or("general-purpose"));
+            Tool::Skill(Skill { texts: wire::texts(raw)?, ..skill })
+        }
+        "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
             Tool::Delegate(wire::texts(raw)?)
         }
         _ => Tool::Other,
@@ -139,6 +152,9 @@ pub(super) fn render(
     let mut fields = match action {
         Action::Nothing => json!({}),
         Action::Ask(question) => decision("ask", question),
+        Action::Deny(reason) if matches!(event.kind, EventKind::Expansion(_)) => {
+            json!({"decision": "block", "reason": reason})
+        }
         Action::Deny(reason) => decision("deny", reason),
         Action::Swallow(text) => {
             json!({"decision": "block", "reason": text, "hookSpecificOutput": {

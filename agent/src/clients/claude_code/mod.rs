@@ -5,6 +5,7 @@ mod inspect;
 pub(super) mod plugin;
 pub(super) mod register;
 pub(super) mod sandbox;
+mod skills;
 mod sources;
 mod switches;
 mod transcript;
