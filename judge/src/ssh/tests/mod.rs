@@ -14,7 +14,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     shell::{Context, Dialect},
-    testing::{Home, budget, nowhere, seeded},
+    testing::{Home, nowhere, seeded},
     text::{join, unique},
 };
 

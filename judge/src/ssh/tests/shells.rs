@@ -16,6 +16,7 @@ use proptest::{
 };
 
 use super::*;
+use crate::testing::budget;
 
 /// Nothing on this PATH can delete a file or connect anywhere.
 const TOOLS: &[&str] = &[
