@@ -91,6 +91,18 @@ impl<'a> Layers<'a> {
         names.iter().any(|name| self.resolve(name, layer).contains(host)).then_some(layer)
     }
 
+    /// The layer whose list makes this a git host. An entry's user and port count only where it
+    /// gives them.
+    pub fn git_host(self, host: &Host) -> Option<Layer> {
+        let Sourced { value: names, layer } = self.git_hosts();
+        let is_meant = |entry: &Host| {
+            same_name(entry.name(), host.name())
+                && entry.user().is_none_or(|user| host.user() == Some(user))
+                && entry.port().is_none_or(|port| host.port() == Some(port))
+        };
+        names.iter().flat_map(|name| self.resolve(name, layer)).any(is_meant).then_some(layer)
+    }
+
     /// The layer that protects the host with this name, the policy's before the user's.
     pub fn protecting(self, name: &str) -> Option<Layer> {
         self.restricting(self.protected_hosts(), name)

@@ -118,6 +118,11 @@ impl Entry {
     }
 }
 
+/// One text, masked and cut as the command of a record's write is.
+pub fn masked(text: &str) -> String {
+    Cleaner::default().text(text, MAX_TEXT_BYTES)
+}
+
 /// Masks first and cuts second, as a cut could part a secret from what gives it away.
 #[derive(Default)]
 struct Cleaner {

@@ -9,6 +9,6 @@ mod mask;
 pub mod otlp;
 mod record;
 
-pub use entry::{Entry, Stamp};
+pub use entry::{Entry, Stamp, masked};
 pub use otlp::otlp_records;
 pub use record::{AllowedBy, Event, Record, Write};

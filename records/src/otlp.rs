@@ -55,9 +55,11 @@ fn log_record(record: &Record) -> serde_json::Result<Value> {
         attributes.extend(host.port().map(|port| pair("server.port", &port.into())));
     }
     let (severity, severity_text) = match record.event {
-        Event::Denied | Event::ValueRefused | Event::PolicyProblem | Event::RecordsDropped => {
-            (13, "WARN")
-        }
+        Event::Denied
+        | Event::WriteStopped
+        | Event::ValueRefused
+        | Event::PolicyProblem
+        | Event::RecordsDropped => (13, "WARN"),
         _ => (9, "INFO"),
     };
     let time = record.time.as_nanosecond().max(0).to_string();

@@ -40,6 +40,8 @@ pub enum Event {
     MachineChecked,
     #[serde(rename = "records.dropped")]
     RecordsDropped,
+    #[serde(rename = "ssh.write.stopped")]
+    WriteStopped,
     /// An event of a later release, which is still shown and sent.
     #[serde(untagged)]
     Other(String),
@@ -52,12 +54,17 @@ impl std::fmt::Display for Event {
 }
 
 /// Why a write ran without a question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum AllowedBy {
     Grant,
     Autonomous,
     ReadRule,
     Code,
+    /// The Yes to a question about the line that made this connection.
+    Ticket,
+    /// A push to a git host.
+    Git,
 }
 
 impl AllowedBy {
@@ -67,6 +74,8 @@ impl AllowedBy {
             Self::Autonomous => "autonomous",
             Self::ReadRule => "read-rule",
             Self::Code => "code",
+            Self::Ticket => "ticket",
+            Self::Git => "git",
         }
     }
 }

@@ -91,6 +91,10 @@ impl Differences {
                 let longer = new.grant_hours().value > old.grant_hours().value;
                 self.value(key.as_str(), both.map(|l| Some(l.grant_hours().value)), longer);
             }
+            Key::Gate => {
+                self.value(key.as_str(), both.map(|l| Some(l.gate().value)), !new.gate().value);
+            }
+            Key::GitHosts => self.list("git hosts", both.map(git_hosts), true),
             Key::AutonomousHosts => self.list("autonomous hosts", both.map(autonomous), true),
             Key::ReadProfiles => {
                 self.list("read profiles", both.map(|l| words(l.read_profiles().value)), true);
@@ -200,6 +204,11 @@ fn autonomous(layers: Layers<'_>) -> BTreeSet<String> {
     words(layers.autonomous_hosts().value.iter().flat_map(|name| layers.members(name)))
 }
 
+/// The git hosts, with each group replaced by its members.
+fn git_hosts(layers: Layers<'_>) -> BTreeSet<String> {
+    words(layers.git_hosts().value.iter().flat_map(|name| layers.members(name)))
+}
+
 fn denied(layers: Layers<'_>) -> BTreeSet<HostPattern> {
     resolved(layers, layers.denied_hosts())
 }
@@ -247,9 +256,12 @@ mod tests {
             ("", "mode = 'observe'", "!the policy now only observes"),
             ("expires = 2030-01-01", "", "!expires is removed; it was 2030-01-01"),
             (
-                "enforced.ssh_consent = true", "defaults.ssh_consent = true",
-                "!users can now change ssh_consent",
+                "enforced.ssh_consent = true",
+                "defaults.ssh_consent = true",
+                "!users can now change ssh_consent\n!users can now change ssh_gate",
             ),
+            ("", "defaults.ssh_gate = false", "!ssh_gate goes from true to false"),
+            ("", "defaults.ssh_git_hosts = ['code']", "!git hosts: added code"),
             ("defaults.ssh_consent = true", "", "!ssh_consent goes from true to false"),
             ("", "defaults.ssh_grant_hours = 9", "!ssh_grant_hours goes from 8 to 9"),
             ("", "defaults.ssh_read_profiles = ['sudo']", "!read profiles: added sudo"),
@@ -291,8 +303,9 @@ mod tests {
                 &format!("enforced.ssh_consent = {on}"),
             )
         };
-        assert_eq!(pinned(false), "!users can no longer turn ssh_consent on");
-        assert_eq!(pinned(true), "users can no longer change ssh_consent");
+        let gate = "users can no longer change ssh_gate";
+        assert_eq!(pinned(false), format!("!users can no longer turn ssh_consent on\n{gate}"));
+        assert_eq!(pinned(true), format!("users can no longer change ssh_consent\n{gate}"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use policy_schema::{Audit, HostPattern, Key, Layers, Policy, Settings, State};
+use policy_schema::{Audit, Host, HostPattern, Key, Layers, Policy, Settings, State};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
@@ -82,21 +82,20 @@ impl Lint<'_> {
             Key::Consent if table == ENFORCED => self.consent_has_no_way_around(place),
             Key::AutonomousHosts => {
                 self.autonomous_hosts_are_unrestricted(place, settings);
-                for (index, name) in settings.ssh_autonomous_hosts.iter().flatten().enumerate() {
-                    let meant = self.near.meant(name.as_str());
-                    self.misses_a_group(
-                        &[Name(table), Name(key.as_str()), Index(index)],
-                        name.as_str(),
-                        meant,
-                    );
-                }
+                self.permission(place, settings.ssh_autonomous_hosts.as_deref());
+            }
+            Key::GitHosts => self.permission(place, settings.ssh_git_hosts.as_deref()),
+            Key::Gate if settings.ssh_gate == Some(false) => {
+                let text =
+                    "without the gate, ssh that a script or a build tool starts is not checked";
+                self.add(Warning, &place, text, Some("remove `ssh_gate`"));
             }
             Key::HostGroups => self.groups_do_not_nest(place, settings),
             Key::ProtectedHosts => self.restriction(place, key, &settings.ssh_protected_hosts),
             Key::DeniedHosts => self.restriction(place, key, &settings.ssh_denied_hosts),
             Key::ReadCommands => self.read_commands_only_look(place, settings),
             // Any value that parses is sound.
-            Key::Consent | Key::GrantHours | Key::ReadProfiles => {}
+            Key::Consent | Key::Gate | Key::GrantHours | Key::ReadProfiles => {}
         }
     }
 
@@ -112,6 +111,13 @@ impl Lint<'_> {
                 "consent is enforced, but users can make any host autonomous that is not protected";
             let fix = "set `ssh_autonomous_hosts` under [enforced], to [] for none";
             self.add(Warning, &place, text, Some(fix));
+        }
+    }
+
+    fn permission(&mut self, [table, key]: [Step<'_>; 2], names: Option<&[Host]>) {
+        for (index, name) in names.into_iter().flatten().enumerate() {
+            let meant = self.near.meant(name.as_str());
+            self.misses_a_group(&[table, key, Index(index)], name.as_str(), meant);
         }
     }
 

@@ -85,3 +85,34 @@ fn an_observing_policy_leaves_the_users_own_settings_in_force() {
     assert!(Layers::in_force(&state, &user).consent().value);
     assert!(!Layers::new(&state, &user).consent().value);
 }
+
+#[test]
+fn enforced_consent_pins_the_gate_unless_the_policy_sets_it() {
+    let consent = "enforced.ssh_consent = true";
+    for (policy_text, value, layer) in [
+        (String::new(), false, Layer::User),
+        (consent.to_owned(), true, Layer::Enforced),
+        (format!("{consent}\nenforced.ssh_gate = false"), false, Layer::Enforced),
+        (format!("{consent}\ndefaults.ssh_gate = true"), false, Layer::User),
+    ] {
+        let state = State::Valid(policy(&policy_text));
+        let gate = Layers::new(&state, &user("ssh_gate = false")).gate();
+        assert_eq!(gate, Sourced { value, layer }, "{policy_text}");
+    }
+    let expired = State::Expired(policy("enforced.ssh_gate = false"));
+    assert!(Layers::new(&expired, &user("")).gate().value);
+}
+
+#[test]
+fn a_git_host_matches_by_what_its_entry_gives() {
+    let user = user("ssh_git_hosts = ['Code', 'forges']\nssh_host_groups.forges = ['vcs@f1:2222']");
+    let layers = Layers::new(&State::Unmanaged, &user);
+    for listed in ["code", "me@CODE:22", "vcs@F1:2222"] {
+        assert_eq!(layers.git_host(&host(listed)), Some(Layer::User), "{listed}");
+    }
+    for other in ["code2", "forges", "f1:2222", "vcs@f1", "VCS@f1:2222", "vcs@f1:22"] {
+        assert_eq!(layers.git_host(&host(other)), None, "{other}");
+    }
+    let pinning = State::Valid(policy("enforced.ssh_autonomous_hosts = []"));
+    assert_eq!(Layers::new(&pinning, &user).git_host(&host("code")), None);
+}

@@ -11,7 +11,7 @@ use super::{
     GrantHours, Key, Settings,
     form::{Effective, Form, Item, ItemForm},
 };
-use crate::{GroupName, Host, Layer, Layers, Sourced, State};
+use crate::{GroupName, Host, Layer, Layers, Policy, Sourced, State};
 
 /// Picks one setting's field from a layer.
 type Field<F> = fn(&Settings) -> &F;
@@ -46,8 +46,15 @@ pub(super) struct FirstWins<T> {
     /// The strictest value, which stands in when the policy fails or the user's file is broken.
     pub failsafe: T,
     pub fails: Fails,
-    /// Other keys that pin this one too when they are enforced.
-    pub pinned_with: &'static [Key],
+    pub pinned_with: PinnedWith,
+}
+
+/// Other keys that pin a setting too when they are enforced.
+pub(super) enum PinnedWith {
+    Nothing,
+    Any(&'static [Key]),
+    /// A policy that gives the setting a default leaves it to the user all the same.
+    UnlessDefault(Key),
 }
 
 /// The states of the policy in which a setting takes its failsafe value.
@@ -58,7 +65,7 @@ pub(super) enum Fails {
 
 impl<T: Item> FirstWins<&'static [T]> {
     /// A list whose items let more run, so that it starts empty and fails to empty.
-    pub(super) fn permissions(pinned_with: &'static [Key]) -> Self {
+    pub(super) fn permissions(pinned_with: PinnedWith) -> Self {
         Self { built_in: &[], failsafe: &[], fails: Fails::ExpiredOrBroken, pinned_with }
     }
 }
@@ -72,9 +79,13 @@ impl<T: Copy> FirstWins<T> {
         if has_failed {
             return Some(Layer::Failsafe);
         }
-        let enforced = &layers.state().policy()?.enforced;
-        let pinned = enforced.sets(key) || self.pinned_with.iter().any(|&key| enforced.sets(key));
-        pinned.then_some(Layer::Enforced)
+        let Policy { enforced, defaults, .. } = layers.state().policy()?;
+        let with_another = match self.pinned_with {
+            PinnedWith::Nothing => false,
+            PinnedWith::Any(others) => others.iter().any(|&other| enforced.sets(other)),
+            PinnedWith::UnlessDefault(other) => enforced.sets(other) && !defaults.sets(key),
+        };
+        (enforced.sets(key) || with_another).then_some(Layer::Enforced)
     }
 
     fn first<'a>(

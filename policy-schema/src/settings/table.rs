@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     GrantHours,
     form::{Effective, Form},
-    layering::{AddsUp, Fails, FirstWins, Layering, PolicyWins},
+    layering::{AddsUp, Fails, FirstWins, Layering, PinnedWith, PolicyWins},
 };
 use crate::{GroupName, Host, HostPattern, Layer, Layers, Profile, ReadCommand, Sourced};
 
@@ -25,7 +25,7 @@ declare_settings! {
             built_in: false,
             failsafe: true,
             fails: Fails::ExpiredOrBroken,
-            pinned_with: &[],
+            pinned_with: PinnedWith::Nothing,
         },
     }
 
@@ -33,7 +33,7 @@ declare_settings! {
     AutonomousHosts {
         field: ssh_autonomous_hosts: Option<Vec<Host>>,
         effective: autonomous_hosts -> Sourced<&'a [Host]>,
-        layering: FirstWins::permissions(&[]),
+        layering: FirstWins::permissions(PinnedWith::Nothing),
     }
 
     /// Names for lists of hosts. Groups do not nest.
@@ -47,14 +47,19 @@ declare_settings! {
     GrantHours {
         field: ssh_grant_hours: Option<GrantHours>,
         effective: grant_hours -> Sourced<GrantHours>,
-        layering: FirstWins { built_in: 8, failsafe: 0, fails: Fails::Broken, pinned_with: &[] },
+        layering: FirstWins {
+            built_in: 8,
+            failsafe: 0,
+            fails: Fails::Broken,
+            pinned_with: PinnedWith::Nothing,
+        },
     }
 
     /// Built-in sets of further reads.
     ReadProfiles {
         field: ssh_read_profiles: Option<Vec<Profile>>,
         effective: read_profiles -> Sourced<&'a [Profile]>,
-        layering: FirstWins::permissions(&[]),
+        layering: FirstWins::permissions(PinnedWith::Nothing),
     }
 
     /// Command prefixes that count as reads.
@@ -62,7 +67,7 @@ declare_settings! {
         field: ssh_read_commands: Option<Vec<ReadCommand>>,
         effective: read_commands -> Sourced<&'a [ReadCommand]>,
         // One's own read commands would be a way around a pinned list of hosts.
-        layering: FirstWins::permissions(&[Key::AutonomousHosts]),
+        layering: FirstWins::permissions(PinnedWith::Any(&[Key::AutonomousHosts])),
     }
 
     /// Hosts, globs or groups where every write asks.
@@ -77,5 +82,25 @@ declare_settings! {
         field: ssh_denied_hosts: Vec<HostPattern>,
         effective: denied_hosts -> impl Iterator<Item = Sourced<&'a HostPattern>>,
         layering: AddsUp,
+    }
+
+    /// Check each real connection of the agent's commands, also those that scripts make.
+    Gate {
+        field: ssh_gate: Option<bool>,
+        effective: gate -> Sourced<bool>,
+        layering: FirstWins {
+            built_in: true,
+            failsafe: true,
+            fails: Fails::ExpiredOrBroken,
+            pinned_with: PinnedWith::UnlessDefault(Key::Consent),
+        },
+    }
+
+    /// Hosts or groups that serve repositories, so that a push to them never asks.
+    GitHosts {
+        field: ssh_git_hosts: Option<Vec<Host>>,
+        effective: git_hosts -> Sourced<&'a [Host]>,
+        // A push can deploy, so one's own git hosts would be a way around a pinned list of hosts.
+        layering: FirstWins::permissions(PinnedWith::Any(&[Key::AutonomousHosts])),
     }
 }
