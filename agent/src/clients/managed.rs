@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    claude_code, codex,
+    claude_code,
+    codex::{self, startup},
     setup::{System, hooks::Launch},
 };
 
@@ -22,6 +23,13 @@ pub struct ManagedSettings {
     pub codex: String,
     /// The file that holds them, beside the company's own.
     pub codex_file: String,
+    /// Codex's managed configuration, as TOML, which leads its shells to the gate. Each line ends in
+    /// `# added by maisecrets`. `None` on a system without the gate.
+    pub codex_config: Option<String>,
+    /// The file that holds it, beside the company's own.
+    pub codex_config_file: String,
+    /// The folder of the start-up scripts that it names. `install --managed` writes them.
+    pub codex_scripts: String,
 }
 
 /// The managed settings of both clients on a system that has `maisecrets` at the path `binary`.
@@ -43,5 +51,11 @@ fn settings(system: System, binary: &str, only_managed_hooks: bool) -> Result<Ma
         claude_code_plugin: plugin,
         codex: codex::register::requirements_alone(&launch, only_managed_hooks)?,
         codex_file: system.managed_file(codex::CLIENT),
+        codex_config: system
+            .has_gate()
+            .then(|| startup::managed_config_alone(system))
+            .transpose()?,
+        codex_config_file: startup::managed_config(system),
+        codex_scripts: startup::managed_scripts(system),
     })
 }

@@ -34,6 +34,16 @@ pub(crate) use wire::may_be_tool_call;
 /// Every client, in the order in which output names them.
 const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT];
 
+/// The `BASH_ENV` and `ZDOTDIR` that a client's configuration would give its shells without ours.
+#[allow(dead_code, reason = "only the gate's start-up scripts need it")]
+pub(crate) fn own_startup(
+    client: Client,
+    places: &setup::Places,
+    _user_dir: &Path,
+) -> (Option<String>, Option<String>) {
+    if client == codex::CLIENT { codex::startup::own(places) } else { (None, None) }
+}
+
 /// Who sent a prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PromptOrigin {

@@ -160,14 +160,18 @@ fn a_stored_managed_codex_registration_is_accepted_kept_and_taken_back() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_stored_claude_code_registration_is_kept_and_accepted() {
+fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate() {
     world(|w| {
         let (file, stored) =
             ("/home/dev/.claude/settings.json", sample("claude-code-settings.json"));
         w.write(file, &stored);
         w.write(format!("{USER_DIR}/claude-code.kept.json"), sample("claude-code.kept.json"));
-        w.sh("maisecrets install --client claude-code").ok();
-        assert_eq!(w.read(file), stored);
         assert_eq!(registered(w.sh("maisecrets doctor --json"), "claude-code"), ["ok"]);
+        w.sh("maisecrets install --client claude-code").ok();
+        let mut wanted: Value = stored.parse().unwrap();
+        let rules = &mut wanted["sandbox"]["filesystem"];
+        rules["allowRead"].as_array_mut().unwrap().push(format!("{USER_DIR}/gate").into());
+        rules["allowWrite"] = json!([format!("{USER_DIR}/gate/notes")]);
+        assert_eq!(w.read(file).parse::<Value>().unwrap(), wanted);
     });
 }

@@ -1,4 +1,4 @@
-//! Claude Code's settings: the hooks, the plugin, and the rules that hide stored values.
+//! Claude Code's settings: the hooks, the plugin, and the rules for stored values and the gate.
 
 use std::path::Path;
 
@@ -37,13 +37,36 @@ pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
     Ok(hooks::groups(CLIENT, &EVENTS, Some(TOOLS), &handler))
 }
 
-/// The entries that hide stored values, each with the list that takes it.
-fn value_rules(launch: &Launch) -> [(&'static [&'static str], Value); 3] {
-    let usual = format!("~/{}", launch.system.user_folder());
-    let folder = launch.user_dir.as_ref().unwrap_or(&usual);
+/// An entry, after the keys of the list that takes it.
+type Rule = (&'static [&'static str], Value);
+
+fn user_folder(launch: &Launch) -> String {
+    launch.user_dir.clone().unwrap_or_else(|| format!("~/{}", launch.system.user_folder()))
+}
+
+fn rules(launch: &Launch) -> impl Iterator<Item = Rule> {
+    value_rules(launch).into_iter().chain(gate_rules(launch))
+}
+
+/// The entries that let the gate run in the sandbox. Its notes permit nothing, so they alone may
+/// be written there.
+pub(super) fn gate_rules(launch: &Launch) -> Vec<Rule> {
+    if !launch.system.has_gate() {
+        return Vec::new();
+    }
+    let folder = user_folder(launch);
+    vec![
+        (&["sandbox", "filesystem", "allowRead"], format!("{folder}/gate").into()),
+        (&["sandbox", "filesystem", "allowWrite"], format!("{folder}/gate/notes").into()),
+    ]
+}
+
+/// The entries that hide stored values.
+fn value_rules(launch: &Launch) -> [Rule; 3] {
+    let folder = user_folder(launch);
     // In a permission rule an absolute path starts with two slashes, and a drive is a folder.
     let in_rule = match (&launch.user_dir, folder.split_once(':')) {
-        (None, _) => usual.clone(),
+        (None, _) => folder.clone(),
         (Some(_), Some((drive, rest))) if launch.system == System::Windows => {
             format!("//{}{}", drive.to_lowercase(), rest.replace('\\', "/"))
         }
@@ -61,7 +84,7 @@ fn add(settings: &mut Value, launch: &Launch, plugin: &str) -> Result<()> {
     *json::reach(settings, &MARKETPLACE, json!({}))? =
         json!({"source": {"source": "directory", "path": plugin}});
     *json::reach(settings, &ENABLED, true.into())? = true.into();
-    for (keys, rule) in value_rules(launch) {
+    for (keys, rule) in rules(launch) {
         let rules = json::list(settings, keys)?;
         if !rules.contains(&rule) {
             rules.push(rule);
@@ -70,8 +93,8 @@ fn add(settings: &mut Value, launch: &Launch, plugin: &str) -> Result<()> {
     Ok(())
 }
 
-fn remove_value_rules(settings: &mut Value, launch: &Launch) {
-    for (keys, rule) in value_rules(launch) {
+fn remove_rules(settings: &mut Value, launch: &Launch) {
+    for (keys, rule) in rules(launch) {
         if let Some(Value::Array(rules)) = settings.pointer_mut(&format!("/{}", keys.join("/"))) {
             rules.retain(|other| *other != rule);
         }
@@ -107,7 +130,7 @@ pub(super) fn for_user(
         };
         for old in hooks::launch(CLIENT, settings).into_iter().chain([this]) {
             if launch.is_none_or(|launch| launch.user_dir != old.user_dir) {
-                remove_value_rules(settings, &old);
+                remove_rules(settings, &old);
             }
         }
         match launch {

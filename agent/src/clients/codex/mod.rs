@@ -6,8 +6,10 @@ mod patch;
 mod queue;
 pub(super) mod register;
 mod requirements;
+pub(super) mod startup;
 mod switches;
 mod transcript;
+mod variables;
 
 use judge::shell::Dialect;
 

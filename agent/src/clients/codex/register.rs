@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{CLIENT, events::BEFORE_TOOL, requirements};
+use super::{CLIENT, events::BEFORE_TOOL, requirements, startup};
 use crate::{
     clients::setup::{
-        Places, SetupPlan,
+        Places, SetupPlan, System,
         file::TextFile,
         hooks::{self, Hooks, Launch},
         json,
@@ -33,6 +33,9 @@ pub(super) fn for_user(
     let (mut plan, path) = (SetupPlan::default(), places.file(CLIENT, false));
     let receipt = user_dir.join("codex.kept.json");
     json::edit(&mut plan, &path, receipt, launch.is_some(), |file| hooks::set(file, wanted))?;
+    if System::THIS.has_gate() {
+        startup::for_user(&mut plan, places, user_dir, launch.is_some())?;
+    }
     Ok(plan)
 }
 
@@ -56,13 +59,15 @@ pub(super) fn managed(
         let only = only.unwrap_or_else(|| requirements::locks_out_hooks(file.text()));
         match launch {
             Some(launch) => requirements::add(&theirs, &hooks(launch)?, only).map(Some),
-            None if theirs == file.text() => Ok(file.text.clone()),
-            None => Ok(Some(theirs).filter(|text| !text.is_empty() || file.path.is_symlink())),
+            None => Ok(file.without_ours(theirs)),
         }
     };
     let text = changed().with_context(|| file.path.display().to_string())?;
     let emptied = file.path.parent().filter(|_| text.is_none()).map(Path::to_owned);
     plan.set(file, text, Readers::Everyone);
+    if System::THIS.has_gate() {
+        startup::managed(&mut plan, launch.is_some())?;
+    }
     emptied.inspect(|folder| plan.remove_if_empty(folder));
     Ok(plan)
 }

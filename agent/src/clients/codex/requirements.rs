@@ -9,9 +9,9 @@ use crate::clients::setup::hooks::Hooks;
 
 const BEGIN: &str = "# BEGIN maisecrets";
 const END: &str = "# END maisecrets";
-const ADDED: &str = "# added by maisecrets";
+pub(super) const ADDED: &str = "# added by maisecrets";
 /// Starts a line of the company's that one of ours overrides.
-const SET_ASIDE: &str = "# set aside by maisecrets: ";
+pub(super) const SET_ASIDE: &str = "# set aside by maisecrets: ";
 pub(super) const ONLY_MANAGED_HOOKS: &str = "allow_managed_hooks_only";
 /// The user cannot switch hooks off, and nothing is typed into a terminal where no hook sees it.
 pub(super) const FEATURES: [(&str, bool); 2] = [("hooks", true), ("unified_exec_tty", false)];
@@ -36,14 +36,16 @@ pub(super) fn remove(text: &str) -> Result<String> {
     let mut lines = text.split_inclusive('\n');
     while let Some(line) = lines.next() {
         // A key that somebody has put into our table needs its header.
-        let is_needed_header = line.starts_with("[features]")
+        let is_needed_header = line.starts_with('[')
             && (lines.clone().map(str::trim).take_while(|line| !line.starts_with('[')))
                 .any(|line| !line.is_empty() && !line.starts_with('#') && !is_added(line));
         match line.trim() {
             BEGIN => in_block = true,
             END => in_block = false,
             _ if in_block => {}
-            _ if is_added(line) && is_needed_header => theirs.push_str("[features]\n"),
+            _ if is_added(line) && is_needed_header => {
+                theirs.push_str(&line.replace(&format!(" {ADDED}"), ""));
+            }
             _ if is_added(line) => {}
             _ => theirs.push_str(line.strip_prefix(SET_ASIDE).unwrap_or(line)),
         }

@@ -36,6 +36,14 @@ impl TextFile {
     pub(crate) fn text(&self) -> &str {
         self.text.as_deref().unwrap_or_default()
     }
+
+    /// What the file is to hold when only `theirs` is left of it. One that was all ours goes.
+    pub(crate) fn without_ours(&self, theirs: String) -> Option<String> {
+        if theirs == self.text() {
+            return self.text.clone();
+        }
+        Some(theirs).filter(|text| !text.is_empty() || self.path.is_symlink())
+    }
 }
 
 /// Changes to files, in the order in which they are safe to make.

@@ -30,6 +30,11 @@ impl System {
         self.join((locations.managed_folder)(self), locations.managed_file)
     }
 
+    /// Whether the gate works there.
+    pub(crate) fn has_gate(self) -> bool {
+        self != Self::Windows
+    }
+
     /// The default user folder, below the home folder.
     pub(crate) fn user_folder(self) -> &'static str {
         match self {
