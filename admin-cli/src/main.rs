@@ -13,6 +13,7 @@ mod clock;
 mod coverage;
 mod diff;
 mod files;
+mod git;
 mod init;
 mod key;
 mod keygen;

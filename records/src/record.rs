@@ -151,6 +151,37 @@ impl Record {
         self.attributes.get("count").filter(|_| self.event == Event::RecordsDropped)?.as_u64()
     }
 
+    /// Whether the gate made it, from a real connection, and not the hook from a line's text.
+    pub fn is_from_gate(&self) -> bool {
+        self.attributes.get("gate").is_some_and(|gate| *gate == true)
+    }
+
+    /// How many calls or connections it stands for: the gate folds those of a long run.
+    pub fn count(&self) -> u64 {
+        let folds = matches!(self.event, Event::WriteAllowed | Event::WriteStopped | Event::Denied);
+        let count = self.attributes.get("count").filter(|_| folds).and_then(Value::as_u64);
+        count.unwrap_or(1).max(1)
+    }
+
+    /// How many of those went to one of its hosts. A lower bound if its writes were not all kept.
+    pub fn count_on(&self, host: &str) -> u64 {
+        if self.hosts.len() <= 1 {
+            return self.count();
+        }
+        let writes = self.writes.iter().filter(|write| write.hosts.iter().any(|to| to == host));
+        (writes.count() as u64).clamp(1, self.count())
+    }
+
+    /// The question whose line this record shows to have run.
+    pub fn question_that_ran(&self) -> Option<&str> {
+        let ran = self.event == Event::WriteRan || self.is_allowed_by(AllowedBy::Ticket);
+        self.question.as_deref().filter(|_| ran)
+    }
+
+    pub fn is_allowed_by(&self, rule: AllowedBy) -> bool {
+        self.allowed_by.as_deref() == Some(rule.as_str())
+    }
+
     /// Whether the policy's collector may have it: a machine can change hands.
     pub fn is_for(&self, state: &State) -> bool {
         let organizations = self.organization.as_ref().zip(state.policy());

@@ -3,10 +3,10 @@
 use std::{collections::BTreeSet, fmt::Display};
 
 use policy_schema::{
-    Audit, Effective, Form, HostPattern, Key, Layers, Mode, Policy, Settings, Sourced, State,
+    Audit, Effective, Form, HostPattern, Key, Layer, Layers, Mode, Policy, Settings, Sourced, State,
 };
 
-use crate::coverage::Coverage;
+use crate::{coverage::Coverage, git};
 
 /// The settings whose changes are told first, in this order. The others follow as declared.
 const TOLD_FIRST: [Key; 7] = [
@@ -94,7 +94,7 @@ impl Differences {
             Key::Gate => {
                 self.value(key.as_str(), both.map(|l| Some(l.gate().value)), !new.gate().value);
             }
-            Key::GitHosts => self.list("git hosts", both.map(git_hosts), true),
+            Key::GitHosts => self.git_hosts(both),
             Key::AutonomousHosts => self.list("autonomous hosts", both.map(autonomous), true),
             Key::ReadProfiles => {
                 self.list("read profiles", both.map(|l| words(l.read_profiles().value)), true);
@@ -117,6 +117,24 @@ impl Differences {
                     |gone: &HostPattern| now_denied.contains(gone) || covers(&coverage, gone);
                 self.restriction("protected hosts", &both.map(protected), is_covered);
             }
+        }
+    }
+
+    /// The list excepts git from the restrictions of its own layer and below, so here it also
+    /// matters in which table a list stands.
+    fn git_hosts(&mut self, both @ [old, new]: Pair<Layers<'_>>) {
+        let [was_listed, listed] = both.map(|layers| words(git::hosts(layers)));
+        let [was_restricted, restricted] = both.map(restricted_git_hosts);
+        let freed = was_restricted.difference(&restricted).filter(|host| listed.contains(*host));
+        self.items(true, "git is no longer restricted on", freed);
+        self.list("git hosts", [was_listed, listed], true);
+        if new.pinned(Key::GitHosts).is_none() {
+            let patterns =
+                |layers, layer| words(restrictions_of(layers, layer).map(|found| found.value));
+            let no_longer_enforced =
+                &patterns(old, Layer::Enforced) - &patterns(new, Layer::Enforced);
+            let moved = &no_longer_enforced & &patterns(new, Layer::Defaults);
+            self.items(true, "users can now except git on", moved);
         }
     }
 
@@ -204,9 +222,21 @@ fn autonomous(layers: Layers<'_>) -> BTreeSet<String> {
     words(layers.autonomous_hosts().value.iter().flat_map(|name| layers.members(name)))
 }
 
-/// The git hosts, with each group replaced by its members.
-fn git_hosts(layers: Layers<'_>) -> BTreeSet<String> {
-    words(layers.git_hosts().value.iter().flat_map(|name| layers.members(name)))
+/// The restrictions of one layer.
+fn restrictions_of(
+    layers: Layers<'_>,
+    layer: Layer,
+) -> impl Iterator<Item = Sourced<&HostPattern>> {
+    layers.denied_hosts().chain(layers.protected_hosts()).filter(move |found| found.layer == layer)
+}
+
+/// The git hosts on which an enforced restriction holds for git all the same.
+fn restricted_git_hosts(layers: Layers<'_>) -> BTreeSet<String> {
+    if git::is_excepted_from(layers, Layer::Enforced) {
+        return BTreeSet::new();
+    }
+    let enforced = Coverage::of(layers, restrictions_of(layers, Layer::Enforced));
+    words(git::hosts(layers).filter(|host| enforced.covers(host.name())))
 }
 
 fn denied(layers: Layers<'_>) -> BTreeSet<HostPattern> {
@@ -260,6 +290,10 @@ mod tests {
                 "defaults.ssh_consent = true",
                 "!users can now change ssh_consent\n!users can now change ssh_gate",
             ),
+            (
+                "enforced.ssh_denied_hosts = ['*']", "defaults.ssh_denied_hosts = ['*']",
+                "!users can now except git on *",
+            ),
             ("", "defaults.ssh_gate = false", "!ssh_gate goes from true to false"),
             ("", "defaults.ssh_git_hosts = ['code']", "!git hosts: added code"),
             ("defaults.ssh_consent = true", "", "!ssh_consent goes from true to false"),
@@ -306,6 +340,17 @@ mod tests {
         let gate = "users can no longer change ssh_gate";
         assert_eq!(pinned(false), format!("!users can no longer turn ssh_consent on\n{gate}"));
         assert_eq!(pinned(true), format!("users can no longer change ssh_consent\n{gate}"));
+    }
+
+    #[test]
+    fn enforcing_a_git_host_lifts_an_enforced_restriction_for_git() {
+        let [default, enforced] = ["defaults", "enforced"].map(|table| {
+            format!("enforced.ssh_denied_hosts = ['c*']\n{table}.ssh_git_hosts = ['code', 'vcs']")
+        });
+        assert_eq!(
+            changes(&default, &enforced),
+            "users can no longer change ssh_git_hosts\n!git is no longer restricted on code"
+        );
     }
 
     #[test]

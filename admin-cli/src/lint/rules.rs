@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
-use policy_schema::{Audit, Host, HostPattern, Key, Layers, Policy, Settings, State};
+use policy_schema::{Audit, Host, HostPattern, Key, Layer, Layers, Policy, Settings, State};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
@@ -17,6 +17,7 @@ use super::{
 use crate::{
     clock::ParserClock,
     coverage::{Coverage, folded},
+    git,
 };
 use Step::{Index, Name};
 
@@ -90,9 +91,23 @@ impl Lint<'_> {
                     "without the gate, ssh that a script or a build tool starts is not checked";
                 self.add(Warning, &place, text, Some("remove `ssh_gate`"));
             }
+            Key::Gate if self.enforces_consent() && self.layers.pinned(key).is_none() => {
+                let text = "consent is enforced, but users can turn the gate off";
+                self.add(Warning, &place, text, Some("remove `ssh_gate`"));
+            }
             Key::HostGroups => self.groups_do_not_nest(place, settings),
-            Key::ProtectedHosts => self.restriction(place, key, &settings.ssh_protected_hosts),
-            Key::DeniedHosts => self.restriction(place, key, &settings.ssh_denied_hosts),
+            Key::ProtectedHosts => {
+                self.restriction(place, key, &settings.ssh_protected_hosts);
+                self.reaches_git(
+                    table, key, &settings.ssh_protected_hosts, "a push there needs a Yes",
+                );
+            }
+            Key::DeniedHosts => {
+                self.restriction(place, key, &settings.ssh_denied_hosts);
+                self.reaches_git(
+                    table, key, &settings.ssh_denied_hosts, "git cannot fetch or push there",
+                );
+            }
             Key::ReadCommands => self.read_commands_only_look(place, settings),
             // Any value that parses is sound.
             Key::Consent | Key::Gate | Key::GrantHours | Key::ReadProfiles => {}
@@ -143,6 +158,26 @@ impl Lint<'_> {
                 // A restriction finds its group in any letter case.
                 let meant = self.near.meant(name).filter(|group| folded(group) != folded(name));
                 self.misses_a_group(&place, name, meant);
+            }
+        }
+    }
+
+    fn reaches_git(&mut self, table: &str, key: Key, patterns: &[HostPattern], effect: &str) {
+        if !self.layers.gate().value {
+            return;
+        }
+        let layer = if table == ENFORCED { Layer::Enforced } else { Layer::Defaults };
+        for (index, pattern) in patterns.iter().enumerate() {
+            if let Some(forge) = git::overlooked_forge(self.layers, pattern, layer) {
+                let text = format!("this also covers forges such as {forge}, so {effect}");
+                let fix =
+                    format!("list the forges that you use in `ssh_git_hosts` under [{table}]");
+                self.add(
+                    Warning,
+                    &[Name(table), Name(key.as_str()), Index(index)],
+                    &text,
+                    Some(&fix),
+                );
             }
         }
     }

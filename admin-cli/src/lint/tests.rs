@@ -65,6 +65,23 @@ fn each_mistake_is_pointed_at_with_its_fix() {
             "Error|ssh_autonomus_host|unknown key `ssh_autonomus_host`|did you mean `ssh_autonomous_hosts`?",
         ),
         (
+            &format!("{PINNED}ssh_denied_hosts = ['github.com', 'prod-*', '*.org']"),
+            "Warning|'*.org'|this also covers forges such as bitbucket.org, so git cannot fetch or push there|list the forges that you use in `ssh_git_hosts` under [enforced]",
+        ),
+        (
+            "[enforced]\nssh_consent = true\nssh_protected_hosts = ['*']\n\
+             [defaults]\nssh_git_hosts = ['github.com']",
+            "Warning|'*'|this also covers forges such as github.com, so a push there needs a Yes|list the forges that you use in `ssh_git_hosts` under [enforced]",
+        ),
+        (
+            &format!("{PINNED}ssh_gate = false\nssh_denied_hosts = ['*']"),
+            "Warning|false|without the gate, ssh that a script or a build tool starts is not checked|remove `ssh_gate`",
+        ),
+        (
+            &format!("{PINNED}[defaults]\nssh_gate = true"),
+            "Warning|true|consent is enforced, but users can turn the gate off|remove `ssh_gate`",
+        ),
+        (
             "expires = 2026-12-31",
             "Error|2026-12-31|the policy expired on 2026-12-31|set a later day, or remove `expires`",
         ),
@@ -133,7 +150,12 @@ fn sound_policies_have_no_diagnostics() {
         include_str!("../../../deploy/policy.example.toml"),
         include_str!("../templates/policy.toml"),
         &format!("{HEAD}expires = 2027-01-15\n{PINNED}"),
-        &format!("{HEAD}[enforced]\nssh_consent = true\nssh_protected_hosts = ['*']"),
+        &format!(
+            "{HEAD}[enforced]\nssh_consent = true\nssh_protected_hosts = ['*']\nssh_git_hosts = ['code']"
+        ),
+        &format!(
+            "{HEAD}{PINNED}ssh_git_hosts = ['GitHub.com']\n[defaults]\nssh_denied_hosts = ['*.com']"
+        ),
     ] {
         assert_eq!(diagnostics(text), [""; 0]);
     }

@@ -43,8 +43,9 @@ fn bar(counts: Counts, most: u32) -> Vec<Value> {
     let parts = [
         ("ran", counts.ran),
         ("unseen", counts.not_seen_to_run()),
+        ("stopped", counts.stops()),
         ("allowed", counts.allowed),
-        ("denied", counts.denied + counts.would_deny),
+        ("denied", counts.denials()),
     ];
     let part = |(kind, count): (&str, u32)| {
         context! { kind, size => format!("{:.2}", f64::from(count) * 100.0 / f64::from(most)) }

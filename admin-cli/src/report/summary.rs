@@ -40,6 +40,11 @@ pub(super) struct Counts {
     pub allowed: u32,
     pub denied: u32,
     pub would_deny: u32,
+    /// Connections that the gate stopped.
+    pub stopped: u32,
+    pub would_stop: u32,
+    /// Of the allowed writes, the pushes to git hosts.
+    pub pushes: u32,
 }
 
 impl Counts {
@@ -51,9 +56,53 @@ impl Counts {
         self.questions() - self.ran
     }
 
-    pub(super) fn all(self) -> u32 {
-        self.questions() + self.allowed + self.denied + self.would_deny
+    pub(super) fn stops(self) -> u32 {
+        self.stopped.saturating_add(self.would_stop)
     }
+
+    pub(super) fn denials(self) -> u32 {
+        self.denied.saturating_add(self.would_deny)
+    }
+
+    /// How often somebody was interrupted, or would have been.
+    pub(super) fn interruptions(self) -> u32 {
+        self.questions().saturating_add(self.stops())
+    }
+
+    pub(super) fn all(self) -> u32 {
+        self.interruptions().saturating_add(self.allowed).saturating_add(self.denials())
+    }
+
+    /// A record says itself how many it stands for, so a sum may be of any size.
+    pub(super) fn add(&mut self, figure: Figure, count: u64) {
+        let sum = match figure {
+            Figure::Asked => &mut self.asked,
+            Figure::WouldAsk => &mut self.would_ask,
+            Figure::Allowed => &mut self.allowed,
+            Figure::Pushed => {
+                self.add(Figure::Allowed, count);
+                &mut self.pushes
+            }
+            Figure::Denied => &mut self.denied,
+            Figure::WouldDeny => &mut self.would_deny,
+            Figure::Stopped => &mut self.stopped,
+            Figure::WouldStop => &mut self.would_stop,
+        };
+        *sum = sum.saturating_add(count.try_into().unwrap_or(u32::MAX));
+    }
+}
+
+/// What a record counts as.
+#[derive(Clone, Copy)]
+pub(super) enum Figure {
+    Asked,
+    WouldAsk,
+    Allowed,
+    Pushed,
+    Denied,
+    WouldDeny,
+    Stopped,
+    WouldStop,
 }
 
 #[derive(Debug, Serialize)]

@@ -15,15 +15,20 @@ pub(super) struct Table {
     pub numeric: bool,
 }
 
-/// The names of the figures with their values. Observe mode's appear only where it was on.
+/// The names of the figures with their values. Observe mode's appear only where it was on, and
+/// the gate's only where it had something to count.
 pub(super) fn figures(summary: &Summary, counts: Counts) -> Vec<(&'static str, u32)> {
-    let observed = summary.total.would_ask + summary.total.would_deny > 0;
+    let total = summary.total;
+    let observed = total.would_ask > 0 || total.would_deny > 0;
     [
         Some(("asked", counts.asked)),
         observed.then_some(("would have asked", counts.would_ask)),
         Some(("ran", counts.ran)),
         Some(("not seen to run", counts.not_seen_to_run())),
+        (total.stopped > 0).then_some(("stopped", counts.stopped)),
+        (total.would_stop > 0).then_some(("would have stopped", counts.would_stop)),
         Some(("allowed unasked", counts.allowed)),
+        (total.pushes > 0).then_some(("of those git pushes", counts.pushes)),
         Some(("denied", counts.denied)),
         observed.then_some(("would have denied", counts.would_deny)),
     ]

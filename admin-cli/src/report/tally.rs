@@ -7,12 +7,12 @@ use std::{
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use judge::text::printable;
-use records::{Event, Record};
+use records::{AllowedBy, Event, Record};
 
 use super::{
     fleet::Fleet,
     reads::{Subject, Subjects},
-    summary::{Command, Counts, Day, Options, Row, Summary, Top},
+    summary::{Command, Counts, Day, Figure, Options, Row, Summary, Top},
 };
 
 const NO_HOST: &str = "(no literal host)";
@@ -69,30 +69,21 @@ impl Tally {
         self.period = Some((first.min(record.time), last.max(record.time)));
         self.dropped = self.dropped.saturating_add(record.dropped().unwrap_or(0));
         self.fleet.add(&record);
-        let count: fn(&mut Counts) = match (&record.event, record.observed, &record.question) {
-            (Event::WriteRan, _, Some(question)) => {
-                self.ran.insert(self.id(question));
-                return;
-            }
-            (Event::WriteAsked, false, _) => |counts| counts.asked += 1,
-            (Event::WriteAsked, true, _) => |counts| counts.would_ask += 1,
-            // With a question, it is Codex's form of a yes.
-            (Event::WriteAllowed, _, None) => |counts| counts.allowed += 1,
-            (Event::Denied, false, _) => |counts| counts.denied += 1,
-            (Event::Denied, true, _) => |counts| counts.would_deny += 1,
-            _ => return,
-        };
+        if let Some(question) = record.question_that_ran() {
+            self.ran.insert(self.id(question));
+        }
+        let Some(figure) = figure_of(&record) else { return };
         let day = TimeZone::UTC.to_datetime(record.time).date();
-        count(&mut self.total);
-        count(self.days.entry(day).or_default());
-        let user = self.users.count(&record.user, count);
+        self.total.add(figure, record.count());
+        self.days.entry(day).or_default().add(figure, record.count());
+        let user = self.users.count(&record.user, figure, record.count());
         let named = record.hosts.iter().map(String::as_str);
-        let hosts =
-            self.hosts.count_each(named.chain(record.hosts.is_empty().then_some(NO_HOST)), count);
+        let hosts = named.chain(record.hosts.is_empty().then_some(NO_HOST));
+        let hosts = self.hosts.count_each(hosts, figure, |host| record.count_on(host));
         if record.event == Event::WriteAsked {
             let Subject { commands, only_inspects } = self.subjects.of_question(&record.writes);
             let names = if only_inspects { &mut self.reads } else { &mut self.commands };
-            let commands = names.count_each(commands.iter().map(AsRef::as_ref), count);
+            let commands = names.count_each(commands.iter().map(AsRef::as_ref), figure, |_| 1);
             self.questions.push(Question { id, day, user, hosts, commands, only_inspects });
         }
     }
@@ -140,14 +131,33 @@ impl Tally {
     }
 }
 
+fn figure_of(record: &Record) -> Option<Figure> {
+    // A code or a ticket is a Yes, and its write is already counted as the question.
+    let was_asked = record.question.is_some() || record.is_allowed_by(AllowedBy::Ticket);
+    Some(match (&record.event, record.observed) {
+        (Event::WriteAsked, false) => Figure::Asked,
+        (Event::WriteAsked, true) => Figure::WouldAsk,
+        (Event::WriteAllowed, _) if was_asked => return None,
+        (Event::WriteAllowed, _) if record.is_allowed_by(AllowedBy::Git) => Figure::Pushed,
+        (Event::WriteAllowed, _) => Figure::Allowed,
+        (Event::Denied, false) => Figure::Denied,
+        (Event::Denied, true) => Figure::WouldDeny,
+        (Event::WriteStopped, false) => Figure::Stopped,
+        (Event::WriteStopped, true) => Figure::WouldStop,
+        _ => return None,
+    })
+}
+
 impl Names {
-    fn count(&mut self, name: &str, count: fn(&mut Counts)) -> usize {
+    fn count(&mut self, name: &str, figure: Figure, count: u64) -> usize {
         let number = self.numbers.get(name).copied().unwrap_or_else(|| {
             self.numbers.insert(name.into(), self.counts.len());
             self.counts.push(Counts::default());
             self.counts.len() - 1
         });
-        self.counts.get_mut(number).map(count);
+        if let Some(counts) = self.counts.get_mut(number) {
+            counts.add(figure, count);
+        }
         number
     }
 
@@ -155,12 +165,13 @@ impl Names {
     fn count_each<'a>(
         &mut self,
         names: impl Iterator<Item = &'a str>,
-        count: fn(&mut Counts),
+        figure: Figure,
+        count: impl Fn(&str) -> u64,
     ) -> Box<[usize]> {
         let mut names: Vec<_> = names.collect();
         names.sort_unstable();
         names.dedup();
-        names.into_iter().map(|name| self.count(name, count)).collect()
+        names.into_iter().map(|name| self.count(name, figure, count(name))).collect()
     }
 
     fn ran(&mut self, numbers: &[usize]) {
@@ -171,10 +182,10 @@ impl Names {
         }
     }
 
-    /// Those with the most questions first.
+    /// Those with the most questions and stops first.
     fn top<T>(self, limit: usize, row: impl Fn(String, Counts) -> T) -> Top<T> {
         let counts = |number: usize| self.counts.get(number).copied().unwrap_or_default();
-        let rank = |number| (counts(number).questions(), counts(number).all());
+        let rank = |number| (counts(number).interruptions(), counts(number).all());
         let mut names: Vec<_> = self.numbers.into_iter().collect();
         names.sort_unstable_by(|a, b| rank(b.1).cmp(&rank(a.1)).then_with(|| a.0.cmp(&b.0)));
         Top::of(names.into_iter(), limit, |(name, number)| row(printable(&name), counts(number)))

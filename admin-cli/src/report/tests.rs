@@ -96,6 +96,56 @@ fn what_observe_mode_saw_stands_apart() {
     assert!(tables::text(&summary).contains("0 asked, 1 would have asked"));
 }
 
+/// A deploy that is stopped, asked about and run, and then a push.
+fn a_gated_day() -> Vec<Record> {
+    let to = |host| json!({"hosts": [host], "program": "ssh", "text": "reboot"});
+    let folded = json!({
+        "hosts": ["web1", "db"], "writes": [to("web1"), to("db"), to("web1")],
+        "attributes": {"gate": true, "count": 3},
+    });
+    let ticket = json!({"allowed_by": "ticket", "question": "g3", "attributes": {"count": 9}});
+    vec![
+        record("g1", "ssh.write.stopped", json!({})),
+        record("g2", "ssh.write.stopped", folded),
+        record("g3", "ssh.write.asked", json!({})),
+        record("g4", "ssh.write.allowed", ticket),
+        record("g5", "ssh.write.allowed", json!({"allowed_by": "git", "hosts": ["forge"]})),
+        record("g6", "ssh.write.stopped", json!({"observed": true, "attributes": {"count": 40}})),
+    ]
+}
+
+#[test]
+fn the_gates_records_count_each_connection_and_no_write_twice() {
+    let ran = record("g7", "ssh.write.ran", json!({"question": "g3"}));
+    for records in [a_gated_day(), [a_gated_day(), vec![ran]].concat()] {
+        let summary = summary(records);
+        let text = tables::text(&summary);
+        let expected = "\
+Writes: 1 asked, 1 ran, 0 not seen to run, 4 stopped, 40 would have stopped, 1 allowed unasked, \
+1 of those git pushes, 0 denied.
+
+By host
+  HOST   ASKED  RAN  NOT SEEN TO RUN  STOPPED  WOULD HAVE STOPPED  ALLOWED UNASKED  OF THOSE GIT PUSHES  DENIED
+  web1       1    1                0        3                  40                0                    0       0
+  db         0    0                0        1                   0                0                    0       0
+  forge      0    0                0        0                   0                1                    1       0
+";
+        assert!(text.contains(expected), "{text}");
+        let page = html::page(&summary).unwrap();
+        assert!(page.contains("<b>4</b>stopped") && page.contains(r#"class="stopped" style"#));
+    }
+}
+
+#[test]
+fn a_count_of_any_size_is_summed_without_overflow() {
+    let huge = json!({"attributes": {"count": u64::MAX}});
+    let events = ["ssh.write.stopped", "ssh.write.allowed", "ssh.denied", "ssh.write.asked"];
+    let twice = events.iter().chain(&events).enumerate();
+    let summary = summary(twice.map(|(id, event)| record(&id.to_string(), event, huge.clone())));
+    assert_eq!((summary.total.stopped, summary.total.asked), (u32::MAX, 2));
+    assert!(html::page(&summary).is_ok());
+}
+
 #[test]
 fn a_machine_is_judged_by_its_newest_record() {
     let early = "2026-03-01T00:00:00Z";
@@ -202,9 +252,9 @@ proptest! {
 
     #[test]
     fn order_and_duplicates_change_no_figure(
-        shuffled in Just([a_day(), a_day()].concat()).prop_shuffle(),
+        shuffled in Just([a_day(), a_gated_day(), a_day()].concat()).prop_shuffle(),
     ) {
-        let mut expected = json!(summary(a_day()));
+        let mut expected = json!(summary([a_day(), a_gated_day()].concat()));
         expected["duplicates"] = a_day().len().into();
         prop_assert_eq!(json!(summary(shuffled)), expected);
     }

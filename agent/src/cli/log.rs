@@ -8,16 +8,17 @@ use std::{
 
 use anyhow::Result;
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
+use judge::text::{join, unique};
 use policy_schema::{Host, HostPattern};
 use records::{Event, Record};
 
 use crate::{audit, printable, sys::dirs::Dirs};
 
 const DEFAULT_ROWS: usize = 50;
-const HOSTS_WIDTH: usize = 32;
-const DETAIL_WIDTH: usize = 100;
+pub(super) const HOSTS_WIDTH: usize = 32;
+pub(super) const DETAIL_WIDTH: usize = 100;
 
-/// Show this user's records: what was asked, allowed, refused and seen to run
+/// Show this user's records: what was asked, allowed, stopped, refused and seen to run
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  maisecrets log --host 'prod-*' --since 2d")]
 pub(super) struct Args {
@@ -67,9 +68,7 @@ fn print(args: &Args, dirs: &Dirs) -> Result<()> {
     let (mut newest, mut total, mut ran) = (VecDeque::new(), 0, HashSet::new());
     for record in audit::records(dirs)? {
         let record = record?;
-        if record.event == Event::WriteRan {
-            ran.extend(record.question.clone());
-        }
+        ran.extend(record.question_that_ran().map(str::to_owned));
         // In the table, an outcome stands in the row of its question.
         let is_shown_elsewhere = |newest: &VecDeque<Record>| {
             !args.json
@@ -124,11 +123,32 @@ fn outcome(record: &Record, ran: bool) -> String {
         (Event::WriteAsked, _) => Some("not seen to run"),
         (_, by) => by.as_deref(),
     };
-    let parts: Vec<_> = record.observed.then_some("observed").into_iter().chain(outcome).collect();
-    parts.join(", ")
+    let observed = record.observed.then_some("observed");
+    let gate = record.is_from_gate().then_some("gate");
+    join([observed, gate, outcome].into_iter().flatten(), ", ")
+}
+
+/// What the connections of one of the gate's records were to do, as far as the policy keeps it.
+pub(super) fn connections(record: &Record) -> String {
+    let mut each = Vec::new();
+    for write in &record.writes {
+        each.push(match write.text.as_str() {
+            "" => write.program.clone(),
+            text => format!("{}: {text}", write.program),
+        });
+    }
+    let each = join(unique(&each), "; ");
+    match record.count() {
+        1 => each,
+        count if each.is_empty() => format!("{count} connections"),
+        count => format!("{count} connections, {each}"),
+    }
 }
 
 fn detail(record: &Record) -> String {
+    if record.is_from_gate() {
+        return connections(record);
+    }
     if let Some(command) = &record.command {
         return command.clone();
     }
@@ -145,7 +165,7 @@ fn detail(record: &Record) -> String {
     parts.join(", ")
 }
 
-fn cell(text: &str, width: usize) -> String {
+pub(super) fn cell(text: &str, width: usize) -> String {
     let text = printable(text);
     if text.chars().count() <= width {
         return text;
@@ -161,4 +181,50 @@ fn time(text: &str) -> Result<Timestamp, &'static str> {
     (text.parse().ok())
         .or_else(|| ago().or_else(local).map(|time| time.timestamp()))
         .ok_or("write a time ago such as 2h or 7d, or a date such as 2027-01-31")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn row(event: &str, more: &Value) -> (String, String) {
+        let mut record = json!({
+            "format": 1, "id": "1", "time": "2026-03-20T10:00:00Z", "event": event, "machine": "m",
+            "user": "u", "version": "0.1.0", "policy_state": "valid", "command": "make deploy",
+        });
+        record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        let record = serde_json::from_value(record).unwrap();
+        (outcome(&record, false), detail(&record))
+    }
+
+    #[test]
+    fn a_row_of_the_gate_shows_its_connections() {
+        let (reboot, copy) =
+            (json!({"program": "ssh", "text": "reboot"}), json!({"program": "scp"}));
+        let (one, three) = (json!({"gate": true}), json!({"gate": true, "count": 3}));
+        for (event, more, outcome, detail) in [
+            (
+                "ssh.write.stopped",
+                json!({"writes": [reboot], "attributes": one}),
+                "gate",
+                "ssh: reboot",
+            ),
+            (
+                "ssh.write.allowed",
+                json!({"writes": [reboot, copy, reboot], "allowed_by": "ticket", "attributes": three}),
+                "gate, ticket",
+                "3 connections, ssh: reboot; scp",
+            ),
+            (
+                "ssh.denied",
+                json!({"observed": true, "attributes": three}),
+                "observed, gate",
+                "3 connections",
+            ),
+        ] {
+            assert_eq!(row(event, &more), (outcome.into(), detail.into()));
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! `maisecrets status`
 
+mod stops;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -15,8 +17,9 @@ use crate::{
     store::{self, rules::Rules},
     sys::dirs::Dirs,
 };
+use stops::Stops;
 
-/// Show the settings in force and their layers, the grants, the policy and the logging
+/// Show the settings in force and their layers, the grants, the gate, the policy and the logging
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  maisecrets status --json")]
 pub(super) struct Args {
@@ -49,6 +52,8 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         let failure = printable(&failure.to_string());
         notes.push(format!("Warning: {failure}. Tell your administrator."));
     }
+    let gate_is_off = why_the_gate_is_off(&rules);
+    let stops = Stops::lately(dirs, now);
 
     if args.json {
         let rows = Key::ALL
@@ -59,6 +64,11 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
             "version": env!("CARGO_PKG_VERSION"),
             "settings": rows.collect::<Map<_, _>>(),
             "grants": grants.iter().map(grant).collect::<Vec<_>>(),
+            "gate": {
+                "in_effect": gate_is_off.is_none(),
+                "reason": gate_is_off,
+                "last_24_hours": stops.ok(),
+            },
             "policy": policy_as_json(&rules.state, update_failure.as_ref()),
             "audit": logging,
             "notes": notes,
@@ -75,10 +85,33 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         let until = TimeZone::system().to_datetime(grant.end(layers)).strftime("%F %R");
         lines.push(format!("  {} until {until}, in session {}", grant.name, printable(id)));
     }
+    lines.push(match gate_is_off {
+        Some(reason) => format!("Gate: not in effect, because {reason}"),
+        None if layers.consent().value && layers.gate().value => "Gate: in effect".into(),
+        None => "Gate: in effect, for a policy that only observes".into(),
+    });
+    match stops {
+        Ok(stops) => lines.extend(stops.lines().iter().map(|line| format!("  {line}"))),
+        Err(error) => lines.push(format!("  Its records cannot be read: {error}")),
+    }
     lines.push(format!("Policy: {}", printable(&policy_in_words(&rules.state))));
     lines.push(format!("Logging: {logging}"));
     lines.extend(notes);
     super::print(&lines.join("\n"))
+}
+
+fn why_the_gate_is_off(rules: &Rules) -> Option<&'static str> {
+    let layers = rules.in_force();
+    let is_observing = rules.state.observes() && rules.intended().gate().value;
+    if !cfg!(unix) {
+        Some("this system has no gate")
+    } else if !is_observing && !layers.gate().value {
+        Some("ssh_gate is off")
+    } else if !is_observing && !layers.consent().value {
+        Some("ssh_consent is off")
+    } else {
+        None
+    }
 }
 
 fn policy_as_json(state: &State, update_failure: Option<&UpdateFailure>) -> Value {
