@@ -41,10 +41,18 @@ pub(super) struct Counts {
     pub denied: u32,
     pub would_deny: u32,
     /// Connections that the gate stopped.
+    #[serde(skip_serializing_if = "is_zero")]
     pub stopped: u32,
+    #[serde(skip_serializing_if = "is_zero")]
     pub would_stop: u32,
     /// Of the allowed writes, the pushes to git hosts.
+    #[serde(skip_serializing_if = "is_zero")]
     pub pushes: u32,
+}
+
+/// The gate's figures appear only where it had something to count.
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 impl Counts {

@@ -131,6 +131,11 @@ By host
   forge      0    0                0        0                   0                1                    1       0
 ";
         assert!(text.contains(expected), "{text}");
+        let forge = json!({
+            "name": "forge", "asked": 0, "would_ask": 0, "ran": 0, "allowed": 1, "denied": 0,
+            "would_deny": 0, "pushes": 1,
+        });
+        assert_eq!(json!(summary.hosts.rows[2]), forge);
         let page = html::page(&summary).unwrap();
         assert!(page.contains("<b>4</b>stopped") && page.contains(r#"class="stopped" style"#));
     }
