@@ -6,6 +6,8 @@ mod audit;
 mod cli;
 mod clients;
 mod doctor;
+#[cfg_attr(not(unix), allow(dead_code, reason = "Windows has no gate yet"))]
+mod gate;
 mod guard;
 mod hook;
 mod machine;

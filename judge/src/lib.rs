@@ -9,6 +9,7 @@
 
 pub mod consent;
 mod decide;
+pub mod gate;
 mod intent;
 pub mod options;
 mod outcome;

@@ -105,15 +105,25 @@ impl<'a> Situation<'a> {
         !self.asks() && !self.observes() && !guards
     }
 
+    /// Whether the gate has anything to do.
+    pub fn needs_gate(self) -> bool {
+        (self.asks() && self.layers().gate().value)
+            || (self.observes() && self.intended().gate().value)
+    }
+
+    pub(crate) fn grounds(self) -> Grounds<'a> {
+        Grounds { layers: self.layers(), grants: self.grants, aliases: self.aliases, now: self.now }
+    }
+
     fn intended(self) -> Layers<'a> {
         Layers::new(self.policy, self.user)
     }
 
-    fn asks(self) -> bool {
+    pub(crate) fn asks(self) -> bool {
         self.purpose == Purpose::Preview || self.layers().consent().value
     }
 
-    fn observes(self) -> bool {
+    pub(crate) fn observes(self) -> bool {
         self.purpose != Purpose::Preview
             && self.policy.observes()
             && self.intended().consent().value

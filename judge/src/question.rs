@@ -100,7 +100,7 @@ pub fn hours(count: GrantHours) -> String {
 }
 
 /// Long text keeps both ends, and says how much is missing between them.
-fn shorten(text: &str) -> String {
+pub fn shorten(text: &str) -> String {
     let hidden = text.chars().count().saturating_sub(MAX_TEXT_CHARS);
     if hidden == 0 {
         return printable(text);

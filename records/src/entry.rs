@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use judge::text::{join, unique};
 use policy_schema::State;
 use serde_json::Value;
 
@@ -67,6 +68,15 @@ impl Entry {
             observed: false,
             attributes: BTreeMap::new(),
         }
+    }
+
+    /// Sets the writes, and the hosts, programs and reason that sum them up.
+    pub fn set_writes(&mut self, writes: Vec<Write>) {
+        let owned = |texts: Vec<&String>| texts.into_iter().cloned().collect();
+        self.hosts = owned(unique(writes.iter().flat_map(|write| &write.hosts)));
+        self.programs = owned(unique(writes.iter().map(|write| &write.program)));
+        self.reason = Some(join(unique(writes.iter().map(|write| &write.reason)), "; "));
+        self.writes = writes;
     }
 
     /// Adds who, where and when, and masks and bounds every text.

@@ -86,6 +86,12 @@ impl Work {
 /// Runs the `maisecrets` binary.
 pub fn main() -> ExitCode {
     let words: Vec<_> = env::args_os().skip(1).collect();
+    #[cfg(unix)]
+    if let Some(code) =
+        env::args_os().next().and_then(|name| crate::gate::main(name.as_ref(), &words))
+    {
+        return code;
+    }
     if words.is_empty() && !io::stdin().is_terminal() {
         return hook::run(None, dirs::Options::default());
     }

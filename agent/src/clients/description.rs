@@ -62,7 +62,11 @@ pub(super) struct Transcripts {
     pub lines: fn(row: &Value, &mut PastSession) -> Vec<PastLine>,
     /// Who sent a prompt when the transcript was `offset` bytes long.
     pub origin: Option<fn(&Path, offset: u64, prompt: &str) -> PromptOrigin>,
+    /// Whether a call, or else a slash command, has been answered since it was that long.
+    pub has_answered: Option<HasAnswered>,
 }
+
+pub(super) type HasAnswered = fn(&Path, offset: u64, call: Option<&str>) -> bool;
 
 /// Where it keeps its configuration.
 pub(super) struct Locations {

@@ -78,6 +78,8 @@ pub(crate) struct Shell<'a> {
     pub input: &'a RawValue,
     /// Whether the call runs in the foreground, and in the client's sandbox when the settings turn that on.
     pub sandboxed: bool,
+    /// The client gives its result at once, and lets it run on.
+    pub in_background: bool,
 }
 
 #[cfg(unix)]
@@ -137,6 +139,8 @@ pub(crate) struct Reply {
     pub action: Action,
     /// Shown to the user, never to the model. Claude Code keeps it in the transcript.
     pub notice: Option<String>,
+    /// Given to the model with a tool's result.
+    pub context: Option<String>,
     /// In place of a tool's input before it runs, or of its output afterwards.
     pub replacement: Option<Value>,
 }
@@ -156,9 +160,16 @@ pub(crate) enum Action {
 impl Reply {
     /// Adds a line for the user.
     pub(crate) fn tell(&mut self, line: &str) {
-        self.notice =
-            Some(self.notice.take().map_or_else(|| line.into(), |old| format!("{old}\n{line}")));
+        add_line(&mut self.notice, line);
     }
+
+    pub(crate) fn tell_model(&mut self, line: &str) {
+        add_line(&mut self.context, line);
+    }
+}
+
+fn add_line(text: &mut Option<String>, line: &str) {
+    *text = Some(text.take().map_or_else(|| line.into(), |old| format!("{old}\n{line}")));
 }
 
 impl From<Action> for Reply {

@@ -122,6 +122,11 @@ impl Client {
         }
     }
 
+    /// Whether a call, or else a slash command, is over by what follows `offset` in the transcript.
+    pub(crate) fn has_answered(self, transcript: &Path, offset: u64, call: Option<&str>) -> bool {
+        self.0.transcripts.has_answered.is_some_and(|look| look(transcript, offset, call))
+    }
+
     /// Who sent a prompt when the transcript was `offset` bytes long.
     pub(crate) fn origin(
         self,

@@ -1,7 +1,7 @@
 //! A question or a refusal, worded for the client and for who is there to read it.
 
 use anyhow::Result;
-use judge::{Judgement, consent::Refused, question};
+use judge::{Judgement, consent::Refused, gate::Ticket, question};
 use policy_schema::Host;
 
 use super::{codes, tool::Case};
@@ -28,9 +28,14 @@ pub(super) fn ask(
     judgement: &Judgement<'_>,
     record: Option<String>,
     unconfirmed: Vec<Host>,
+    ticket: Option<&Ticket>,
 ) -> Result<Action> {
     let (hook, layers) = (case.hook, case.rules.in_force());
-    let (text, hosts) = (describe(case, judgement), question::grantable(judgement, layers));
+    let (mut text, hosts) = (describe(case, judgement), question::grantable(judgement, layers));
+    // A slash command has no Yes.
+    if let Some(scope) = ticket.and_then(Ticket::scope).filter(|_| !hook.is_expansion()) {
+        text.extend(["\n", scope]);
+    }
     if hook.is_expansion() {
         let mut lines = vec![text, CANNOT_ASK.into()];
         if !hosts.is_empty() && hook.event.attended != Some(false) {

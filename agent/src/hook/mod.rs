@@ -2,6 +2,7 @@
 
 mod answer;
 mod codes;
+mod gate;
 mod grants;
 mod prompt;
 mod records;
@@ -61,7 +62,11 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
         EventKind::Prompt(prompt) => prompt::handle(&hook, prompt),
         EventKind::SettingsCommand(arguments) => prompt::settings(&hook, arguments),
         EventKind::SessionStart => start::handle(&hook),
-        EventKind::Stop => codes::show(&hook)?,
+        EventKind::Stop => {
+            let mut reply = codes::show(&hook)?;
+            gate::collect(&hook, &mut reply);
+            reply
+        }
         EventKind::Other => Reply::default(),
     };
     Ok(run.client.render(&event, reply))

@@ -1,12 +1,6 @@
 //! The record that a judged call leaves.
 
-use judge::{
-    Judgement, Outcome, Rule, Verdict,
-    consent::Refused,
-    question,
-    ssh::Access,
-    text::{join, unique},
-};
+use judge::{Judgement, Outcome, Rule, Verdict, consent::Refused, question, ssh::Access};
 use records::{AllowedBy, Entry, Event};
 
 use super::Hook;
@@ -64,7 +58,7 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
         Rule::OwnRead => Some(AllowedBy::ReadRule),
         _ => None,
     };
-    entry.writes = (writes.iter())
+    let writes = (writes.iter())
         .map(|ruling| ::records::Write {
             hosts: ruling
                 .call
@@ -79,11 +73,7 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
             unreadable: matches!(ruling.access, Access::Unreadable(_)),
         })
         .collect();
-    entry.hosts =
-        unique(entry.writes.iter().flat_map(|write| &write.hosts)).into_iter().cloned().collect();
-    entry.programs =
-        unique(entry.writes.iter().map(|write| &write.program)).into_iter().cloned().collect();
-    entry.reason = Some(join(unique(entry.writes.iter().map(|write| &write.reason)), "; "));
+    entry.set_writes(writes);
     entry.command = Some(line.into());
     Some(entry)
 }

@@ -2,10 +2,11 @@
 
 use records::{Entry, Event};
 
-use super::Hook;
+use super::{Hook, gate};
 use crate::{
     audit,
     clients::Reply,
+    gate::startup,
     store::{self, marks::Mark, rules::Rules},
     sys::diagnostics,
     values,
@@ -18,10 +19,13 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
         diagnostics::warn(error);
     }
     values::sweep(dirs, now);
+    let rules = Rules::load(dirs, now);
+    gate::refresh(hook, &rules);
+    startup::session_start(dirs, hook.run.client, &hook.event.session);
     if !hook.is_first("start") {
         return reply;
     }
-    let rules = Rules::load(dirs, now);
+    gate::collect(hook, &mut reply);
     if hook.run.without_args {
         let client = hook.run.client;
         reply.tell(&format!(

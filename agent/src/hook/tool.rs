@@ -4,13 +4,19 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use judge::{
-    Intent, Purpose, Situation, Verdict, judge,
+    Intent, Purpose, Situation, Verdict,
+    gate::{Foreseen, Seen, Ticket, recall},
+    judge,
     text::{digest, join, unique},
 };
 
-use super::{Hook, answer, codes, grants, records, start, values};
+use super::{Hook, answer, codes, gate, grants, records, start, values};
 use crate::{
     clients::{Action, Reply, Tool},
+    gate::{
+        memory,
+        runs::{self, Run},
+    },
     guard::Guard,
     printable,
     store::rules::Rules,
@@ -28,6 +34,8 @@ pub(super) struct Case<'a> {
     /// The files of the skills whose lines concern us.
     pub skill_files: Vec<PathBuf>,
     aliases: SshConfig,
+    /// What the gate stopped when this line last ran.
+    stopped: Vec<Seen>,
 }
 
 pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
@@ -35,29 +43,28 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     if let Some(refusal) = values::guard(hook, tool, &intent.reading) {
         return Ok(refusal);
     }
+    let subject = subject(tool, &intent)?;
+    let mut run = gate::run_of(hook, tool, &subject);
+    let mut stopped = Vec::new();
+    if let Some(run) = &run {
+        // A client may give no result for a call, so its stop can still be waiting here.
+        gate::collect(hook, &mut Reply::default());
+        stopped = memory::stopped(&hook.run.dirs.user, &run.key);
+    }
+    // The gate cannot confirm a grant, so that must happen before any shell starts.
+    let has_new_grant = || run.is_some() && !hook.session().waiting.is_empty();
     // Most calls end here, before any policy is loaded.
-    if intent.is_empty() {
-        return Ok(Reply::default());
+    let reply = if intent.is_empty() && stopped.is_empty() && !has_new_grant() {
+        Reply::default()
+    } else {
+        let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
+        Case { hook, rules, subject, intent, skill_files, aliases, stopped }
+            .handle(tool, &mut run)?
+    };
+    if let Some(run) = run.filter(|_| matches!(reply.action, Action::Nothing | Action::Ask(_))) {
+        gate::note(hook, &run);
     }
-    let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
-    let case = Case { hook, rules, subject: subject(tool)?, intent, skill_files, aliases };
-    match tool {
-        Tool::Shell(call) if !case.intent.calls.is_empty() && Placeholder::is_in(&call.line) => {
-            let route =
-                match values::plan(hook, &case.rules, call, &case.intent.calls, &case.aliases) {
-                    Ok(route) => route,
-                    Err(refusal) => return Ok(*refusal),
-                };
-            let mut reply = case.settle()?;
-            let may_run = match reply.action {
-                Action::Ask(_) => hook.event.attended != Some(false),
-                _ => reply.action == Action::Nothing,
-            };
-            reply.replacement = may_run.then(|| values::rewrite(hook, call, route)).transpose()?;
-            Ok(reply)
-        }
-        _ => case.settle(),
-    }
+    Ok(reply)
 }
 
 /// A slash command is judged like a call of its skill, and like one is blocked on a failure.
@@ -93,9 +100,10 @@ fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> (Intent, Vec<PathBuf>) {
     (intent, files)
 }
 
-fn subject(tool: &Tool<'_>) -> Result<String> {
+fn subject(tool: &Tool<'_>, intent: &Intent) -> Result<String> {
     Ok(match tool {
         Tool::Shell(call) => call.line.clone(),
+        Tool::Edit(_) | Tool::Delegate(_) if intent.is_empty() => String::new(),
         Tool::Edit(edits) => serde_json::to_string(edits)?,
         Tool::Delegate(texts) => serde_json::to_string(texts)?,
         Tool::Skill(skill) => join(unique(skill.lines.iter().map(|inline| &inline.line)), "\n"),
@@ -104,20 +112,52 @@ fn subject(tool: &Tool<'_>) -> Result<String> {
 }
 
 impl Case<'_> {
-    /// Judges the call, records it, and words the reply.
-    fn settle(&self) -> Result<Reply> {
-        let Self { hook, rules, intent, aliases, .. } = self;
+    /// A line that carries a value is rewritten, once it may run.
+    fn handle(&mut self, tool: &Tool<'_>, run: &mut Option<Run>) -> Result<Reply> {
+        let hook = self.hook;
+        let call = match tool {
+            Tool::Shell(call)
+                if !self.intent.calls.is_empty() && Placeholder::is_in(&call.line) =>
+            {
+                call
+            }
+            _ => return self.settle(run),
+        };
+        let route = match values::plan(hook, &self.rules, call, &self.intent.calls, &self.aliases) {
+            Ok(route) => route,
+            Err(refusal) => return Ok(*refusal),
+        };
+        let mut reply = self.settle(run)?;
+        let may_run = match reply.action {
+            Action::Ask(_) => hook.event.attended != Some(false),
+            _ => reply.action == Action::Nothing,
+        };
+        reply.replacement = may_run.then(|| values::rewrite(hook, call, route)).transpose()?;
+        let rewritten = reply.replacement.as_ref().and_then(|input| input.get("command")?.as_str());
+        if let Some(run) = run {
+            run.lines.extend(rewritten.map(runs::line_digest));
+        }
+        Ok(reply)
+    }
+
+    /// Judges the call, records it, and words the reply. The run gets its ticket.
+    fn settle(&mut self, run: &mut Option<Run>) -> Result<Reply> {
+        let (hook, mut reply) = (self.hook, Reply::default());
         let keeps_values =
-            !intent.guarded.is_empty() && !crate::values::store::is_empty(&hook.run.dirs.user);
-        let purpose = Purpose::Act { keeps_values };
-        let situation = Situation { purpose, aliases, now: hook.run.now, ..rules.preview() };
-        let mut reply = Reply::default();
-        if situation.ignores(intent) {
+            !self.intent.guarded.is_empty() && !crate::values::store::is_empty(&hook.run.dirs.user);
+        let (purpose, aliases) = (Purpose::Act { keeps_values }, &self.aliases);
+        let situation = Situation { purpose, aliases, now: hook.run.now, ..self.rules.preview() };
+        if situation.ignores(&self.intent) {
             return Ok(reply);
         }
         let grants::Current { session, mut entries, unconfirmed } =
             grants::current(hook, &mut reply);
-        let outcome = judge(intent, Situation { grants: &session.grants, ..situation });
+        let situation = Situation { grants: &session.grants, ..situation };
+        let has_gate = run.is_some() && situation.layers().gate().value;
+        if has_gate {
+            recall(&mut self.intent, &self.stopped, situation);
+        }
+        let outcome = judge(&self.intent, situation);
 
         let verdict = outcome.binding.verdict();
         let approved = match verdict {
@@ -127,15 +167,22 @@ impl Case<'_> {
             _ => None,
         };
         let (record, question) = records::of_call(hook, &self.subject, &outcome, approved.as_ref());
-        entries.extend(record.into_iter().chain(start::problem_entry(hook, rules)));
+        entries.extend(record.into_iter().chain(start::problem_entry(hook, &self.rules)));
+        let ticket = has_gate.then(|| Ticket::for_question(&outcome.binding, situation)).flatten();
         reply.action = match verdict {
             Verdict::Deny => answer::refuse(self, &outcome.binding),
             Verdict::Ask if approved.is_none() => {
-                answer::ask(self, &outcome.binding, question, unconfirmed)?
+                answer::ask(self, &outcome.binding, question.clone(), unconfirmed, ticket.as_ref())?
             }
             _ => Action::Nothing,
         };
-        hook.record(&rules.state, entries, &mut reply);
+        // After a No this call never runs, so its ticket needs no word of a Yes.
+        if let Some(run) = run {
+            (run.ticket, run.question) = (ticket, question);
+            run.recalled = self.intent.calls.iter().any(|call| call.recalled);
+            run.foreseen = Foreseen::all(outcome.observed.as_ref().unwrap_or(&outcome.binding));
+        }
+        hook.record(&self.rules.state, entries, &mut reply);
         Ok(reply)
     }
 

@@ -2,10 +2,11 @@
 
 use records::Event;
 
-use super::{Hook, codes, values};
+use super::{Hook, codes, gate, values};
 use crate::{
     audit,
     clients::{Reply, ToolResult},
+    gate::startup,
     machine,
 };
 
@@ -21,6 +22,13 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
         entry.observed = asked.observed;
         entry.command = result.line();
         hook.record(&machine::load(hook.run.dirs, hook.run.now), vec![entry], &mut reply);
+    }
+    if startup::is_on(hook.run.dirs) {
+        gate::close(hook);
+        gate::collect(hook, &mut reply);
+        if result.line().is_some() {
+            startup::after_call(hook.run.dirs, hook.run.client, &hook.event.session);
+        }
     }
     reply
 }

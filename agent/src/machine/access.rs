@@ -27,11 +27,24 @@ mod system {
         if metadata.is_dir() { 0o555 } else { 0o444 }
     }
 
+    /// In a client's sandbox every other account shows as `nobody`, root too. The hook runs
+    /// outside, and finds a wrong owner there.
+    fn may_be_unmapped_root(owner: u32) -> bool {
+        const NOBODY: u32 = 65534;
+        let maps_root = |line: &str| line.split_whitespace().nth(1) == Some("0");
+        owner == NOBODY
+            && fs::read_to_string("/proc/self/uid_map").is_ok_and(|map| {
+                // A sandbox inside a sandbox may call the user's own account root.
+                map.lines()
+                    .all(|line| !maps_root(line) || line.split_whitespace().nth(2) == Some("1"))
+            })
+    }
+
     /// How others than the administrator can write a file or folder, if they can.
     pub(crate) fn exposed(dirs: &Dirs, _: &Path, metadata: &Metadata) -> Option<String> {
         let owner = metadata.uid();
-        if owner != 0 && !(dirs.machine_is_moved() && owner == rustix::process::geteuid().as_raw())
-        {
+        let is_callers = || dirs.machine_is_moved() && owner == rustix::process::geteuid().as_raw();
+        if owner != 0 && !is_callers() && !may_be_unmapped_root(owner) {
             Some(format!("it belongs to uid {owner}"))
         } else if metadata.mode() & 0o022 != 0 {
             Some(format!("its mode is {:o}", metadata.mode() & 0o7777))

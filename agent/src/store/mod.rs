@@ -19,6 +19,7 @@ pub(crate) fn sweep(user_dir: &Path, now: Timestamp) -> anyhow::Result<()> {
     if heartbeat::touch_if_older(&user_dir.join("swept"), SWEEP_EVERY, now)? {
         sessions::sweep(user_dir, now)?;
         marks::sweep(user_dir, now);
+        crate::gate::sweep(user_dir, now);
     }
     Ok(())
 }

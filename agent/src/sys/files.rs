@@ -122,13 +122,21 @@ pub(crate) fn real(path: &Path) -> PathBuf {
 
 /// Takes an exclusive lock, which ends when the file is dropped or the process dies.
 pub(crate) fn lock(path: &Path) -> io::Result<File> {
-    let file = private_file().create(true).open(path)?;
+    wait_for_lock(private_file().create(true).open(path)?, LOCK_WAIT)
+}
+
+/// The same on a file that is open.
+pub(crate) fn wait_for_lock(file: File, patience: Duration) -> io::Result<File> {
     let start = Instant::now();
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) if start.elapsed() < LOCK_WAIT => {
-                thread::sleep(Duration::from_millis(2));
+            Err(TryLockError::WouldBlock) if start.elapsed() < patience => {
+                // Hundreds may be waiting, and must leave the holder some of the processor.
+                thread::sleep(
+                    (start.elapsed() / 8)
+                        .clamp(Duration::from_millis(2), Duration::from_millis(100)),
+                );
             }
             Err(error) => return Err(error.into()),
         }

@@ -3,6 +3,7 @@
 use std::{
     cell::{OnceCell, RefCell},
     collections::HashMap,
+    ffi::OsString,
     io,
     process::{Command, Stdio},
     sync::mpsc,
@@ -20,13 +21,31 @@ const TIME_LIMIT: Duration = Duration::from_secs(3);
 const MAX_OUTPUT: usize = 1 << 20;
 
 /// Asks ssh, once for each host.
-#[derive(Default)]
 pub(crate) struct SshConfig {
+    ssh: fn() -> io::Result<Command>,
+    limit: Duration,
     start: OnceCell<Instant>,
     known: RefCell<HashMap<Host, Result<String, String>>>,
 }
 
+impl Default for SshConfig {
+    fn default() -> Self {
+        Self::through(|| Ok(Command::new("ssh")), TIME_LIMIT)
+    }
+}
+
 impl SshConfig {
+    /// `ssh` gives the program to ask, and `limit` the time for all questions together.
+    pub(crate) fn through(ssh: fn() -> io::Result<Command>, limit: Duration) -> Self {
+        Self { ssh, limit, start: OnceCell::new(), known: RefCell::default() }
+    }
+
+    /// Where ssh would go with exactly these arguments.
+    #[cfg(unix)]
+    pub(crate) fn route_with(&self, args: &[OsString]) -> Result<Route, String> {
+        parse(&self.print(args)?)
+    }
+
     pub(crate) fn option(&self, host: &Host, name: &str) -> Result<Option<String>, String> {
         Ok(self.options(host, name)?.into_iter().next())
     }
@@ -40,32 +59,48 @@ impl SshConfig {
 
     fn printed(&self, host: &Host) -> Result<String, String> {
         let mut known = self.known.borrow_mut();
-        let printed = known.entry(host.clone()).or_insert_with(|| {
-            let left = TIME_LIMIT.saturating_sub(self.start.get_or_init(Instant::now).elapsed());
-            print_config(host, left).map_err(|error| format!("`ssh -G` failed: {error}"))
-        });
-        printed.clone()
+        known.entry(host.clone()).or_insert_with(|| self.print(&arguments(host))).clone()
+    }
+
+    fn print(&self, args: &[OsString]) -> Result<String, String> {
+        let left = self.limit.saturating_sub(self.start.get_or_init(Instant::now).elapsed());
+        let printed = (self.ssh)().and_then(|ssh| print_config(ssh, args, left));
+        printed.map_err(|error| format!("`ssh -G` failed: {error}"))
     }
 }
 
 impl Aliases for SshConfig {
     fn route(&self, host: &Host) -> Result<Route, String> {
-        Route::parse(&self.printed(host)?).ok_or_else(|| "`ssh -G` printed no host name".into())
+        parse(&self.printed(host)?)
     }
 }
 
-fn print_config(host: &Host, time: Duration) -> io::Result<String> {
+fn parse(printed: &str) -> Result<Route, String> {
+    Route::parse(printed).ok_or_else(|| "`ssh -G` printed no host name".into())
+}
+
+/// The configuration can match on user and port. Nothing else of a line's call is passed on,
+/// because its own options could start a program before the user has agreed.
+fn arguments(host: &Host) -> Vec<OsString> {
+    let mut args = Vec::new();
+    if let Some(user) = host.user() {
+        args.extend(["-l".into(), user.into()]);
+    }
+    if let Some(port) = host.port() {
+        args.extend(["-p".into(), port.to_string().into()]);
+    }
+    args.extend(["--".into(), host.name().into()]);
+    args
+}
+
+fn print_config(mut ssh: Command, args: &[OsString], time: Duration) -> io::Result<String> {
     let timed_out = || io::Error::new(io::ErrorKind::TimedOut, "it took too long");
     if time.is_zero() {
         return Err(timed_out());
     }
-    // The configuration can match on user and port. Nothing else of the call is passed on,
-    // because its own options could start a program before the user has agreed.
-    let mut ssh = Command::new("ssh")
+    let mut ssh = ssh
         .arg("-G")
-        .args(host.user().into_iter().flat_map(|user| ["-l", user]))
-        .args(host.port().into_iter().flat_map(|port| ["-p".into(), port.to_string()]))
-        .args(["--", host.name()])
+        .args(args)
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())

@@ -3,7 +3,7 @@
 use std::{
     env,
     io::{self, BufRead, BufReader, Read, Write},
-    process::{Command, ExitCode, Stdio},
+    process::{ExitCode, Stdio},
     thread,
 };
 
@@ -69,7 +69,7 @@ pub(crate) fn run(
     };
     let settings =
         forced.iter().chain(route.settings.iter().filter(|setting| !is_missing(setting)));
-    let mut ssh = Command::new("ssh");
+    let mut ssh = crate::gate::real::ssh()?;
     ssh.args(["-F", "none", "-T"])
         .args(settings.flat_map(|setting| ["-o", setting]))
         .args(&route.args);

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     consent::Grant,
-    ssh::{Access, Call, Route},
+    ssh::{Access, Call, Exception, Route},
 };
 
 /// Of the jump hosts behind one host.
@@ -100,15 +100,7 @@ enum Restriction {
 
 impl<'a> Grounds<'a> {
     pub(crate) fn decide(self, call: &Call) -> Ruling<'_> {
-        let names: Vec<_> = call.host_names().collect();
-        // A host's user and port go to ssh with it, as the configuration can match on them.
-        let others =
-            names.iter().filter(|name| call.hosts.iter().all(|host| host.name() != **name));
-        let hosts: Vec<_> =
-            call.hosts.iter().cloned().chain(others.filter_map(|name| name.parse().ok())).collect();
-        let restricted = |restriction, with_aliases| {
-            self.restricted(restriction, &names, if with_aliases { &hosts } else { &[] })
-        };
+        let restricted = |restriction, with_aliases| self.on_call(restriction, call, with_aliases);
 
         let mut access = call.access(self.layers.read_rules());
         let rule = if let Some(rule) = restricted(Restriction::Denied, true) {
@@ -136,10 +128,27 @@ impl<'a> Grounds<'a> {
         Ruling { call, access, rule }
     }
 
+    /// The rule that protects a host which the call reaches, or says that we cannot tell.
+    pub(crate) fn protection(self, call: &Call) -> Option<Rule> {
+        self.on_call(Restriction::Protected, call, true)
+    }
+
+    fn on_call(self, restriction: Restriction, call: &Call, with_aliases: bool) -> Option<Rule> {
+        let names: Vec<_> = call.host_names().collect();
+        let mut hosts = Vec::new();
+        if with_aliases {
+            // A host's user and port go to ssh with it, as the configuration can match on them.
+            let others =
+                names.iter().filter(|name| call.hosts.iter().all(|it| it.name() != **name));
+            hosts.extend(call.hosts.iter().cloned().chain(others.filter_map(|it| it.parse().ok())));
+        }
+        self.restricted(restriction, &names, &hosts, call.exception.as_ref())
+    }
+
     /// Why a grant for this host would not work, if it would not.
     pub fn bars_grant(self, host: &Host) -> Option<Rule> {
         [Restriction::Denied, Restriction::Protected].into_iter().find_map(|restriction| {
-            self.restricted(restriction, &[host.name()], std::slice::from_ref(host))
+            self.restricted(restriction, &[host.name()], std::slice::from_ref(host), None)
         })
     }
 
@@ -178,13 +187,22 @@ impl<'a> Grounds<'a> {
         restriction: Restriction,
         names: &[&str],
         aliases: &[Host],
+        exception: Option<&Exception>,
     ) -> Option<Rule> {
         let layers = self.layers;
         let counts =
             |layer: &Layer| layer.is_policy() || restriction != Restriction::ProtectedByPolicy;
-        let rule = |name: &str, shown: String| match restriction {
-            Restriction::Denied => Some(Rule::Denied(shown, layers.denying(name)?)),
-            _ => Some(Rule::Protected(shown, layers.protecting(name).filter(counts)?)),
+        let rule = |name: &str, shown: String| {
+            let holds = |layer: &Layer| !exception.is_some_and(|it| it.lifts(name, *layer));
+            match restriction {
+                Restriction::Denied => {
+                    Some(Rule::Denied(shown, layers.denying(name).filter(holds)?))
+                }
+                _ => Some(Rule::Protected(
+                    shown,
+                    layers.protecting(name).filter(counts).filter(holds)?,
+                )),
+            }
         };
         // Without such a restriction, no alias can matter.
         match restriction {

@@ -8,7 +8,7 @@ use super::{
 };
 
 /// One command of such a line.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plain {
     pub args: Vec<Arg>,
     /// It reads the output of the command before it.

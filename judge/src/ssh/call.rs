@@ -2,12 +2,13 @@
 
 use std::{collections::HashSet, mem::discriminant};
 
-use policy_schema::{Host, ReadRules};
+use policy_schema::{Host, Layer, ReadRules};
 
 use super::reads;
+use crate::gate::Seen;
 use crate::shell::{Command, Place, Plain, Stream};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub program: String,
     /// What to show: the remote line where that says it all, else the whole command.
@@ -23,10 +24,29 @@ pub struct Call {
     pub remote: Vec<Command>,
     /// What it gets on stdin.
     pub input: Stream,
+    /// It does not stand in the line. The gate stopped it when the line last ran.
+    pub recalled: bool,
+    pub(crate) exception: Option<Exception>,
     pub(super) kind: Kind,
 }
 
-#[derive(Debug)]
+/// A git host's names, for a call that is git's own. Restrictions on them give way to the list
+/// that names the host, unless theirs is the higher layer.
+#[derive(Clone, Debug)]
+pub(crate) struct Exception {
+    pub names: Vec<String>,
+    pub layer: Layer,
+}
+
+impl Exception {
+    pub(crate) fn lifts(&self, name: &str, restriction: Layer) -> bool {
+        // A user's list lifts none of the policy's restrictions, not even a default one.
+        let rank = |layer: Layer| (!layer.is_policy(), layer);
+        self.names.iter().any(|own| own == name) && rank(self.layer) <= rank(restriction)
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(super) enum Kind {
     /// A read, if these remote commands are listed.
     Remote(Vec<Plain>),
@@ -53,8 +73,40 @@ impl Call {
             place: None,
             remote: Vec::new(),
             input: Stream::Nothing,
+            recalled: false,
+            exception: None,
             kind: Kind::Unreadable(why.into()),
         }
+    }
+
+    pub(crate) fn recalled(seen: &Seen) -> Self {
+        let why = "it was stopped when this line last ran";
+        let call = Self::unreadable(&seen.program, &seen.text, why);
+        let kind = if seen.unsure || seen.hosts.is_empty() {
+            call.kind.clone()
+        } else {
+            Kind::Write(why.into())
+        };
+        Self { hosts: seen.hosts.clone(), via: seen.via.clone(), recalled: true, kind, ..call }
+    }
+
+    /// For git's fetch and ssh's own hop, which no table of reads lists.
+    pub(crate) fn count_as_read(&mut self) {
+        if !self.hosts.is_empty() {
+            self.kind = Kind::Remote(Vec::new());
+        }
+    }
+
+    pub(crate) fn show_as_copy(&mut self, program: &str, text: &str) {
+        (self.program, self.text) = (program.into(), text.into());
+        if !matches!(self.kind, Kind::Unreadable(_)) {
+            self.kind = Kind::Write(super::copies::COPY.into());
+        }
+    }
+
+    /// Whether its text is the remote line, exactly as ssh will get it.
+    pub(crate) fn has_plain_line(&self) -> bool {
+        matches!(self.kind, Kind::Remote(_))
     }
 
     /// Unreadable, for its own reason if it has one.
@@ -95,7 +147,7 @@ pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
     let mut is_new = Vec::new();
     for call in &calls {
         // The remote commands follow from the text and the input.
-        let Call { program, text, hosts, via, suspects, place, remote: _, input, kind } = call;
+        let Call { program, text, hosts, via, suspects, place, input, kind, .. } = call;
         let why = match kind {
             Kind::Remote(_) => None,
             Kind::Write(why) | Kind::Unreadable(why) => Some(why),

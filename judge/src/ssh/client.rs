@@ -33,7 +33,8 @@ const OPTIONS: &[Options<Effect>] = &[
     valued(Effect::Redirects, &["-P", "-I"]),
     valued(Effect::Socket, &["-S"]),
     valued(Effect::Control, &["-O"]),
-    valued(Effect::Forward, &["-L", "-R", "-W"]),
+    valued(Effect::Forward, &["-L", "-R"]),
+    valued(Effect::Relay, &["-W"]),
     valued(Effect::Writes(TUNNEL), &["-D", "-w"]),
     flags(Effect::Writes(TUNNEL), &["-N", "-g"]),
     flags(Effect::Writes(AGENT), &["-A", "-K"]),
@@ -51,7 +52,7 @@ const MAX_CARRIERS: usize = 8;
 /// The arguments of `ssh`, sorted.
 #[derive(Debug, Default)]
 pub struct Login<'a> {
-    connection: Connection,
+    pub(super) connection: Connection,
     destination: Option<&'a Arg>,
     pub remote: &'a [Arg],
     options: Vec<Given<Effect>>,
@@ -59,7 +60,18 @@ pub struct Login<'a> {
 
 impl<'a> Login<'a> {
     pub fn of(args: &'a [Arg]) -> Self {
-        Self::with_grammar(args, Grammar::exact(OPTIONS))
+        Self::default().with_grammar(args, Grammar::exact(OPTIONS))
+    }
+
+    /// For the arguments with which ssh was really started.
+    pub(super) fn as_started(args: &'a [Arg]) -> Self {
+        let connection = Connection { is_real: true, ..Connection::default() };
+        Self { connection, ..Self::default() }.with_grammar(args, Grammar::exact(OPTIONS))
+    }
+
+    /// `-W`, and no other tunnel.
+    pub(super) fn only_relays(&self) -> bool {
+        self.options.has(Effect::Relay) && !self.options.has(Effect::Forward)
     }
 
     /// The host, when the options do no more than choose it and log in.
@@ -93,18 +105,21 @@ impl<'a> Login<'a> {
 
     /// It only prints something.
     fn is_idle(&self) -> bool {
+        // Tools end their shared connections so, and that changes nothing on a server.
+        let ends =
+            |order: &str| self.connection.is_real && matches!(order, "exit" | "stop" | "cancel");
         self.options.has(Effect::Idle)
-            || self.options.values(Effect::Control).any(|order| order.text == "check")
+            || self.options.values(Effect::Control).any(|it| it.text == "check" || ends(&it.text))
     }
 
     /// `ssh -T git@HOST`, to which a forge answers whose key it was given.
-    fn greets_forge(&self) -> bool {
+    pub(super) fn greets_forge(&self) -> bool {
         self.options.has(Effect::NoTerminal)
             && self.connection.hosts.iter().all(|host| host.user() == Some("git"))
     }
 
-    fn with_grammar(args: &'a [Arg], grammar: Grammar<'_, Effect>) -> Self {
-        let mut login = Self::default();
+    fn with_grammar(self, args: &'a [Arg], grammar: Grammar<'_, Effect>) -> Self {
+        let mut login = self;
         let (rest, ended) = login.take_options(args, grammar);
         let Some((destination, rest)) = rest.split_first() else { return login };
         login.destination = Some(destination);
@@ -152,12 +167,21 @@ fn may_become_option(word: &Arg) -> bool {
 }
 
 pub(super) fn call(search: Search<'_>, program: SshProgram, command: &Command) -> Option<Call> {
-    let mut login = if program == SshProgram::Autossh {
+    let login = if program == SshProgram::Autossh {
         let options = [&[AUTOSSH_MONITOR], OPTIONS].concat();
-        Login::with_grammar(command.arguments(), Grammar::exact(&options))
+        Login::default().with_grammar(command.arguments(), Grammar::exact(&options))
     } else {
         Login::of(command.arguments())
     };
+    of_login(search, login, program, command)
+}
+
+pub(super) fn of_login(
+    search: Search<'_>,
+    mut login: Login<'_>,
+    program: SshProgram,
+    command: &Command,
+) -> Option<Call> {
     let may_have_host = login.destination.is_some() || command.args.iter().any(|arg| arg.splits);
     if login.is_idle() || !may_have_host {
         return None;

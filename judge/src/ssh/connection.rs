@@ -27,11 +27,18 @@ pub(super) struct Connection {
     pub unreadable: Option<String>,
     /// Nothing but another configuration file makes it unreadable.
     pub only_configured: bool,
+    /// These are ssh's real arguments, so `ssh -G` can tell where they lead.
+    pub is_real: bool,
+    /// Among them is an option for which that is needed.
+    pub redirected: bool,
 }
 
 impl Connection {
     pub(super) fn writes(&mut self, why: &str) {
-        self.write.get_or_insert_with(|| why.into());
+        // Whatever uses a shared connection later comes to the gate too.
+        if !(self.is_real && why == SHARES) {
+            self.write.get_or_insert_with(|| why.into());
+        }
     }
 
     pub(super) fn doubt(&mut self, why: &str) {
@@ -40,11 +47,16 @@ impl Connection {
     }
 
     pub(super) fn redirected_by(&mut self, option: &str) {
-        self.doubt(&format!("{option} can send it elsewhere"));
+        self.redirected = true;
+        if !self.is_real {
+            self.doubt(&format!("{option} can send it elsewhere"));
+        }
     }
 
     pub(super) fn unknown(&mut self, option: &str) {
-        self.doubt(&format!("we do not know the option {option}"));
+        let why = format!("we do not know the option {option}");
+        self.redirected = true;
+        if self.is_real { self.writes(&why) } else { self.doubt(&why) }
     }
 
     /// An option's value, which must be literal.
@@ -170,6 +182,8 @@ impl Connection {
             place: None,
             remote: Vec::new(),
             input: command.stdin.clone(),
+            recalled: false,
+            exception: None,
             kind: self.unreadable.map_or(kind, Kind::Unreadable),
         }
     }

@@ -39,6 +39,8 @@ pub(super) enum Effect {
     Control,
     /// A tunnel to the host that it names.
     Forward,
+    /// The same for its own input and output, as on the way through a jump host.
+    Relay,
     /// It does more than a read, for this reason.
     Writes(&'static str),
     /// A saved session, which needs no operand.
@@ -118,10 +120,10 @@ impl Connection {
                 self.redirected_by(name);
                 self.only_configured = was_readable;
             }
-            Some(Effect::Socket) if text == "none" => {}
+            Some(Effect::Socket) if text == "none" || self.is_real => {}
             Some(Effect::Redirects | Effect::Socket | Effect::Session) => self.redirected_by(name),
             Some(Effect::Control) => self.writes("it controls a shared connection"),
-            Some(Effect::Forward) => {
+            Some(Effect::Forward | Effect::Relay) => {
                 let far_end = text.rsplit(':').nth(1).filter(|name| name.parse::<u16>().is_err());
                 self.through(far_end.unwrap_or_default());
                 self.writes(TUNNEL);
@@ -160,6 +162,9 @@ impl Connection {
                     .extend(words.filter(|name| Host::new(None, name, None).is_ok()).take(8));
                 self.redirected_by(written);
             }
+            ("controlpath", _) if self.is_real => {}
+            // git sends this with every connection.
+            ("sendenv", _) if value == "GIT_PROTOCOL" => {}
             ("controlpath" | "permitlocalcommand", _) if !is_off => self.redirected_by(written),
             ("remotecommand", _) if names_a_program(value) => {
                 self.doubt("the remote line calls ssh again")

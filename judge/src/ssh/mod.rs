@@ -12,6 +12,7 @@ mod names;
 mod net;
 mod prose;
 mod reads;
+mod real;
 mod route;
 mod rsync;
 mod target;
@@ -20,12 +21,14 @@ mod tests;
 
 use std::{collections::BTreeMap, path::Path};
 
+pub(crate) use call::Exception;
 use call::Kind;
 pub use call::{Access, Call};
 pub use client::Login;
 pub use inline::InlineCode;
 pub use names::names_a_program;
 pub use reads::{Listing, listings, too_wide};
+pub(crate) use real::{RealCall, real_call};
 pub use route::Route;
 
 use crate::shell::{self, Arg, Assignment, Budget, Command, Files, Reading};

@@ -93,6 +93,8 @@ fn tool<'a>(wire: &Wire<'a>) -> Result<Tool<'a>> {
                     line,
                     dialect,
                     input: raw,
+                    in_background: name == "Monitor"
+                        || run_in_background.as_ref().is_some_and(|it| *it != false),
                     sandboxed: name == "Bash"
                         && [unsandboxed, run_in_background]
                             .iter()
@@ -140,7 +142,7 @@ fn tool<'a>(wire: &Wire<'a>) -> Result<Tool<'a>> {
 
 pub(super) fn render(
     event: &HookEvent<'_>,
-    Reply { action, notice, replacement }: Reply,
+    Reply { action, notice, context, replacement }: Reply,
 ) -> Output {
     let decision = |decision, reason| {
         json!({"hookSpecificOutput": {
@@ -180,6 +182,13 @@ pub(super) fn render(
         };
         let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
         own.as_object_mut().map(|own| own.insert(name.into(), replacement));
+    }
+    if let (EventKind::ToolResult(result), Some(context), Some(fields)) =
+        (&event.kind, context, fields.as_object_mut())
+    {
+        let event = if result.replaceable { "PostToolUse" } else { "PostToolUseFailure" };
+        let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
+        own.as_object_mut().map(|own| own.insert("additionalContext".into(), context.into()));
     }
     wire::print(fields, notice)
 }

@@ -42,6 +42,7 @@ static DESCRIPTION: Description = Description {
         signs: &["\"tool_use\""],
         lines: transcript::lines,
         origin: Some(transcript::origin),
+        has_answered: Some(transcript::has_answered),
     },
     locations: Locations {
         folder: FOLDER,

@@ -53,6 +53,21 @@ pub(super) fn is_result_of(row: &[u8], call: &str) -> bool {
     blocks(&row).filter_map(|block| block.get("tool_use_id")).any(|id| id == call)
 }
 
+/// Whether a row from `offset` on has the call's result. Without a call, any answer of the model counts.
+pub(super) fn has_answered(path: &Path, offset: u64, call: Option<&str>) -> bool {
+    let Ok(mut file) = files::open(path) else { return false };
+    let limit = if file.seek(SeekFrom::Start(offset)).is_ok() { WINDOW } else { 0 };
+    let needle = memmem::Finder::new(call.unwrap_or("\"assistant\""));
+    let answers = |row: &[u8]| match call {
+        Some(call) => is_result_of(row, call),
+        None => {
+            serde_json::from_slice(row).is_ok_and(|row| text(&row, "/type") == Some("assistant"))
+        }
+    };
+    let mut rows = BufReader::new(file.take(limit)).split(b'\n').map_while(Result::ok);
+    rows.any(|row| needle.find(&row).is_some() && answers(&row))
+}
+
 /// The shell lines in a row.
 pub(super) fn lines(row: &Value, file: &mut PastSession) -> Vec<PastLine> {
     let calls = blocks(row).filter(|block| text(block, "/type") == Some("tool_use"));

@@ -21,7 +21,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
         BEFORE_TOOL => EventKind::Tool(match wire.tool()? {
             ("Bash", raw) => {
                 let CommandInput { command: line } = input(raw)?;
-                Tool::Shell(Shell { line, dialect: DIALECT, input: raw, sandboxed: false })
+                Tool::Shell(Shell {
+                    line,
+                    dialect: DIALECT,
+                    input: raw,
+                    sandboxed: false,
+                    in_background: false,
+                })
             }
             ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
             (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
@@ -46,14 +52,23 @@ fn hands_over(tool: &str) -> bool {
         .any(|name| tool.ends_with(name))
 }
 
-pub(super) fn render(_: &HookEvent<'_>, Reply { action, notice, .. }: Reply) -> Output {
+pub(super) fn render(
+    event: &HookEvent<'_>,
+    Reply { action, notice, context, .. }: Reply,
+) -> Output {
     let fields = match action {
         // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
         Action::Ask(reason) | Action::Deny(reason) => {
             // A block has no place for a notice but its reason.
             return Output::Block(join([reason].into_iter().chain(notice), "\n"));
         }
-        Action::Nothing => Value::Null,
+        Action::Nothing => match (&event.kind, context) {
+            (EventKind::ToolResult(_), Some(context)) => json!({"hookSpecificOutput": {
+                "hookEventName": "PostToolUse",
+                "additionalContext": context,
+            }}),
+            _ => Value::Null,
+        },
         Action::Answer(text) | Action::Swallow(text) => {
             json!({"decision": "block", "reason": text})
         }

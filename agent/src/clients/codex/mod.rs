@@ -43,6 +43,7 @@ static DESCRIPTION: Description = Description {
         signs: &["_call\"", "\"CommandExecution\"", "\"session_meta\"", "\"turn_context\""],
         lines: transcript::lines,
         origin: None,
+        has_answered: None,
     },
     locations: Locations {
         folder: ".codex",

@@ -1,0 +1,260 @@
+//! The gate as a process: it judges one connection, and then becomes the real program.
+
+use std::{
+    cell::OnceCell,
+    convert::Infallible,
+    env,
+    ffi::OsString,
+    io::{self, Write},
+    os::unix::process::{CommandExt, parent_id},
+    panic::{self, AssertUnwindSafe},
+    path::{Path, PathBuf},
+    process::{Command, ExitCode, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use jiff::Timestamp;
+use judge::{
+    Purpose, Situation,
+    gate::{Attempt, Decision, Decisions, Passage, Surroundings},
+    ssh::Route,
+    text::{digest, printable},
+};
+use serde::Deserialize;
+
+use super::{
+    Mark,
+    journal::{Journal, Row},
+    real, report,
+    runs::{self, Run},
+};
+use crate::{
+    audit,
+    store::{self, rules::Rules},
+    sys::{
+        SshConfig, SystemClock,
+        dirs::{Dirs, Options},
+    },
+    values::{self, ValueMasker},
+};
+
+const NAMES: [&str; 3] = ["ssh", "scp", "sftp"];
+/// What ssh exits with when it cannot connect.
+const NO_CONNECTION: u8 = 255;
+/// Past this many connections of one run, the hook folds the rest into a few records.
+const OWN_RECORDS: usize = 16;
+/// For `ssh -G`. No client is waiting, and hundreds of connections may be starting at once.
+const CONFIG_TIME: Duration = Duration::from_secs(60);
+/// From our scp or sftp to our ssh: the path of the real one, and its command line.
+const COPIER: &str = "MAISECRETS_COPIER";
+const COPY: &str = "MAISECRETS_COPY";
+/// The connection that is in the journal already, when a wrapper brings it to the gate again.
+const NOTED: &str = "MAISECRETS_NOTED";
+
+/// Runs the gate, if the binary was started under one of its names.
+pub(crate) fn main(started_as: &Path, args: &[OsString]) -> Option<ExitCode> {
+    let name = NAMES.into_iter().find(|name| started_as.ends_with(name))?;
+    let Err(error) = panic::catch_unwind(AssertUnwindSafe(|| pass(name, started_as, args)))
+        .unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    let message = match error.downcast::<Held>() {
+        Ok(Held(message)) => message,
+        Err(error) => {
+            printable(&format!("maisecrets: refused, as the gate cannot decide: {error:#}"))
+        }
+    };
+    // The exit code tells, whether or not anyone reads this.
+    let _ = writeln!(io::stderr(), "{message}");
+    Some(ExitCode::from(NO_CONNECTION))
+}
+
+/// The message for a connection that must not start.
+#[derive(Debug)]
+struct Held(String);
+
+impl std::fmt::Display for Held {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Returns only when the real program does not start.
+fn pass(name: &str, started_as: &Path, args: &[OsString]) -> Result<Infallible> {
+    let mut real = real::next(name)?;
+    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
+    match own_folder(started_as) {
+        None => {}
+        Some(bin) if name == "ssh" => {
+            real = copiers_ssh().unwrap_or(real);
+            check(&bin, &words, args, &mut real)?;
+        }
+        // The real ones start ssh by its path, and so would go around us.
+        Some(bin) => {
+            let shown =
+                shlex::try_join([name].into_iter().chain(words.iter().map(String::as_str)))?;
+            let copier = real.get_program().to_owned();
+            real.arg("-S").arg(bin.join("ssh")).env(COPIER, copier).env(COPY, shown);
+        }
+    }
+    let error = real.args(args).exec();
+    Err(error).with_context(|| format!("cannot start {}", real.get_program().display()))
+}
+
+/// The gate's `bin` folder, if this process is an agent's.
+fn own_folder(started_as: &Path) -> Option<PathBuf> {
+    let on_path = real::search_path().into_iter().find(|folder| real::is_gate_folder(folder));
+    let by_name = started_as.parent().filter(|folder| real::is_gate_folder(folder));
+    let is_agents = on_path.is_some() || Mark::own().is_some();
+    by_name.map(Path::to_owned).or(on_path).filter(|_| is_agents)
+}
+
+/// The ssh that the real scp or sftp would have started.
+fn copiers_ssh() -> Option<Command> {
+    let ssh = PathBuf::from(env::var_os(COPIER)?).with_file_name("ssh");
+    real::is_other_program(&ssh).then(|| Command::new(ssh))
+}
+
+/// What the hook knew. A run can change `HOME`, so nothing here comes from the environment.
+#[derive(Deserialize)]
+struct KnownFolders {
+    machine: PathBuf,
+    home: PathBuf,
+}
+
+fn dirs(bin: &Path) -> Result<Dirs> {
+    let (gate, user) =
+        bin.parent().zip(bin.ancestors().nth(2)).context("the gate has no folder")?;
+    let known = super::load::<KnownFolders>(&gate.join("dirs.json"));
+    let (machine_dir, home) = known.map(|it| (it.machine, it.home)).unzip();
+    let dirs = Dirs::find_or_do_without(Options { machine_dir, user_dir: Some(user.into()) })?;
+    // On macOS we would otherwise start our sender under the name `ssh`.
+    let program = dirs.program.as_ref().and_then(|program| program.canonicalize().ok());
+    Ok(Dirs { home: home.unwrap_or_else(|| dirs.home.clone()), program, ..dirs })
+}
+
+fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) -> Result<()> {
+    real.env_remove(COPIER).env_remove(COPY);
+    let Some(mut attempt) = Attempt::of(words, &SystemClock) else { return Ok(()) };
+    if let Ok(copy) = env::var(COPY) {
+        attempt.on_behalf_of(copy.split(' ').next().unwrap_or_default(), &copy);
+    }
+    let (dirs, mark, now) = (dirs(bin)?, Mark::own(), Timestamp::now());
+    let rules = Rules::load(&dirs, now);
+    let run = mark.as_ref().and_then(|mark| runs::find(&dirs.user, mark));
+    let session = mark.as_ref().map(|mark| store::sessions::load(&dirs.user, &mark.session));
+    let config = SshConfig::through(|| real::next("ssh").map_err(io::Error::other), CONFIG_TIME);
+    let situation = Situation {
+        purpose: Purpose::Act { keeps_values: false },
+        grants: &session.unwrap_or_default().grants,
+        aliases: &config,
+        now,
+        ..rules.preview()
+    };
+    let around = Process { config: &config, args, route: OnceCell::new() };
+    let decisions =
+        attempt.decide(situation, run.as_ref().and_then(|run| run.ticket.as_ref()), &around);
+    if attempt.is_greeting() && decisions.binding.is_some() {
+        real.stdin(Stdio::null());
+    }
+    Keeper { dirs: &dirs, rules: &rules, mark: mark.as_ref(), run: run.as_ref(), now }
+        .keep(decisions, real)
+}
+
+/// Puts a connection on record before it starts.
+struct Keeper<'a> {
+    dirs: &'a Dirs,
+    rules: &'a Rules,
+    mark: Option<&'a Mark>,
+    run: Option<&'a Run>,
+    now: Timestamp,
+}
+
+impl Keeper<'_> {
+    /// Fails with [`Held`] when the connection must not start. A full disk changes no verdict.
+    fn keep(&self, decisions: Decisions, real: &mut Command) -> Result<()> {
+        let passage = |decision: &Option<Decision>| decision.as_ref().map(|it| it.passage);
+        if passage(&decisions.binding).max(passage(&decisions.observed)) <= Some(Passage::Free) {
+            return Ok(());
+        }
+        let mut journal = self.mark.and_then(|mark| Journal::write(&self.dirs.user, mark).ok());
+        let after_a_stop = journal.as_ref().is_some_and(Journal::began_with_a_stop);
+        let binding = decisions.binding.map(|it| if after_a_stop { it.after_a_stop() } else { it });
+        // What an observing policy says is kept, unless the user's own settings hold it back.
+        let runs = passage(&binding).is_none_or(Passage::runs);
+        let observed = runs && passage(&decisions.observed) > passage(&binding);
+        let Some(decision) = (if observed { decisions.observed } else { binding }) else {
+            return Ok(());
+        };
+
+        let identity = digest(&[&serde_json::to_string(&decision.seen)?]);
+        if runs && env::var(NOTED).is_ok_and(|noted| noted == identity) {
+            return Ok(());
+        }
+        real.env(NOTED, identity);
+        let foreseen =
+            self.run.is_some_and(|run| run.foreseen.iter().any(|it| it.is(&decision.seen)));
+        let mut row = Row { decision: self.masked(decision), observed, recorded: runs && foreseen };
+        let is_early = journal.as_ref().is_none_or(|it| it.rows().nth(OWN_RECORDS - 1).is_none());
+        row.recorded = row.recorded || (is_early && self.record(&row));
+        let is_journaled = journal.as_mut().is_some_and(|it| it.add(row.clone()).is_ok());
+        if !is_journaled && !is_early && !row.recorded {
+            self.record(&row);
+        }
+        if row.is_held() {
+            bail!(Held(report::message(&row, is_journaled && self.run.is_some())));
+        }
+        Ok(())
+    }
+
+    fn masked(&self, mut decision: Decision) -> Decision {
+        let masker = ValueMasker::of(&values::store::load(&self.dirs.user, self.now));
+        for text in [&mut decision.seen.text, &mut decision.reason] {
+            *text = records::masked(masker.text(text).as_deref().unwrap_or(text));
+        }
+        decision
+    }
+
+    /// Says whether the record was stored. In a sandbox that is left to the hook.
+    fn record(&self, row: &Row) -> bool {
+        let entries = report::entries(std::slice::from_ref(row), self.mark, self.run);
+        rustix::fs::access(&self.dirs.user, rustix::fs::Access::WRITE_OK).is_ok()
+            && audit::record(self.dirs, &self.rules.state, self.now, entries).is_ok()
+    }
+}
+
+/// This process and its arguments.
+struct Process<'a> {
+    config: &'a SshConfig,
+    args: &'a [OsString],
+    route: OnceCell<Result<Route, String>>,
+}
+
+impl Surroundings for Process<'_> {
+    fn route_as_given(&self) -> Result<Route, String> {
+        self.route.get_or_init(|| self.config.route_with(self.args)).clone()
+    }
+
+    fn started_by_ssh(&self) -> bool {
+        // ssh gives a proxy command to a shell, and not every shell hands its process over.
+        let parent = process(parent_id());
+        let above = parent.as_ref().filter(|(name, _)| name.ends_with("sh") && name != "ssh");
+        let above = above.and_then(|(_, id)| process(*id));
+        [parent, above].into_iter().flatten().any(|(name, _)| name == "ssh")
+    }
+}
+
+/// A process's name, and the id of its parent.
+#[cfg(target_os = "linux")]
+fn process(id: u32) -> Option<(String, u32)> {
+    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    let field = |name| status.lines().find_map(|line| line.strip_prefix(name)).map(str::trim);
+    Some((field("Name:")?.into(), field("PPid:")?.parse().ok()?))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn process(id: u32) -> Option<(String, u32)> {
+    let mut ps = Command::new("/bin/ps");
+    let output = ps.args(["-o", "ppid=,ucomm=", "-p", &id.to_string()]).output().ok()?;
+    let (parent, name) = str::from_utf8(&output.stdout).ok()?.trim().split_once(' ')?;
+    Some((name.trim().into(), parent.parse().ok()?))
+}

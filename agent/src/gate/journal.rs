@@ -1,0 +1,218 @@
+//! What the gate did in one run, a row for each connection that is no plain read.
+//!
+//! A sandboxed command can write here. So a journal only ever adds a stop, a question or a record,
+//! and the hook follows no link to one.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Read, Seek, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use judge::gate::{Decision, Passage};
+use serde::{Deserialize, Serialize};
+
+use super::{KEPT, Mark, entries, remove_older};
+use crate::sys::files;
+
+/// In a note folder: a file for each journal of which the hook must take notice.
+const FLAGS: &str = "new";
+const ENDING: &str = "jsonl";
+const MAX_BYTES: u64 = 64 << 20;
+/// Hundreds of gates may be waiting for their turn.
+const GATE_WAIT: Duration = Duration::from_secs(120);
+/// The next event tries again.
+const HOOK_WAIT: Duration = Duration::from_secs(3);
+
+/// One connection. Its text is masked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub decision: Decision,
+    /// A policy that only observes decided so, and the connection ran.
+    pub observed: bool,
+    /// It has a record already.
+    pub recorded: bool,
+}
+
+/// How far the hook has come: it has done this for every row before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Done {
+    Recorded,
+    Told,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Line {
+    Row(Box<Row>),
+    Done(Done),
+}
+
+/// An open journal, which nobody else can change meanwhile.
+pub(crate) struct Journal {
+    file: File,
+    flag: PathBuf,
+    mark: Option<Mark>,
+}
+
+/// Where a process that may be sandboxed can leave a note, the best place first.
+pub(crate) fn note_folders(user_dir: &Path) -> [PathBuf; 2] {
+    #[cfg(unix)]
+    let account = rustix::process::getuid().as_raw();
+    #[cfg(not(unix))]
+    let account = 0;
+    [super::folder(user_dir).join("notes"), format!("/tmp/maisecrets-{account}").into()]
+}
+
+/// Another account may have taken the name in /tmp.
+fn is_ours(folder: &Path) -> bool {
+    let Ok(found) = folder.symlink_metadata() else { return false };
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::uid(&found) != rustix::process::getuid().as_raw() {
+        return false;
+    }
+    found.is_dir()
+}
+
+/// The runs of which the hook must take notice, each with its folder.
+pub(crate) fn flagged(user_dir: &Path) -> Vec<(PathBuf, Mark)> {
+    let mut found = Vec::new();
+    for folder in note_folders(user_dir) {
+        for flag in entries(&folder.join(FLAGS)).filter(|_| is_ours(&folder)) {
+            let text = files::read(&flag, 1024).ok().flatten().unwrap_or_default();
+            let mark = Mark::parse(&String::from_utf8_lossy(&text));
+            let mark = mark.filter(|mark| flag.ends_with(mark.file_name()));
+            found.extend(mark.map(|mark| (folder.clone(), mark)));
+        }
+    }
+    found
+}
+
+/// Whether the gate saw a write in this run.
+pub(crate) fn has_write(user_dir: &Path, mark: &Mark) -> bool {
+    let writes = |folder: &PathBuf| match Journal::read(folder, mark) {
+        Ok(journal) => journal.rows().any(|row| row.decision.passage.is_write()),
+        Err(error) => error.kind() != io::ErrorKind::NotFound,
+    };
+    note_folders(user_dir).iter().any(writes)
+}
+
+pub(super) fn sweep(user_dir: &Path, now: Timestamp) {
+    for folder in note_folders(user_dir).iter().filter(|folder| is_ours(folder)) {
+        let is_settled = |path: &PathBuf| {
+            let flag = folder.join(FLAGS).join(path.file_stem().unwrap_or_default());
+            path.extension() == Some(ENDING.as_ref()) && !flag.exists()
+        };
+        remove_older(entries(folder).filter(is_settled), KEPT, now);
+    }
+}
+
+impl Journal {
+    /// For the gate: the run's journal, in the first folder that it can write.
+    pub(super) fn write(user_dir: &Path, mark: &Mark) -> io::Result<Self> {
+        let open_in = |folder: &PathBuf| {
+            files::private_dir(&folder.join(FLAGS))?;
+            if !is_ours(folder) {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
+            let journal = Self::open(folder, mark, true, GATE_WAIT)?;
+            Ok(Self { mark: Some(mark.clone()), ..journal })
+        };
+        let [best, other] = note_folders(user_dir);
+        open_in(&best).or_else(|_: io::Error| open_in(&other))
+    }
+
+    /// For the hook.
+    pub(crate) fn read(folder: &Path, mark: &Mark) -> io::Result<Self> {
+        Self::open(folder, mark, false, HOOK_WAIT)
+    }
+
+    fn open(folder: &Path, mark: &Mark, create: bool, wait: Duration) -> io::Result<Self> {
+        let mut options = files::private_file();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(
+            &mut options,
+            (rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK).bits().cast_signed(),
+        );
+        let path = folder.join(mark.file_name()).with_extension(ENDING);
+        let file = options.read(true).append(true).create(create).open(path)?;
+        if !file.metadata()?.is_file() {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        let flag = folder.join(FLAGS).join(mark.file_name());
+        Ok(Self { file: files::wait_for_lock(file, wait)?, flag, mark: None })
+    }
+
+    fn lines(&self) -> impl Iterator<Item = Line> {
+        let mut file = &self.file;
+        let limit = if file.rewind().is_ok() { MAX_BYTES } else { 0 };
+        let lines = BufReader::new(file.take(limit)).split(b'\n').map_while(Result::ok);
+        // A gate that was killed may have left half a line. Its connection never started.
+        lines.filter_map(|line| serde_json::from_slice(&line).ok())
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row> {
+        self.lines().filter_map(|line| match line {
+            Line::Row(row) => Some(*row),
+            Line::Done(_) => None,
+        })
+    }
+
+    /// The rows for which the hook has not done this yet.
+    pub(crate) fn rows_since(&self, done: Done) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for line in self.lines() {
+            match line {
+                Line::Row(row) => rows.push(*row),
+                Line::Done(what) if what == done => rows.clear(),
+                Line::Done(_) => {}
+            }
+        }
+        rows
+    }
+
+    pub(super) fn began_with_a_stop(&self) -> bool {
+        let first = self.rows().find(|row| row.decision.passage.is_write());
+        first.is_some_and(|row| row.stops())
+    }
+
+    /// Returns once a row without a record is on disk, and flagged for the hook.
+    pub(super) fn add(&mut self, row: Row) -> io::Result<()> {
+        let recorded = row.recorded;
+        if let Some(mark) = self.mark.as_ref().filter(|_| !recorded || row.is_held()) {
+            files::private_file()
+                .create(true)
+                .open(&self.flag)?
+                .write_all(mark.to_string().as_bytes())?;
+        }
+        self.append(&Line::Row(row.into()))?;
+        if recorded { Ok(()) } else { self.file.sync_data() }
+    }
+
+    pub(crate) fn note(&mut self, done: Done) -> io::Result<()> {
+        self.append(&Line::Done(done))
+    }
+
+    /// Nothing is left for the hook to do.
+    pub(crate) fn unflag(&self) {
+        // The hook of the other registration may have been faster.
+        let _ = fs::remove_file(&self.flag);
+    }
+
+    fn append(&mut self, line: &Line) -> io::Result<()> {
+        self.file.write_all(format!("\n{}", serde_json::to_string(line)?).as_bytes())
+    }
+}
+
+impl Row {
+    /// The connection did not start.
+    pub(crate) fn is_held(&self) -> bool {
+        !self.observed && !self.decision.passage.runs()
+    }
+
+    pub(crate) fn stops(&self) -> bool {
+        !self.observed && self.decision.passage == Passage::Stopped
+    }
+}

@@ -1,0 +1,134 @@
+//! A journal's rows as records, and in words.
+
+use std::collections::BTreeMap;
+
+use judge::{
+    gate::{Decision, Leave, Passage},
+    question,
+    text::{join, printable, unique},
+};
+use records::{AllowedBy, Entry, Event, Write};
+
+use super::{Mark, journal::Row, runs::Run};
+use crate::audit;
+
+/// As many writes as one record lists.
+const ROWS_OF_A_RECORD: usize = 32;
+/// For each passage. The last record counts all that are left, and names their hosts.
+const MAX_RECORDS: usize = 16;
+const MAX_SHOWN: usize = 10;
+
+const RETRY: &str = "Run the same command again, unchanged and in the same folder: the user is then \
+    asked. Do not look for another way.";
+const NO_RETRY: &str = "It belongs to no tool call that maisecrets knows, so it cannot be asked about. \
+    An agent can run the ssh command by itself, or ask the user for a grant. A person who sees this \
+    is in a terminal that an agent started, and needs a new one.";
+const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
+
+/// The records for these rows: few, however many rows there are.
+pub(crate) fn entries(rows: &[Row], mark: Option<&Mark>, run: Option<&Run>) -> Vec<Entry> {
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for row in rows {
+        kinds.entry((row.decision.passage, row.observed)).or_default().push(&row.decision);
+    }
+    let mut entries = Vec::new();
+    for ((passage, observed), decisions) in kinds {
+        let listed = decisions.len().min((MAX_RECORDS - 1) * ROWS_OF_A_RECORD);
+        let (listed, rest) = decisions.split_at(listed);
+        for part in listed.chunks(ROWS_OF_A_RECORD).chain([rest]).filter(|it| !it.is_empty()) {
+            let mut entry = entry(passage, part);
+            entry.observed = observed;
+            entry.client = mark.map(|mark| mark.client.id());
+            entry.session = mark.map(|mark| mark.session.clone());
+            entry.attended = run.and_then(|run| run.attended);
+            if passage == Passage::By(Leave::Ticket) {
+                entry.question = run.and_then(|run| run.question.clone());
+            }
+            entries.push(entry);
+        }
+    }
+    entries
+}
+
+fn entry(passage: Passage, decisions: &[&Decision]) -> Entry {
+    let (event, allowed_by) = match passage {
+        Passage::Refused => (Event::Denied, None),
+        Passage::Stopped => (Event::WriteStopped, None),
+        Passage::Free => (Event::WriteAllowed, None),
+        Passage::By(leave) => (Event::WriteAllowed, Some(allowed_by(leave))),
+    };
+    let writes = decisions.iter().map(|Decision { seen, reason, .. }| Write {
+        hosts: seen.hosts.iter().map(ToString::to_string).chain(seen.via.clone()).collect(),
+        program: seen.program.clone(),
+        text: seen.text.clone(),
+        reason: reason.clone(),
+        unreadable: seen.unsure,
+    });
+    let mut entry = Entry { allowed_by, ..audit::entry(event) };
+    entry.set_writes(writes.collect());
+    entry.attributes.insert("gate".into(), true.into());
+    if decisions.len() > 1 {
+        entry.attributes.insert("count".into(), decisions.len().into());
+    }
+    entry
+}
+
+fn allowed_by(leave: Leave) -> AllowedBy {
+    match leave {
+        Leave::ReadRule => AllowedBy::ReadRule,
+        Leave::Git => AllowedBy::Git,
+        Leave::Autonomous => AllowedBy::Autonomous,
+        Leave::Grant => AllowedBy::Grant,
+        Leave::Ticket => AllowedBy::Ticket,
+    }
+}
+
+/// What was held back in a run, and what had gone through. `None` when nothing was held back.
+pub(crate) fn told(new: &[Row], all: &[Row]) -> Option<String> {
+    let with =
+        |passage| list(new.iter().filter(|it| it.is_held() && it.decision.passage == passage));
+    let went = list(all.iter().filter(|it| !it.is_held() && it.decision.passage.is_write()));
+    let mut parts = Vec::new();
+    parts.extend(
+        with(Passage::Stopped)
+            .map(|it| format!("maisecrets: stopped, as it needs the user's consent:{it}")),
+    );
+    parts.extend(with(Passage::Refused).map(|it| format!("maisecrets: refused:{it}")));
+    parts.first()?;
+    parts.push(went.map_or("No write had gone through.".into(), |it| {
+        format!("This had already gone through:{it}")
+    }));
+    Some(parts.join("\n"))
+}
+
+/// What an agent is to do about it.
+pub(crate) fn advice(rows: &[Row], can_be_asked: bool) -> &'static str {
+    match rows.iter().any(|row| row.is_held() && row.decision.passage == Passage::Refused) {
+        true => DO_NOT_EVADE,
+        false if can_be_asked => RETRY,
+        false => NO_RETRY,
+    }
+}
+
+/// The gate's own message, for one connection that it holds back.
+pub(super) fn message(row: &Row, can_be_asked: bool) -> String {
+    let what = if row.stops() { "stopped" } else { "refused" };
+    format!(
+        "maisecrets: {what}: {}\n{}",
+        line(&row.decision),
+        advice(std::slice::from_ref(row), can_be_asked)
+    )
+}
+
+fn list<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<String> {
+    let lines: Vec<_> = rows.map(|row| line(&row.decision)).collect();
+    let lines = unique(&lines);
+    let more = lines.len().checked_sub(MAX_SHOWN + 1).map(|rest| format!("and {} more", rest + 1));
+    let shown = lines.iter().copied().take(MAX_SHOWN).chain(&more);
+    (!lines.is_empty()).then(|| format!("\n  {}", join(shown, "\n  ")))
+}
+
+fn line(Decision { seen, reason, .. }: &Decision) -> String {
+    let hosts = printable(&join(&seen.hosts, ", "));
+    format!("{hosts}: {}   ({})", question::shorten(&seen.text), question::shorten(reason))
+}

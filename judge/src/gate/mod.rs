@@ -1,0 +1,260 @@
+//! What becomes of one real connection. It is judged like any call, and then by what only the gate
+//! knows: git's own commands, the run's ticket, and what happened earlier in the run.
+
+mod git;
+mod service;
+#[cfg(test)]
+mod tests;
+mod ticket;
+
+use jiff::Timestamp;
+use policy_schema::Host;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Aliases, Intent, Purpose, Rule, Ruling, Situation, judge, question,
+    shell::{Arg, Budget, Clock},
+    ssh::{self, Access, Call, Route},
+};
+use service::Service;
+
+pub use ticket::{Foreseen, Seen, Ticket, recall};
+
+const AFTER_A_STOP: &str = "an earlier write of this run was stopped";
+const ELSEWHERE: &str = "its options send it to another destination than its host's";
+
+/// The arguments with which ssh was really started, read.
+pub struct Attempt {
+    call: Call,
+    service: Service,
+    /// An option such as `-F` or `-J` may lead it elsewhere than the user's configuration does.
+    redirected: bool,
+}
+
+/// What the gate can ask of the system about one attempt.
+pub trait Surroundings {
+    /// Where ssh would go with exactly these arguments.
+    fn route_as_given(&self) -> Result<Route, String>;
+
+    /// Whether ssh itself started this process, as it does for a proxy command.
+    fn started_by_ssh(&self) -> bool;
+}
+
+/// From loosest to strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Passage {
+    /// It runs, and leaves no record.
+    Free,
+    /// It runs, on record.
+    By(Leave),
+    Stopped,
+    Refused,
+}
+
+/// Why a connection that is on record may run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Leave {
+    /// A read by the user's own rules.
+    ReadRule,
+    Git,
+    Autonomous,
+    Grant,
+    Ticket,
+}
+
+/// What becomes of a connection, and why.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    pub passage: Passage,
+    pub reason: String,
+    pub seen: Seen,
+}
+
+/// As [`crate::Outcome`], for a connection. `None` stands for a gate that is not in effect.
+pub struct Decisions {
+    pub binding: Option<Decision>,
+    pub observed: Option<Decision>,
+}
+
+impl Attempt {
+    /// `None` when ssh connects to nothing with these arguments.
+    pub fn of(args: &[String], clock: &dyn Clock) -> Option<Self> {
+        let budget = Budget::new(clock);
+        let args: Vec<_> = args.iter().map(Arg::literal).collect();
+        let real = ssh::real_call(&args, &budget)?;
+        let service = Service::of(&real, &budget);
+        Some(Self { call: real.call, service, redirected: real.redirected })
+    }
+
+    /// scp and sftp give ssh the same arguments for every file, so their own say more.
+    pub fn on_behalf_of(&mut self, program: &str, text: &str) {
+        if self.service == Service::Copy {
+            self.call.show_as_copy(program, text);
+        }
+    }
+
+    /// It only asks a forge whose key it was given. A real shell there must get no input.
+    pub fn is_greeting(&self) -> bool {
+        self.service == Service::Greeting
+    }
+
+    /// The decisions for a run with this ticket, in which nothing was stopped yet.
+    pub fn decide(
+        &self,
+        situation: Situation<'_>,
+        ticket: Option<&Ticket>,
+        around: &dyn Surroundings,
+    ) -> Decisions {
+        let under = |situation: Situation<'_>| {
+            let in_effect = situation.layers().gate().value;
+            in_effect.then(|| Check { attempt: self, situation, ticket, around }.decide())
+        };
+        let as_intended = Situation { purpose: Purpose::Preview, ..situation };
+        Decisions {
+            binding: situation.asks().then(|| under(situation)).flatten(),
+            observed: situation.observes().then(|| under(as_intended)).flatten(),
+        }
+    }
+}
+
+impl Passage {
+    pub fn runs(self) -> bool {
+        self < Self::Stopped
+    }
+
+    /// Whether it changes a server other than a git host, or would have.
+    pub fn is_write(self) -> bool {
+        matches!(self, Self::Stopped | Self::By(Leave::Autonomous | Leave::Grant | Leave::Ticket))
+    }
+}
+
+impl Decision {
+    /// In a run whose first write was stopped, so that half a deploy does not go out.
+    pub fn after_a_stop(self) -> Self {
+        if self.passage.runs() && self.passage.is_write() {
+            Self { passage: Passage::Stopped, reason: AFTER_A_STOP.into(), ..self }
+        } else {
+            self
+        }
+    }
+}
+
+/// One attempt under one set of layers.
+struct Check<'a> {
+    attempt: &'a Attempt,
+    situation: Situation<'a>,
+    ticket: Option<&'a Ticket>,
+    around: &'a dyn Surroundings,
+}
+
+/// Restrictions match where the connection really goes.
+impl Aliases for Check<'_> {
+    fn route(&self, host: &Host) -> Result<Route, String> {
+        if self.attempt.redirected && self.attempt.call.hosts.contains(host) {
+            self.around.route_as_given()
+        } else {
+            self.situation.aliases.route(host)
+        }
+    }
+}
+
+impl Check<'_> {
+    fn decide(&self) -> Decision {
+        let intent = Intent { calls: vec![self.call()], ..Intent::default() };
+        let outcome = judge(&intent, self.as_given());
+        match outcome.binding.rulings.first() {
+            Some(ruling) => self.ruled(ruling),
+            None => Decision {
+                passage: Passage::Refused,
+                reason: "it could not be judged".into(),
+                seen: Seen::of(&self.attempt.call),
+            },
+        }
+    }
+
+    fn as_given(&self) -> Situation<'_> {
+        Situation { aliases: self, ..self.situation }
+    }
+
+    /// The call, with what its service makes of it.
+    fn call(&self) -> Call {
+        let mut call = self.attempt.call.clone();
+        match &self.attempt.service {
+            Service::Hop(onward) if self.around.started_by_ssh() => {
+                call.via.extend(onward.clone());
+                call.count_as_read();
+            }
+            Service::Fetch => call.count_as_read(),
+            _ => {}
+        }
+        let layers = self.situation.layers();
+        let is_git = matches!(self.attempt.service, Service::Fetch | Service::Push);
+        let is_restricted = layers.denied_hosts().chain(layers.protected_hosts()).next().is_some();
+        if is_git && is_restricted && !layers.git_hosts().value.is_empty() {
+            call.exception = self.destination().and_then(|it| it.exception(layers));
+        }
+        call
+    }
+
+    fn destination(&self) -> Option<git::Destination> {
+        let host = self.attempt.call.hosts.first()?;
+        let written = (!self.goes_elsewhere()).then(|| host.clone());
+        Some(git::Destination { written, route: self.route(host).ok()? })
+    }
+
+    /// A permission needs the destination that the user's own configuration gives the host.
+    fn goes_elsewhere(&self) -> bool {
+        let is_own = |host| {
+            let own = self.situation.aliases.route(host);
+            own.is_ok() && own == self.around.route_as_given()
+        };
+        self.attempt.redirected && !self.attempt.call.hosts.iter().all(is_own)
+    }
+
+    fn ruled(&self, ruling: &Ruling<'_>) -> Decision {
+        let (seen, reason) = (Seen::of(ruling.call), question::reason(ruling));
+        let passage = match ruling.rule {
+            Rule::Denied(..) => Passage::Refused,
+            Rule::Read(_) => Passage::Free,
+            Rule::OwnRead => Passage::By(Leave::ReadRule),
+            _ => return self.write(ruling, seen, reason),
+        };
+        Decision { passage, reason, seen }
+    }
+
+    fn write(&self, ruling: &Ruling<'_>, mut seen: Seen, mut reason: String) -> Decision {
+        let protection = self.as_given().grounds().protection(ruling.call);
+        let is_restricted = protection.is_some() || matches!(ruling.rule, Rule::Unresolved(..));
+        let elsewhere = self.goes_elsewhere();
+        seen.unsure = elsewhere || matches!(ruling.access, Access::Unreadable(_));
+        if elsewhere {
+            seen.via.extend(self.around.route_as_given().map(|route| route.name));
+            reason = ELSEWHERE.into();
+        }
+        if let Some(rule) =
+            protection.as_ref().and_then(question::rule).filter(|it| !reason.contains(it))
+        {
+            reason = format!("{reason}; {rule}");
+        }
+        let has_ticket = |ticket: &Ticket| ticket.covers(&seen, is_restricted, self.now());
+        let passage = match ruling.rule {
+            _ if !is_restricted && self.pushes_to_git_host() => Passage::By(Leave::Git),
+            Rule::Autonomous(_) if !elsewhere => Passage::By(Leave::Autonomous),
+            Rule::Granted(_) if !elsewhere => Passage::By(Leave::Grant),
+            _ if self.ticket.is_some_and(has_ticket) => Passage::By(Leave::Ticket),
+            _ => Passage::Stopped,
+        };
+        Decision { passage, reason, seen }
+    }
+
+    fn pushes_to_git_host(&self) -> bool {
+        self.attempt.service == Service::Push
+            && self.destination().is_some_and(|it| it.is_git_host(self.situation.layers()))
+    }
+
+    fn now(&self) -> Timestamp {
+        self.situation.now
+    }
+}

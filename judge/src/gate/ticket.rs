@@ -1,0 +1,140 @@
+//! What passes between the hook and the gate: a Yes one way, and what was stopped the other.
+
+use jiff::{SignedDuration, Timestamp};
+use policy_schema::Host;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Intent, Judgement, Rule, Situation, Verdict, judge,
+    ssh::{Access, Call},
+    text::{digest, unique},
+};
+
+/// From the question on. It may stand open for hours before the run starts.
+const LIFE: SignedDuration = SignedDuration::from_hours(8);
+/// For what a run has left working in the background.
+const LIFE_AFTER_THE_CALL: SignedDuration = SignedDuration::from_hours(1);
+
+/// What a Yes allows one run of one line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket {
+    /// Those that the question named.
+    hosts: Vec<Host>,
+    /// The question was about a stopped or unreadable line, so it could not name every host.
+    whole_run: bool,
+    /// The question named a protected host.
+    protected: bool,
+    until: Timestamp,
+}
+
+/// A connection as the gate saw it. It may come from a note that anyone could have written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seen {
+    pub hosts: Vec<Host>,
+    /// Further names that it goes through or on to.
+    pub via: Vec<String>,
+    pub program: String,
+    pub text: String,
+    /// Its hosts do not say where it goes, so that no permission covers it.
+    pub unsure: bool,
+}
+
+/// A write that the hook has already put on record.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Foreseen {
+    hosts: Vec<Host>,
+    /// The digest of its remote line, where that was sure.
+    line: Option<String>,
+}
+
+impl Ticket {
+    /// The ticket for a question. `None` when it asks about no call.
+    pub fn for_question(judgement: &Judgement<'_>, situation: Situation<'_>) -> Option<Self> {
+        let asked = || judgement.rulings.iter().filter(|ruling| ruling.verdict() == Verdict::Ask);
+        asked().next()?;
+        let hosts = unique(asked().flat_map(|ruling| &ruling.call.hosts));
+        Some(Self {
+            hosts: hosts.into_iter().cloned().collect(),
+            whole_run: asked()
+                .any(|it| it.call.recalled || matches!(it.access, Access::Unreadable(_))),
+            protected: asked().any(|ruling| {
+                matches!(ruling.rule, Rule::Protected(..) | Rule::Unresolved(..))
+                    || matches!(
+                        situation.grounds().protection(ruling.call),
+                        Some(Rule::Protected(..))
+                    )
+            }),
+            until: later(situation.now, LIFE),
+        })
+    }
+
+    /// What the question must say about it, when it covers more than the question lists.
+    pub fn scope(&self) -> Option<&'static str> {
+        match (self.whole_run, self.protected) {
+            (false, _) => None,
+            (true, false) => {
+                Some("A Yes covers the whole run, on every host that is not protected.")
+            }
+            (true, true) => Some("A Yes covers the whole run, on protected hosts too."),
+        }
+    }
+
+    /// The client has the call's result.
+    pub fn call_ended(&mut self, now: Timestamp) {
+        self.until = self.until.min(later(now, LIFE_AFTER_THE_CALL));
+    }
+
+    pub(super) fn covers(&self, seen: &Seen, is_protected: bool, now: Timestamp) -> bool {
+        let is_named = !seen.unsure && seen.hosts.iter().all(|host| self.hosts.contains(host));
+        now < self.until && (self.whole_run || is_named) && (self.protected || !is_protected)
+    }
+}
+
+fn later(now: Timestamp, life: SignedDuration) -> Timestamp {
+    now.checked_add(life).unwrap_or(now)
+}
+
+impl Seen {
+    pub(super) fn of(call: &Call) -> Self {
+        Self {
+            hosts: call.hosts.clone(),
+            via: call.via.clone(),
+            program: call.program.clone(),
+            text: call.text.clone(),
+            unsure: false,
+        }
+    }
+}
+
+impl Foreseen {
+    pub fn all(judgement: &Judgement<'_>) -> Vec<Self> {
+        let mut all = Vec::new();
+        for ruling in &judgement.rulings {
+            let is_recorded = !matches!(ruling.rule, Rule::Read(_));
+            let is_sure = !ruling.call.recalled && !matches!(ruling.access, Access::Unreadable(_));
+            if is_recorded && is_sure {
+                let line = ruling.call.has_plain_line().then(|| digest(&[&ruling.call.text]));
+                all.push(Self { hosts: ruling.call.hosts.clone(), line });
+            }
+        }
+        all
+    }
+
+    pub fn is(&self, seen: &Seen) -> bool {
+        !seen.unsure
+            && seen.hosts.iter().all(|host| self.hosts.contains(host))
+            && self.line.as_ref().is_none_or(|line| *line == digest(&[&seen.text]))
+    }
+}
+
+/// Adds to an intent what the gate stopped when its line last ran, as far as that would ask now.
+/// So what is remembered can only add a question.
+pub fn recall(intent: &mut Intent, stopped: &[Seen], situation: Situation<'_>) {
+    let calls = stopped.iter().map(Call::recalled).collect();
+    let earlier = Intent { calls, ..Intent::default() };
+    for ruling in judge(&earlier, situation).binding.rulings {
+        if ruling.verdict() == Verdict::Ask {
+            intent.calls.push(ruling.call.clone());
+        }
+    }
+}
