@@ -3,6 +3,8 @@
 mod audit;
 mod check;
 mod doctor;
+#[cfg(unix)]
+mod gate;
 mod hook;
 mod install;
 mod log;
@@ -97,6 +99,10 @@ pub fn main() -> ExitCode {
     }
     if let Some((args, dirs)) = hook::as_registered(&words) {
         return hook::run(Some(args), dirs);
+    }
+    #[cfg(unix)]
+    if let Some(code) = gate::run(&words) {
+        return code;
     }
     let Cli { command, dirs } = Cli::parse();
     let done = match command {

@@ -16,6 +16,7 @@ use super::{
         hooks::{Hooks, Launch},
         inspect::Inspection,
     },
+    shells::Shells,
 };
 
 pub(super) struct Description {
@@ -33,6 +34,7 @@ pub(super) struct Description {
     pub switches: Switches,
     /// `None` when it has no sandbox with a list of hosts. No value then goes out from it.
     pub sandbox: Option<SandboxSupport>,
+    pub shells: Shells,
 }
 
 /// How it talks to a hook.

@@ -10,6 +10,7 @@ pub(crate) mod history;
 mod managed;
 mod sandbox;
 pub(crate) mod setup;
+mod shells;
 mod wire;
 
 use std::{fmt, path::Path};
@@ -29,13 +30,13 @@ pub(crate) use event::{
 };
 pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
 pub(crate) use sandbox::{Sandbox, SandboxSupport};
+pub(crate) use shells::CallStart;
 pub(crate) use wire::may_be_tool_call;
 
 /// Every client, in the order in which output names them.
 const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT];
 
 /// The `BASH_ENV` and `ZDOTDIR` that a client's configuration would give its shells without ours.
-#[allow(dead_code, reason = "only the gate's start-up scripts need it")]
 pub(crate) fn own_startup(
     client: Client,
     places: &setup::Places,
@@ -94,6 +95,11 @@ impl Client {
 
     pub(crate) fn sandbox(self) -> Option<&'static SandboxSupport> {
         self.0.sandbox.as_ref()
+    }
+
+    #[cfg_attr(not(unix), allow(dead_code, reason = "the gate exists only on Unix"))]
+    pub(crate) fn shells(self) -> &'static shells::Shells {
+        &self.0.shells
     }
 
     /// What is left to do after an install.

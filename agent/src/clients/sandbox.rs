@@ -6,6 +6,9 @@ use super::setup::Places;
 
 /// What a client's settings say about its sandbox. An error says why not, in words for the user.
 pub(crate) trait Sandbox {
+    /// False only where the settings surely leave it off.
+    fn may_be_on(&self) -> bool;
+
     /// Whether it is on, and lists any host.
     fn ready(&self) -> Result<(), String>;
 

@@ -21,7 +21,9 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     values::sweep(dirs, now);
     let rules = Rules::load(dirs, now);
     gate::refresh(hook, &rules);
-    startup::session_start(dirs, hook.run.client, &hook.event.session);
+    if let Err(error) = startup::session_start(dirs, hook.run.client, &hook.event.session) {
+        diagnostics::warn(format!("cannot give this session the gate: {error}"));
+    }
     if !hook.is_first("start") {
         return reply;
     }

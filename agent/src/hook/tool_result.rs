@@ -27,7 +27,8 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
         gate::close(hook);
         gate::collect(hook, &mut reply);
         if result.line().is_some() {
-            startup::after_call(hook.run.dirs, hook.run.client, &hook.event.session);
+            // Only `doctor` misses this, and it reports a folder that cannot be written.
+            let _ = startup::after_call(hook.run.dirs, hook.run.client, hook.event);
         }
     }
     reply

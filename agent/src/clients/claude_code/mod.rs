@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod events;
+mod gate;
 mod inspect;
 pub(super) mod plugin;
 pub(super) mod register;
@@ -76,6 +77,7 @@ static DESCRIPTION: Description = Description {
     },
     switches: switches::SWITCHES,
     sandbox: Some(sandbox::SUPPORT),
+    shells: gate::SHELLS,
 };
 
 fn managed_folder(system: System) -> &'static str {

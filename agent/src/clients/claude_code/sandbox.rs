@@ -59,6 +59,10 @@ fn load(places: &Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Box<d
 struct Unknown(String);
 
 impl Sandbox for Unknown {
+    fn may_be_on(&self) -> bool {
+        true
+    }
+
     fn ready(&self) -> Result<(), String> {
         Err(self.0.clone())
     }
@@ -93,6 +97,10 @@ impl SandboxSettings {
 }
 
 impl Sandbox for SandboxSettings {
+    fn may_be_on(&self) -> bool {
+        self.is_on().is_ok()
+    }
+
     fn ready(&self) -> Result<(), String> {
         self.is_on()?;
         self.allowlist()

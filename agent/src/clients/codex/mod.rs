@@ -1,6 +1,7 @@
 //! Codex.
 
 mod events;
+mod gate;
 mod inspect;
 mod patch;
 mod queue;
@@ -78,6 +79,7 @@ static DESCRIPTION: Description = Description {
     },
     switches: switches::SWITCHES,
     sandbox: None,
+    shells: gate::SHELLS,
 };
 
 fn managed_folder(system: System) -> &'static str {

@@ -1,18 +1,14 @@
-//! How the gate gets first on the `PATH` of an agent's commands.
+//! How the gate gets first on the PATH of an agent's shells, and the evidence that it did.
+//!
+//! The work is done in the shell, by `library.sh`. The hook keeps the files that it needs.
 
-use std::io;
+mod evidence;
+mod folder;
+mod scripts;
+mod session;
 
-use crate::{clients::Client, store::rules::Rules, sys::dirs::Dirs};
-
-pub(crate) fn is_on(dirs: &Dirs) -> bool {
-    super::folder(&dirs.user).join("on").exists()
-}
-
-/// Says whether the gate is on.
-pub(crate) fn refresh(dirs: &Dirs, _: &Rules) -> io::Result<bool> {
-    Ok(is_on(dirs))
-}
-
-pub(crate) fn session_start(_: &Dirs, _: Client, _: &str) {}
-
-pub(crate) fn after_call(_: &Dirs, _: Client, _: &str) {}
+#[allow(unused_imports, reason = "`doctor` is about to use it")]
+pub(crate) use evidence::{after_call, last_session};
+pub(crate) use folder::{is_on, refresh};
+pub(crate) use scripts::{GateFolder, scripts};
+pub(crate) use session::session_start;

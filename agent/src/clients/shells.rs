@@ -1,0 +1,31 @@
+//! How a client starts the shell of a call, which the gate needs in order to get on its PATH.
+
+use super::{HookEvent, setup::Places};
+
+/// The part of a client's description that the gate's start-up scripts use.
+#[cfg_attr(not(unix), allow(dead_code, reason = "the gate exists only on Unix"))]
+pub(crate) struct Shells {
+    pub start: CallStart,
+    /// Whether this call's shell was surely free to write to a folder for notes.
+    pub could_leave_note: fn(&Places, &HookEvent<'_>) -> bool,
+}
+
+/// How a shell learns which call it runs.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(unix), allow(dead_code, reason = "the gate exists only on Unix"))]
+pub(crate) enum CallStart {
+    /// Each shell runs a file to which the hook adds a line when the session starts.
+    File {
+        /// The hook's variable that names the file.
+        variable: &'static str,
+        /// The agent's line, out of all the code that the shell was given.
+        line_in: fn(wrapper: &str) -> Option<String>,
+    },
+    /// The client's configuration sets `BASH_ENV` and `ZDOTDIR`, and these variables hold the ids.
+    Variables {
+        session: &'static str,
+        call: &'static str,
+        /// A text in the code of a shell that only sets PATH and then starts the call's shell.
+        launcher: &'static str,
+    },
+}

@@ -1,0 +1,103 @@
+//! Whether each client's newest session really had the gate, for `doctor`.
+//!
+//! A shell that gets the gate leaves a sign: an empty file that is named for its session.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{folder, session};
+use crate::{
+    clients::{CallStart, Client, HookEvent, setup::Places},
+    gate::{self, journal},
+    sys::{dirs::Dirs, files},
+};
+
+const SIGN: &str = "shell";
+const KEEP: Duration = Duration::from_hours(30 * 24);
+const MAX_FINDING_BYTES: usize = 4096;
+
+/// What the hook found after a session's latest shell call.
+#[derive(Serialize, Deserialize)]
+struct Finding {
+    session: String,
+    /// `None` where a sandbox may have kept the shell from leaving its sign.
+    had_gate: Option<bool>,
+}
+
+/// Looks for the sign of a shell that has just run while the gate was on.
+pub(crate) fn after_call(dirs: &Dirs, client: Client, event: &HookEvent<'_>) -> io::Result<()> {
+    let (shells, session) = (client.shells(), event.session.clone());
+    let lacks_our_line = || {
+        matches!(shells.start, CallStart::File { .. })
+            && !session::own_file(&dirs.user, &session).exists()
+    };
+    let had_gate = if has_sign(&dirs.user, client, &session) {
+        Some(true)
+    } else if lacks_our_line() || (shells.could_leave_note)(&Places::own(&dirs.home), event) {
+        Some(false)
+    } else {
+        None
+    };
+    let finding = serde_json::to_string(&Finding { session, had_gate })?;
+    folder::write(&finding_file(&dirs.user, client), &finding)
+}
+
+/// Whether the newest session that ran a command had the gate, and when that was found. `None`
+/// when there was no such session, or its sandbox hides the answer.
+#[allow(dead_code, reason = "`doctor` is about to use it")]
+pub(crate) fn last_session(user_dir: &Path, client: Client) -> Option<(bool, Timestamp)> {
+    let file = finding_file(user_dir, client);
+    let bytes = files::read(&file, MAX_FINDING_BYTES).ok()??;
+    let finding: Finding = serde_json::from_slice(&bytes).ok()?;
+    let time = fs::metadata(file).ok()?.modified().ok()?.try_into().ok()?;
+    // The shell of a background call may start after the hook has looked.
+    let had_gate = has_sign(user_dir, client, &finding.session) || finding.had_gate?;
+    Some((had_gate, time))
+}
+
+/// A sandboxed shell cannot make the folder for its sign without starting a process.
+pub(super) fn make_room(user_dir: &Path) {
+    for folder in journal::note_folders(user_dir) {
+        // The other folder may do.
+        let _ = files::private_dir(&folder);
+    }
+}
+
+/// Clears away what sessions left long ago.
+pub(super) fn sweep(user_dir: &Path) {
+    let mut files = entries(&gate::folder(user_dir).join(session::OWN));
+    for folder in journal::note_folders(user_dir) {
+        let is_sign = |file: &PathBuf| file.extension().is_some_and(|end| end == SIGN);
+        files.extend(entries(&folder).into_iter().filter(is_sign));
+    }
+    for file in files {
+        let modified = file.symlink_metadata().and_then(|found| found.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP)) {
+            // Another hook may have been faster.
+            let _ = fs::remove_file(file);
+        }
+    }
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    // Anyone can put a link into /tmp.
+    if folder.is_symlink() {
+        return Vec::new();
+    }
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
+
+fn has_sign(user_dir: &Path, client: Client, session: &str) -> bool {
+    let name = format!("{}.{session}.{SIGN}", client.id());
+    journal::note_folders(user_dir).iter().any(|folder| folder.join(&name).exists())
+}
+
+fn finding_file(user_dir: &Path, client: Client) -> PathBuf {
+    gate::folder(user_dir).join("seen").join(client.id())
+}
