@@ -98,12 +98,20 @@ fn contents(
     let mut install = vec!["install".to_owned(), "--managed".to_owned()];
     install.extend(only_managed_hooks.map(|only| format!("--only-managed-hooks={only}")));
     for (system, folder, binary) in SYSTEMS {
-        let ManagedSettings { claude_code, claude_code_file, codex, codex_file, .. } =
-            settings(system, binary)?;
+        let ManagedSettings {
+            claude_code,
+            claude_code_file,
+            codex,
+            codex_file,
+            codex_config,
+            codex_config_file,
+            ..
+        } = settings(system, binary)?;
         let values = [
             ("@BINARY@", binary.into()),
             ("@CLAUDE_CODE_FILE@", claude_code_file),
             ("@CODEX_FILE@", codex_file),
+            ("@CODEX_CONFIG_FILE@", codex_config_file),
             ("@INSTALL@", install.join(" ")),
             ("@INSTALL_LIST@", install.join(", ")),
             ("@SERIAL@", serial.to_string()),
@@ -119,6 +127,9 @@ fn contents(
         let mut add = |name, bytes| contents.push((format!("settings/{folder}/{name}"), bytes));
         add("claude-code.json", format!("{claude_code:#}\n").into());
         add("codex-requirements.toml", codex.into());
+        if let Some(config) = codex_config {
+            add("codex-managed-config.toml", config.into());
+        }
         if system == System::MacOs {
             let mut xml = Vec::new();
             plist::to_writer_xml(&mut xml, &claude_code)?;

@@ -16,8 +16,9 @@ use crate::{
         self,
         finding::{Check, Finding, Level},
     },
+    gate::startup,
     machine, printable,
-    store::settings,
+    store::{rules::Rules, settings},
     sys::dirs::Dirs,
 };
 
@@ -71,8 +72,14 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             registered.push(client);
         }
     }
-    let faults =
-        if managed { machine_faults(&registered, dirs) } else { own_faults(&registered, &places) };
+    if !managed && !registered.is_empty() {
+        prepare_gate(dirs);
+    }
+    let faults = if managed {
+        machine_faults(&registered, dirs)
+    } else {
+        own_faults(&registered, &places, dirs)
+    };
     faults.iter().for_each(|(client, fault)| warn(*client, fault));
     if !registered.is_empty() {
         super::say("\nNext:");
@@ -85,10 +92,22 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     Ok(if registered == clients && !is_idle { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn own_faults(clients: &[Client], places: &Places) -> Vec<(Client, Finding)> {
-    let mut faults = Vec::new();
+/// No failure of the install, as the hook tries again when a session starts.
+fn prepare_gate(dirs: &Dirs) {
+    if let Err(error) = startup::refresh(dirs, &Rules::load(dirs, Timestamp::now())) {
+        eprintln!("maisecrets: {}", printable(&format!("cannot prepare the gate: {error}")));
+    }
+}
+
+fn own_faults(clients: &[Client], places: &Places, dirs: &Dirs) -> Vec<(Client, Finding)> {
+    let (mut faults, state) = (Vec::new(), machine::load(dirs, Timestamp::now()));
     for &client in clients {
         faults.extend(inspect::after_install(client, places).into_iter().map(|it| (client, it)));
+        // Earlier sessions say nothing about this registration, so only its configuration counts.
+        if let Some(flaw) = inspect::user(client, places, None).gate {
+            let found = doctor::gate::examine(client, &dirs.user, &state, Some(flaw));
+            faults.extend(found.filter(|it| it.level == Level::Fault).map(|it| (client, it)));
+        }
     }
     faults
 }

@@ -1,16 +1,20 @@
 //! `maisecrets uninstall`
 
-use std::process::ExitCode;
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::install::apply;
 use crate::{
     clients::{
         Client,
-        setup::{self, Places},
+        setup::{self, Places, inspect},
     },
-    printable,
+    gate, printable,
     sys::dirs::Dirs,
     values,
 };
@@ -37,6 +41,9 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCode> {
     let places = Places::own(&dirs.home);
+    // A registration may name another user folder than our options do.
+    let named = Client::all().filter_map(|client| inspect::user(client, &places, None).user_dir);
+    let user_dirs: Vec<PathBuf> = named.chain([dirs.user.clone()]).collect();
     let mut code = ExitCode::SUCCESS;
     for client in Client::all().filter(|other| client.is_none_or(|client| client == *other)) {
         let file = printable(&places.file(client, managed).to_string_lossy());
@@ -55,8 +62,23 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
         super::say(&format!("Each user's stored values stay, until they run {REMOVE_VALUES}"));
     } else {
         mention_values(dirs);
+        if !inspect::is_registered(&places) {
+            user_dirs.iter().try_for_each(|user_dir| remove_gate(user_dir))?;
+        }
     }
     Ok(code)
+}
+
+/// The start-up scripts stay, as open sessions reach the person's own through them.
+fn remove_gate(user_dir: &Path) -> Result<()> {
+    for name in ["on", "maisecrets", "bin/ssh", "bin/scp", "bin/sftp"] {
+        let link = gate::folder(user_dir).join(name);
+        match fs::remove_file(&link) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            removed => removed.with_context(|| format!("cannot remove {}", link.display()))?,
+        }
+    }
+    Ok(())
 }
 
 /// Without the hook, nothing hides them from an agent or deletes them when they expire.

@@ -24,6 +24,7 @@ pub(crate) enum Check {
     Hidden,
     OtherHooks,
     Fired,
+    Gate,
     Version,
 }
 

@@ -2,6 +2,7 @@
 
 mod daily;
 pub(crate) mod finding;
+pub(crate) mod gate;
 mod user;
 mod users;
 

@@ -9,6 +9,7 @@ use crate::policy::{hook, make_key, manage, policy, sign};
 const BUNDLE: &str = "maisecrets-admin bundle --policy signed.json --trust trust.toml --out";
 const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
 const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
+const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
 const PWSH: &str =
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 pwsh -NoProfile";
 
@@ -177,6 +178,9 @@ assert plistlib.load(open("/tmp/binary.plist", "rb")) == json.load(open("claude-
             w.read("/root/bundle/settings/linux/codex-requirements.toml"),
             w.read(REQUIREMENTS)
         );
+        let config = w.read("/root/bundle/settings/linux/codex-managed-config.toml");
+        assert_eq!(config, w.read(MANAGED_CONFIG));
+        assert!(!Path::new("/root/bundle/settings/windows/codex-managed-config.toml").exists());
 
         w.root_sh(&format!("{BUNDLE} bundle")).ok();
         w.write("/root/README.md", "mine");
@@ -212,5 +216,31 @@ fn a_bundle_can_lock_out_other_hooks_through_every_mdm_with_powershell() {
         w.root_sh(&format!("{BUNDLE} bundle --only-managed-hooks=false")).ok();
         jamf().ok();
         assert!(!w.read(DROP_IN).contains("allowManagedHooksOnly"));
+    });
+}
+
+#[test]
+#[ignore = "needs root"]
+fn the_off_switch_takes_the_gate_out_of_the_companys_configuration() {
+    world(|w| {
+        bundle(w);
+        let off =
+            || w.root_sh("bundle/jamf/off.sh; bundle/ansible/roles/maisecrets/files/off.sh").ok();
+        for theirs in [
+            "",
+            "model = 'x'\r\n[shell_environment_policy.set]\r\nZDOTDIR = '/company'\r\n",
+            "[shell_environment_policy]\nset = {\n  BASH_ENV = '/company',\n}\n\n[tui]\n",
+            "shell_environment_policy.set.A = '1'\n",
+        ] {
+            w.write(MANAGED_CONFIG, theirs);
+            w.root_sh("maisecrets install --managed").ok();
+            assert!(w.read(MANAGED_CONFIG).contains("/etc/codex/maisecrets-gate/zsh"));
+            off();
+            assert_eq!(w.read(MANAGED_CONFIG), theirs);
+        }
+        w.root_sh(&format!("rm {MANAGED_CONFIG}; maisecrets install --managed")).ok();
+        w.write(MANAGED_CONFIG, w.read(MANAGED_CONFIG) + "A = '1'\n");
+        off();
+        assert_eq!(w.read(MANAGED_CONFIG), "[shell_environment_policy.set]\nA = '1'\n");
     });
 }

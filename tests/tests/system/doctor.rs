@@ -7,6 +7,7 @@ use crate::policy::{make_key, manage, policy};
 
 const SETTINGS: &str = "/home/dev/.claude/settings.json";
 const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
+const CODEX_CONFIG: &str = "/home/dev/.codex/config.toml";
 const COMPANY: &str = "/etc/claude-code/managed-settings.json";
 
 /// `check client` for each finding of a level. Each must say how to mend it.
@@ -96,6 +97,8 @@ fn faults_of_a_user_install_are_found() {
             as_root(w, "sed -i s,/usr/local,/gone, ~dev/.claude/settings.json"),
             &registered,
         );
+        let no_notes = edit(|s| s["sandbox"]["filesystem"]["allowWrite"] = json!([]));
+        plant(w, doctor, no_notes, &["gate claude-code"]);
         plant(w, doctor, || w.write(SETTINGS, "{,}"), &[in_effect[0], registered[0]]);
         plant(w, doctor, edit(|s| s["disableAllHooks"] = true.into()), &in_effect);
         plant(
@@ -151,6 +154,8 @@ fn faults_of_a_managed_machine_are_found_for_all_users() {
         );
         check("sed -i '/^hooks = true/d' /etc/codex/requirements.toml", &["in-effect codex"]);
         check("sed -i /unified_exec_tty/d /etc/codex/requirements.toml", &["in-effect codex"]);
+        check("rm /etc/codex/managed_config.toml", &["gate codex"]);
+        check("rm /etc/codex/maisecrets-gate/zsh/.zshenv", &["gate codex"]);
         check("sed -i /onFailure/d /etc/codex/requirements.toml", &["registered codex"]);
         check("sed -i 's/payload\": *\"/&AAAA/' /etc/maisecrets/policy.signed.json", &["policy"]);
         plant(
@@ -218,5 +223,59 @@ fn policy_update_sends_the_result_once_a_day_and_when_it_turns() {
         assert_eq!(update(), "");
         w.root_sh("maisecrets uninstall --managed --client codex").ok();
         assert!(update().contains("dev: codex: the hook is not registered"));
+    });
+}
+
+#[test]
+#[ignore = "needs root and Codex"]
+fn doctor_and_codex_agree_on_what_drops_the_gates_variables() {
+    world(|w| {
+        let codex = w.codex();
+        let config = w.read(CODEX_CONFIG);
+        w.root_sh("rm /var/cache/maisecrets-tests/bin/claude; maisecrets install --managed").ok();
+        w.sh("maisecrets settings ssh_consent on").ok();
+        assert!(found(&doctor(w), "warning").contains(&"gate codex".into()));
+        for (policy, has_gate) in [
+            ("include_only = ['PATH', 'HOME']", false),
+            ("exclude = ['BASH_*', 'ZDOTDIR']", true),
+            ("filters = { PATH = 'include', HOME = 'include' }", false),
+            ("include_only = ['PATH', 'HOME', 'bash_*', 'ZDOTDIR']", true),
+            ("filters = { BASH_ENV = 'exclude' }\nset.ZDOTDIR = '/mine'", true),
+        ] {
+            w.write(CODEX_CONFIG, format!("{config}[shell_environment_policy]\n{policy}\n"));
+            let before = doctor(w).stdout;
+            assert_eq!(before.contains("does not include"), !has_gate, "{policy}: {before}");
+            codex.headless(&w.model.task([Step::shell("command -v ssh")]).prompt).ok();
+            let ssh = w.model.results().pop().unwrap();
+            assert_eq!(ssh.contains("gate/bin/ssh"), has_gate, "{policy}: {ssh}");
+            has_faults(doctor(w), if has_gate { &[] } else { &["gate codex"] });
+        }
+        assert!(!found(&doctor(w), "warning").contains(&"gate codex".into()));
+
+        // No file shows this one.
+        let bare = w.codex().args(["-c", "shell_environment_policy.include_only=['PATH']"]);
+        bare.headless(&w.model.task([Step::shell("true")]).prompt).ok();
+        has_faults(doctor(w), &["gate codex"]);
+        w.root_sh("maisecrets install --managed").ok();
+        has_faults(doctor(w), &["gate codex"]);
+
+        w.sh("maisecrets settings ssh_gate off").ok();
+        has_faults(doctor(w), &[]);
+        assert!(w.sh("maisecrets doctor").ok().contains("ssh_gate is off"));
+    });
+}
+
+#[test]
+#[ignore = "needs root and Codex"]
+fn a_layer_that_overrides_a_users_gate_is_named() {
+    world(|w| {
+        w.sh("maisecrets settings ssh_consent on && maisecrets install").ok();
+        let project = "/home/dev/project/.codex/config.toml";
+        for file in [project, "/etc/codex/managed_config.toml"] {
+            w.write(file, "shell_environment_policy.set.ZDOTDIR = '/other'");
+            let said = w.sh("maisecrets doctor").exits(1).stdout;
+            assert!(said.contains(&format!("ZDOTDIR in {file} overrides ours")), "{said}");
+        }
+        assert!(w.sh("maisecrets install").exits(0).stderr.contains("overrides ours"));
     });
 }

@@ -175,3 +175,22 @@ fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate() {
         assert_eq!(w.read(file).parse::<Value>().unwrap(), wanted);
     });
 }
+
+#[test]
+#[ignore = "needs root"]
+fn stored_registrations_lack_the_gate_until_the_next_install() {
+    world(|w| {
+        w.sh("maisecrets settings ssh_consent on").ok();
+        w.write("/home/dev/.claude/settings.json", sample("claude-code-settings.json"));
+        w.write("/home/dev/.codex/hooks.json", sample("codex-hooks.json"));
+        let lacking = || w.sh("maisecrets doctor").stdout.matches("lacks the gate").count();
+        assert_eq!(lacking(), 2);
+        // As a package's upgrade does. It serves those with a registration of their own too.
+        w.root_sh("maisecrets install --managed").ok();
+        assert_eq!(lacking(), 0);
+        w.root_sh("maisecrets uninstall --managed").ok();
+        assert_eq!(lacking(), 2);
+        w.sh("maisecrets install").ok();
+        assert_eq!(lacking(), 0);
+    });
+}

@@ -7,11 +7,14 @@ use std::{
     process::Command,
 };
 
-use maisecrets_tests::{Ran, Run, binary, checkout, world};
+use maisecrets_tests::{Ran, Run, World, binary, checkout, world};
 use serde_json::{Value, json};
 
 const CLAUDE: &str = ".claude/settings.json";
 const CODEX: &str = ".codex/hooks.json";
+const CODEX_CONFIG: &str = ".codex/config.toml";
+const GATE: &str = ".config/maisecrets/gate";
+const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
 const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
 const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
 
@@ -98,7 +101,7 @@ fn install_keeps_every_other_setting_and_uninstall_restores_every_byte() {
 }
 
 #[test]
-fn uninstall_leaves_no_file_that_install_made() {
+fn uninstall_leaves_no_file_that_install_made_but_the_start_up_scripts() {
     let home = Home::new();
     assert!(home.run("install").exits(1).stderr.contains("--client"));
     home.run("install --client claude-code").ok();
@@ -106,7 +109,7 @@ fn uninstall_leaves_no_file_that_install_made() {
     assert!(home.run("install --client codex").ok().contains("trust the hooks"));
     home.run("uninstall").ok();
     let left = Command::new("find").arg(home.path("")).args(["-type", "f"]).run().ok();
-    assert_eq!(left, "");
+    assert!(left.lines().all(|file| Path::new(file).starts_with(home.path(GATE))), "{left}");
     assert_eq!(home.run("uninstall").ok().matches("not registered").count(), 2);
 }
 
@@ -120,6 +123,9 @@ fn the_registration_names_the_user_folder_and_hides_its_values() {
     assert_eq!(*args, json!(["hook", "--client", "claude-code", "--user-dir", dir]));
     assert_eq!(settings["permissions"]["deny"], json!([format!("Read(/{dir}/values/**)")]));
     assert_eq!(settings["sandbox"]["filesystem"]["denyRead"], json!([format!("{dir}/values")]));
+    let writable = &settings["sandbox"]["filesystem"]["allowWrite"];
+    assert_eq!(*writable, json!([format!("{dir}/gate/notes")]));
+    assert!(home.read(CODEX_CONFIG).contains(&format!("ZDOTDIR = \"{dir}/gate/zsh\"")));
     let line = home.json(CODEX)["hooks"]["Stop"][0]["hooks"][0]["command"].clone();
     let words = shlex::split(line.as_str().unwrap()).unwrap();
     assert_eq!(words[1..], ["hook", "--client", "codex", "--user-dir", &dir]);
@@ -278,4 +284,87 @@ fn uninstall_says_how_many_values_stay_and_how_to_remove_them() {
     assert!(said.contains("2 stored values stay"), "{said}");
     home.run(said.split('`').nth(1).unwrap().trim_start_matches("maisecrets ")).ok();
     assert!(!home.run("uninstall").ok().contains("value"));
+}
+
+#[test]
+fn codexs_configuration_leads_to_the_scripts_and_comes_back_whole() {
+    for text in [
+        "model = 'x' # mine",
+        "\u{feff}[shell_environment_policy.set]\r\nZDOTDIR = '/mine'\r\n",
+        "[shell_environment_policy]\nset = { A = '1', BASH_ENV = '/mine' }\n\n[tui]\n",
+    ] {
+        let home = Home::with(&[(CODEX_CONFIG, text)]);
+        home.command(&binary("maisecrets"))
+            .args(["install", "--user-dir"])
+            .arg(home.path("old"))
+            .run()
+            .ok();
+        home.run("install").ok();
+        let installed = home.read(CODEX_CONFIG);
+        for script in ["bash_env", "zsh"].map(|name| home.path(GATE).join(name)) {
+            assert!(installed.contains(script.to_str().unwrap()) && script.exists(), "{installed}");
+        }
+        assert!(!installed.contains("/old/"), "{installed}");
+        assert!(home.run("install").ok().contains("already registered"));
+        home.run("uninstall").ok();
+        assert_eq!(home.read(CODEX_CONFIG), text);
+    }
+}
+
+#[test]
+fn a_codex_configuration_that_does_not_parse_is_left_alone() {
+    let home = Home::with(&[(CODEX_CONFIG, "a = 1\n[broken")]);
+    let stderr = home.run("install").exits(1).stderr;
+    assert!(stderr.contains("config.toml") && stderr.contains("line 2"), "{stderr}");
+    home.run("uninstall").ok();
+    assert_eq!(home.read(CODEX_CONFIG), "a = 1\n[broken");
+}
+
+#[test]
+fn the_gate_goes_with_the_last_registration() {
+    let home = Home::with(&[(CLAUDE, "{}"), (CODEX, "{}")]);
+    let stands = || ["on", "bin/ssh"].map(|name| home.path(GATE).join(name).exists());
+    home.run("settings ssh_consent on").ok();
+    home.run("install").ok();
+    home.run("uninstall --client codex").ok();
+    assert_eq!(stands(), [true; 2]);
+    home.run("uninstall").ok();
+    assert_eq!(stands(), [false; 2]);
+    home.run("install").ok();
+    assert_eq!(stands(), [true; 2]);
+}
+
+fn open_session_outlasts_uninstall(w: &World, managed: bool, scripts: &str) {
+    let theirs = "[shell_environment_policy.set]\nBASH_ENV = '/home/dev/mine'\n";
+    w.write(format!("/home/dev/{CODEX_CONFIG}"), theirs);
+    w.write("/home/dev/mine", "echo my bash\n");
+    w.write("/home/dev/.zshenv", "echo my zsh\n");
+    let run = |command: &str| match managed {
+        true => w.root_sh(&format!("umask 077; maisecrets {command} --managed")).ok(),
+        false => w.sh(&format!("maisecrets {command}")).ok(),
+    };
+    w.sh("maisecrets settings ssh_consent on").ok();
+    run("install");
+    let start = json!({"hook_event_name": "SessionStart", "session_id": "s", "cwd": "/"});
+    w.user("maisecrets").args(["hook", "--client", "codex"]).feed(start.to_string()).ok();
+    run("uninstall");
+    assert!(!Path::new(MANAGED_CONFIG).exists());
+
+    let session = format!(
+        "env BASH_ENV={scripts}/bash_env ZDOTDIR={scripts}/zsh CODEX_SESSION_ID=s CODEX_TOOL_CALL_ID=c"
+    );
+    let said = w.sh(&format!("{session} bash -c :; {session} zsh -c :")).exits(0);
+    assert_eq!((&*said.stdout, &*said.stderr), ("my bash\nmy zsh\n", ""));
+}
+
+#[test]
+#[ignore = "needs root, Codex and zsh"]
+fn an_open_session_keeps_the_persons_start_up_files_after_uninstall() {
+    world(|w| open_session_outlasts_uninstall(w, false, &format!("/home/dev/{GATE}")));
+}
+
+#[test]
+#[ignore = "needs root, Codex and zsh"]
+fn an_open_session_keeps_the_persons_start_up_files_after_a_managed_uninstall() {
+    world(|w| open_session_outlasts_uninstall(w, true, "/etc/codex/maisecrets-gate"));
 }

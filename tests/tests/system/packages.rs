@@ -8,6 +8,7 @@ use crate::policy::{make_key, manage, policy};
 
 const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
 const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
+const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
 const TIMER: &str = "/etc/systemd/system/timers.target.wants/maisecrets-update.timer";
 
 /// Takes our binaries off the PATH, to be packed.
@@ -47,8 +48,12 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
         || w.sh(&format!("cat /etc/maisecrets/*.json {USER_DIR}/*.toml; maisecrets log")).ok();
     let before = kept();
     assert_eq!(before.matches("touch installed").count(), 2, "{before}");
+    // As a release from before the gate left it.
+    w.root_sh(&format!("rm -r {MANAGED_CONFIG} /etc/codex/maisecrets-gate")).ok();
     let upgrade = install("2");
-    assert_eq!(upgrade.matches("already registered").count(), 2, "{upgrade}");
+    assert!(upgrade.contains("Claude Code: already registered"), "{upgrade}");
+    w.sh(&format!("grep BASH_ENV {MANAGED_CONFIG} && test -r /etc/codex/maisecrets-gate/bash_env"))
+        .ok();
     assert_eq!(kept(), before);
     assert!(Path::new(TIMER).exists());
     write("upgraded");
@@ -56,10 +61,12 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     w.root_sh(remove).ok();
     let left = "find /usr/{,local/}{bin,lib/systemd,share} /etc/systemd -name '*maisecrets*' || :";
     assert_eq!(w.root_sh(left).ok(), "");
-    assert!(!Path::new(DROP_IN).exists());
+    assert!(!Path::new(DROP_IN).exists() && !Path::new(MANAGED_CONFIG).exists());
     assert_eq!(w.read(REQUIREMENTS), "# The company's own.\n");
     w.sh(&format!("! grep -s maisecrets {HOME}/.claude/settings.json")).ok();
     w.sh(&format!("test -s /etc/maisecrets/policy.signed.json -a -d {USER_DIR}/audit")).ok();
+    // The PATH of a command that was running at the time.
+    w.sh(&format!("PATH={USER_DIR}/gate/bin:$PATH ssh -V")).ok();
     write("removed");
     assert_eq!(server.commands("web1"), ["touch removed"; 2]);
 }

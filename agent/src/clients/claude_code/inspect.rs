@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::{
     CLIENT,
-    register::{ENABLED, HOST_SETTINGS, ONLY_MANAGED_HOOKS},
+    register::{self, ENABLED, HOST_SETTINGS, ONLY_MANAGED_HOOKS},
     sources::{self, InForce, ManagedSources, SettingsSource},
 };
 use crate::{
     clients::setup::{
         Places, hooks,
-        inspect::{Inspection, Registered, install_command, is},
+        inspect::{Inspection, Registered, install_command, is, lacks_gate},
         json,
     },
     doctor::finding::{Check, Finding},
@@ -115,7 +115,27 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     }
     let user_dir =
         hooks::launch(CLIENT, &own.settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
-    Inspection { findings, pending: None, managed, user_dir }
+    let gate = gate(&company, &own);
+    Inspection { findings, pending: None, gate, managed, user_dir }
+}
+
+/// The sandbox's lists add up, so either source may hold the entries of either registration.
+fn gate(company: &SettingsSource, own: &SettingsSource) -> Option<Finding> {
+    let holds = |(keys, rule): &register::Rule| {
+        let list = format!("/{}", keys.join("/"));
+        let lists = [company, own].map(|source| source.settings.pointer(&list)?.as_array());
+        lists.into_iter().flatten().any(|list| list.contains(rule))
+    };
+    let mut fault = None;
+    for (source, managed) in [(own, false), (company, true)] {
+        let Some(launch) = hooks::launch(CLIENT, &source.settings) else { continue };
+        if register::gate_rules(&launch).iter().all(holds) {
+            return None;
+        }
+        let why = format!("sandbox.filesystem in {} does not list its folder", source.name);
+        fault = Some(lacks_gate(CLIENT, managed, &why));
+    }
+    fault
 }
 
 fn has_ours(source: &SettingsSource) -> bool {

@@ -38,7 +38,7 @@ pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
 }
 
 /// An entry, after the keys of the list that takes it.
-type Rule = (&'static [&'static str], Value);
+pub(super) type Rule = (&'static [&'static str], Value);
 
 fn user_folder(launch: &Launch) -> String {
     launch.user_dir.clone().unwrap_or_else(|| format!("~/{}", launch.system.user_folder()))

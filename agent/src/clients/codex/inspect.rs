@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{
-    CLIENT, CONFIG,
+    CLIENT, CONFIG, environment,
     requirements::{self, ONLY_MANAGED_HOOKS},
 };
 use crate::{
@@ -43,7 +43,7 @@ pub(super) fn machine(places: &Places) -> Inspection {
     Inspection { findings, managed, ..Inspection::default() }
 }
 
-pub(super) fn user(places: &Places, _cwd: Option<&Path>) -> Inspection {
+pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     let company = read_toml(&places.file(CLIENT, true)).unwrap_or_default();
     let managed = hooks::launch(CLIENT, &company).is_some();
     let (path, config_path) = (places.file(CLIENT, false), places.folder(CLIENT).join(CONFIG));
@@ -70,10 +70,11 @@ pub(super) fn user(places: &Places, _cwd: Option<&Path>) -> Inspection {
     }
     let user_dir =
         hooks::launch(CLIENT, &settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
-    Inspection { findings, pending, managed, user_dir }
+    let gate = environment::fault(places, cwd, managed);
+    Inspection { findings, pending, gate, managed, user_dir }
 }
 
-fn read_toml(path: &Path) -> Result<Value> {
+pub(super) fn read_toml(path: &Path) -> Result<Value> {
     requirements::parse(TextFile::read(path.into())?.text())
         .with_context(|| path.display().to_string())
 }

@@ -1,5 +1,6 @@
 //! Codex.
 
+mod environment;
 mod events;
 mod gate;
 mod inspect;

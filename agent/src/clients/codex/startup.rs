@@ -11,6 +11,10 @@ use super::{
 };
 use crate::{
     clients::setup::{Places, SetupPlan, System, file::TextFile, text},
+    gate::{
+        self,
+        startup::{GateFolder, scripts},
+    },
     sys::files::Readers,
 };
 
@@ -60,15 +64,27 @@ pub(super) fn for_user(
     user_dir: &Path,
     registered: bool,
 ) -> Result<()> {
-    let folder = user_dir.join("gate");
+    let folder = gate::folder(user_dir);
     let folder = registered.then(|| text(&folder)).transpose()?;
+    if let Some(folder) = folder {
+        write_scripts(plan, folder, GateFolder::At(folder), Readers::Owner);
+    }
     point(plan, places.folder(CLIENT).join(CONFIG), folder, Readers::Owner)
 }
 
 /// The same for every user of the machine.
 pub(super) fn managed(plan: &mut SetupPlan, registered: bool) -> Result<()> {
     let folder = registered.then(|| managed_scripts(System::THIS));
+    if let Some(folder) = &folder {
+        write_scripts(plan, folder, GateFolder::OfEachUser, Readers::Everyone);
+    }
     point(plan, managed_config(System::THIS).into(), folder.as_deref(), Readers::Everyone)
+}
+
+fn write_scripts(plan: &mut SetupPlan, folder: &str, gate: GateFolder<'_>, readers: Readers) {
+    for (name, script) in scripts(folder, gate) {
+        plan.own(Path::new(folder).join(name), Some(&script), readers);
+    }
 }
 
 /// Points a file's variables at the scripts in `folder`, or with `None` gives them back.

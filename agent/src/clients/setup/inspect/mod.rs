@@ -23,6 +23,8 @@ pub(crate) struct Inspection {
     pub findings: Vec<Finding>,
     /// About a step that is left to the user after every install, and so is no failure of it.
     pub pending: Option<Finding>,
+    /// What keeps the gate from the client's commands. It counts only while the gate is due.
+    pub gate: Option<Finding>,
     /// Whether there is a managed registration, sound or not.
     pub managed: bool,
     /// The user folder that the user-level registration names.
@@ -41,6 +43,14 @@ pub(crate) fn user(client: Client, places: &Places, cwd: Option<&Path>) -> Inspe
     inspection
 }
 
+/// Whether any client still starts the hook for this user.
+pub(crate) fn is_registered(places: &Places) -> bool {
+    Client::all().any(|client| {
+        let own = user(client, places, None);
+        own.user_dir.is_some() || own.managed || machine(client, places).managed
+    })
+}
+
 /// The faults of the caller's fresh registration, whatever project they work in.
 pub(crate) fn after_install(client: Client, places: &Places) -> Vec<Finding> {
     let mut findings = machine(client, places).findings;
@@ -53,6 +63,12 @@ pub(crate) fn after_install(client: Client, places: &Places) -> Vec<Finding> {
 pub(crate) fn install_command(client: Client, managed: bool) -> String {
     let (scope, who) = if managed { (" --managed", " as an administrator") } else { ("", "") };
     format!("run `maisecrets install{scope} --client {}`{who}", client.id())
+}
+
+/// The fault of a registration from before the gate, or of one that has lost a part since.
+pub(in crate::clients) fn lacks_gate(client: Client, managed: bool, why: &str) -> Finding {
+    let fix = format!("{}, and restart open sessions", install_command(client, managed));
+    Check::Gate.fault(format!("the registration lacks the gate: {why}"), fix)
 }
 
 pub(in crate::clients) fn is(settings: &Value, pointer: &str, flag: bool) -> bool {

@@ -1,0 +1,55 @@
+//! Whether the gate sees the connections of one user's client.
+
+use std::path::Path;
+
+use policy_schema::{Layers, State};
+
+use crate::{
+    clients::{Client, setup::System},
+    doctor::finding::{Check, Finding},
+    gate::startup,
+    store::settings,
+};
+
+const UNSEEN: &str = "the connections of scripts and tools go unchecked";
+
+/// Nothing while consent is off, which is a fault of its own. `flaw` is what keeps the gate from
+/// the client's commands, as its configuration shows.
+pub(crate) fn examine(
+    client: Client,
+    user_dir: &Path,
+    state: &State,
+    flaw: Option<Finding>,
+) -> Option<Finding> {
+    let user = settings::load(user_dir);
+    let layers = Layers::new(state, &user.settings);
+    if !layers.consent().value && !state.observes() {
+        return None;
+    }
+    if !System::THIS.has_gate() {
+        let message = format!("Windows has no gate yet, so {UNSEEN}");
+        return Some(Check::Gate.warning(message, format!("run {client} in WSL")));
+    }
+    let gate = layers.gate();
+    if !gate.value {
+        let message = format!("ssh_gate is off ({}), so {UNSEEN}", gate.layer);
+        let fix = "run `maisecrets settings ssh_gate on`, or enforce it in the policy";
+        return Some(Check::Gate.warning(message, fix));
+    }
+    Some(flaw.unwrap_or_else(|| last_session(client, user_dir)))
+}
+
+fn last_session(client: Client, user_dir: &Path) -> Finding {
+    let fix = format!("start a new session of {client}, and have it run a command");
+    let Some((had_gate, time)) = startup::last_session(user_dir, client) else {
+        return Check::Gate.warning("no session has shown the gate yet", fix);
+    };
+    let command = format!("the command at {}", time.strftime("%F %R UTC"));
+    if had_gate {
+        return Check::Gate.ok(format!("the session of {command} had the gate"));
+    }
+    Check::Gate.fault(
+        format!("the session of {command} ran without the gate, so {UNSEEN}"),
+        format!("{fix}; its shell must be bash or zsh, and no option may limit its environment"),
+    )
+}
