@@ -23,8 +23,8 @@ impl Walker<'_> {
         // Code may start with a dash of its own.
         let code = args.get(usize::from(args.first().is_some_and(|first| first.text == "--"))..)?;
         match program {
-            "eval" => return Some(self.eval(code)),
-            "source" | "." => return Some(self.source_file(code)),
+            "eval" => return Some(self.until_break(|this| this.eval(code))),
+            "source" | "." => return Some(self.until_break(|this| this.source_file(code))),
             "trap" => self.trap(code),
             "alias" => self.alias(args),
             "cd" | "pushd" => self.cd(args),

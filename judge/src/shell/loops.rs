@@ -59,10 +59,15 @@ impl Walker<'_> {
         }
     }
 
-    /// One round, which `break` and `continue` may end early.
     fn round(&mut self, body: &Node) -> Stream {
+        self.until_break(|this| this.node(body))
+    }
+
+    /// Reads code that `break` and `continue` may end early: a round of a loop, and in zsh also
+    /// an `eval` or a sourced file outside any loop.
+    pub(super) fn until_break(&mut self, inside: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let outer = self.scope.at_break.take();
-        let output = self.node(body);
+        let output = inside(self);
         if let Some(early) = self.scope.at_break.clone() {
             self.join(&early);
         }

@@ -111,13 +111,13 @@ impl Walker<'_> {
     }
 
     fn declare_one(&mut self, program: &str, letters: &str, name: &str, value: Option<Arg>) {
-        // In zsh, `typeset -x` sets a global variable.
-        let may_be_global = letters.contains('x') && program != "local";
-        if !may_be_global
-            && matches!(program, "local" | "declare" | "typeset")
-            && !letters.contains(['g', 'p', 'f'])
+        if matches!(program, "local" | "declare" | "typeset") && !letters.contains(['g', 'p', 'f'])
         {
             self.scope.variables.make_local(name);
+        }
+        // `typeset -x` makes a local variable in bash, and sets a global one in zsh.
+        if letters.contains('x') && program != "local" {
+            self.scope.variables.uncover(name);
         }
         if let Some(value) = value {
             self.assign(name, value);
