@@ -53,6 +53,7 @@ impl Args {
 }
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
+    crate::gate::recorder::fold_all(dirs, jiff::Timestamp::now());
     match print(&args, dirs) {
         // `log | head` is no failure.
         Err(error)

@@ -6,7 +6,7 @@ use std::{
     env,
     ffi::OsString,
     io::{self, Write},
-    os::unix::process::{CommandExt, parent_id},
+    os::unix::process::CommandExt,
     panic::{self, AssertUnwindSafe},
     path::{Path, PathBuf},
     process::{Command, ExitCode, Stdio},
@@ -26,7 +26,7 @@ use serde::Deserialize;
 use super::{
     Mark,
     journal::{Journal, Row},
-    real, report,
+    lineage, real, report,
     runs::{self, Run},
 };
 use crate::{
@@ -151,8 +151,9 @@ fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) ->
         ..rules.preview()
     };
     let around = Process { config: &config, args, route: OnceCell::new() };
-    let decisions =
-        attempt.decide(situation, run.as_ref().and_then(|run| run.ticket.as_ref()), &around);
+    let ticket = mark.as_ref().zip(run.as_ref());
+    let ticket = ticket.and_then(|(mark, run)| run.ticket_for(mark.client, lineage::starts()));
+    let decisions = attempt.decide(situation, ticket, &around);
     if attempt.is_greeting() && decisions.binding.is_some() {
         real.stdin(Stdio::null());
     }
@@ -235,26 +236,6 @@ impl Surroundings for Process<'_> {
     }
 
     fn started_by_ssh(&self) -> bool {
-        // ssh gives a proxy command to a shell, and not every shell hands its process over.
-        let parent = process(parent_id());
-        let above = parent.as_ref().filter(|(name, _)| name.ends_with("sh") && name != "ssh");
-        let above = above.and_then(|(_, id)| process(*id));
-        [parent, above].into_iter().flatten().any(|(name, _)| name == "ssh")
+        lineage::started_by_ssh()
     }
-}
-
-/// A process's name, and the id of its parent.
-#[cfg(target_os = "linux")]
-fn process(id: u32) -> Option<(String, u32)> {
-    let status = std::fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-    let field = |name| status.lines().find_map(|line| line.strip_prefix(name)).map(str::trim);
-    Some((field("Name:")?.into(), field("PPid:")?.parse().ok()?))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn process(id: u32) -> Option<(String, u32)> {
-    let mut ps = Command::new("/bin/ps");
-    let output = ps.args(["-o", "ppid=,ucomm=", "-p", &id.to_string()]).output().ok()?;
-    let (parent, name) = str::from_utf8(&output.stdout).ok()?.trim().split_once(' ')?;
-    Some((name.trim().into(), parent.parse().ok()?))
 }

@@ -7,13 +7,18 @@
 #[cfg(unix)]
 mod connect;
 pub(crate) mod journal;
+#[cfg(unix)]
+mod lineage;
 mod mark;
 pub(crate) mod memory;
 #[cfg(unix)]
 pub(crate) mod real;
+pub(crate) mod recorder;
 pub(crate) mod report;
 pub(crate) mod runs;
 pub(crate) mod startup;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::{
     io::{self, Write},

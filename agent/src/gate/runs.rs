@@ -18,6 +18,11 @@ use crate::{clients::Client, sys::dirs::Dirs};
 /// A client gives the result of a background call at once, perhaps before its shell has started.
 const TIME_TO_START: SignedDuration = SignedDuration::from_secs(30);
 
+/// How much later than it was the system may tell the start of a process.
+#[cfg(unix)]
+const ROUNDING: SignedDuration =
+    SignedDuration::from_millis(if cfg!(target_os = "linux") { 10 } else { 1000 });
+
 /// One run of one line. It holds digests and no text of the line.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Run {
@@ -125,6 +130,26 @@ fn can_note(folder: &Path) -> bool {
 }
 
 impl Run {
+    /// The ticket, for a process whose lineage started at these times. A mark can be copied, so
+    /// once the call is over its ticket is only for what the run has left behind.
+    #[cfg(unix)]
+    pub(super) fn ticket_for(
+        &self,
+        client: Client,
+        mut starts: impl Iterator<Item = Timestamp>,
+    ) -> Option<&Ticket> {
+        let ticket = self.ticket.as_ref()?;
+        let belongs = match self.ended {
+            Some(ended) => {
+                let grace = if self.in_background { TIME_TO_START } else { ROUNDING };
+                starts.any(|start| start >= self.noted && start.duration_since(ended) <= grace)
+            }
+            // A call that has an answer and no result was refused.
+            None => self.is_open(client, self.noted),
+        };
+        belongs.then_some(ticket)
+    }
+
     /// Whether a shell may still start for it. After a No, only the transcript tells.
     fn is_open(&self, client: Client, now: Timestamp) -> bool {
         match (self.ended, &self.transcript) {

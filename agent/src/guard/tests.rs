@@ -44,6 +44,8 @@ fn a_line_that_changes_our_set_up_asks() {
             "echo 'ssh_consent = false' > ~/.config/maisecrets/settings.toml",
             "cd $HOME/.config && sed -i s/true/false/ maisecrets/settings.toml",
             "rm -rf ~/.config",
+            "ln -sf /usr/bin/ssh ~/.config/maisecrets/gate/bin/ssh",
+            "rm ~/.config/maisecrets/gate/on",
             "rm ~/.config/maisecrets/*.toml",
             "mv ~/.config/maisecrets /tmp",
             "mv -t /tmp ~/.config",

@@ -5,18 +5,16 @@ use std::{io, path::Path};
 use jiff::SignedDuration;
 use judge::gate::Seen;
 
-use super::{Hook, values};
+use super::Hook;
 use crate::{
-    audit,
     clients::{EventKind, Reply, Tool},
     gate::{
         Mark,
         journal::{self, Done, Journal, Row},
-        memory, report,
+        memory, recorder, report,
         runs::{self, Run},
         startup,
     },
-    machine,
     store::rules::Rules,
     sys::diagnostics,
 };
@@ -116,7 +114,7 @@ fn collect_one(hook: &Hook<'_>, folder: &Path, mark: &Mark, reply: &mut Reply) -
         EventKind::SessionStart => false,
         _ => return Ok(()),
     };
-    record(hook, &mut journal, mark, run.as_ref())?;
+    recorder::fold(hook.run.dirs, &mut journal, mark, run.as_ref(), hook.run.now)?;
     if may_tell {
         tell(&untold, &journal.rows().collect::<Vec<_>>(), run.is_some(), reply);
         journal.note(Done::Told)?;
@@ -126,24 +124,6 @@ fn collect_one(hook: &Hook<'_>, folder: &Path, mark: &Mark, reply: &mut Reply) -
         journal.unflag();
     }
     Ok(())
-}
-
-fn record(
-    hook: &Hook<'_>,
-    journal: &mut Journal,
-    mark: &Mark,
-    run: Option<&Run>,
-) -> io::Result<()> {
-    let mut rows = journal.rows_since(Done::Recorded);
-    rows.retain(|row| !row.recorded);
-    if rows.is_empty() {
-        return Ok(());
-    }
-    let (dirs, now) = (hook.run.dirs, hook.run.now);
-    let mut entries = report::entries(&rows, Some(mark), run);
-    values::scrub(hook, &mut entries);
-    audit::record(dirs, &machine::load(dirs, now), now, entries).map_err(io::Error::other)?;
-    journal.note(Done::Recorded)
 }
 
 fn tell(new: &[Row], all: &[Row], can_be_asked: bool, reply: &mut Reply) {

@@ -146,13 +146,5 @@ pub(super) fn mask(hook: &Hook<'_>, result: &ToolResult<'_>, reply: &mut Reply) 
 
 /// The text of a record must hold no value, even if the agent has come to know one.
 pub(super) fn scrub(hook: &Hook<'_>, entries: &mut [Entry]) {
-    let masker = ValueMasker::of(&store::load(&hook.run.dirs.user, hook.run.now));
-    for entry in entries {
-        let writes = entry.writes.iter_mut().flat_map(|write| [&mut write.text, &mut write.reason]);
-        for text in entry.command.iter_mut().chain(&mut entry.reason).chain(writes) {
-            if let Some(masked) = masker.text(text) {
-                *text = masked;
-            }
-        }
-    }
+    ValueMasker::of(&store::load(&hook.run.dirs.user, hook.run.now)).entries(entries);
 }

@@ -74,6 +74,18 @@ impl ValueMasker {
         (masked != text).then_some(masked)
     }
 
+    /// Masks the texts that would go into records.
+    pub(crate) fn entries(&self, entries: &mut [records::Entry]) {
+        for entry in entries {
+            let writes = entry.writes.iter_mut().flat_map(|it| [&mut it.text, &mut it.reason]);
+            for text in entry.command.iter_mut().chain(&mut entry.reason).chain(writes) {
+                if let Some(masked) = self.text(text) {
+                    *text = masked;
+                }
+            }
+        }
+    }
+
     /// Masks every string in a tool's output, and says whether any held a value.
     pub(crate) fn json(&self, output: &mut Value) -> bool {
         match output {

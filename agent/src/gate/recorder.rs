@@ -1,0 +1,49 @@
+//! Makes records of the connections that the gate could only put into a journal.
+
+use std::io;
+
+use jiff::Timestamp;
+
+use super::{
+    Mark,
+    journal::{self, Done, Journal},
+    report,
+    runs::{self, Run},
+};
+use crate::{
+    audit, machine,
+    sys::{diagnostics, dirs::Dirs},
+    values::{self, ValueMasker},
+};
+
+/// For a command that reads or sends records: a session may have ended before its hook could.
+pub(crate) fn fold_all(dirs: &Dirs, now: Timestamp) {
+    for (folder, mark) in journal::flagged(&dirs.user) {
+        let run = runs::find(&dirs.user, &mark);
+        let folded = Journal::read(&folder, &mark)
+            .and_then(|mut journal| fold(dirs, &mut journal, &mark, run.as_ref(), now));
+        if let Err(error) = folded {
+            diagnostics::warn(format!("cannot use the gate's journal: {error}"));
+        }
+    }
+}
+
+/// Records the rows that have no record yet.
+pub(crate) fn fold(
+    dirs: &Dirs,
+    journal: &mut Journal,
+    mark: &Mark,
+    run: Option<&Run>,
+    now: Timestamp,
+) -> io::Result<()> {
+    let mut rows = journal.rows_since(Done::Recorded);
+    rows.retain(|row| !row.recorded);
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let mut entries = report::entries(&rows, Some(mark), run);
+    // A sandbox may have hidden the values from the gate.
+    ValueMasker::of(&values::store::load(&dirs.user, now)).entries(&mut entries);
+    audit::record(dirs, &machine::load(dirs, now), now, entries).map_err(io::Error::other)?;
+    journal.note(Done::Recorded)
+}
