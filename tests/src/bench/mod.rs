@@ -1,5 +1,6 @@
 //! The cases of the benchmark, printed as the tables of `docs/measurements.md`.
 
+mod gate;
 mod timing;
 
 use std::{
@@ -12,7 +13,7 @@ use std::{
 
 use maisecrets_tests::{Folders, Run, large_lines, shell_event};
 use serde_json::{Value, json};
-use timing::{medians, reply_and_peak};
+use timing::{medians, medians_after, reply_and_peak};
 
 const RUNS: usize = 1001;
 const PEER_RUNS: usize = 31;
@@ -39,6 +40,8 @@ pub fn run(args: &[String]) {
     let binaries = [install(shipped.as_ref(), "maisecrets"), fs::canonicalize(installed).unwrap()];
     let bench = Bench { binaries };
     bench.events();
+    bench.connections();
+    bench.shell_start();
     bench.peers(peers);
     bench.large_lines();
 }
@@ -63,7 +66,8 @@ fn collector() -> String {
 }
 
 impl Bench {
-    /// A machine under a signed policy with this many autonomous hosts, and protected ones.
+    /// A machine under a signed policy with this many autonomous hosts, and protected ones. A
+    /// session has started on it, so the gate is on.
     fn machine(&self, hosts: usize, more: &str) -> Folders {
         let folders = Folders::with_settings("ssh_read_profiles = ['status']");
         folders.write("project/deploy/main.rs", "");
@@ -73,6 +77,11 @@ impl Bench {
              ssh_autonomous_hosts = {hosts:?}\nssh_protected_hosts = ['prod-*']\n{more}"
         );
         folders.manage(&self.binaries[0], &policy);
+        let start =
+            event(&folders, json!({"hook_event_name": "SessionStart", "source": "startup"}));
+        let mut hook = folders.hook(&self.binaries[0]);
+        hook.env("CLAUDE_ENV_FILE", folders.write("session.sh", "")).feed(start.to_string()).ok();
+        assert!(folders.path("user/gate/on").exists(), "the session's start left the gate off");
         folders
     }
 
@@ -80,7 +89,8 @@ impl Bench {
     fn old_machine(&self) -> Folders {
         let folders = self.machine(20, "");
         folders.hook(&self.binaries[0]).feed(shell_event(WRITE).to_string()).ok();
-        let record = fs::read_to_string(folders.path("user/audit/00000001.jsonl")).unwrap();
+        let records = fs::read_to_string(folders.path("user/audit/00000001.jsonl")).unwrap();
+        let record = records.split_inclusive('\n').next_back().unwrap();
         for day in 1..=365 {
             folders.write(&format!("user/audit/{day:08}.jsonl"), record.repeat(300));
         }
@@ -111,8 +121,15 @@ impl Bench {
             (asks, !asks),
             "{name}: {reply}"
         );
-        let times =
-            medians(folders, &mut [folders.command("/bin/true"), shipped, installed], &event, RUNS);
+        let mut commands = [folders.command("/bin/true"), shipped, installed];
+        let times = medians_after(folders, &mut commands, &event, RUNS, |_, event| {
+            // The result of a shell call ends the run that its start has noted.
+            if event["hook_event_name"] == "PostToolUse" && event["tool_name"] == "Bash" {
+                let mut start = event.clone();
+                start["hook_event_name"] = "PreToolUse".into();
+                folders.hook(&self.binaries[0]).feed(start.to_string()).ok();
+            }
+        });
         let [shipped, installed] = [times[1] / times[0], times[2] / times[0]];
         println!("| {name} | {:.2} | {shipped:.2} | {installed:.2} | {peak:.1} |", times[1]);
     }
@@ -124,6 +141,9 @@ impl Bench {
         let usual = self.machine(20, "");
         let edit = json!({"file_path": "deploy/main.rs", "old_string": "a", "new_string": "b"});
         let output = json!({"stdout": "test passed\n".repeat(300), "stderr": ""});
+        let mut result = shell_event(PLAIN);
+        result["hook_event_name"] = "PostToolUse".into();
+        result["tool_response"] = output.clone();
         for (name, event, asks) in [
             ("a line without ssh", shell_event(PLAIN), false),
             (
@@ -141,6 +161,7 @@ impl Bench {
                 json!({"hook_event_name": "PostToolUse", "tool_response": output}),
                 false,
             ),
+            ("a shell call's result", result, false),
             ("a read", shell_event(READ), false),
             ("an asked write", shell_event(WRITE), true),
         ] {

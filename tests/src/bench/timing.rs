@@ -1,7 +1,7 @@
 //! Medians of whole processes.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     process::{Command, Stdio},
     time::Instant,
 };
@@ -18,22 +18,44 @@ pub fn medians(
     event: &Value,
     runs: usize,
 ) -> Vec<f64> {
+    medians_after(folders, commands, event, runs, |_, _| {})
+}
+
+/// The same, with a step that is not timed before each run.
+pub fn medians_after(
+    folders: &Folders,
+    commands: &mut [Command],
+    event: &Value,
+    runs: usize,
+    prepare: impl Fn(&mut Command, &Value),
+) -> Vec<f64> {
     let (mut times, mut event) = (vec![Vec::new(); commands.len()], event.clone());
     let count = commands.len();
     for round in 0..WARM_UP + runs {
         // No command always follows the same other.
         for turn in (0..count).map(|turn| (turn + round) % count) {
             event["tool_use_id"] = format!("toolu_{}", fastrand::u64(..)).into();
+            prepare(&mut commands[turn], &event);
             let input = File::open(folders.write("event.json", event.to_string())).unwrap();
             let command = commands[turn].stdin(input).stdout(Stdio::null()).stderr(Stdio::null());
             let start = Instant::now();
             let status = command.status().unwrap();
             times[turn].extend((round >= WARM_UP).then(|| start.elapsed().as_secs_f64() * 1e3));
             assert!(status.success(), "{command:?}: {status}");
+            end_calls(folders);
         }
     }
     times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
     times.iter().map(|times| times[runs / 2]).collect()
+}
+
+/// A client ends each call, so the hook never meets thousands of open ones.
+fn end_calls(folders: &Folders) {
+    for session in fs::read_dir(folders.path("user/gate/open")).into_iter().flatten() {
+        for note in fs::read_dir(session.unwrap().path()).unwrap() {
+            fs::remove_file(note.unwrap().path()).unwrap();
+        }
+    }
 }
 
 /// The reply to an event, and the peak memory in MB.

@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     audit,
+    gate::startup,
     machine::UpdateFailure,
     printable, settings,
     store::{self, rules::Rules},
@@ -52,7 +53,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         let failure = printable(&failure.to_string());
         notes.push(format!("Warning: {failure}. Tell your administrator."));
     }
-    let gate_is_off = why_the_gate_is_off(&rules);
+    let gate_is_off = why_the_gate_is_off(dirs, &rules);
     let stops = Stops::lately(dirs, now);
 
     if args.json {
@@ -87,7 +88,9 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     }
     lines.push(match gate_is_off {
         Some(reason) => format!("Gate: not in effect, because {reason}"),
-        None if layers.consent().value && layers.gate().value => "Gate: in effect".into(),
+        None if layers.consent().value && layers.gate().value => {
+            "Gate: in effect; `maisecrets doctor` checks that your clients use it".into()
+        }
         None => "Gate: in effect, for a policy that only observes".into(),
     });
     match stops {
@@ -100,15 +103,16 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     super::print(&lines.join("\n"))
 }
 
-fn why_the_gate_is_off(rules: &Rules) -> Option<&'static str> {
-    let layers = rules.in_force();
-    let is_observing = rules.state.observes() && rules.intended().gate().value;
+fn why_the_gate_is_off(dirs: &Dirs, rules: &Rules) -> Option<&'static str> {
+    let layers = rules.intended();
     if !cfg!(unix) {
         Some("this system has no gate")
-    } else if !is_observing && !layers.gate().value {
+    } else if !layers.gate().value {
         Some("ssh_gate is off")
-    } else if !is_observing && !layers.consent().value {
+    } else if !layers.consent().value && !rules.state.observes() {
         Some("ssh_consent is off")
+    } else if !startup::is_on(dirs) {
+        Some("the hook has not set it up yet")
     } else {
         None
     }
@@ -139,4 +143,24 @@ fn policy_in_words(state: &State) -> String {
     };
     let expires = policy.expires.map(|date| format!(", expires {date}")).unwrap_or_default();
     format!("{}; {}{expires}", state.name(), policy.title())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::sys::testing::Home;
+
+    #[test]
+    fn the_gate_is_in_effect_only_when_it_is_due_and_set_up() {
+        let home = Home::new();
+        let why = |settings| {
+            home.settings(settings);
+            why_the_gate_is_off(&home.dirs, &Rules::load(&home.dirs, Timestamp::now()))
+        };
+        assert_eq!(why("ssh_consent = true"), Some("the hook has not set it up yet"));
+        home.write(".config/maisecrets/gate/on", "");
+        assert_eq!(why("ssh_consent = true"), None);
+        assert_eq!(why("ssh_consent = true\nssh_gate = false"), Some("ssh_gate is off"));
+        assert_eq!(why(""), Some("ssh_consent is off"));
+    }
 }
