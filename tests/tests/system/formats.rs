@@ -170,7 +170,9 @@ fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate() {
         w.sh("maisecrets install --client claude-code").ok();
         let mut wanted: Value = stored.parse().unwrap();
         let rules = &mut wanted["sandbox"]["filesystem"];
-        rules["allowRead"].as_array_mut().unwrap().push(format!("{USER_DIR}/gate").into());
+        for name in ["gate", "settings.toml"] {
+            rules["allowRead"].as_array_mut().unwrap().push(format!("{USER_DIR}/{name}").into());
+        }
         rules["allowWrite"] = json!([format!("{USER_DIR}/gate/notes")]);
         assert_eq!(w.read(file).parse::<Value>().unwrap(), wanted);
     });
@@ -192,5 +194,19 @@ fn stored_registrations_lack_the_gate_until_the_next_install() {
         assert_eq!(lacking(), 2);
         w.sh("maisecrets install").ok();
         assert_eq!(lacking(), 0);
+    });
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_stored_codex_configuration_is_kept_and_taken_back() {
+    world(|w| {
+        let (file, stored) = ("/home/dev/.codex/config.toml", sample("codex-config.toml"));
+        w.write(file, &stored);
+        w.sh("maisecrets install --client codex").ok();
+        assert_eq!(w.read(file), stored);
+        w.sh("maisecrets uninstall").ok();
+        let theirs = "[shell_environment_policy]\nset = { ZDOTDIR = '/home/dev/zsh' } # mine\n";
+        assert_eq!(w.read(file), format!("model = \"gpt-5.5\"\n\n{theirs}"));
     });
 }

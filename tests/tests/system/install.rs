@@ -7,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use maisecrets_tests::{Ran, Run, World, binary, checkout, world};
+use maisecrets_tests::{Ran, Run, Step, World, binary, checkout, world};
 use serde_json::{Value, json};
 
 const CLAUDE: &str = ".claude/settings.json";
@@ -367,4 +367,31 @@ fn an_open_session_keeps_the_persons_start_up_files_after_uninstall() {
 #[ignore = "needs root, Codex and zsh"]
 fn an_open_session_keeps_the_persons_start_up_files_after_a_managed_uninstall() {
     world(|w| open_session_outlasts_uninstall(w, true, "/etc/codex/maisecrets-gate"));
+}
+
+#[test]
+#[ignore = "needs root, Claude Code, sshd and bubblewrap"]
+fn claude_codes_sandbox_runs_the_gate_and_writes_only_its_notes() {
+    world(|w| {
+        let _server = w.sshd();
+        w.sh("maisecrets settings ssh_consent on").ok();
+        w.root_sh("maisecrets install --managed").ok();
+        let probe = format!(
+            "ssh web1 touch x; cd ~/{GATE}; for f in notes/$@ $@ bin/$@; do touch $$f; done"
+        );
+        w.write("Makefile", format!("plain hidden:\n\t{probe}\n"));
+        for (name, hidden) in [("plain", json!([])), ("hidden", json!(["~/.config"]))] {
+            let sandbox = json!({
+                "enabled": true, "failIfUnavailable": true,
+                "filesystem": {"denyRead": hidden},
+            });
+            w.write(format!("/home/dev/{CLAUDE}"), json!({"sandbox": sandbox}).to_string());
+            let task = w.model.task([Step::shell(format!("make -s {name}"))]);
+            w.claude().headless(&task.prompt).ok();
+            let said = w.model.results().pop().unwrap();
+            assert!(said.contains("maisecrets: stopped"), "{name}: {said}");
+            let written = w.sh(&format!("cd ~/{GATE}; find . -name {name} -type f")).ok();
+            assert_eq!(written, format!("./notes/{name}\n"), "{said}");
+        }
+    });
 }

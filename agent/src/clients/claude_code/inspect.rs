@@ -132,7 +132,7 @@ fn gate(company: &SettingsSource, own: &SettingsSource) -> Option<Finding> {
         if register::gate_rules(&launch).iter().all(holds) {
             return None;
         }
-        let why = format!("sandbox.filesystem in {} does not list its folder", source.name);
+        let why = format!("sandbox.filesystem in {} does not list its files", source.name);
         fault = Some(lacks_gate(CLIENT, managed, &why));
     }
     fault

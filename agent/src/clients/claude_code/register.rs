@@ -57,6 +57,8 @@ pub(super) fn gate_rules(launch: &Launch) -> Vec<Rule> {
     let folder = user_folder(launch);
     vec![
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/gate").into()),
+        // Where the sandbox hides the home folder, the gate would take consent for off.
+        (&["sandbox", "filesystem", "allowRead"], format!("{folder}/settings.toml").into()),
         (&["sandbox", "filesystem", "allowWrite"], format!("{folder}/gate/notes").into()),
     ]
 }
