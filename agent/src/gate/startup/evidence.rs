@@ -50,7 +50,6 @@ pub(crate) fn after_call(dirs: &Dirs, client: Client, event: &HookEvent<'_>) -> 
 
 /// Whether the newest session that ran a command had the gate, and when that was found. `None`
 /// when there was no such session, or its sandbox hides the answer.
-#[allow(dead_code, reason = "`doctor` is about to use it")]
 pub(crate) fn last_session(user_dir: &Path, client: Client) -> Option<(bool, Timestamp)> {
     let file = finding_file(user_dir, client);
     let bytes = files::read(&file, MAX_FINDING_BYTES).ok()??;

@@ -7,7 +7,6 @@ mod folder;
 mod scripts;
 mod session;
 
-#[allow(unused_imports, reason = "`doctor` is about to use it")]
 pub(crate) use evidence::{after_call, last_session};
 pub(crate) use folder::{is_on, refresh};
 pub(crate) use scripts::{GateFolder, scripts};

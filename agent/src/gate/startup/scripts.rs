@@ -13,7 +13,6 @@ const ZSH_FILES: &[&str] =
 pub(crate) enum GateFolder<'a> {
     At(&'a str),
     /// The one in the default user folder of whoever runs the shell.
-    #[allow(dead_code, reason = "`install` is about to use it")]
     OfEachUser,
 }
 
