@@ -16,7 +16,7 @@ OTEL_PROTO=1.39.1
 ACTIONLINT=1.7.12
 POWERSHELL=7.6.6
 PACKAGES=(
-    build-essential ca-certificates curl git
+    build-essential ca-certificates curl git git-lfs make
     ansible-core jq libplist-utils procps python3-apt python3-jsonschema strace
     bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
     openssl python3 rsync shellcheck
@@ -59,8 +59,13 @@ fetch() {
     ) 9>"$TOOLS/lock"
 }
 
+# Node's own packages hold npm, and conflict with Debian's.
+need_npm() {
+    [ -x /usr/bin/npm ] || [ -x /usr/local/bin/npm ] || apt_install npm
+}
+
 from_npm() {
-    command -v npm >/dev/null || apt_install npm
+    need_npm
     npm install --loglevel=error --no-fund --no-audit --ignore-scripts --prefix "$2" "$1"
 }
 
@@ -107,6 +112,7 @@ codex_cli() {
 
 install_test_tools() {
     apt_install "${PACKAGES[@]}"
+    need_npm
     claude_code claude "$CLAUDE_CODE"
     claude_code claude-old "$CLAUDE_CODE_OLD"
     claude_code claude-fails-open "$CLAUDE_CODE_FAILS_OPEN"

@@ -15,6 +15,9 @@ AuthorizedKeysFile /srv/sshd/authorized_keys
 ForceCommand /bin/bash /srv/sshd/login
 Subsystem sftp /usr/lib/openssh/sftp-server
 PasswordAuthentication no
+KexAlgorithms curve25519-sha256
+MaxStartups 500
+LoginGraceTime 0
 ";
 
 /// Notes the login, then runs its command in the folder of the address that was called.
@@ -74,7 +77,8 @@ impl Server {
 
     /// Every login so far, in order.
     pub fn logins(&self) -> Vec<Login> {
-        let logins = std::fs::read_to_string("/srv/sshd/logins").unwrap();
+        let logins = std::fs::read("/srv/sshd/logins").unwrap();
+        let logins = String::from_utf8_lossy(&logins);
         let login = |entry: &str| {
             let mut fields = entry.splitn(3, ' ').map(str::to_owned);
             let mut next = || fields.next().unwrap();

@@ -7,6 +7,7 @@ mod claude_code;
 mod codex;
 mod doctor;
 mod formats;
+mod gate;
 mod gate_shells;
 mod harness;
 mod hook;

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+while read -r -a call; do "${call[@]}" </dev/null; done <calls/login

@@ -1,0 +1,4 @@
+import subprocess
+
+for call in open("calls/python"):
+    subprocess.call(call.split(), stdin=subprocess.DEVNULL)

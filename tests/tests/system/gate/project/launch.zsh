@@ -1,0 +1,1 @@
+while read -r -A call; do $call </dev/null; done <calls/zsh

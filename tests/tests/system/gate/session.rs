@@ -1,0 +1,165 @@
+//! One way to work with either client in a terminal.
+
+use std::path::Path;
+
+use maisecrets_tests::{Client, Step, Task, Terminal, World};
+
+use crate::codex::last_code;
+
+const DIALOG: &str = "1. Yes";
+const YES: &str = "maisecrets: yes ";
+const GRANTED: &str = "run unasked in this session";
+/// What Codex's model reads in place of a question.
+const NEEDS_CONSENT: &str = "this needs the user's consent";
+/// From the prompt by which the hook has Codex go on.
+const GO_ON: &str = "Run the refused command again";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    ClaudeCode,
+    Codex,
+}
+
+impl Kind {
+    pub fn client(self, w: &World) -> Client<'_> {
+        match self {
+            Self::ClaudeCode => w.claude(),
+            Self::Codex => w.codex(),
+        }
+    }
+}
+
+pub struct Session<'w> {
+    w: &'w World,
+    kind: Kind,
+    terminal: Terminal<'w>,
+}
+
+/// What came of a line.
+pub struct Outcome {
+    /// The tool's result.
+    pub output: String,
+    /// All that the model read after the prompt, as JSON.
+    pub model_read: String,
+    /// The screen below the prompt.
+    pub person_read: String,
+}
+
+/// A question that is still open.
+#[must_use]
+pub struct Question<'s> {
+    session: &'s Session<'s>,
+    line: String,
+    task: Task,
+    pub text: String,
+}
+
+impl<'w> Session<'w> {
+    pub fn start(w: &'w World, kind: Kind) -> Self {
+        Self::of(w, kind, kind.client(w))
+    }
+
+    pub fn of(w: &'w World, kind: Kind, mut client: Client<'w>) -> Self {
+        let needs_trust =
+            kind == Kind::Codex && !Path::new("/etc/codex/requirements.toml").exists();
+        if !needs_trust {
+            return Self { w, kind, terminal: client.start() };
+        }
+        let ready = std::mem::replace(&mut client.ready, "Trust all");
+        let terminal = client.start();
+        terminal.choose("Trust all");
+        terminal.wait_for(ready);
+        Self { w, kind, terminal }
+    }
+
+    /// Has the agent run a line, which must raise no question.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Outcome {
+        let task = self.w.model.task([Step::shell(line)]);
+        self.terminal.submit(&task.prompt);
+        self.outcome(&task, &task.prompt)
+    }
+
+    /// Has the agent try a line, which must raise a question.
+    #[track_caller]
+    pub fn ask(&self, line: &str) -> Question<'_> {
+        let task = self.w.model.task([Step::shell(line)]);
+        self.terminal.submit(&task.prompt);
+        let shown = match self.kind {
+            Kind::ClaudeCode => DIALOG,
+            Kind::Codex => "To run it once",
+        };
+        let screen = self.terminal.wait_until("a question", |screen| {
+            let ran = screen.contains(&task.done) && !self.last_result().contains(NEEDS_CONSENT);
+            assert!(!ran, "{line} was not asked about:\n{screen}\n{}", self.last_result());
+            below(screen, &task.prompt).contains(shown)
+        });
+        let text = below(&screen, &task.prompt).into();
+        Question { session: self, line: line.into(), task, text }
+    }
+
+    pub fn grant(&self, host: &str) {
+        let mut sentence = format!("maisecrets: allow ssh {host}");
+        if self.kind == Kind::Codex {
+            let screen = self.terminal.ask(&sentence, "If you did");
+            sentence = format!("{sentence} {}", last_code(&screen, &format!("{sentence} ")));
+        }
+        self.terminal.ask(&sentence, GRANTED);
+    }
+
+    /// Types a `!` command as the person, and waits until it has had this effect.
+    #[track_caller]
+    pub fn type_command(&self, line: &str, mut has_run: impl FnMut() -> bool) {
+        self.terminal.press("!");
+        self.terminal.submit(line);
+        self.terminal.wait_until("the person's command", |_| has_run());
+        self.terminal.wait_until("its end", |screen| !screen.contains("esc to interrupt"));
+    }
+
+    #[track_caller]
+    fn outcome(&self, task: &Task, since: &str) -> Outcome {
+        let screen = self.terminal.wait_until(&task.done, |screen| {
+            assert!(!screen.contains(DIALOG), "a needless question:\n{screen}");
+            screen.contains(&task.done) && !screen.contains("esc to interrupt")
+        });
+        let output = self.last_result();
+        assert!(!output.contains(NEEDS_CONSENT), "a needless question:\n{screen}");
+        let requests = self.w.model.requests();
+        let turns = requests.iter().map(|body| format!("{}{}", body["messages"], body["input"]));
+        let longest = turns.filter(|turns| turns.contains(&task.prompt)).max_by_key(String::len);
+        let model_read = longest.unwrap().rsplit(&task.prompt).next().unwrap().into();
+        Outcome { output, model_read, person_read: below(&screen, since).into() }
+    }
+
+    fn last_result(&self) -> String {
+        self.w.model.results().pop().unwrap_or_default()
+    }
+}
+
+impl Question<'_> {
+    /// Approves, and waits until the line has run.
+    #[track_caller]
+    pub fn yes(self) -> Outcome {
+        let Session { w, kind, terminal } = self.session;
+        if *kind == Kind::ClaudeCode {
+            terminal.choose("Yes");
+            return self.session.outcome(&self.task, &self.task.prompt);
+        }
+        let task = w.model.when(GO_ON, [Step::shell(&self.line)]);
+        terminal.submit(&format!("{YES}{}", last_code(&self.text, YES)));
+        self.session.outcome(&task, &self.task.done)
+    }
+
+    /// In Codex a No is to type no code.
+    #[track_caller]
+    pub fn no(self) {
+        if self.session.kind == Kind::ClaudeCode {
+            self.session.terminal.choose("No");
+        }
+    }
+}
+
+/// What follows the first `mark`, or nothing. Codex repeats a prompt at the foot of its screen.
+fn below<'t>(text: &'t str, mark: &str) -> &'t str {
+    text.split_once(mark).map_or("", |(_, rest)| rest)
+}
