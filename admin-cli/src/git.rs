@@ -1,12 +1,7 @@
 //! How a policy's restrictions meet git, whose connections the gate sees too.
 
+use judge::gate::FORGES;
 use policy_schema::{Host, HostPattern, Layer, Layers};
-
-/// A pattern that covers one of these was hardly written with git in mind.
-const FORGES: &[&str] = &[
-    "github.com", "ssh.github.com", "gitlab.com", "bitbucket.org", "codeberg.org",
-    "ssh.dev.azure.com", "git.sr.ht",
-];
 
 /// The git hosts, with each group replaced by its members.
 pub(crate) fn hosts(layers: Layers<'_>) -> impl Iterator<Item = &Host> {
@@ -28,7 +23,7 @@ pub(crate) fn overlooked_forge(
     if pattern.literal().is_some() {
         return None;
     }
-    let forge = FORGES.iter().find(|forge| pattern.matches(forge))?;
+    let forge = FORGES.iter().find(|forge| !forge.contains('*') && pattern.matches(forge))?;
     let has_exception =
         is_excepted_from(layers, layer) && hosts(layers).any(|host| pattern.matches(host.name()));
     (!has_exception).then_some(forge)

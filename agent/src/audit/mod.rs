@@ -104,6 +104,17 @@ pub(crate) fn records(dirs: &Dirs) -> Result<impl Iterator<Item = Result<Record>
     }))
 }
 
+/// The records of that time or later, oldest first. Older files are not read.
+pub(crate) fn records_since(
+    dirs: &Dirs,
+    since: Timestamp,
+) -> std::io::Result<impl Iterator<Item = std::io::Result<Record>> + use<>> {
+    let lines = Spool::of(dirs).lines_written_since(since)?;
+    Ok(lines.filter_map(move |line| {
+        line.map(|line| line.record.filter(|record| record.time >= since)).transpose()
+    }))
+}
+
 /// Starts a sender unless one runs. A failure loses nothing: the records stay pending.
 fn start_sender(dirs: &Dirs, spool: &Spool) {
     // One that we have only just started does not hold the lock yet.

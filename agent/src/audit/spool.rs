@@ -192,6 +192,18 @@ impl Spool {
         Ok(self.lines_of(self.segments()?, from))
     }
 
+    /// The lines of the segments that were written to at that time or later.
+    pub(super) fn lines_written_since(
+        &self,
+        since: Timestamp,
+    ) -> io::Result<impl Iterator<Item = io::Result<Line>> + use<>> {
+        let mut segments = self.segments()?;
+        segments.retain(|&number| {
+            self.path(number).metadata().is_ok_and(|file| modified(&file) >= Some(since))
+        });
+        Ok(self.lines_of(segments, Position::default()))
+    }
+
     fn lines_of(
         &self,
         segments: Vec<u64>,

@@ -7,7 +7,9 @@ use jiff::Timestamp;
 use policy_schema::Key;
 
 use crate::{
-    audit, printable,
+    audit,
+    gate::startup,
+    printable,
     settings::{self, SettingsCommand},
     store::rules::Rules,
     sys::dirs::Dirs,
@@ -53,6 +55,12 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let (shown, entry) = settings::perform(&command, &dirs.user, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
         crate::sys::diagnostics::warn(error.context("the change is made, but its record is not"));
+    }
+    // Only the hook turns the gate on, since only then a client is known to use it.
+    if startup::is_on(dirs)
+        && let Err(error) = startup::refresh(dirs, &Rules::load(dirs, now))
+    {
+        crate::sys::diagnostics::warn(format!("cannot update the gate's files: {error}"));
     }
     super::print(&shown)
 }

@@ -25,6 +25,12 @@ impl Rules {
         Layers::new(&self.state, &self.user.settings)
     }
 
+    /// Whether the gate has anything to decide or to observe.
+    pub(crate) fn need_gate(&self) -> bool {
+        let purpose = judge::Purpose::Act { keeps_values: false };
+        Situation { purpose, ..self.preview() }.needs_gate()
+    }
+
     /// The layers that may interrupt the user.
     pub(crate) fn in_force(&self) -> Layers<'_> {
         Layers::in_force(&self.state, &self.user.settings)

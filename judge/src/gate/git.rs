@@ -4,7 +4,8 @@ use policy_schema::{Host, Layers};
 
 use crate::ssh::{Exception, Route};
 
-const FORGES: &[&str] = &[
+/// The well-known forges. A `*` stands for one label.
+pub const FORGES: &[&str] = &[
     "github.com", "ssh.github.com", "gist.github.com", "gitlab.com", "altssh.gitlab.com",
     "bitbucket.org", "altssh.bitbucket.org", "codeberg.org", "git.sr.ht", "hg.sr.ht",
     "ssh.dev.azure.com", "vs-ssh.visualstudio.com", "git-codecommit.*.amazonaws.com",
@@ -26,7 +27,7 @@ impl Destination {
     pub(super) fn is_git_host(&self, layers: Layers<'_>) -> bool {
         let Route { name, user, port, .. } = &self.route;
         let name = name.trim_end_matches('.').to_ascii_lowercase();
-        // A `*` stands for one label. Anyone can have a name further below amazonaws.com.
+        // Anyone can have a name further below amazonaws.com.
         let is_forge = |forge: &&str| {
             forge.split('.').count() == name.split('.').count()
                 && fast_glob::glob_match(forge, &name)

@@ -18,6 +18,7 @@ use crate::{
 };
 use service::Service;
 
+pub use git::FORGES;
 pub use ticket::{Foreseen, Seen, Ticket, recall};
 
 const AFTER_A_STOP: &str = "an earlier write of this run was stopped";

@@ -104,13 +104,10 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
 }
 
 fn why_the_gate_is_off(dirs: &Dirs, rules: &Rules) -> Option<&'static str> {
-    let layers = rules.intended();
     if !cfg!(unix) {
         Some("this system has no gate")
-    } else if !layers.gate().value {
-        Some("ssh_gate is off")
-    } else if !layers.consent().value && !rules.state.observes() {
-        Some("ssh_consent is off")
+    } else if !rules.need_gate() {
+        Some(if rules.intended().gate().value { "ssh_consent is off" } else { "ssh_gate is off" })
     } else if !startup::is_on(dirs) {
         Some("the hook has not set it up yet")
     } else {

@@ -1,18 +1,15 @@
 //! What the gate stopped lately.
 
-use std::{
-    fs,
-    io::{self, BufRead, BufReader},
-    path::{Path, PathBuf},
-};
+use std::io;
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use records::{Event, Record};
 use serde::Serialize;
 
 use crate::{
+    audit,
     cli::log::{DETAIL_WIDTH, HOSTS_WIDTH, cell, connections},
-    sys::{dirs::Dirs, files},
+    sys::dirs::Dirs,
 };
 
 const HOURS: i64 = 24;
@@ -40,14 +37,10 @@ impl Stops {
     pub(super) fn lately(dirs: &Dirs, now: Timestamp) -> io::Result<Self> {
         let since = now.checked_sub(SignedDuration::from_hours(HOURS)).unwrap_or(Timestamp::MIN);
         let mut stops = Self::default();
-        for path in written_since(&dirs.user.join("audit"), since)? {
-            for line in BufReader::new(files::open(&path)?).split(b'\n') {
-                if let Ok(record) = serde_json::from_slice::<Record>(&line?)
-                    && record.event == Event::WriteStopped
-                    && record.time >= since
-                {
-                    stops.add(record);
-                }
+        for record in audit::records_since(dirs, since)? {
+            let record = record?;
+            if record.event == Event::WriteStopped {
+                stops.add(record);
             }
         }
         Ok(stops)
@@ -83,32 +76,13 @@ impl Stops {
     }
 }
 
-/// The spool's files that can hold a record of that time or later.
-fn written_since(spool: &Path, since: Timestamp) -> io::Result<Vec<PathBuf>> {
-    let entries = match fs::read_dir(spool) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries?,
-    };
-    let mut paths = Vec::new();
-    for entry in entries {
-        let path = entry?.path();
-        let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
-        let modified = modified.and_then(|time| Timestamp::try_from(time).ok());
-        let is_recent = modified.is_some_and(|time| time >= since);
-        if is_recent && path.extension().is_some_and(|ending| ending == "jsonl") {
-            paths.push(path);
-        }
-    }
-    Ok(paths)
-}
-
 #[cfg(test)]
 mod tests {
     use policy_schema::State;
     use records::{Entry, Write};
 
     use super::*;
-    use crate::{audit, sys::testing::Home};
+    use crate::sys::testing::Home;
 
     fn stop(host: &str) -> Entry {
         let (program, text) = ("ssh".into(), "TOKEN=hunter22 deploy\x1b[2J".into());
@@ -147,7 +121,7 @@ mod tests {
         let (home, now) = (Home::new(), Timestamp::now());
         audit::record(&home.dirs, &State::Unmanaged, now, vec![stop("web1")]).unwrap();
         let file =
-            fs::File::options().write(true).open(home.dirs.user.join("audit/00000001.jsonl"));
+            std::fs::File::options().write(true).open(home.dirs.user.join("audit/00000001.jsonl"));
         file.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
         assert_eq!(Stops::lately(&home.dirs, now).unwrap().stopped, 0);
     }

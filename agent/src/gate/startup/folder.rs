@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// A link to the binary. It leads nowhere once that has moved, so the next call mends the others.
+/// A link to `bin/ssh`. It leads nowhere once that or the binary is gone, so the next call mends all.
 const ON: &str = "on";
 /// The links to the binary. The scripts run the last one.
 const LINKS: &[&str] = &["bin/ssh", "bin/scp", "bin/sftp", "maisecrets"];
@@ -30,9 +30,7 @@ pub(crate) fn is_on(dirs: &Dirs) -> bool {
 /// Each file is replaced in one step, so two hooks may do this at once while shells start.
 pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
     let folder = gate::folder(&dirs.user);
-    let layers = rules.intended();
-    let is_due = layers.gate().value && (layers.consent().value || rules.state.observes());
-    let Some(program) = dirs.program.as_deref().filter(|_| is_due && cfg!(unix)) else {
+    let Some(program) = dirs.program.as_deref().filter(|_| rules.need_gate() && cfg!(unix)) else {
         return match fs::remove_file(folder.join(ON)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
             _ => Ok(false),
@@ -42,9 +40,10 @@ pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
     let places = json!({"machine": text(&dirs.machine)?, "home": text(&dirs.home)?});
     write(&folder.join("dirs.json"), &places.to_string())?;
     files::private_dir(&folder.join("bin"))?;
-    for name in LINKS.iter().chain([&ON]) {
+    for name in LINKS {
         link(program, &folder.join(name))?;
     }
+    link(Path::new("bin/ssh"), &folder.join(ON))?;
     Ok(true)
 }
 
