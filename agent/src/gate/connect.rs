@@ -119,17 +119,29 @@ fn copiers_ssh() -> Option<Command> {
 struct KnownFolders {
     machine: PathBuf,
     home: PathBuf,
+    /// What the rules came from.
+    #[serde(default)]
+    needed: Vec<PathBuf>,
 }
 
 fn dirs(bin: &Path) -> Result<Dirs> {
     let (gate, user) =
         bin.parent().zip(bin.ancestors().nth(2)).context("the gate has no folder")?;
     let known = super::load::<KnownFolders>(&gate.join("dirs.json"));
+    // Only a sandbox hides things. Outside one, what is missing has really been removed.
+    let mut needed = known.iter().flat_map(|known| &known.needed);
+    if let Some(hidden) = needed.find(|path| !path.exists()).filter(|_| !can_write(gate)) {
+        bail!("the sandbox hides {}. Let it be read, or start a new session", hidden.display());
+    }
     let (machine_dir, home) = known.map(|it| (it.machine, it.home)).unzip();
     let dirs = Dirs::find_or_do_without(Options { machine_dir, user_dir: Some(user.into()) })?;
     // On macOS we would otherwise start our sender under the name `ssh`.
     let program = dirs.program.as_ref().and_then(|program| program.canonicalize().ok());
     Ok(Dirs { home: home.unwrap_or_else(|| dirs.home.clone()), program, ..dirs })
+}
+
+fn can_write(folder: &Path) -> bool {
+    rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
 fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) -> Result<()> {
@@ -218,7 +230,7 @@ impl Keeper<'_> {
     /// Says whether the record was stored. In a sandbox that is left to the hook.
     fn record(&self, row: &Row) -> bool {
         let entries = report::entries(std::slice::from_ref(row), self.mark, self.run);
-        rustix::fs::access(&self.dirs.user, rustix::fs::Access::WRITE_OK).is_ok()
+        can_write(&self.dirs.user)
             && audit::record(self.dirs, &self.rules.state, self.now, entries).is_ok()
     }
 }

@@ -17,7 +17,8 @@ pub(crate) mod recorder;
 pub(crate) mod report;
 pub(crate) mod runs;
 pub(crate) mod startup;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 
 use std::{

@@ -344,10 +344,18 @@ impl Walker<'_> {
             place.line = simple.line;
         }
         let outer_flow = std::mem::replace(&mut self.first_flow, self.reading.flows.len());
-        let args = self.expand_all(&simple.words);
+        let mut args = self.expand_all(&simple.words);
         let declared = simple.declared.iter().map(|it| (it.name.clone(), self.expand_value(it)));
         let declared: Vec<_> = declared.collect();
         let (stdin, writes) = self.redirects(&simple.redirects);
+        // zsh runs `cat` for redirections without a command.
+        if args.is_empty()
+            && simple.assignments.is_empty()
+            && !writes.is_empty()
+            && !stdin.source().is_empty()
+        {
+            args.push(Arg::literal("cat"));
+        }
         let before = self.scope.variables.clone();
         for assign in &simple.assignments {
             let value = self.expand_value(assign);

@@ -239,7 +239,7 @@ fn doctor_and_codex_agree_on_what_drops_the_gates_variables() {
             ("include_only = ['PATH', 'HOME']", false),
             ("exclude = ['BASH_*', 'ZDOTDIR']", true),
             ("filters = { PATH = 'include', HOME = 'include' }", false),
-            ("include_only = ['PATH', 'HOME', 'bash_*', 'ZDOTDIR']", true),
+            ("include_only = ['PATH', 'HOME', 'bash_*', 'ZDOTDIR', 'SHLVL']", true),
             ("filters = { BASH_ENV = 'exclude' }\nset.ZDOTDIR = '/mine'", true),
         ] {
             w.write(CODEX_CONFIG, format!("{config}[shell_environment_policy]\n{policy}\n"));

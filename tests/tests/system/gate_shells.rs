@@ -103,8 +103,7 @@ fn sandboxes_have_the_gate_and_never_count_as_lacking_it() {
         assert_ne!(had_gate(w, "claude-code"), false);
 
         for (mode, found) in [("workspace-write", json!(true)), ("read-only", Value::Null)] {
-            // In this sandbox, a bash below level 2 takes itself for sshd's and skips BASH_ENV.
-            let mut client = codex(w).args(["-c", "shell_environment_policy.set.SHLVL='1'"]);
+            let mut client = codex(w);
             client.mode = vec!["--sandbox", mode];
             assert_eq!(outputs(w, &client, &lines), [GATE, GATE, "held"], "{mode}");
             assert_eq!(had_gate(w, "codex"), found, "{mode}");

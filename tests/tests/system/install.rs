@@ -393,5 +393,16 @@ fn claude_codes_sandbox_runs_the_gate_and_writes_only_its_notes() {
             let written = w.sh(&format!("cd ~/{GATE}; find . -name {name} -type f")).ok();
             assert_eq!(written, format!("./notes/{name}\n"), "{said}");
         }
+
+        // Settings that the sandbox hides must not count as consent being off.
+        w.sh("mkdir ~/dot; cd ~/.config/maisecrets; mv settings.toml ~/dot; ln -s ~/dot/settings.toml").ok();
+        let sandbox = json!({"enabled": true, "filesystem": {"denyRead": ["~/dot"]}});
+        w.write(format!("/home/dev/{CLAUDE}"), json!({"sandbox": sandbox}).to_string());
+        w.claude().headless(&w.model.task([Step::shell("make -s plain hidden")]).prompt).ok();
+        let said = w.model.results().pop().unwrap();
+        assert!(
+            said.contains("the sandbox hides") || said.contains("maisecrets: stopped"),
+            "{said}"
+        );
     });
 }

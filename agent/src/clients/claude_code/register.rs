@@ -57,7 +57,8 @@ pub(super) fn gate_rules(launch: &Launch) -> Vec<Rule> {
     let folder = user_folder(launch);
     vec![
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/gate").into()),
-        // Where the sandbox hides the home folder, the gate would take consent for off.
+        // A sandbox may hide the home folder, and the gate needs the settings and the grants.
+        (&["sandbox", "filesystem", "allowRead"], format!("{folder}/sessions").into()),
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/settings.toml").into()),
         (&["sandbox", "filesystem", "allowWrite"], format!("{folder}/gate/notes").into()),
     ]

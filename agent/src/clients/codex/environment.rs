@@ -8,7 +8,7 @@ use super::{
     CLIENT,
     inspect::read_toml,
     startup,
-    variables::{self, POLICY, VARIABLES},
+    variables::{self, LEVEL, POLICY, VARIABLES},
 };
 use crate::{
     clients::setup::{Places, inspect::lacks_gate},
@@ -25,9 +25,9 @@ struct Layer {
 pub(super) fn fault(places: &Places, cwd: Option<&Path>, managed: bool) -> Option<Finding> {
     let read = |path: PathBuf| Layer { config: read_toml(&path).unwrap_or_default(), path };
     let layers: Vec<_> = startup::layers(places, cwd).into_iter().rev().map(read).collect();
-    VARIABLES
-        .into_iter()
-        .find_map(|(name, _)| not_set(&layers, name, managed).or_else(|| stripped(&layers, name)))
+    let fault_of = |name| not_set(&layers, name, managed).or_else(|| stripped(&layers, name));
+    let fault = VARIABLES.into_iter().find_map(|(name, _)| fault_of(name));
+    fault.or_else(|| stripped(&layers, LEVEL.0))
 }
 
 /// Here and below, the layer that wins comes first.
@@ -61,7 +61,7 @@ fn stripped(layers: &[Layer], name: &str) -> Option<Finding> {
         let path = layer.path.display();
         Check::Gate.fault(
             format!("{POLICY} in {path} does not include {name}, which leads to the gate"),
-            "add BASH_ENV and ZDOTDIR to the variables that it includes",
+            "add BASH_ENV, ZDOTDIR and SHLVL to the variables that it includes",
         )
     })
 }

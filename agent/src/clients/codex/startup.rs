@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{
     CLIENT, CONFIG, managed_folder,
     requirements::parse,
-    variables::{self, MANAGED_SCRIPTS, VARIABLES},
+    variables::{self, LEVEL, MANAGED_SCRIPTS, VARIABLES},
 };
 use crate::{
     clients::setup::{Places, SetupPlan, System, file::TextFile, text},
@@ -104,7 +104,8 @@ fn point(plan: &mut SetupPlan, path: PathBuf, folder: Option<&str>, new: Readers
 /// Our lines then stay where they are, whatever Codex has written below them.
 fn points_at(text: &str, folder: &str) -> bool {
     let config = parse(text).unwrap_or_default();
-    VARIABLES.iter().all(|(name, target)| {
-        variables::value(&config, name) == Some(&format!("{folder}/{target}"))
-    })
+    variables::value(&config, LEVEL.0) == Some(LEVEL.1)
+        && VARIABLES.iter().all(|(name, target)| {
+            variables::value(&config, name) == Some(&format!("{folder}/{target}"))
+        })
 }

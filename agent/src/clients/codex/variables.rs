@@ -1,4 +1,4 @@
-//! The two variables in a Codex configuration that make its shells run the gate's start-up scripts.
+//! The variables in a Codex configuration that make its shells run the gate's start-up scripts.
 //! Our lines are marked like those in `requirements.toml`, and every other line stays as it is.
 
 use std::ops::Range;
@@ -13,6 +13,9 @@ pub(super) const POLICY: &str = "shell_environment_policy";
 const SET: &str = "set";
 /// Each variable, and where it points in a folder of start-up scripts.
 pub(super) const VARIABLES: [(&str, &str); 2] = [("BASH_ENV", "bash_env"), ("ZDOTDIR", "zsh")];
+/// In Codex's sandbox, a bash that no other shell started takes itself for sshd's, and then skips
+/// `BASH_ENV`. This says that one did.
+pub(super) const LEVEL: (&str, &str) = ("SHLVL", "1");
 /// The name of the folder with the scripts for every user.
 pub(super) const MANAGED_SCRIPTS: &str = "maisecrets-gate";
 /// The name of that folder in a user folder.
@@ -33,6 +36,7 @@ pub(super) fn is_ours(value: &str) -> bool {
 /// Their text, with the variables pointing into `folder`.
 pub(super) fn add(theirs: &str, folder: &str) -> Result<String> {
     let ours = VARIABLES.map(|(name, target)| (name, json!(format!("{folder}/{target}"))));
+    let ours = [&ours[..], &[(LEVEL.0, json!(LEVEL.1))]].concat();
     let mut wanted = parse(theirs)?;
     let set = crate::clients::setup::json::reach(&mut wanted, &[POLICY, SET], json!({}))?;
     for (name, value) in &ours {
@@ -153,13 +157,16 @@ fn remove_by_values(text: &str, before: &Value) -> Result<String> {
     let mut document: DocumentMut = unmarked.parse()?;
     let policy = document.as_table_mut().get_mut(POLICY).and_then(Item::as_table_like_mut);
     if let Some(set) = policy.and_then(|policy| policy.get_mut(SET)?.as_table_like_mut()) {
-        for (name, _) in VARIABLES {
-            if set.get(name).and_then(Item::as_str).is_some_and(is_ours) {
-                match value(before, name).filter(|value| !is_ours(value)) {
-                    Some(theirs) => set.insert(name, toml_edit::value(theirs)),
-                    None => set.remove(name),
-                };
-            }
+        let is_set_by_us = |name: &&str| set.get(name).and_then(Item::as_str).is_some_and(is_ours);
+        let mut names: Vec<_> = VARIABLES.iter().map(|it| it.0).filter(is_set_by_us).collect();
+        if !names.is_empty() && set.get(LEVEL.0).and_then(Item::as_str) == Some(LEVEL.1) {
+            names.push(LEVEL.0);
+        }
+        for name in names {
+            match value(before, name).filter(|value| !is_ours(value) && *value != LEVEL.1) {
+                Some(theirs) => set.insert(name, toml_edit::value(theirs)),
+                None => set.remove(name),
+            };
         }
     }
     Ok(document.to_string())

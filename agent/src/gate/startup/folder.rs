@@ -2,12 +2,13 @@
 
 use std::{fs, io, path::Path};
 
+use policy_schema::Folder;
 use serde_json::json;
 
 use super::{GateFolder, scripts};
 use crate::{
     gate,
-    store::rules::Rules,
+    store::{rules::Rules, settings},
     sys::{
         dirs::Dirs,
         files::{self, Readers},
@@ -37,7 +38,10 @@ pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
         };
     };
     write_scripts(&folder)?;
-    let places = json!({"machine": text(&dirs.machine)?, "home": text(&dirs.home)?});
+    let mut needed = vec![settings::path(&dirs.user), dirs.machine.join(Folder::TRUST)];
+    needed.retain(|path| path.exists());
+    let places =
+        json!({"machine": text(&dirs.machine)?, "home": text(&dirs.home)?, "needed": needed});
     write(&folder.join("dirs.json"), &places.to_string())?;
     files::private_dir(&folder.join("bin"))?;
     for name in LINKS {

@@ -53,8 +53,16 @@ impl Lower<'_> {
                 let held: usize =
                     parts.iter().map(|part| self.text(part.span).replace("\\\n", "").len()).sum();
                 let loses_text = held + 2 < written.replace("\\\n", "").len();
+                // The `)` of a case's pattern was taken for the end of a substitution.
+                let cuts_case = parts
+                    .iter()
+                    .skip_while(|it| !matches!(it.kind, P::CommandSubstitution { .. }))
+                    .any(|it| {
+                        matches!(it.kind, P::Literal(_)) && self.text(it.span).contains("esac")
+                    });
                 // zsh keeps the dollar of `$"…"`.
                 loses_text
+                    || cuts_case
                     || written.starts_with('$')
                     || parts.iter().any(|part| self.is_misread(part, true))
             }
