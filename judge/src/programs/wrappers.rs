@@ -1,6 +1,6 @@
 //! Programs that run the command in their arguments.
 
-use WrapperOption::{Account, Code, Folder, Idle, Other};
+use WrapperOption::{Account, Code, Empties, Folder, Idle, Other};
 
 use super::{Program, Runs, Writes, row};
 use crate::options::{Grammar, NUMBER, Options, flags, joined, valued};
@@ -32,6 +32,8 @@ pub(crate) struct Wrapper {
 /// What an option does to the command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WrapperOption {
+    /// The command gets an empty environment.
+    Empties,
     /// It runs as another account.
     Account,
     /// The value is shell code.
@@ -182,13 +184,8 @@ pub(super) const ROWS: &[Program] = &[
             valued(Code, &["-S", "--split-string"]),
             valued(Folder, &["-C", "--chdir"]),
             valued(Other, &["-u", "-P", "-a", "--unset", "--argv0"]),
-            flags(
-                Other,
-                &[
-                    "-i", "-0", "-v", "--ignore-environment", "--null", "--debug",
-                    "--list-signal-handling",
-                ],
-            ),
+            flags(Empties, &["-i", "--ignore-environment"]),
+            flags(Other, &["-0", "-v", "--null", "--debug", "--list-signal-handling"]),
             joined(Other, &["--block-signal", "--default-signal", "--ignore-signal"]),
         ]),
     ),

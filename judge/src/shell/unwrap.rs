@@ -38,6 +38,9 @@ impl Walker<'_> {
     }
 
     fn wrapped(&mut self, wrapper: &Wrapper, wrapped: &Wrapped<'_>) -> Stream {
+        if wrapped.has(WrapperOption::Empties) {
+            self.note_assignment("PATH", Arg::unknown(""));
+        }
         let mut command = wrapped.rest;
         while let Some((name, value)) = command.first().and_then(Arg::assignment) {
             self.export(name, value);

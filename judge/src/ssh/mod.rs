@@ -18,6 +18,7 @@ mod rsync;
 mod target;
 #[cfg(test)]
 mod tests;
+mod ungated;
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -109,6 +110,9 @@ fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize
         reading.assignments.iter().filter_map(|assignment| drivers::variable(search, assignment)),
     );
     calls.extend(net::calls(search));
+    if calls.is_empty() && hops == 0 {
+        calls.extend(ungated::call(reading));
+    }
     call::without_repeats(calls)
 }
 
