@@ -4,7 +4,13 @@ mod collector;
 mod storm;
 mod unwritable;
 
-use std::{fs, net::TcpListener, process::Command, thread};
+use std::{
+    fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    net::TcpListener,
+    process::Command,
+    thread,
+};
 
 use maisecrets_tests::{Run, Step, USER_DIR, World, checkout, wait_until, world};
 use rustix::process::{Pid, Signal, kill_process};
@@ -28,9 +34,11 @@ fn hook(w: &World) -> Command {
 }
 
 fn call(line: &str) -> String {
+    // The same line is the same call.
+    let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(line).to_string();
     let event = json!({
         "hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/home/dev/project",
-        "tool_name": "Bash", "tool_input": {"command": line}, "tool_use_id": line,
+        "tool_name": "Bash", "tool_input": {"command": line}, "tool_use_id": id,
     });
     event.to_string()
 }
