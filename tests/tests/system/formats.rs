@@ -170,7 +170,7 @@ fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate() {
         w.sh("maisecrets install --client claude-code").ok();
         let mut wanted: Value = stored.parse().unwrap();
         let rules = &mut wanted["sandbox"]["filesystem"];
-        for name in ["gate", "settings.toml"] {
+        for name in ["gate", "sessions", "settings.toml"] {
             rules["allowRead"].as_array_mut().unwrap().push(format!("{USER_DIR}/{name}").into());
         }
         rules["allowWrite"] = json!([format!("{USER_DIR}/gate/notes")]);
