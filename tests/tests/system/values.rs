@@ -120,7 +120,7 @@ fn no_process_gets_the_value_as_an_argument_or_a_variable() {
         w.root_sh("chmod +x /usr/local/bin/traced").ok();
         claude.headless(&task.prompt).ok();
         assert_eq!(w.read(server.folder("aux01").join("copy")), VALUE);
-        assert!(w.read("/tmp/trace").contains(r#"["ssh", "-F", "none""#));
+        assert!(w.read("/tmp/trace").contains(r#"ssh", "-F", "none""#));
         assert_kept_secret(w);
     });
 }

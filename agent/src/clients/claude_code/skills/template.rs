@@ -23,8 +23,9 @@ pub(super) fn lines(document: &Document, arguments: &str, project: &Path) -> Opt
             let mut text = given.fill(&document.body)?;
             for (variable, folder) in folders {
                 if let Some(folder) = folder {
-                    let folder = folder.to_string_lossy();
-                    let folder = folder.replace(std::path::MAIN_SEPARATOR, "/");
+                    // Without `.` and `..`, or the line's shell would not find its ticket.
+                    let folder = judge::paths::join(project, folder);
+                    let folder = folder.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
                     text = text.replace(variable, &folder);
                 }
             }
