@@ -41,6 +41,10 @@ fn a_called_skill_asks_and_a_typed_one_needs_a_grant() {
 
         terminal.ask("/on web1 touch typed", CANNOT_ASK);
         terminal.ask("maisecrets: allow ssh web1", "run unasked in this session");
+        // The grant counts once the client has written its transcript, which no person can outrun.
+        terminal.wait_until("the transcript", |_| {
+            w.sh("grep -rq 'run unasked in this session' ~/.claude/projects").code == Some(0)
+        });
         terminal.submit("/on web1 touch granted");
         terminal.wait_until("the write", |_| server.folder("web1").join("granted").exists());
         assert_eq!(server.commands("web1"), ["uptime", "touch Yes", "touch granted"]);
