@@ -203,6 +203,24 @@ fn a_yes_to_a_line_covers_the_hosts_that_its_question_named() {
 }
 
 #[test]
+fn a_question_that_names_its_hosts_resolves_no_alias_and_its_yes_covers_them() {
+    struct Unasked;
+    impl Aliases for Unasked {
+        fn route(&self, host: &Host) -> Result<Route, String> {
+            panic!("{host} was resolved")
+        }
+    }
+    let policy = POLICY.replace("ssh_denied_hosts = ['vault1']", "");
+    let policy = State::Valid(Policy::parse(policy.as_bytes()).unwrap());
+    let machine = Machine { policy, ..Machine::new("", "") };
+    let intent = Intent::of_line("ssh db reboot", &nowhere());
+    let situation = Situation { aliases: &Unasked, ..machine.situation() };
+    let ticket = Ticket::for_question(&judge(&intent, situation).binding, situation);
+    assert_eq!(machine.passage("db reboot", ticket.as_ref()), By(Leave::Ticket));
+    assert_eq!(machine.passage("prod-db2 reboot", ticket.as_ref()), Stopped);
+}
+
+#[test]
 fn a_yes_after_a_stop_covers_protected_hosts_only_if_it_named_one() {
     let machine = Machine::new("", "");
     let passages = |stopped| {

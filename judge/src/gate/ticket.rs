@@ -5,7 +5,7 @@ use policy_schema::Host;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Intent, Judgement, Rule, Situation, Verdict, judge,
+    Intent, Judgement, Rule, Ruling, Situation, Verdict, judge,
     ssh::{Access, Call},
     text::{digest, unique},
 };
@@ -22,7 +22,7 @@ pub struct Ticket {
     hosts: Vec<Host>,
     /// The question was about a stopped or unreadable line, so it could not name every host.
     whole_run: bool,
-    /// The question named a protected host.
+    /// It holds on protected hosts too.
     protected: bool,
     until: Timestamp,
 }
@@ -53,17 +53,17 @@ impl Ticket {
         let asked = || judgement.rulings.iter().filter(|ruling| ruling.verdict() == Verdict::Ask);
         asked().next()?;
         let hosts = unique(asked().flat_map(|ruling| &ruling.call.hosts));
+        let whole_run =
+            asked().any(|it| it.call.recalled || matches!(it.access, Access::Unreadable(_)));
+        let is_protected = |ruling: &Ruling<'_>| {
+            matches!(ruling.rule, Rule::Protected(..) | Rule::Unresolved(..))
+                || matches!(situation.grounds().protection(ruling.call), Some(Rule::Protected(..)))
+        };
         Some(Self {
             hosts: hosts.into_iter().cloned().collect(),
-            whole_run: asked()
-                .any(|it| it.call.recalled || matches!(it.access, Access::Unreadable(_))),
-            protected: asked().any(|ruling| {
-                matches!(ruling.rule, Rule::Protected(..) | Rule::Unresolved(..))
-                    || matches!(
-                        situation.grounds().protection(ruling.call),
-                        Some(Rule::Protected(..))
-                    )
-            }),
+            whole_run,
+            // A Yes covers the hosts that it names whatever they are, which spares an `ssh -G`.
+            protected: !whole_run || asked().any(is_protected),
             until: later(situation.now, LIFE),
         })
     }
