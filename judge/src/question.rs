@@ -55,6 +55,7 @@ pub fn line(ruling: &Ruling<'_>) -> String {
 /// Why a call is what it is, and which rule decides it.
 pub fn reason(ruling: &Ruling<'_>) -> String {
     let access = match &ruling.access {
+        Access::Read if ruling.shows_files => "a read of a file's content".into(),
         Access::Read => "a read".into(),
         Access::Write(why) => why.clone(),
         Access::Unreadable(why) => format!("unreadable: {why}"),

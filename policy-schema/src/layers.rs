@@ -68,7 +68,11 @@ impl<'a> Layers<'a> {
     }
 
     pub fn read_rules(self) -> ReadRules<'a> {
-        ReadRules { profiles: self.read_profiles().value, commands: self.read_commands().value }
+        ReadRules {
+            profiles: self.read_profiles().value,
+            commands: self.read_commands().value,
+            paths: self.read_paths().value,
+        }
     }
 
     /// The reads that hold without the user's settings.

@@ -24,7 +24,7 @@ pub use layers::{Layer, Layers, Sourced};
 pub use pattern::HostPattern;
 pub use plan::{Offer, Plan, PlanError, Source, Step};
 pub use policy::{Example, Expect, FORMAT, MAX_POLICY_BYTES, Mode, Policy, Update, Values};
-pub use reads::{Profile, ReadCommand, ReadRules};
+pub use reads::{Profile, ReadCommand, ReadPath, ReadRules};
 pub use settings::{Effective, Form, GrantHours, ItemForm, Key, Settings};
 pub use signer::Signer;
 pub use state::State;

@@ -102,6 +102,9 @@ impl Differences {
             Key::ReadCommands => {
                 self.list("read commands", both.map(|l| words(l.read_commands().value)), true);
             }
+            Key::ReadPaths => {
+                self.list("read paths", both.map(|l| words(l.read_paths().value)), true);
+            }
             Key::HostGroups => self.groups(both),
             Key::DeniedHosts => {
                 let patterns @ [_, now_denied] = &both.map(denied);

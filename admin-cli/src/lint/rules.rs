@@ -109,8 +109,17 @@ impl Lint<'_> {
                 );
             }
             Key::ReadCommands => self.read_commands_only_look(place, settings),
+            Key::ReadPaths => self.read_paths_are_narrow(place, settings),
             // Any value that parses is sound.
             Key::Consent | Key::Gate | Key::GrantHours | Key::ReadProfiles => {}
+        }
+    }
+
+    fn read_paths_are_narrow(&mut self, [table, key]: [Step<'_>; 2], settings: &Settings) {
+        let paths = settings.ssh_read_paths.iter().flatten().enumerate();
+        for (index, path) in paths.filter(|(_, path)| path.is_everything()) {
+            let text = format!("{path} lets the model see almost any file, and the secrets in it");
+            self.add(Warning, &[table, key, Index(index)], &text, Some("name the folders"));
         }
     }
 

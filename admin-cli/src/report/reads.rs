@@ -3,10 +3,10 @@
 use std::{collections::HashMap, rc::Rc};
 
 use judge::{
-    shell::{self, Budget, Plain},
-    ssh::{Listing, listings},
+    shell::{self, Budget, Input, Plain},
+    ssh::{Listing, Step, listing},
 };
-use policy_schema::{Profile, ReadRules};
+use policy_schema::ReadRules;
 use records::Write;
 
 use super::guess;
@@ -19,7 +19,6 @@ const MAX_REMEMBERED_BYTES: usize = 16 << 20;
 const ENTRY_BYTES: usize = 128;
 /// A parser that timed out runs on, so after this many we parse only lines without brackets.
 const MAX_TIME_OUTS: usize = 4;
-const EVERY_PROFILE: ReadRules<'static> = ReadRules { profiles: &Profile::ALL, commands: &[] };
 
 /// What a question, or one of its remote lines, was about.
 pub(super) struct Subject {
@@ -75,14 +74,15 @@ fn read(line: &str, clock: &ParserClock) -> Subject {
     let may_stall = clock.time_outs.get() >= MAX_TIME_OUTS && line.contains(['{', '(']);
     if line.len() <= MAX_LINE_BYTES && !may_stall {
         let budget = Budget::new(clock);
-        if let Ok(commands) = shell::plain(line, &budget) {
+        if let Ok(steps) = Step::of_line(line, Input::Nothing, &budget) {
             // What was masked may have been anything.
-            return of_commands(&commands, !line.contains("***"));
+            return of_steps(&steps, !line.contains("***"));
         }
         if line.contains('>')
             && let Ok(commands) = shell::plain_with_files(line, &budget)
         {
-            return of_commands(&commands, false);
+            let steps = commands.into_iter().map(|command| step(command, &budget));
+            return of_steps(&steps.collect::<Vec<_>>(), false);
         }
     }
     let words = line.split_whitespace().skip_while(|word| word.contains('='));
@@ -91,12 +91,18 @@ fn read(line: &str, clock: &ParserClock) -> Subject {
     Subject { commands, only_inspects: false }
 }
 
-fn of_commands(commands: &[Plain], may_be_reads: bool) -> Subject {
+fn step(command: Plain, budget: &Budget<'_>) -> Step {
+    let input = if command.piped { Input::Piped } else { Input::Nothing };
+    Step::of_command(command.args, input, budget)
+}
+
+fn of_steps(steps: &[Step], may_be_reads: bool) -> Subject {
     let mut subject = Subject { commands: Vec::new(), only_inspects: may_be_reads };
-    for (command, listing) in commands.iter().zip(listings(commands, EVERY_PROFILE)) {
-        let words: Vec<_> = command.args.iter().map(|arg| arg.text.as_str()).collect();
-        let (name, inspects) = match listing {
-            Listing::Read { profiles, .. } if profiles.is_empty() => continue,
+    let built_in = ReadRules::default();
+    for step in steps {
+        let words: Vec<_> = step.command.args.iter().map(|arg| arg.text.as_str()).collect();
+        let (name, inspects) = match listing(step, built_in) {
+            Listing::Read { needs, .. } if needs.lack(built_in).is_empty() => continue,
             Listing::Read { name, .. } => (name, true),
             Listing::Refused { name, .. } => (name, false),
             Listing::Unknown => guess::by_words(&words),

@@ -190,7 +190,7 @@ fn only_commands_that_inspect_are_suggested() {
         ("/opt/app/ctl --version || true", "/opt/app/ctl --version", true),
         ("systemctl restart status", "systemctl restart", false),
         ("docker compose up -d", "docker compose up", false),
-        ("LANG=C appctl status", "appctl status", false),
+        ("MODE=a appctl status", "appctl status", false),
         ("rm status", "rm", false),
         ("cat /etc/app.conf", "cat", false),
         ("appctl status > /etc/motd", "appctl status", false),

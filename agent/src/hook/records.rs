@@ -1,6 +1,6 @@
 //! The record that a judged call leaves.
 
-use judge::{Judgement, Outcome, Rule, Verdict, consent::Refused, question, ssh::Access};
+use judge::{Judgement, Outcome, Rule, Ruling, Verdict, consent::Refused, question, ssh::Access};
 use records::{AllowedBy, Entry, Event};
 
 use super::Hook;
@@ -38,10 +38,11 @@ pub(super) fn of_call(
     (first.then_some(entry), question.filter(|_| first))
 }
 
-/// Reads and lines without ssh leave none, except a read by the user's own rules.
+/// Reads and lines without ssh leave none, except a read by the user's own rules or of a file.
 fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
-    let writes: Vec<_> =
-        judgement.rulings.iter().filter(|ruling| !matches!(ruling.rule, Rule::Read(_))).collect();
+    let is_recorded =
+        |ruling: &&Ruling<'_>| ruling.shows_files || !matches!(ruling.rule, Rule::Read(_));
+    let writes: Vec<_> = judgement.rulings.iter().filter(is_recorded).collect();
     let verdict = judgement.ssh_verdict();
     let deciding = writes.iter().find(|ruling| ruling.verdict() == verdict)?;
     let mut entry = audit::entry(match verdict {
@@ -55,7 +56,7 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
     entry.allowed_by = match deciding.rule {
         Rule::Granted(_) => Some(AllowedBy::Grant),
         Rule::Autonomous(_) => Some(AllowedBy::Autonomous),
-        Rule::OwnRead => Some(AllowedBy::ReadRule),
+        Rule::Read(_) | Rule::OwnRead => Some(AllowedBy::ReadRule),
         _ => None,
     };
     let writes = (writes.iter())

@@ -52,6 +52,8 @@ pub struct Ruling<'a> {
     pub call: &'a Call,
     pub access: Access,
     pub rule: Rule,
+    /// It is a read of a file's content, which leaves a record whoever has permitted it.
+    pub shows_files: bool,
 }
 
 impl Ruling<'_> {
@@ -125,7 +127,8 @@ impl<'a> Grounds<'a> {
                 }
             }
         };
-        Ruling { call, access, rule }
+        let shows_files = access == Access::Read && call.shows_files(self.layers.read_rules());
+        Ruling { call, access, rule, shows_files }
     }
 
     /// The rule that protects a host which the call reaches, or says that we cannot tell.
@@ -153,15 +156,17 @@ impl<'a> Grounds<'a> {
     }
 
     fn read_layer(self, call: &Call) -> Layer {
-        let profiles = self.layers.read_profiles();
-        if call.access(ReadRules::default()) == Access::Read {
-            Layer::BuiltIn
-        } else if call.access(ReadRules { profiles: profiles.value, commands: &[] }) == Access::Read
-        {
-            profiles.layer
-        } else {
-            self.layers.read_commands().layer
-        }
+        let layers = self.layers;
+        let by_profiles =
+            ReadRules { profiles: layers.read_profiles().value, ..ReadRules::default() };
+        let with_paths = ReadRules { paths: layers.read_paths().value, ..by_profiles };
+        let widening = [
+            (ReadRules::default(), Layer::BuiltIn),
+            (by_profiles, layers.read_profiles().layer),
+            (with_paths, layers.read_paths().layer),
+        ];
+        let first = widening.into_iter().find(|(rules, _)| call.access(*rules) == Access::Read);
+        first.map_or(layers.read_commands().layer, |(_, layer)| layer)
     }
 
     fn permission(self, hosts: &[Host]) -> Rule {

@@ -57,7 +57,7 @@ pub enum Passage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Leave {
-    /// A read by the user's own rules.
+    /// A read by the user's own rules, or of a file's content.
     ReadRule,
     Git,
     Autonomous,
@@ -82,11 +82,33 @@ pub struct Decisions {
 impl Attempt {
     /// `None` when ssh connects to nothing with these arguments.
     pub fn of(args: &[String], clock: &dyn Clock) -> Option<Self> {
+        Self::with_input(args, None, clock)
+    }
+
+    /// The same attempt, if the script that it gets on stdin can make it a read.
+    pub fn with_script(args: &[String], script: &str, clock: &dyn Clock) -> Option<Self> {
+        let attempt = Self::with_input(args, Some(script), clock)?;
+        attempt.call.has_plain_line().then_some(attempt)
+    }
+
+    /// For the arguments of scp, if it only fetches files.
+    pub fn of_download(args: &[String], clock: &dyn Clock) -> Option<Self> {
+        let args: Vec<_> = args.iter().map(Arg::literal).collect();
+        let call = ssh::real_download(&args, &Budget::new(clock))?;
+        Some(Self { call, service: Service::Other, redirected: false })
+    }
+
+    fn with_input(args: &[String], script: Option<&str>, clock: &dyn Clock) -> Option<Self> {
         let budget = Budget::new(clock);
         let args: Vec<_> = args.iter().map(Arg::literal).collect();
-        let real = ssh::real_call(&args, &budget)?;
+        let real = ssh::real_call(&args, script, &budget)?;
         let service = Service::of(&real, &budget);
         Some(Self { call: real.call, service, redirected: real.redirected })
+    }
+
+    /// Whether a shell on the server would run what it gets on stdin.
+    pub fn takes_script(&self) -> bool {
+        self.service == Service::Other && self.call.takes_script()
     }
 
     /// scp and sftp give ssh the same arguments for every file, so their own say more.
@@ -218,8 +240,8 @@ impl Check<'_> {
         let (seen, reason) = (Seen::of(ruling.call), question::reason(ruling));
         let passage = match ruling.rule {
             Rule::Denied(..) => Passage::Refused,
-            Rule::Read(_) => Passage::Free,
-            Rule::OwnRead => Passage::By(Leave::ReadRule),
+            Rule::Read(_) if !ruling.shows_files => Passage::Free,
+            Rule::Read(_) | Rule::OwnRead => Passage::By(Leave::ReadRule),
             _ => return self.write(ruling, seen, reason),
         };
         Decision { passage, reason, seen }

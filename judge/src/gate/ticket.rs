@@ -110,7 +110,7 @@ impl Foreseen {
     pub fn all(judgement: &Judgement<'_>) -> Vec<Self> {
         let mut all = Vec::new();
         for ruling in &judgement.rulings {
-            let is_recorded = !matches!(ruling.rule, Rule::Read(_));
+            let is_recorded = ruling.shows_files || !matches!(ruling.rule, Rule::Read(_));
             let is_sure = !ruling.call.recalled && !matches!(ruling.access, Access::Unreadable(_));
             if is_recorded && is_sure {
                 let line = ruling.call.has_plain_line().then(|| digest(&[&ruling.call.text]));

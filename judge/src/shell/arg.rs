@@ -20,6 +20,8 @@ pub struct Arg {
     pub unsure: bool,
     /// It has a list in braces.
     pub braces: bool,
+    /// Each part that is built at run time is a plain name or number, and starts no option.
+    pub tame: bool,
 }
 
 impl Arg {
@@ -31,12 +33,42 @@ impl Arg {
         Self { unknown_from: Some(0), ..Self::literal(text) }
     }
 
+    /// Stands for any number of arguments, of which we know nothing.
+    pub fn any_words() -> Self {
+        Self { splits: true, ..Self::unknown(SUBSTITUTION) }
+    }
+
     pub fn is_literal(&self) -> bool {
         self.unknown_from.is_none()
     }
 
     pub fn as_literal(&self) -> Option<&str> {
         self.is_literal().then_some(&self.text)
+    }
+
+    /// Its text, if the program gets just that.
+    pub fn as_word(&self) -> Option<&str> {
+        self.as_literal().filter(|_| !self.glob)
+    }
+
+    /// Its text with this in place of each part that is built at run time.
+    pub fn filled(&self, part: &str) -> String {
+        if self.is_literal() { self.text.clone() } else { self.text.replace(SUBSTITUTION, part) }
+    }
+
+    /// The path that it names for a program in this folder.
+    pub fn seen_from(&self, folder: &Self) -> Self {
+        if self.known().starts_with(['/', '~']) {
+            return self.clone();
+        }
+        let start = folder.text.len() + 1;
+        let is_sure = |part: &Self| part.is_literal() || part.tame;
+        Self {
+            text: format!("{}/{}", folder.text, self.text),
+            unknown_from: folder.unknown_from.or(self.unknown_from.map(|from| start + from)),
+            tame: is_sure(self) && is_sure(folder),
+            ..self.clone()
+        }
     }
 
     /// The start that is sure.

@@ -13,9 +13,9 @@ use super::{
 
 /// Unquoted, a value with one of these may become other words.
 const PATTERN: [char; 5] = ['*', '?', '[', '(', '\\'];
-const WHITE_SPACE: [char; 3] = [' ', '\t', '\n'];
+pub(super) const WHITE_SPACE: [char; 3] = [' ', '\t', '\n'];
 /// After `$name:`, zsh takes these for a change to the value.
-const ZSH_MODIFIERS: &str = "aAcefFghlpPqQrsStuwWx&";
+pub(super) const ZSH_MODIFIERS: &str = "aAcefFghlpPqQrsStuwWx&";
 
 /// Builds an argument and, beside it, its likely value.
 #[derive(Default)]
@@ -52,6 +52,14 @@ impl Builder {
             }
         }
         self.quoted(text);
+    }
+
+    pub(super) fn append(&mut self, part: &Arg) {
+        let unknown_from = part.unknown_from.map(|from| self.arg.text.len() + from);
+        self.arg.unknown_from = self.arg.unknown_from.or(unknown_from);
+        self.arg.splits |= part.splits;
+        self.arg.glob |= part.glob;
+        self.quoted(&part.text);
     }
 
     fn unknown(&mut self, written: &str, quoted: bool, guess: Option<&str>) {

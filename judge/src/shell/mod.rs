@@ -16,6 +16,7 @@ mod powershell;
 mod scripts;
 mod setters;
 mod stream;
+mod sure;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -34,6 +35,7 @@ pub use files::{Files, NoFiles};
 pub use flows::{Channel, Flow, Supply};
 pub use plain::{Plain, plain, plain_with_files};
 pub use stream::Stream;
+pub use sure::{Input, SYSTEM_FOLDERS, Sure, is_harmless_setting};
 
 /// Of a line, and of each script.
 pub const MAX_BYTES: usize = 1 << 20;
@@ -75,6 +77,8 @@ pub struct Reading {
     pub flows: Vec<Flow>,
     /// The text of each script that was read from a file.
     pub scripts: Vec<Rc<str>>,
+    /// The heredocs in which nothing is built at run time.
+    pub exact_inputs: Vec<Rc<str>>,
     /// The limit that ended the reading, if one did.
     pub past_limit: Option<String>,
 }
@@ -161,6 +165,12 @@ impl Command {
 }
 
 impl Reading {
+    /// The text of a command's input, if the command gets just that.
+    pub fn exact(&self, input: &Stream) -> Option<Rc<str>> {
+        let Stream::Text(text) = input else { return None };
+        self.exact_inputs.iter().rev().find(|exact| Rc::ptr_eq(exact, text)).cloned()
+    }
+
     /// The values that a variable gets.
     pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arg> {
         self.assignments.iter().filter(move |set| set.name == name).map(|set| &set.value)

@@ -15,8 +15,6 @@ pub struct Plain {
     pub piped: bool,
     /// It has a redirection.
     pub redirected: bool,
-    /// Only `&&` and `|` join the line, so what follows a command runs only if it succeeded.
-    pub chained: bool,
 }
 
 const BUILT: &str = "part of it is built at run time";
@@ -48,9 +46,7 @@ fn read(line: &str, budget: &Budget<'_>, check: Check) -> Result<Vec<Plain>, &'s
     if tree.failure.is_some() || has_control || !tree.rest.chars().all(is_glue) {
         return Err(NOT_PLAIN);
     }
-    let joints = tree.rest.trim().replace("&&", "").replace(">&", "");
-    let chained = !joints.contains([';', '\n', '&', '(']) && !joints.contains("||");
-    Ok(commands.into_iter().map(|command| Plain { chained, ..command }).collect())
+    Ok(commands)
 }
 
 fn collect(
@@ -66,15 +62,10 @@ fn collect(
             if !simple.assignments.is_empty() || !simple.declared.is_empty() || args.is_empty() {
                 return Err("it sets a variable");
             }
-            commands.push(Plain {
-                args,
-                piped,
-                redirected: !simple.redirects.is_empty(),
-                chained: false,
-            });
+            commands.push(Plain { args, piped, redirected: !simple.redirects.is_empty() });
             Ok(())
         }
-        Node::Sequence(nodes) => {
+        Node::Sequence(nodes) | Node::Then(nodes) => {
             nodes.iter().try_for_each(|node| collect(node, piped, check, commands))
         }
         Node::Pipeline(nodes) => nodes

@@ -32,6 +32,8 @@ pub(super) enum Node {
     Pipeline(Vec<Node>),
     /// It may not run.
     Maybe(Box<Node>),
+    /// What follows `&&`: each runs only if the command before it succeeded.
+    Then(Vec<Node>),
     /// Just one of the two runs.
     Either(Box<Node>, Box<Node>),
     /// It may run any number of times.
@@ -134,7 +136,7 @@ impl Node {
         test(self)
             || match self {
                 Self::Simple(_) | Self::Data(_) => false,
-                Self::Sequence(nodes) | Self::Pipeline(nodes) => {
+                Self::Sequence(nodes) | Self::Pipeline(nodes) | Self::Then(nodes) => {
                     nodes.iter().any(|node| node.any(test))
                 }
                 Self::Maybe(node)

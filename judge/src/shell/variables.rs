@@ -10,7 +10,7 @@ use std::{
 use super::Arg;
 
 /// bash or zsh changes these by itself, or gives them a type.
-const OF_THE_SHELL: &[&str] = &[
+pub(super) const OF_THE_SHELL: &[&str] = &[
     "_", "ARGC", "BASHOPTS", "BASHPID", "COLUMNS", "COPROC", "DIRSTACK", "EGID", "EPOCHREALTIME",
     "EPOCHSECONDS", "ERRNO", "EUID", "FUNCNAME", "FUNCNEST", "GID", "GROUPS", "HISTCMD",
     "HISTSIZE", "KEYTIMEOUT", "LINENO", "LINES", "LISTMAX", "MAILCHECK", "MAPFILE", "MATCH",

@@ -242,10 +242,8 @@ impl Walker<'_> {
         }
         match node {
             Node::Simple(simple) => self.simple(simple),
-            Node::Sequence(nodes) => {
-                let outputs = nodes.iter().map(|node| self.node(node)).collect();
-                self.concatenate(outputs)
-            }
+            Node::Sequence(nodes) => self.sequence(nodes),
+            Node::Then(nodes) => self.maybe(|this| this.sequence(nodes)),
             Node::Pipeline(nodes) => self.pipeline(nodes),
             Node::Maybe(node) => self.maybe(|this| this.node(node)),
             Node::Either(first, second) => self.either(first, second),
@@ -272,6 +270,11 @@ impl Walker<'_> {
                 Stream::Nothing
             }
         }
+    }
+
+    fn sequence(&mut self, nodes: &[Node]) -> Stream {
+        let outputs = nodes.iter().map(|node| self.node(node)).collect();
+        self.concatenate(outputs)
     }
 
     /// Afterwards the folder and the variables may be as they were before, or as they are after.
@@ -412,7 +415,17 @@ impl Walker<'_> {
         for Redirect { fd, kind, word } in redirects {
             let target = self.expand(word);
             let input = match kind {
-                Direction::Text => Some(Stream::Text(target.text.as_str().into())),
+                Direction::Text => {
+                    let text: Rc<str> = target.text.as_str().into();
+                    // zsh joins it to any other input.
+                    if target.is_literal()
+                        && stdin == Stream::Nothing
+                        && self.origin.pasted.is_none()
+                    {
+                        self.reading.exact_inputs.push(text.clone());
+                    }
+                    Some(Stream::Text(text))
+                }
                 Direction::Read | Direction::Both if target.text == "/dev/null" => {
                     Some(Stream::Nothing)
                 }

@@ -4,9 +4,11 @@ use std::{collections::HashSet, mem::discriminant};
 
 use policy_schema::{Host, Layer, ReadRules};
 
-use super::reads;
+use super::reads::{self, Lack, Needs, Step};
 use crate::gate::Seen;
-use crate::shell::{Command, Place, Plain, Stream};
+use crate::shell::{Command, Place, Stream};
+
+pub(super) const LOGIN_SHELL: &str = "a login shell";
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -49,7 +51,9 @@ impl Exception {
 #[derive(Clone, Debug)]
 pub(super) enum Kind {
     /// A read, if these remote commands are listed.
-    Remote(Vec<Plain>),
+    Remote(Vec<Step>),
+    /// A read, if this command, which would send the same files, is one.
+    Download(Box<Step>),
     Write(String),
     Unreadable(String),
 }
@@ -109,6 +113,15 @@ impl Call {
         matches!(self.kind, Kind::Remote(_))
     }
 
+    /// Whether it starts a shell that would run what it gets on stdin.
+    pub(crate) fn takes_script(&self) -> bool {
+        match &self.kind {
+            Kind::Remote(steps) => steps.iter().any(Step::reads_script),
+            Kind::Write(why) => why == LOGIN_SHELL,
+            Kind::Download(_) | Kind::Unreadable(_) => false,
+        }
+    }
+
     /// Unreadable, for its own reason if it has one.
     pub(super) fn doubted(self, why: &str) -> Self {
         match self.kind {
@@ -131,12 +144,34 @@ impl Call {
     }
 
     pub fn access(&self, rules: ReadRules<'_>) -> Access {
+        if let Kind::Unreadable(why) = &self.kind {
+            return Access::Unreadable(why.clone());
+        }
+        match self.needs(rules).map(|needs| needs.lack(rules)) {
+            Ok(lack) if lack.is_empty() => Access::Read,
+            Ok(lack) => Access::Write(lack.reason()),
+            Err(why) => Access::Write(why),
+        }
+    }
+
+    /// What these rules lack to make it a read. `None` when no profile or path would.
+    pub fn lack(&self, rules: ReadRules<'_>) -> Option<Lack> {
+        Some(self.needs(rules).ok()?.lack(rules))
+    }
+
+    /// Whether it shows content that only `files` or `ssh_read_paths` lets through.
+    pub(crate) fn shows_files(&self, rules: ReadRules<'_>) -> bool {
+        self.needs(rules).is_ok_and(|needs| needs.shows_files(rules))
+    }
+
+    fn needs(&self, rules: ReadRules<'_>) -> Result<Needs, String> {
         match &self.kind {
-            Kind::Remote(commands) => {
-                reads::check(commands, rules).map_or_else(Access::Write, |()| Access::Read)
+            Kind::Remote(steps) => reads::needs(steps, rules),
+            // A user's own command is no leave to copy.
+            Kind::Download(step) => {
+                reads::needs(std::slice::from_ref(step), ReadRules { commands: &[], ..rules })
             }
-            Kind::Write(why) => Access::Write(why.clone()),
-            Kind::Unreadable(why) => Access::Unreadable(why.clone()),
+            Kind::Write(why) | Kind::Unreadable(why) => Err(why.clone()),
         }
     }
 }
@@ -149,7 +184,7 @@ pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
         // The remote commands follow from the text and the input.
         let Call { program, text, hosts, via, suspects, place, input, kind, .. } = call;
         let why = match kind {
-            Kind::Remote(_) => None,
+            Kind::Remote(_) | Kind::Download(_) => None,
             Kind::Write(why) | Kind::Unreadable(why) => Some(why),
         };
         let what = (program, text, input.source(), input.files(), discriminant(kind), why);

@@ -3,7 +3,8 @@
 use policy_schema::Host;
 
 use super::{
-    Call, Kind, Search,
+    Call, Kind, MAX_SCRIPT_BYTES, Search, Step,
+    call::LOGIN_SHELL,
     connection::{AGENT, Connection, SHARES, TUNNEL, X11},
     effects::{Effect, split_setting},
     target::Target,
@@ -11,7 +12,7 @@ use super::{
 use crate::{
     options::{Given, Grammar, Options, Roles, flags, valued},
     programs::{self, SshProgram},
-    shell::{self, Arg, Command, Stream},
+    shell::{self, Arg, Command, Input, Stream},
     text::join,
 };
 
@@ -206,25 +207,37 @@ pub(super) fn of_login(
         match remote_kind(search, &login, command) {
             Some(kind) if is_login => login.connection.into_call(command, kind),
             Some(kind) => Call { text: line, ..login.connection.into_call(command, kind) },
-            None => login.connection.into_write(command, "a login shell"),
+            None => login.connection.into_write(command, LOGIN_SHELL),
         }
     };
     Some(Call { remote: remote.commands, ..call })
 }
 
-/// What the remote line makes of a call. `None` when it has no command.
+/// What the remote line makes of a call. `None` for a login shell whose commands we cannot see.
 fn remote_kind(search: Search<'_>, login: &Login<'_>, command: &Command) -> Option<Kind> {
     let has_input = command.stdin != Stream::Nothing && !login.options.has(Effect::NoInput);
-    Some(match shell::plain(&Arg::join(login.remote), search.budget) {
-        Ok(commands) if commands.is_empty() => {
+    // A terminal would take some characters of a script for keys.
+    let script = search.reading.exact(&command.stdin).filter(|script| {
+        has_input && script.len() <= MAX_SCRIPT_BYTES && login.alters_input().is_none()
+    });
+    let line = Arg::join(login.remote);
+    let line = match (line.trim().is_empty(), &script) {
+        (false, _) => &line,
+        (true, Some(_)) => "sh",
+        (true, None) => {
             let greets = login.remote.is_empty() && login.greets_forge() && !has_input;
-            return greets.then_some(Kind::Remote(commands));
+            return greets.then_some(Kind::Remote(Vec::new()));
         }
-        _ if has_input => Kind::Write("it gets input on stdin".into()),
+    };
+    let input = script.clone().map_or(Input::Nothing, Input::Script);
+    let steps = Step::of_line(line, input, search.budget);
+    let is_script = script.is_some() && steps.iter().flatten().any(Step::reads_script);
+    Some(match steps {
+        _ if has_input && !is_script => Kind::Write("it gets input on stdin".into()),
         _ if !login.remote.iter().all(Arg::is_literal) => {
             Kind::Write("part of it is built at run time".into())
         }
-        Ok(commands) => Kind::Remote(commands),
+        Ok(steps) => Kind::Remote(steps),
         Err(why) => Kind::Write(why.into()),
     })
 }

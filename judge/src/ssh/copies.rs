@@ -1,8 +1,9 @@
-//! The ssh programs that never only read: copies, mounts, mosh and PuTTY's.
+//! The ssh programs that take no plain remote line: copies, mounts, mosh and PuTTY's.
 
 use super::{
     Call, Search, client,
     connection::{AGENT, Connection, TUNNEL},
+    downloads,
     effects::Effect::{self, Harmless, Idle, Jump, Key, LastPort, Port, Redirects, Setting},
     names_a_program,
     target::Target,
@@ -22,6 +23,8 @@ pub(super) struct Usage {
     operands: Operands,
     /// Options may follow operands.
     permutes: bool,
+    /// A copy from a server can be a read, because the gate sees its arguments too.
+    downloads: bool,
 }
 
 #[derive(PartialEq, Eq)]
@@ -38,6 +41,7 @@ pub(super) const SCP: Usage = Usage {
     why: COPY,
     operands: Operands::Paths,
     permutes: false,
+    downloads: true,
     options: &[
         HELP,
         flags(
@@ -58,6 +62,7 @@ pub(super) const SFTP: Usage = Usage {
     why: COPY,
     operands: Operands::Host,
     permutes: false,
+    downloads: false,
     options: &[
         HELP,
         flags(Harmless, &["-4", "-6", "-a", "-C", "-f", "-N", "-p", "-q", "-r", "-v"]),
@@ -75,6 +80,7 @@ pub(super) const SSHFS: Usage = Usage {
     why: "a mount",
     operands: Operands::Paths,
     permutes: true,
+    downloads: false,
     options: &[
         HELP,
         flags(Harmless, &["-C", "-d", "-f", "-s", "-v"]),
@@ -88,6 +94,7 @@ pub(super) const COPY_ID: Usage = Usage {
     why: "it installs a key",
     operands: Operands::Host,
     permutes: true,
+    downloads: false,
     options: &[
         HELP,
         flags(Harmless, &["-f", "-n", "-s", "-x"]),
@@ -103,6 +110,7 @@ pub(super) const MOSH: Usage = Usage {
     why: "a login shell",
     operands: Operands::Host,
     permutes: true,
+    downloads: false,
     options: &[
         HELP,
         flags(Harmless, &["-a", "-n", "-4", "-6", "--no-init", "--no-ssh-pty"]),
@@ -113,11 +121,21 @@ pub(super) const MOSH: Usage = Usage {
     ],
 };
 
-pub(super) const PLINK: Usage =
-    Usage { why: "a PuTTY session", operands: Operands::Host, permutes: true, options: PUTTY };
+pub(super) const PLINK: Usage = Usage {
+    why: "a PuTTY session",
+    operands: Operands::Host,
+    permutes: true,
+    downloads: false,
+    options: PUTTY,
+};
 
-pub(super) const PSCP: Usage =
-    Usage { why: COPY, operands: Operands::Paths, permutes: false, options: PUTTY };
+pub(super) const PSCP: Usage = Usage {
+    why: COPY,
+    operands: Operands::Paths,
+    permutes: false,
+    downloads: false,
+    options: PUTTY,
+};
 
 const PUTTY: &[Options<Effect>] = &[
     HELP,
@@ -187,6 +205,10 @@ pub(super) fn call(search: Search<'_>, usage: &Usage, command: &Command) -> Opti
         connection.doubt("an option follows the files");
     }
     connection.unreadable = by_option.or(connection.unreadable);
+    if usage.downloads {
+        let recursive = parsed.options.iter().any(|option| option.name == "-r");
+        return Some(downloads::call(connection, command, &parsed.operands, recursive));
+    }
     Some(Call { remote, ..connection.into_write(command, usage.why) })
 }
 

@@ -4,6 +4,7 @@ mod call;
 mod client;
 mod connection;
 mod copies;
+mod downloads;
 mod drivers;
 mod effects;
 mod inline;
@@ -28,8 +29,8 @@ pub use call::{Access, Call};
 pub use client::Login;
 pub use inline::InlineCode;
 pub use names::names_a_program;
-pub use reads::{Listing, listings, too_wide};
-pub(crate) use real::{RealCall, real_call};
+pub use reads::{Lack, Listing, MAX_SCRIPT_BYTES, Needs, Step, listing, too_wide};
+pub(crate) use real::{RealCall, real_call, real_download};
 pub use route::Route;
 
 use crate::shell::{self, Arg, Assignment, Budget, Command, Files, Reading};

@@ -1,11 +1,11 @@
 //! A call from the arguments with which ssh was really started.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, rc::Rc};
 
-use super::{Call, Login, Search, client};
+use super::{Call, Kind, Login, Search, client, copies};
 use crate::{
     programs::SshProgram,
-    shell::{Arg, Budget, Command, NoFiles, Reading},
+    shell::{Arg, Budget, Command, NoFiles, Reading, Stream},
 };
 
 pub(crate) struct RealCall {
@@ -21,19 +21,39 @@ pub(crate) struct RealCall {
     pub greets: bool,
 }
 
-/// `None` when ssh connects to nothing. Its input is not known here, and no read acts on any.
-pub(crate) fn real_call(args: &[Arg], budget: &Budget<'_>) -> Option<RealCall> {
-    let command = Command::of([&[Arg::literal("ssh")], args].concat());
-    let login = Login::as_started(command.arguments());
-    let search = Search {
-        reading: &Reading::default(),
-        files: &NoFiles,
-        budget,
-        hops: 0,
-        remote_shells: &[],
-        carriers: &[],
-        written: &BTreeMap::new(),
+/// The call that scp makes with these arguments, if it only fetches files.
+pub(crate) fn real_download(args: &[Arg], budget: &Budget<'_>) -> Option<Call> {
+    let command = Command::of([&[Arg::literal("scp")], args].concat());
+    let (reading, written) = (Reading::default(), BTreeMap::new());
+    let call = copies::call(alone(&reading, &written, budget), &copies::SCP, &command)?;
+    matches!(call.kind, Kind::Download(_)).then_some(call)
+}
+
+/// A search with no line around it.
+fn alone<'a>(
+    reading: &'a Reading,
+    written: &'a BTreeMap<String, &'a str>,
+    budget: &'a Budget<'a>,
+) -> Search<'a> {
+    Search { reading, files: &NoFiles, budget, hops: 0, remote_shells: &[], carriers: &[], written }
+}
+
+/// `None` when ssh connects to nothing. Without a script its input is unknown, which matters only
+/// to a shell: no other read acts on any.
+pub(crate) fn real_call(
+    args: &[Arg],
+    script: Option<&str>,
+    budget: &Budget<'_>,
+) -> Option<RealCall> {
+    let script = script.map(Rc::from);
+    let command = Command {
+        stdin: script.clone().map_or(Stream::Nothing, Stream::Text),
+        ..Command::of([&[Arg::literal("ssh")], args].concat())
     };
+    let login = Login::as_started(command.arguments());
+    let reading = Reading { exact_inputs: Vec::from_iter(script), ..Reading::default() };
+    let written = BTreeMap::new();
+    let search = alone(&reading, &written, budget);
     let (line, redirected) = (Arg::join(login.remote), login.connection.redirected);
     let (does_more, only_relays) = (login.connection.write.is_some(), login.only_relays());
     let greets = login.greets_forge();

@@ -1,6 +1,8 @@
 //! rsync, which is a call only when one side is remote.
 
-use super::{Call, Search, client, connection::Connection, copies::COPY, names_a_program};
+use super::{
+    Call, Search, client, connection::Connection, copies::COPY, downloads, names_a_program,
+};
 use crate::{
     options::{Grammar, Parsed, Roles, valued},
     shell::{Arg, Command},
@@ -42,6 +44,16 @@ const OPTIONS: Grammar<'_, Value> = Grammar::exact(&[
     ),
 ]);
 
+/// With these a download changes nothing on the server, and sends it only options that the table of
+/// reads knows.
+const ONLY_FETCH: &[&str] = &[
+    "-c", "-e", "-h", "-l", "-n", "-p", "-P", "-q", "-t", "-u", "-v", "-z", "--bwlimit",
+    "--checksum", "--compress", "--dry-run", "--exclude", "--human-readable", "--include",
+    "--partial", "--progress", "--quiet", "--rsh", "--size-only", "--stats", "--timeout",
+    "--times", "--update", "--verbose",
+];
+const RECURSIVE: &[&str] = &["-a", "-r", "--archive", "--recursive"];
+
 pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
     let parsed = OPTIONS.permuted(command.arguments());
     let mut connection = connection(search, &parsed);
@@ -55,7 +67,12 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
         return None;
     }
     connection.unreadable = by_option.or(connection.unreadable);
-    Some(connection.into_write(command, COPY))
+    let names = || parsed.options.iter().map(|option| option.name.as_str());
+    if !names().all(|name| ONLY_FETCH.contains(&name) || RECURSIVE.contains(&name)) {
+        return Some(connection.into_write(command, COPY));
+    }
+    let recursive = names().any(|name| RECURSIVE.contains(&name));
+    Some(downloads::call(connection, command, &parsed.operands, recursive))
 }
 
 /// What the options and `RSYNC_RSH` set up.

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use super::GrantHours;
-use crate::{Host, HostPattern, Profile, ReadCommand, Sourced};
+use crate::{Host, HostPattern, Profile, ReadCommand, ReadPath, Sourced};
 
 /// What kind of value a setting takes.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +67,10 @@ impl Item for HostPattern {
 }
 
 impl Item for Profile {
+    const IS_COMMAND: bool = false;
+}
+
+impl Item for ReadPath {
     const IS_COMMAND: bool = false;
 }
 

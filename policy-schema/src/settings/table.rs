@@ -14,7 +14,7 @@ use super::{
     form::{Effective, Form},
     layering::{AddsUp, Fails, FirstWins, Layering, PinnedWith, PolicyWins},
 };
-use crate::{GroupName, Host, HostPattern, Layer, Layers, Profile, ReadCommand, Sourced};
+use crate::{GroupName, Host, HostPattern, Layer, Layers, Profile, ReadCommand, ReadPath, Sourced};
 
 declare_settings! {
     /// Ask before ssh writes.
@@ -101,6 +101,14 @@ declare_settings! {
         field: ssh_git_hosts: Option<Vec<Host>>,
         effective: git_hosts -> Sourced<&'a [Host]>,
         // A push can deploy, so one's own git hosts would be a way around a pinned list of hosts.
+        layering: FirstWins::permissions(PinnedWith::Any(&[Key::AutonomousHosts])),
+    }
+
+    /// Globs for files whose content counts as a read.
+    ReadPaths {
+        field: ssh_read_paths: Option<Vec<ReadPath>>,
+        effective: read_paths -> Sourced<&'a [ReadPath]>,
+        // A policy that pins where writes go also decides which files the model sees.
         layering: FirstWins::permissions(PinnedWith::Any(&[Key::AutonomousHosts])),
     }
 }

@@ -311,8 +311,13 @@ impl<'a> Lower<'a> {
         }
         // Within `a && b && c`, c runs only if b did.
         for run in links.chunk_by(|a, b| a.op == ast::BinaryOp::And && b.op == ast::BinaryOp::And) {
+            let is_and = run.iter().all(|link| link.op == ast::BinaryOp::And);
             let run = run.iter().map(|link| self.statement(&link.right)).collect();
-            nodes.push(Node::Maybe(Node::Sequence(run).into()));
+            nodes.push(if is_and {
+                Node::Then(run)
+            } else {
+                Node::Maybe(Node::Sequence(run).into())
+            });
         }
         Node::Sequence(nodes)
     }

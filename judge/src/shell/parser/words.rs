@@ -210,7 +210,10 @@ impl Lower<'_> {
 
     pub(super) fn pattern(&mut self, pattern: &ast::Pattern) -> Vec<Word> {
         if self.take_unless_it_runs(pattern.span) {
-            return Vec::new();
+            let written = self.text(pattern.span);
+            let expansion =
+                Piece::Expansion { written: written.into(), quoted: true, inner: Vec::new() };
+            return Vec::from_iter(written.contains('$').then(|| vec![expansion]));
         }
         self.words(pattern.parts.iter().filter_map(|part| match &part.kind {
             ast::PatternPart::Word(word) => Some(word),

@@ -76,10 +76,12 @@ fn of_command(command: &Command) -> Option<&'static str> {
 /// `docker` and `docker compose`, of which only some subcommands are reads.
 fn leaves_subcommand_open(name: &str, words: &[&str]) -> bool {
     let name = Arg::literal(name);
-    table::rows().filter(|row| row.programs.contains(&program(&name))).any(|row| {
-        let fits = row.verbs.iter().zip(words).all(|(verb, word)| verb.names.contains(word));
-        fits && row.verbs.len() > words.len()
-    })
+    table::rows().filter(|row| program(&name).is_some_and(|it| row.programs.contains(&it))).any(
+        |row| {
+            let fits = row.verbs.iter().zip(words).all(|(verb, word)| verb.names.contains(word));
+            fits && row.verbs.len() > words.len()
+        },
+    )
 }
 
 #[cfg(test)]

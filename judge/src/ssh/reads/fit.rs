@@ -1,23 +1,18 @@
 //! Whether a command's arguments fit one row.
 
 use super::{
-    CONTENT, NOT_LISTED,
-    row::{Harmless, Operands, Read, Role, Source, Syntax},
+    CONTENT, CREDENTIALS, NOT_LISTED, Needs,
+    content::{Manner, Shown},
+    credentials,
+    row::{Harmless, Operands, Read, Role, Syntax},
 };
 use crate::{
     options::{Given, Grammar, Options, Parsed, Roles, Takes, flags},
-    shell::Arg,
+    shell::{Arg, Input, Sure},
 };
 
 const ABOUT_ITSELF: Options<Role> = flags(Role::Plain, &["--help", "--version"]);
-
-/// Where a command stands in its remote line.
-#[derive(Clone, Copy)]
-pub(super) struct Position {
-    pub piped: bool,
-    /// The line starts by changing to a folder of logs, and stays there.
-    pub among_logs: bool,
-}
+const BUILT: &str = "an argument is built at run time, and could become an option";
 
 /// A command's arguments, split at the last of a row's subcommands.
 pub(super) struct Subcommand<'a> {
@@ -41,7 +36,9 @@ impl Read {
             };
             // An unknown option could take the subcommand for its value, and a glob could add one.
             let mut passed = found.rest.iter().take(found.rest.len() - rest.len());
-            if options.iter().any(|option| option.role.is_none()) || passed.any(|arg| arg.glob) {
+            if options.iter().any(|option| option.role.is_none())
+                || passed.any(|arg| arg.glob || arg.splits)
+            {
                 return None;
             }
             found.options.extend(options);
@@ -57,10 +54,12 @@ impl Read {
         Some(found)
     }
 
-    pub(super) fn accepts(&self, found: &Subcommand<'_>, position: Position) -> Result<(), String> {
+    /// What the command needs to be a read by this row, or why it is none.
+    pub(super) fn accepts(&self, found: &Subcommand<'_>, command: &Sure) -> Result<Needs, String> {
         let mut parsed = self.parse(found.rest);
+        parsed.options.splice(0..0, found.options.iter().cloned());
+        self.check_credentials(&command.args, &parsed)?;
         if let Harmless::Listed(list) = self.harmless {
-            parsed.options.splice(0..0, found.options.iter().cloned());
             parsed.options.iter().try_for_each(harmless)?;
             self.check_globs(found.rest, &parsed)?;
             self.check_dashes(&parsed)?;
@@ -68,8 +67,63 @@ impl Read {
                 return Err(NOT_LISTED.into());
             }
         }
-        self.check_operands(&parsed, position)?;
-        require(self.condition.is_none_or(|holds| holds(&parsed)), NOT_LISTED)
+        require(self.takes_built_arguments(found, &parsed), BUILT)?;
+        require(self.condition.is_none_or(|holds| holds(&parsed)), NOT_LISTED)?;
+        self.needs(&parsed, command)
+    }
+
+    /// A pattern or a format is only text, whatever it seems to name.
+    fn check_credentials(&self, args: &[Arg], parsed: &Parsed<Role>) -> Result<(), String> {
+        let patterns = parsed.operands.iter().take(self.patterns(parsed));
+        let texts = patterns.chain(parsed.values(Role::Text)).chain(parsed.values(Role::Pattern));
+        let texts = texts.filter(|text| !text.glob && credentials::named(text)).count();
+        require(args.iter().filter(|arg| credentials::named(arg)).count() <= texts, CREDENTIALS)
+    }
+
+    /// Whether each argument that is built at run time stays what the row takes it for.
+    fn takes_built_arguments(&self, found: &Subcommand<'_>, parsed: &Parsed<Role>) -> bool {
+        let is_built = |arg: &&Arg| !arg.is_literal() || arg.splits;
+        let values = || parsed.options.iter().filter_map(|option| option.value.as_ref());
+        if !found.rest.iter().chain(values()).any(|arg| is_built(&arg)) {
+            return true;
+        }
+        let (patterns, operands) = parsed.operands.split_at(self.patterns(parsed));
+        let takes_any_number = matches!(
+            self.operands,
+            Operands::Names | Operands::Printed | Operands::Input | Operands::Search
+        );
+        let is_operand = |arg: &Arg| match (arg.splits, arg.tame) {
+            (true, true) => takes_any_number,
+            // A file's name with a space in it makes several words.
+            (true, false) => takes_any_number && arg.is_literal() && self.bare_globs,
+            (false, tame) => tame || arg.known().starts_with(|c| c != '-' && c != '+'),
+        };
+        let is_value = |option: &Given<Role>| match &option.value {
+            Some(value) if is_built(&value) => match option.role {
+                Some(Role::Text | Role::Pattern) if !value.splits => true,
+                _ => {
+                    is_operand(value) && (!value.splits || matches!(self.operands, Operands::Names))
+                }
+            },
+            // If an earlier value is empty, this one moves to where options stand.
+            Some(value) => !looks_like_an_option(value) || !values().any(|it| it.splits),
+            None => true,
+        };
+        let is_unchecked = values().chain(patterns).any(|arg| is_built(&arg));
+        match (self.harmless, self.operands, self.condition) {
+            (Harmless::All, Operands::Names, None) => true,
+            (_, Operands::Expression, _) => is_plain_expression(found.rest),
+            // The format comes first, and the row's condition looks at the rest.
+            (_, Operands::Printed, Some(_)) => operands.first().is_none_or(|it| !is_built(&it)),
+            // A condition reads the text as it stands, except that of files.
+            (_, Operands::Input | Operands::Search, Some(_)) if is_unchecked => false,
+            (_, Operands::Input | Operands::Search, _) | (_, _, None) => {
+                parsed.options.iter().all(is_value)
+                    && patterns.iter().filter(is_built).all(|it| !it.splits && is_operand(it))
+                    && operands.iter().filter(is_built).all(is_operand)
+            }
+            (_, _, Some(_)) => false,
+        }
     }
 
     fn parse(&self, args: &[Arg]) -> Parsed<Role> {
@@ -119,31 +173,66 @@ impl Read {
 
     /// How many of the first operands are patterns.
     fn patterns(&self, parsed: &Parsed<Role>) -> usize {
-        let searches = matches!(self.operands, Operands::Search(_));
-        usize::from(searches && !parsed.has(Role::Pattern)).min(parsed.operands.len())
+        let count = match self.operands {
+            Operands::Search => usize::from(!parsed.has(Role::Pattern)),
+            Operands::Sent(others) => others,
+            _ => 0,
+        };
+        count.min(parsed.operands.len())
     }
 
-    fn check_operands(&self, parsed: &Parsed<Role>, position: Position) -> Result<(), String> {
+    fn needs(&self, parsed: &Parsed<Role>, command: &Sure) -> Result<Needs, String> {
         let (patterns, operands) = parsed.operands.split_at(self.patterns(parsed));
         // Unquoted, a pattern could become several words, and the later ones would be files.
         require(!patterns.iter().any(|pattern| pattern.glob), CONTENT)?;
+        let downloads = matches!(self.operands, Operands::Sent(_));
+        let manner = Manner { recursive: parsed.has(Role::Recursive), downloads };
+        let is_piped = command.input == Input::Piped;
         match self.operands {
-            Operands::Names | Operands::Printed => Ok(()),
-            Operands::AtMost(count) => require(operands.len() <= count, NOT_LISTED),
+            Operands::Names | Operands::Printed | Operands::Expression => {}
+            Operands::AtMost(count) => require(operands.len() <= count, NOT_LISTED)?,
             Operands::Only(words) => {
-                require(operands.iter().all(|arg| words.contains(&arg.text.as_str())), NOT_LISTED)
+                let is_listed = |arg: &Arg| words.contains(&arg.text.as_str());
+                require(operands.iter().all(is_listed), NOT_LISTED)?;
             }
-            Operands::Input(Source::Pipe) | Operands::Search(Source::Pipe) => {
-                require(operands.is_empty(), CONTENT)?;
-                require(position.piped, NOT_LISTED)
+            Operands::Piped => require(operands.is_empty() && is_piped, NOT_LISTED)?,
+            Operands::Input | Operands::Search if operands.is_empty() && !manner.recursive => {
+                require(is_piped, NOT_LISTED)?;
             }
-            Operands::Input(Source::Logs) | Operands::Search(Source::Logs) => {
-                require(!operands.is_empty(), NOT_LISTED)?;
-                let all_logs = operands.iter().all(|file| is_log(&file.text, position.among_logs));
-                require(all_logs, CONTENT)
+            Operands::Input | Operands::Search | Operands::Sent(_) => {
+                return Ok(Needs { files: shown(operands, command, manner)?, ..Needs::default() });
             }
         }
+        Ok(Needs { profiles: self.profile.into_iter().collect(), files: Vec::new() })
     }
+}
+
+/// The files that these operands may name. Without any, a search takes the folder that it runs in.
+fn shown(operands: &[Arg], command: &Sure, manner: Manner) -> Result<Vec<Shown>, String> {
+    require(!operands.is_empty() || !manner.downloads, NOT_LISTED)?;
+    let here = [Arg::literal(".")];
+    let mut files = Vec::new();
+    for operand in if operands.is_empty() { &here } else { operands } {
+        if operand.text == "-" {
+            require(command.input == Input::Piped && !manner.downloads, NOT_LISTED)?;
+            continue;
+        }
+        // scp and rsync match patterns by themselves.
+        let glob = operand.glob || (manner.downloads && operand.text.contains(['*', '?', '[']));
+        let operand = Arg { glob, ..operand.clone() };
+        for folder in command.folders.iter() {
+            files.push(Shown::of(&operand.seen_from(folder), manner)?);
+        }
+    }
+    Ok(files)
+}
+
+/// A value could be `-v`, after which `test` takes the next word for a variable, and runs what
+/// stands in its subscript.
+fn is_plain_expression(args: &[Arg]) -> bool {
+    let is_wild = |arg: &Arg| !arg.is_literal() && !arg.tame;
+    let hands_on = |pair: &[Arg]| matches!(pair, [first, next] if is_wild(first) && (is_wild(next) || next.text.contains('[')));
+    args.iter().all(|arg| !arg.splits || arg.tame) && !args.windows(2).any(hands_on)
 }
 
 fn require(holds: bool, otherwise: &str) -> Result<(), String> {
@@ -197,12 +286,4 @@ fn leading_words<'a>(list: &[Options<Role>], mut args: &'a [Arg]) -> (Vec<Given<
         options.push(Given { name: name.into(), role, value, abbreviated: false });
     }
     (options, args)
-}
-
-pub(super) fn is_log(path: &str, among_logs: bool) -> bool {
-    let inside = path
-        .strip_prefix("/var/log/")
-        .or_else(|| (among_logs && !path.starts_with(['/', '~', '='])).then_some(path));
-    // `.*` and `[.].` match the parent folder.
-    inside.is_some_and(|inside| inside.split('/').all(|part| !part.starts_with(['.', '['])))
 }

@@ -1,31 +1,35 @@
 //! Which remote commands only look.
 
 mod breadth;
+mod content;
 mod credentials;
 mod fit;
+mod needs;
 mod row;
+mod step;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use breadth::too_wide;
-use fit::{Position, is_log};
-use policy_schema::{Profile, ReadCommand, ReadRules};
+pub use needs::{Lack, Needs};
+use policy_schema::{ReadCommand, ReadRules};
+use row::Read;
+pub use step::{MAX_SCRIPT_BYTES, Step};
 
-use crate::shell::{Arg, Plain};
+use crate::shell::{Arg, SYSTEM_FOLDERS, Sure};
 
 const NOT_LISTED: &str = "not on the list of reads";
 const CONTENT: &str = "the content of a file";
-/// When one of these is no read, that is for the file that it names.
-const VIEWERS: &[&str] = &["cat", "less", "more", "tac", "zcat", "head", "tail", "grep"];
-/// A program under one of these is the one that its bare name would find.
-const SYSTEM_FOLDERS: [&str; 4] = ["/usr/bin/", "/bin/", "/usr/sbin/", "/sbin/"];
+const CREDENTIALS: &str = "a path where credentials live";
+/// Software that is installed for everyone stands in a `bin` folder under one of these.
+const SOFTWARE_FOLDERS: [&str; 6] = ["/usr/", "/opt/", "/app/", "/srv/", "/nix/", "/var/lib/"];
 
 /// What the table says about one command. A `name` is its program and subcommands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Listing {
-    /// A read when all these profiles are on.
-    Read { name: String, profiles: Vec<Profile> },
+    /// A read under rules that meet these needs.
+    Read { name: String, needs: Needs },
     /// The table knows it, but not with these arguments.
     Refused { name: String, why: String },
     /// No row is about this program and subcommand.
@@ -34,124 +38,113 @@ pub enum Listing {
     Barred(&'static str),
 }
 
-/// Whether all these commands are reads, or else why the first that is not is a write.
-pub(super) fn check(commands: &[Plain], rules: ReadRules<'_>) -> Result<(), String> {
-    for (command, listing) in commands.iter().zip(listings(commands, rules)) {
-        let why = match listing {
-            Listing::Read { .. } => continue,
+/// What these steps need to be a read, or else why the first that can be none is a write.
+pub(super) fn needs(steps: &[Step], rules: ReadRules<'_>) -> Result<Needs, String> {
+    let mut all = Needs::default();
+    for step in steps {
+        match listing(step, rules) {
+            Listing::Read { needs, .. } => all.add(needs),
+            Listing::Refused { why, .. } => return Err(why),
+            Listing::Unknown => return Err(NOT_LISTED.into()),
             Listing::Barred(why) => return Err(why.into()),
-            Listing::Refused { why, .. } => why,
-            Listing::Unknown => NOT_LISTED.into(),
-        };
-        let views_a_file = why == NOT_LISTED && names_a_file_to_view(&command.args);
-        return Err(if views_a_file { CONTENT.into() } else { why });
+        }
     }
-    Ok(())
+    Ok(all)
 }
 
-/// What the table says about each command of a remote line, under these rules.
-pub fn listings(commands: &[Plain], rules: ReadRules<'_>) -> impl Iterator<Item = Listing> {
-    let among_logs = stays_among_logs(commands);
-    commands.iter().map(move |command| {
-        if command.args.iter().any(credentials::named) {
-            return Listing::Barred("a path where credentials live");
+/// What the table and the user's own commands say about one step.
+pub fn listing(step: &Step, rules: ReadRules<'_>) -> Listing {
+    let Sure { args, .. } = &step.command;
+    if args.iter().any(may_run_as_code) && step.inner.is_none() {
+        return Listing::Barred("an argument may be run as code");
+    }
+    if let Some(own) = rules.commands.iter().find(|own| starts_with(args, own)) {
+        return match args.iter().any(credentials::named) {
+            true => Listing::Barred(CREDENTIALS),
+            false if args.iter().any(may_run_as_code) => Listing::Unknown,
+            false => {
+                Listing::Read { name: crate::text::join(own.words(), " "), needs: Needs::default() }
+            }
+        };
+    }
+    let Some(inner) = &step.inner else { return in_table(&step.command, rules) };
+    let found = match inner.steps.as_deref() {
+        Ok([only]) => listing(only, rules),
+        Ok(steps) => match needs(steps, rules) {
+            Ok(needs) => Listing::Read { name: String::new(), needs },
+            Err(why) => Listing::Refused { name: String::new(), why },
+        },
+        Err(why) => Listing::Refused { name: String::new(), why: (*why).into() },
+    };
+    let named = |name: String| format!("{} {name}", inner.name).trim().to_owned();
+    match found {
+        Listing::Read { name, mut needs } => {
+            needs.profiles.extend(inner.profile);
+            Listing::Read { name: named(name), needs }
         }
-        if command.args.iter().any(may_run_as_code) {
-            return Listing::Barred("an argument may be run as code");
-        }
-        listing(&command.args, Position { piped: command.piped, among_logs }, rules)
-    })
-}
-
-/// The line starts with `cd /var/log/… &&`, and has no other `cd`.
-fn stays_among_logs(commands: &[Plain]) -> bool {
-    let is_cd = |command: &Plain| command.args.first().is_some_and(|name| name.text == "cd");
-    let [first, rest @ ..] = commands else { return false };
-    let [_, folder] = first.args.as_slice() else { return false };
-    is_cd(first)
-        && first.chained
-        && is_log(&format!("{}/", folder.text), false)
-        && rest.first().is_some_and(|next| !next.piped)
-        && !rest.iter().any(is_cd)
+        Listing::Refused { name, why } => Listing::Refused { name: named(name), why },
+        other => other,
+    }
 }
 
 /// A builtin may take its argument for arithmetic, and run what stands in a subscript.
 fn may_run_as_code(arg: &Arg) -> bool {
-    arg.text.contains('[') && (arg.text.contains("$(") || arg.text.contains('`'))
-}
-
-fn names_a_file_to_view(args: &[Arg]) -> bool {
-    matches!(args, [first, _, ..] if VIEWERS.contains(&program(first)))
-}
-
-fn program(first: &Arg) -> &str {
-    SYSTEM_FOLDERS.iter().find_map(|folder| first.text.strip_prefix(folder)).unwrap_or(&first.text)
-}
-
-fn listing(args: &[Arg], position: Position, rules: ReadRules<'_>) -> Listing {
-    let Some((first, rest)) = args.split_first() else { return Listing::Unknown };
-    if let Some(own) = rules.commands.iter().find(|own| starts_with(args, own)) {
-        return Listing::Read { name: crate::text::join(own.words(), " "), profiles: Vec::new() };
-    }
-    match program(first) {
-        "sudo" => after_sudo(rest, position, rules),
-        program => in_table(program, rest, position, rules.profiles),
-    }
+    let text = arg.filled("");
+    text.contains('[') && (text.contains("$(") || text.contains('`'))
 }
 
 fn starts_with(args: &[Arg], own: &ReadCommand) -> bool {
-    let mut args = args.iter();
-    own.words().all(|word| args.next().is_some_and(|arg| arg.text == word))
+    let mut words = args.iter();
+    own.words().all(|word| words.next().is_some_and(|arg| arg.text == word))
+        && args.iter().all(|arg| arg.is_literal() && !arg.splits)
 }
 
-fn after_sudo(args: &[Arg], position: Position, rules: ReadRules<'_>) -> Listing {
-    let args = match args {
-        [flag, rest @ ..] if matches!(flag.text.as_str(), "-n" | "--non-interactive") => rest,
-        _ => args,
+/// A program's name, when it is the one that the name alone would find.
+fn program(first: &Arg) -> Option<&str> {
+    let path = first.as_literal().filter(|path| !first.glob || *path == "[")?;
+    match path.rsplit_once('/') {
+        Some((folder, name)) => SYSTEM_FOLDERS.contains(&folder).then_some(name),
+        None => Some(path),
+    }
+}
+
+/// The name of a program that was installed under a prefix of its own, as `/opt/k3s/bin/kubectl`.
+/// It may be anybody's, so it counts only for rows that no other program of that name would fit.
+fn installed_program(first: &Arg) -> Option<&str> {
+    let (folder, name) = first.as_word()?.rsplit_once('/')?;
+    let is_software = SOFTWARE_FOLDERS.iter().any(|start| folder.starts_with(start))
+        && (folder.ends_with("/bin") || folder.ends_with("/sbin"))
+        && !folder.split('/').any(|part| matches!(part, ".." | "tmp"));
+    is_software.then_some(name)
+}
+
+/// The first row whose needs are met, or else the first that accepts the command, or else the first
+/// that says what is wrong with it.
+fn in_table(command: &Sure, rules: ReadRules<'_>) -> Listing {
+    let Some((first, args)) = command.args.split_first() else { return Listing::Unknown };
+    let is_elsewhere = program(first).is_none();
+    let Some(program) = program(first).or_else(|| installed_program(first)) else {
+        return Listing::Unknown;
     };
-    let is_plain = args
-        .first()
-        .is_some_and(|next| !next.text.starts_with('-') && !next.text.ends_with("sudo"));
-    if !is_plain || !rules.profiles.contains(&Profile::Sudo) {
-        return Listing::Refused { name: "sudo".into(), why: "sudo".into() };
-    }
-    let mut listing = listing(args, position, rules);
-    if let Listing::Read { name, .. } | Listing::Refused { name, .. } = &mut listing {
-        name.insert_str(0, "sudo ");
-    }
-    match &mut listing {
-        Listing::Read { profiles, .. } => profiles.push(Profile::Sudo),
-        Listing::Refused { why, .. } if why == NOT_LISTED && names_a_file_to_view(args) => {
-            *why = CONTENT.into();
-        }
-        _ => {}
-    }
-    listing
-}
-
-/// The first row that accepts the command, or else the first that says what is wrong with it.
-fn in_table(program: &str, args: &[Arg], position: Position, profiles: &[Profile]) -> Listing {
-    let rows: Vec<_> = table::rows().filter(|row| row.programs.contains(&program)).collect();
+    let rows = table::rows().filter(|row| row.programs.contains(&program));
+    let rows: Vec<&Read> = rows.filter(|row| !is_elsewhere || row.is_distinctive()).collect();
     let has_subcommands = rows.iter().any(|row| !row.verbs.is_empty());
     let mut listing = Listing::Unknown;
     for row in rows {
-        if row.profile.is_some_and(|profile| !profiles.contains(&profile)) {
-            continue;
-        }
         let Some(found) = row.subcommand(args) else { continue };
-        // The row for `docker --version` says nothing about `docker run`.
-        if has_subcommands
-            && row.verbs.is_empty()
-            && args.iter().any(|arg| !arg.text.starts_with('-'))
-        {
-            continue;
-        }
         let name = [&[program], found.verbs.as_slice()].concat().join(" ");
-        let has_reason = matches!(&listing, Listing::Refused { why, .. } if why != NOT_LISTED);
-        match row.accepts(&found, position) {
-            Ok(()) => return Listing::Read { name, profiles: row.profile.into_iter().collect() },
-            Err(_) if has_reason => {}
-            Err(why) => listing = Listing::Refused { name, why },
+        let accepted = row.accepts(&found, command);
+        // The row for `docker --version` says nothing about `docker run`.
+        let is_about_another = has_subcommands
+            && row.verbs.is_empty()
+            && args.iter().any(|arg| !arg.text.starts_with('-'));
+        match (accepted, &listing) {
+            (Ok(needs), _) if needs.lack(rules).is_empty() => return Listing::Read { name, needs },
+            (_, Listing::Read { .. }) => {}
+            (Ok(needs), _) => listing = Listing::Read { name, needs },
+            (Err(_), _) if is_about_another => {}
+            (Err(_), Listing::Refused { why, .. }) if why != NOT_LISTED => {}
+            (Err(why), _) => listing = Listing::Refused { name, why },
         }
     }
     listing

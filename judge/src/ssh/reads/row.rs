@@ -49,12 +49,14 @@ pub(super) enum Harmless {
 pub(super) enum Role {
     /// Its value must not look like an option, as another build may take it for one.
     Plain,
-    /// Every build takes a value here, and it may start with a dash.
+    /// Every build takes a value here. It may start with a dash, and names no file to show.
     Text,
     /// The command is a read only with one of the options that have this role.
     Needed,
     /// It gives the pattern, which is otherwise the first operand.
     Pattern,
+    /// It makes the program go through folders.
+    Recursive,
     /// The row's condition looks at it.
     Checked,
 }
@@ -78,21 +80,20 @@ pub(super) enum Operands {
     Printed,
     AtMost(usize),
     Only(Words),
-    Input(Source),
-    /// A pattern, and then the input.
-    Search(Source),
+    /// None, and it gets another read's output.
+    Piped,
+    /// Files whose content it shows, or else another read's output. The row's profile is for that
+    /// output: a file needs the profile of its own kind.
+    Input,
+    /// A pattern or a script, and then as `Input`.
+    Search,
+    /// As `Input`, for files that it sends to us, after this many other operands.
+    Sent(usize),
+    /// The words of `test`, in which a value may stand beside an operator.
+    Expression,
 }
 
-/// Whose content a program may show.
-#[derive(Clone, Copy)]
-pub(super) enum Source {
-    /// Another read's output, and no file.
-    Pipe,
-    /// Files under `/var/log`.
-    Logs,
-}
-
-/// A read without any profile. Like the next two, it starts with no option and no operand.
+/// A read without any profile. Like those below, it starts with no option and no operand.
 pub(super) const fn always(programs: Words) -> Read {
     Read {
         profile: None,
@@ -115,7 +116,26 @@ pub(super) const fn logs(programs: Words) -> Read {
     Read { profile: Some(Profile::Logs), ..always(programs) }
 }
 
+pub(super) const fn app_logs(programs: Words) -> Read {
+    Read { profile: Some(Profile::AppLogs), ..always(programs) }
+}
+
+pub(super) const fn network(programs: Words) -> Read {
+    Read { profile: Some(Profile::Network), ..always(programs) }
+}
+
+/// For a program that shows a file or a configuration which it finds by itself.
+pub(super) const fn files(programs: Words) -> Read {
+    Read { profile: Some(Profile::Files), ..always(programs) }
+}
+
 impl Read {
+    /// Whether a subcommand or an option says that it only looks, and not its name alone.
+    pub(super) fn is_distinctive(&self) -> bool {
+        let needs_option = matches!(self.harmless, Harmless::Listed(list) if list.iter().any(|it| it.role == Role::Needed));
+        self.profile.is_some() && (needs_option || self.verbs.iter().any(|verb| !verb.optional))
+    }
+
     pub(super) const fn verbs(self, verbs: &'static [Verb]) -> Self {
         Self { verbs, ..self }
     }

@@ -1,48 +1,53 @@
+use policy_schema::Profile;
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
 use super::{
     row::{Harmless, Operands, Read, Role},
     *,
 };
-use crate::shell;
+use crate::{shell::Input, testing::budget};
 
-fn commands(line: &str) -> Result<Vec<Plain>, &'static str> {
-    shell::plain(line, &crate::testing::budget())
+/// Every profile but `files`, under which a near miss must stay a write.
+const LOOKS: &[Profile] = Profile::ALL.split_last().unwrap().1;
+
+fn steps(line: &str) -> Result<Vec<Step>, &'static str> {
+    Step::of_line(line, Input::Nothing, &budget())
 }
 
-fn verdict(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> Result<(), String> {
-    check(&commands(line)?, ReadRules { profiles, commands: own })
+pub(super) fn under(line: &str, rules: ReadRules<'_>) -> Result<(), String> {
+    let lack = needs(&steps(line)?, rules)?.lack(rules);
+    if lack.is_empty() { Ok(()) } else { Err(lack.reason()) }
+}
+
+pub(super) fn verdict(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> Result<(), String> {
+    under(line, ReadRules { profiles, commands: own, paths: &[] })
 }
 
 fn is_read(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> bool {
     verdict(line, profiles, own).is_ok()
 }
 
-/// The arguments and the position of the last command in a row's example.
-fn example(row: &Read) -> (Vec<Arg>, Position) {
-    let mut line = commands(row.examples.0).unwrap();
-    let among_logs = stays_among_logs(&line);
-    let Plain { mut args, piped, .. } = line.pop().unwrap();
-    assert!(row.programs.contains(&args.remove(0).text.as_str()), "{}", row.examples.0);
-    (args, Position { piped, among_logs })
+/// The last command in a row's example.
+fn example(row: &Read) -> Sure {
+    let command = steps(row.examples.0).unwrap().pop().unwrap().command;
+    assert!(row.programs.contains(&command.args[0].text.as_str()), "{}", row.examples.0);
+    command
 }
 
-fn accepts(row: &Read, args: &[Arg], position: Position) -> bool {
-    row.subcommand(args).is_some_and(|found| row.accepts(&found, position).is_ok())
+fn accepts(row: &Read, command: &Sure) -> bool {
+    row.subcommand(&command.args[1..]).is_some_and(|found| row.accepts(&found, command).is_ok())
 }
 
 #[test]
-fn each_row_takes_its_read_under_its_profile_alone_and_no_row_its_near_miss() {
+fn each_row_takes_its_read_under_its_profile_and_no_row_its_near_miss() {
     for row in table::rows() {
         let (read, miss) = row.examples;
         assert!(!read.is_empty() && !miss.is_empty(), "{:?} needs examples", row.programs);
-        let (args, position) = example(row);
-        assert!(accepts(row, &args, position), "{read}");
-        assert!(is_read(read, row.profile.as_slice(), &[]), "{read}");
-        let others: Vec<_> =
-            Profile::ALL.into_iter().filter(|it| Some(*it) != row.profile).collect();
-        assert_eq!(is_read(read, &others, &[]), row.profile.is_none(), "{read}");
-        assert!(!is_read(miss, &Profile::ALL, &[]), "{miss}");
+        assert!(accepts(row, &example(row)), "{read}");
+        assert_eq!(verdict(read, row.profile.as_slice(), &[]), Ok(()), "{read}");
+        assert_eq!(is_read(read, &[], &[]), row.profile.is_none(), "{read}");
+        let profiles = [LOOKS, row.profile.as_slice()].concat();
+        assert!(!is_read(miss, &profiles, &[]), "{miss}");
     }
 }
 
@@ -78,7 +83,7 @@ fn what_people_commonly_type_is_a_read() {
         "ls | sort -t- -k2,2n",
         "sudo /usr/bin/du --help",
     ] {
-        assert_eq!(verdict(line, &Profile::ALL, &[]), Ok(()), "{line}");
+        assert_eq!(verdict(line, LOOKS, &[]), Ok(()), "{line}");
     }
 }
 
@@ -93,7 +98,7 @@ fn nothing_hides_in_a_value_a_bundle_or_a_glob() {
         "printf %d PATH=1", "rpm -iq a.rpm", "rpm -q '%(reboot)'", "psql -vV",
         "kubectl get -o yaml pods", "date 010100002030",
     ] {
-        assert!(!is_read(line, &Profile::ALL, &[]), "{line}");
+        assert!(!is_read(line, LOOKS, &[]), "{line}");
     }
 }
 
@@ -103,38 +108,51 @@ fn a_refusal_names_its_cause() {
         ("systemctl restart app", NOT_LISTED),
         ("cat /etc/app.conf", CONTENT),
         ("sudo cat /etc/app.conf", CONTENT),
-        ("less /etc/app.conf", CONTENT),
+        ("grep -r key /etc", "the content of a file: whole folders may hold credentials"),
         ("find . -delete", "-delete is not a harmless option"),
-        ("sudo -u app ls", "sudo"),
-        ("ls ~/.ssh", "a path where credentials live"),
+        ("sudo systemctl restart app", NOT_LISTED),
+        ("sudo -E ls", "it runs another command, with an option that may do more"),
+        ("ls ~/.ssh", CREDENTIALS),
     ] {
-        assert_eq!(verdict(line, &Profile::ALL, &[]), Err(why.into()), "{line}");
+        assert_eq!(verdict(line, LOOKS, &[]), Err(why.into()), "{line}");
+    }
+}
+
+#[test]
+fn a_look_names_the_profiles_that_it_lacks() {
+    for (line, why) in [
+        ("sudo ls /root", "a read only with the sudo profile"),
+        ("tail /var/log/syslog", "a read only with the logs profile"),
+        ("sudo docker exec app ps", "a read only with the status, sudo and containers profiles"),
+    ] {
+        assert_eq!(verdict(line, &[], &[]), Err(why.into()), "{line}");
     }
 }
 
 #[test]
 fn a_listing_names_the_read_and_the_profiles_that_it_needs() {
-    let line =
-        commands("sudo -n docker compose -f a.yml logs app | tail -3; appctl status").unwrap();
-    let rules = ReadRules { profiles: &Profile::ALL, commands: &[] };
-    let read = |name: &str, profiles| Listing::Read { name: name.into(), profiles };
+    let line = steps("sudo -n docker compose -f a.yml logs app | tail -3; appctl status").unwrap();
+    let read = |name: &str, profiles: &[Profile]| Listing::Read {
+        name: name.into(),
+        needs: Needs { profiles: profiles.iter().copied().collect(), files: Vec::new() },
+    };
     assert_eq!(
-        listings(&line, rules).collect::<Vec<_>>(),
+        line.iter().map(|step| listing(step, ReadRules::default())).collect::<Vec<_>>(),
         [
-            read("sudo docker compose logs", vec![Profile::Logs, Profile::Sudo]),
-            read("tail", vec![]),
+            read("sudo docker compose logs", &[Profile::Logs, Profile::Sudo]),
+            read("tail", &[]),
             Listing::Unknown
         ]
     );
 }
 
 #[test]
-fn the_sudo_profile_takes_a_plain_sudo_before_a_read() {
+fn the_sudo_profile_takes_sudo_before_a_read() {
     let lines =
         ["sudo ls /root", "sudo -n df", "sudo -u app ls", "sudo -s", "sudo reboot", "sudo ps"];
     assert_eq!(
         lines.map(|line| is_read(line, &[Profile::Sudo], &[])),
-        [true, true, false, false, false, false]
+        [true, true, true, false, false, false]
     );
 }
 
@@ -166,13 +184,14 @@ proptest! {
                 words.extend(name.get(..name.len() - 1).filter(|start| !names.contains(start)));
             }
             let takes_text = |arg: &Arg| list.iter().any(|group| matches!(group.role, Role::Text | Role::Pattern) && group.names.contains(&arg.text.as_str()));
-            let (args, position) = example(row);
+            let command = example(row);
+            let args = &command.args[1..];
             let last = if matches!(row.operands, Operands::Printed) { 0 } else { args.len() };
             for at in (0..=last).filter(|at| !args[..*at].last().is_some_and(takes_text)) {
                 for word in &words {
-                    let mut args = args.clone();
-                    args.insert(at, Arg::literal(*word));
-                    prop_assert!(!accepts(row, &args, position), "{word} at {at} in {}", row.examples.0);
+                    let mut command = command.clone();
+                    command.args.insert(at + 1, Arg::literal(*word));
+                    prop_assert!(!accepts(row, &command), "{word} at {at} in {}", row.examples.0);
                 }
             }
         }

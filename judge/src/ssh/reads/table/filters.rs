@@ -1,32 +1,16 @@
-//! Programs that show their input: another read's output, or a log.
+//! Programs that show their input: another read's output, or a file.
 
 use super::*;
 
 pub(super) const READS: &[Read] = &[
     always(&["head", "tail"])
         .options(HEAD)
-        .operands(Input(Pipe))
-        .when(only_counts)
-        .examples("ls | tail -n 3", "ls | tail -5c /etc/passwd"),
-    logs(&["head", "tail"])
-        .options(HEAD)
-        .operands(Input(Logs))
+        .operands(Input)
         .bare_globs()
         .when(only_counts)
-        .examples("tail -100f /var/log/syslog", "tail /var/log/../../etc/passwd"),
-    always(&["wc"])
-        .options(WC)
-        .operands(Input(Pipe))
-        .examples("ls | wc -l", "ls | wc --files0-from=a"),
-    logs(&["wc"])
-        .options(WC)
-        .operands(Input(Logs))
-        .examples("wc -l /var/log/syslog", "wc /etc/passwd"),
+        .examples("ls | tail -n 3", "ls | tail -5c /etc/shadow"),
+    always(&["wc"]).options(WC).operands(Input).examples("ls | wc -l", "ls | wc --files0-from=a"),
     always(&["grep", "egrep", "fgrep"])
-        .options(&[DIGITS, GREP_FLAGS, GREP_COUNTS, GREP_JOINED, GREP_PATTERNS, GREP_NAMES])
-        .operands(Search(Pipe))
-        .examples("ls | grep -v a", "ls | grep --regex=. /etc/passwd"),
-    logs(&["grep", "egrep", "fgrep"])
         .options(&[
             DIGITS,
             GREP_FLAGS,
@@ -34,14 +18,15 @@ pub(super) const READS: &[Read] = &[
             GREP_JOINED,
             GREP_PATTERNS,
             GREP_NAMES,
-            flags(Plain, &["-r", "--recursive"]),
+            flags(Recursive, &["-r", "--recursive"]),
         ])
-        .operands(Search(Logs))
-        .examples("grep -ri error /var/log/nginx/*.log", "grep /var/log/a /etc/passwd"),
+        .operands(Search)
+        .bare_globs()
+        .examples("ls | grep -v a", "ls | grep --regex=. /etc/passwd"),
     // A script, which does not know that the options in `GREP_NAMES` take a value.
     logs(&["zgrep"])
         .options(&[DIGITS, GREP_FLAGS, GREP_COUNTS, GREP_JOINED, GREP_PATTERNS])
-        .operands(Search(Logs))
+        .operands(Search)
         .examples(
             "zgrep -c error /var/log/syslog.2.gz",
             "zgrep --include . /etc/passwd /var/log/a",
@@ -67,25 +52,14 @@ pub(super) const READS: &[Read] = &[
                 ],
             ),
         ])
-        .operands(Input(Pipe))
+        .operands(Input)
         .examples("ls | sort -rnk 2", "ls | sort -ro a"),
     status(&["cat"])
         .options(CAT)
-        .operands(Input(Pipe))
-        .examples("ls | cat -A", "ls | cat /etc/passwd"),
-    logs(&["cat"])
-        .options(CAT)
-        .operands(Input(Logs))
+        .operands(Input)
         .bare_globs()
-        .examples("cd /var/log && cat syslog", "cd /var/log/app; cat config.yml"),
-    status(&["tac"])
-        .options(TAC)
-        .operands(Input(Pipe))
-        .examples("ls | tac", "ls | tac /etc/passwd"),
-    logs(&["tac"])
-        .options(TAC)
-        .operands(Input(Logs))
-        .examples("tac /var/log/syslog", "tac /var/log/a /etc/passwd"),
+        .examples("ls | cat -A", "ls | cat /etc/shadow"),
+    status(&["tac"]).options(TAC).operands(Input).examples("ls | tac", "ls | tac /etc/shadow"),
     logs(&["zcat"])
         .options(&[flags(
             Plain,
@@ -94,8 +68,8 @@ pub(super) const READS: &[Read] = &[
                 "--verbose",
             ],
         )])
-        .operands(Input(Logs))
-        .examples("zcat -f /var/log/syslog*", "zcat -f /etc/passwd"),
+        .operands(Input)
+        .examples("zcat -f /var/log/syslog*", "zcat -f /etc/shadow"),
     status(&["cut"])
         .options(&[
             flags(
@@ -110,8 +84,8 @@ pub(super) const READS: &[Read] = &[
                 ],
             ),
         ])
-        .operands(Input(Pipe))
-        .examples("ps aux | cut -d ' ' -f 1", "ls | cut -s /etc/passwd -f1"),
+        .operands(Input)
+        .examples("ps aux | cut -d ' ' -f 1", "ls | cut -s /etc/shadow -f1"),
     status(&["uniq"])
         .options(&[
             flags(
@@ -124,7 +98,7 @@ pub(super) const READS: &[Read] = &[
             valued(Plain, &["-f", "-s", "-w", "--skip-fields", "--skip-chars", "--check-chars"]),
             joined(Plain, &["--all-repeated", "--group"]),
         ])
-        .operands(Input(Pipe))
+        .operands(Piped)
         .examples("ls | uniq -c", "ls | uniq - out"),
     status(&["column"])
         .options(&[
@@ -144,8 +118,8 @@ pub(super) const READS: &[Read] = &[
                 ],
             ),
         ])
-        .operands(Input(Pipe))
-        .examples("df | column -t -s ,", "ls | column -t /etc/passwd"),
+        .operands(Input)
+        .examples("df | column -t -s ,", "ls | column -t /etc/shadow"),
     status(&["nl"])
         .options(&[
             flags(Plain, &["-p", "--no-renumber"]),
@@ -158,15 +132,15 @@ pub(super) const READS: &[Read] = &[
                 ],
             ),
         ])
-        .operands(Input(Pipe))
-        .examples("ls | nl -ba", "ls | nl -p /etc/passwd"),
+        .operands(Input)
+        .examples("ls | nl -ba", "ls | nl -p /etc/shadow"),
     status(&["tr"])
         .all_options()
         .operands(AtMost(2))
-        .examples("ls | tr a b", "tr a b < /etc/passwd"),
+        .examples("ls | tr a b", "tr a b < /etc/shadow"),
     status(&["sed"])
         .options(&[flags(Plain, &["-n", "--quiet", "--silent"])])
-        .operands(Search(Pipe))
+        .operands(Search)
         .when(picks_lines)
         .examples("ls | sed -n 1,5p", "ls | sed -n 'w a'"),
 ];
@@ -226,7 +200,7 @@ const GREP_COUNTS: Options<Role> =
 const GREP_JOINED: Options<Role> = joined(Plain, &["--color", "--colour", "--context"]);
 const GREP_PATTERNS: Options<Role> = valued(Pattern, &["-e", "--regexp"]);
 const GREP_NAMES: Options<Role> = valued(
-    Text,
+    Plain,
     &["--binary-files", "--exclude", "--exclude-dir", "--group-separator", "--include", "--label"],
 );
 

@@ -5,6 +5,7 @@
 //! a value, list it as a flag: its value is then checked as an operand, and can hide nothing.
 
 mod containers;
+mod downloads;
 mod files;
 mod filters;
 mod git;
@@ -17,12 +18,11 @@ mod system;
 
 use super::row::{
     List,
-    Operands::{AtMost, Input, Names, Only, Printed, Search},
+    Operands::{AtMost, Expression, Input, Names, Only, Piped, Printed, Search, Sent},
     Read,
-    Role::{self, Checked, Needed, Pattern, Plain, Text},
-    Source::{Logs, Pipe},
+    Role::{self, Checked, Needed, Pattern, Plain, Recursive, Text},
     Syntax::{Leading, WholeWords},
-    Verb, always, logs, status, verb,
+    Verb, always, app_logs, files, logs, network, status, verb,
 };
 use crate::options::{Options, Parsed, Roles, flags, joined, valued};
 
@@ -36,6 +36,7 @@ pub(super) fn rows() -> impl Iterator<Item = &'static Read> {
         shell::READS,
         system::READS,
         files::READS,
+        downloads::READS,
         filters::READS,
         processes::READS,
         services::READS,

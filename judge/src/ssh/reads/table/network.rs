@@ -3,6 +3,14 @@
 use super::*;
 
 pub(super) const READS: &[Read] = &[
+    network(&["nc", "ncat", "netcat"])
+        .options(&[
+            flags(Needed, &["-z"]),
+            flags(Plain, &["-4", "-6", "-n", "-u", "-v"]),
+            valued(Plain, &["-w"]),
+        ])
+        .operands(AtMost(2))
+        .examples("nc -zv -w 1 127.0.0.1 80", "nc 127.0.0.1 80"),
     status(&["ss"])
         .options(&[
             flags(

@@ -3,6 +3,11 @@
 use super::*;
 
 pub(super) const READS: &[Read] = &[
+    files(&["systemctl"])
+        .verbs(&[verb(&["cat"]).after(&[flags(Plain, &["--no-pager", "--user"])])])
+        .options(&[flags(Plain, &["--no-pager", "--user"])])
+        .operands(Names)
+        .examples("systemctl cat app", "systemctl edit app"),
     always(&["systemctl"])
         .verbs(&[verb(&["is-active"]).after(SYSTEMCTL)])
         .options(SYSTEMCTL)

@@ -3,10 +3,15 @@
 use super::*;
 
 pub(super) const READS: &[Read] = &[
-    always(&["cd", "echo", "true", "exit", "which"])
+    always(&["cd", "echo", "true", "which"])
         .all_options()
         .operands(Names)
         .examples("echo -n done", "echo done > a"),
+    // zsh takes the status for arithmetic.
+    always(&["exit"])
+        .operands(Names)
+        .when(|exit| exit.operands.iter().all(|status| status.text.parse::<u8>().is_ok()))
+        .examples("exit 1", "exit 'a[PATH=1]'"),
     always(&["pwd"]).all_options().operands(AtMost(1)).examples("pwd -P", "pwd a b"),
     status(&["false", "sleep", "type", "basename", "dirname"])
         .all_options()
@@ -36,14 +41,16 @@ pub(super) const READS: &[Read] = &[
                 ],
             ),
         ])
-        .operands(Names)
+        .operands(Expression)
         .examples("test -f /srv/a -a 1 -lt 2", "test -v 'a[PATH=1]'"),
 ];
 
 /// `%n` assigns to the variable that it is given, and zsh takes a number for arithmetic.
 fn sets_no_variable(printf: &Parsed<Role>) -> bool {
     let Some((format, values)) = printf.operands.split_first() else { return true };
-    let may_assign = values.iter().any(|value| value.glob || value.text.contains('='));
+    let may_assign = values
+        .iter()
+        .any(|value| value.glob || value.text.contains('=') || !(value.is_literal() || value.tame));
     let is_modifier = |c: char| c.is_ascii_digit() || "-+ #.'$hlLjzt".contains(c);
     let format_text = format.text.replace("%%", "");
     let mut conversions = format_text.split('%').skip(1);
