@@ -176,7 +176,8 @@ proptest! {
     ) {
         for row in table::rows() {
             let Harmless::Listed(list) = row.harmless else { continue };
-            let names: Vec<_> = list.iter().flat_map(|group| group.names).copied().collect();
+            let names = list.iter().flat_map(|group| group.names).copied();
+            let names: Vec<_> = names.chain(["--version"]).collect();
             let mut words = vec![unknown.as_str()];
             let long: Vec<_> = names.iter().filter(|name| name.starts_with("--")).collect();
             if !long.is_empty() {

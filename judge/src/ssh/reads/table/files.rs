@@ -1,4 +1,4 @@
-//! Disks, and the names and sizes of files.
+//! The names, sizes and checksums of files.
 
 use super::*;
 
@@ -94,13 +94,79 @@ pub(super) const READS: &[Read] = &[
         ])
         .operands(Names)
         .examples("findmnt -no SOURCE -T /srv", "findmnt -F /etc/passwd"),
-    status(&["mount"]).options(&[flags(Plain, &["-l"])]).examples("mount", "mount -a"),
-    status(&["swapon"])
-        .options(&[flags(Needed, &["-s", "--summary"]), joined(Needed, &["--show"])])
-        .examples("swapon --show", "swapon -a"),
-    status(&["zpool"])
-        .verbs(&[verb(&["version", "status", "list"])])
-        .examples("zpool status", "zpool status -c script"),
+    // `-c` prints parts of the file that it is given.
+    status(&[
+        "md5sum", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum", "b2sum", "cksum",
+        "shasum",
+    ])
+    .options(&[
+        flags(Plain, &["-b", "-t", "-z", "--binary", "--text", "--tag"]),
+        valued(Plain, &["-a"]),
+    ])
+    .operands(Names)
+    .bare_globs()
+    .examples("sha256sum /etc/hostname", "sha256sum -c /etc/passwd"),
+    status(&["md5"])
+        .options(&[flags(Plain, &["-q", "-r"])])
+        .operands(Names)
+        .examples("md5 -q /etc/hosts", "md5 -p"),
+    status(&["file"])
+        .options(&[flags(
+            Plain,
+            &[
+                "-b", "-h", "-i", "-I", "-k", "-L", "-N", "-s", "--brief", "--dereference",
+                "--mime", "--mime-encoding", "--mime-type",
+            ],
+        )])
+        .operands(Names)
+        .examples("file -b /bin/sh", "file -C -m a"),
+    status(&["namei"])
+        .all_options()
+        .operands(Names)
+        .examples("namei -l /etc/hostname", "namei ~/.ssh/id_rsa"),
+    status(&["lsattr"])
+        .options(&[flags(Plain, &["-a", "-d", "-l", "-p", "-R", "-v"])])
+        .operands(Names)
+        .examples("lsattr -d /etc", "chattr +i /etc"),
+    status(&["getfacl"])
+        .options(&[flags(
+            Plain,
+            &[
+                "-a", "-c", "-d", "-e", "-E", "-n", "-p", "-R", "-s", "-t", "--absolute-names",
+                "--numeric", "--omit-header", "--recursive",
+            ],
+        )])
+        .operands(Names)
+        .examples("getfacl -p /etc", "setfacl -b /etc"),
+    status(&["getcap"])
+        .options(&[flags(Plain, &["-n", "-r", "-v"])])
+        .operands(Names)
+        .examples("getcap /bin/sh", "setcap -r /bin/sh"),
+    status(&["mountpoint"])
+        .options(&[flags(Plain, &["-d", "-q", "-x"])])
+        .operands(AtMost(1))
+        .examples("mountpoint -q /", "mountpoint / /srv"),
+    status(&["whereis"])
+        .options(&[flags(Plain, &["-b", "-m", "-s"])])
+        .operands(Names)
+        .examples("whereis sh", "whereis -B /srv -f a"),
+    status(&["locate", "plocate", "mlocate"])
+        .options(&[
+            flags(
+                Plain,
+                &[
+                    "-0", "-b", "-c", "-e", "-i", "-A", "-r", "--basename", "--count",
+                    "--existing", "--ignore-case", "--regex",
+                ],
+            ),
+            valued(Plain, &["-l", "-n", "--limit"]),
+        ])
+        .operands(Names)
+        .examples("locate -i nginx.conf", "locate -d /etc/passwd a"),
+    status(&["cmp"])
+        .options(&[flags(Needed, &["-s", "--silent", "--quiet"])])
+        .operands(AtMost(2))
+        .examples("cmp -s /etc/hostname /etc/hosts", "cmp -l /etc/hostname /etc/hosts"),
 ];
 
 const FIND: List = &[

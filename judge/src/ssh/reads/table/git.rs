@@ -81,28 +81,204 @@ pub(super) const READS: &[Read] = &[
         .operands(Names)
         .examples("git diff --stat HEAD~1", "git diff --stat -p"),
     status(&["git"])
-        .verbs(&[verb(&["branch", "tag"]).after(GIT)])
+        .verbs(&[verb(&["branch"]).after(GIT)])
         .options(&[
             flags(
                 Plain,
                 &[
-                    "-a", "-l", "-r", "-v", "--all", "--list", "--no-color", "--remotes",
-                    "--show-current", "--verbose",
+                    "-a", "-l", "-r", "-v", "--all", "--remotes", "--show-current", "--verbose",
+                    "--no-abbrev", "--no-color", "--no-column", "--ignore-case",
                 ],
             ),
-            joined(
-                Text,
-                &[
-                    "--color", "--contains", "--format", "--merged", "--no-merged", "--points-at",
-                    "--sort",
-                ],
-            ),
+            joined(Plain, &["--color", "--column", "--abbrev"]),
+            valued(Text, &["--format", "--sort"]),
         ])
         .examples("git branch -avv", "git branch -D old"),
+    status(&["git"])
+        .verbs(&[verb(&["tag"]).after(GIT)])
+        .options(&[
+            flags(Plain, &["--no-color", "--no-column", "--ignore-case"]),
+            joined(Plain, &["-n", "--color", "--column", "--abbrev"]),
+            valued(Text, &["--format", "--sort"]),
+        ])
+        .examples("git tag --sort=-creatordate", "git tag v1"),
+    // Without one of the needed options, an operand names a new branch or tag.
+    status(&["git"])
+        .verbs(&[verb(&["branch"]).after(GIT)])
+        .options(&[
+            flags(Needed, &["--list"]),
+            joined(
+                Needed,
+                &["--contains", "--no-contains", "--merged", "--no-merged", "--points-at"],
+            ),
+            flags(
+                Plain,
+                &[
+                    "-a", "-r", "-v", "--all", "--remotes", "--verbose", "--no-color",
+                    "--no-column", "--ignore-case",
+                ],
+            ),
+            joined(Plain, &["--color", "--column", "--abbrev"]),
+            valued(Text, &["--format", "--sort"]),
+        ])
+        .operands(Names)
+        .examples("git branch -r --contains HEAD", "git branch -l new"),
+    status(&["git"])
+        .verbs(&[verb(&["tag"]).after(GIT)])
+        .options(&[
+            flags(Needed, &["--list", "-l"]),
+            joined(
+                Needed,
+                &["--contains", "--no-contains", "--merged", "--no-merged", "--points-at"],
+            ),
+            flags(Plain, &["--no-color", "--no-column", "--ignore-case"]),
+            joined(Plain, &["-n", "--color", "--column", "--abbrev"]),
+            valued(Text, &["--format", "--sort"]),
+        ])
+        .operands(Names)
+        .examples("git tag -l 'v1.*'", "git tag -l -d v1"),
+    status(&["git"])
+        .verbs(&[verb(&["remote"]).after(GIT)])
+        .options(&[flags(Plain, &["-v", "--verbose"])])
+        .examples("git remote -v", "git remote -v update"),
+    status(&["git"])
+        .verbs(&[verb(&["remote"]).after(GIT), verb(&["get-url"])])
+        .options(&[flags(Plain, &["--all", "--push"])])
+        .operands(AtMost(1))
+        .examples("git remote get-url origin", "git remote set-url origin a"),
+    status(&["git"])
+        .verbs(&[verb(&["show"]).after(GIT)])
+        .options(&[
+            DIFF_FLAGS,
+            DIFF_JOINED,
+            flags(Needed, &["-s", "--no-patch", "--quiet"]),
+            joined(
+                Needed,
+                &[
+                    "--stat", "--shortstat", "--numstat", "--name-only", "--name-status",
+                    "--summary",
+                ],
+            ),
+            flags(Plain, &["--oneline", "--abbrev-commit"]),
+            valued(Plain, &["--date"]),
+            joined(Text, &["--format", "--pretty", "--decorate"]),
+        ])
+        .operands(Names)
+        .when(names_only_commits)
+        .examples("git show --stat HEAD", "git show --stat HEAD:app.conf"),
+    status(&["git"])
+        .verbs(&[verb(&["stash", "worktree"]).after(GIT), verb(&["list"])])
+        .options(&[
+            DIGITS,
+            flags(Plain, &["-v", "--oneline", "--porcelain", "--stat"]),
+            valued(Plain, &["-n", "--date"]),
+            joined(Text, &["--format", "--pretty"]),
+        ])
+        .examples("git stash list", "git stash list -p"),
+    status(&["git"])
+        .verbs(&[verb(&["reflog"]).after(GIT), verb(&["show"]).after(ENTRIES).optional()])
+        .options(ENTRIES)
+        .operands(Names)
+        .examples("git reflog -5", "git reflog expire --all"),
+    status(&["git"])
+        .verbs(&[verb(&["rev-list", "shortlog"]).after(GIT)])
+        .options(&[
+            DIGITS,
+            flags(
+                Plain,
+                &[
+                    "-e", "-s", "--all", "--count", "--email", "--first-parent", "--left-right",
+                    "--left-only", "--right-only", "--merges", "--no-merges", "--numbered",
+                    "--oneline", "--abbrev-commit", "--reverse", "--summary",
+                ],
+            ),
+            valued(
+                Plain,
+                &[
+                    "--after", "--author", "--before", "--max-count", "--max-parents", "--since",
+                    "--until",
+                ],
+            ),
+            joined(Plain, &["-n", "--branches", "--remotes", "--tags"]),
+        ])
+        .operands(Names)
+        .examples("git rev-list --count HEAD", "git rev-list --output=a HEAD"),
+    status(&["git"])
+        .verbs(&[verb(&["ls-files", "ls-tree"]).after(GIT)])
+        .options(&[flags(
+            Plain,
+            &[
+                "-c", "-d", "-i", "-l", "-m", "-o", "-r", "-s", "-t", "-u", "-v", "-z", "--cached",
+                "--deleted", "--directory", "--error-unmatch", "--exclude-standard", "--full-name",
+                "--full-tree", "--ignored", "--long", "--modified", "--name-only", "--others",
+                "--stage", "--unmerged",
+            ],
+        )])
+        .operands(Names)
+        .examples("git ls-files -m", "git ls-files -X /etc/passwd"),
+    status(&["git"])
+        .verbs(&[verb(&[
+            "show-ref", "for-each-ref", "merge-base", "name-rev", "count-objects", "check-ignore",
+            "cherry",
+        ])
+        .after(GIT)])
+        .options(&[
+            flags(
+                Plain,
+                &[
+                    "-a", "-d", "-H", "-q", "-s", "-v", "--all", "--fork-point", "--hash",
+                    "--head", "--heads", "--human-readable", "--is-ancestor", "--name-only",
+                    "--quiet", "--tags", "--verbose", "--verify",
+                ],
+            ),
+            valued(Plain, &["--count", "--points-at"]),
+            joined(Plain, &["--contains", "--merged"]),
+            valued(Text, &["--format", "--sort"]),
+        ])
+        .operands(Names)
+        .examples("git count-objects -vH", "git update-ref -d HEAD"),
+    status(&["git"])
+        .verbs(&[verb(&["symbolic-ref"]).after(GIT)])
+        .options(&[flags(Plain, &["-q", "--quiet", "--short"])])
+        .operands(Only(&["HEAD"]))
+        .when(has_one_operand)
+        .examples("git symbolic-ref --short HEAD", "git symbolic-ref HEAD HEAD"),
+    status(&["git"])
+        .verbs(&[verb(&["submodule"]).after(GIT), verb(&["status"]).optional()])
+        .options(&[flags(Plain, &["--cached", "--recursive"])])
+        .operands(Names)
+        .examples("git submodule status", "git submodule update"),
+    status(&["git"])
+        .verbs(&[verb(&["config"]).after(GIT)])
+        .options(&[flags(Plain, &["--get", "--global", "--local"])])
+        .operands(Only(&[
+            "user.name", "user.email", "remote.origin.url", "core.bare", "core.autocrlf",
+            "core.filemode", "core.hooksPath", "pull.rebase", "safe.directory",
+        ]))
+        .when(has_one_operand)
+        .examples("git config --get user.name", "git config user.name user.email"),
+    files(&["git"])
+        .verbs(&[verb(&["config"]).after(GIT)])
+        .options(&[
+            flags(Needed, &["-l", "--list", "--get", "--get-all", "--get-regexp"]),
+            flags(Plain, &["--global", "--local", "--system", "--show-origin", "--show-scope"]),
+        ])
+        .syntax(Leading)
+        .operands(Names)
+        .examples("git config --list", "git config --list -f /etc/passwd"),
 ];
 
-const GIT: List =
-    &[flags(Plain, &["-P", "--no-pager", "--no-optional-locks"]), valued(Plain, &["-C"])];
+const ENTRIES: List = &[
+    DIGITS,
+    flags(Plain, &["--all", "--oneline", "--no-color", "--no-decorate"]),
+    valued(Plain, &["-n", "--date", "--max-count", "--since"]),
+    joined(Text, &["--format", "--pretty"]),
+];
+
+const GIT: List = &[
+    flags(Plain, &["-P", "--no-pager", "--no-optional-locks"]),
+    valued(Plain, &["-C", "--git-dir", "--work-tree"]),
+];
 /// Each of these stands in the place of a patch.
 const SUMMARIES: &[&str] = &[
     "--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--compact-summary",
@@ -122,3 +298,19 @@ const DIFF_JOINED: Options<Role> = joined(
         "--ignore-submodules", "--relative", "--stat-count", "--stat-width",
     ],
 );
+
+/// Whatever its options, `git show` prints a file that is named by `COMMIT:PATH` or by its hash.
+fn names_only_commits(show: &Parsed<Role>) -> bool {
+    show.operands.iter().all(|name| {
+        let is_hash = |part: &str| part.len() >= 4 && part.chars().all(|c| c.is_ascii_hexdigit());
+        let start = name.text.split(['^', '~', '@']).next().unwrap_or_default();
+        // `git describe` ends a name with `-g` and a hash.
+        let end = start.rsplit("-g").next().unwrap_or_default();
+        !name.glob && !name.text.contains(':') && !is_hash(end)
+    })
+}
+
+/// A second operand would be the new value.
+fn has_one_operand(git: &Parsed<Role>) -> bool {
+    git.operands.len() == 1
+}

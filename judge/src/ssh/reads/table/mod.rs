@@ -12,9 +12,12 @@ mod git;
 mod network;
 mod packages;
 mod processes;
+mod schedulers;
 mod services;
 mod shell;
+mod storage;
 mod system;
+mod versions;
 
 use super::row::{
     List,
@@ -30,6 +33,11 @@ use crate::options::{Options, Parsed, Roles, flags, joined, valued};
 const DIGITS: Options<Role> =
     flags(Plain, &["-0", "-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9"]);
 
+/// For programs to which `--dry-run=false` means the opposite of `--dry-run`.
+fn has_no_values(command: &Parsed<Role>) -> bool {
+    command.options.iter().all(|option| option.value.is_none())
+}
+
 /// Of the rows that accept one command, the one that needs no profile must come first.
 pub(super) fn rows() -> impl Iterator<Item = &'static Read> {
     let subjects = [
@@ -42,6 +50,9 @@ pub(super) fn rows() -> impl Iterator<Item = &'static Read> {
         services::READS,
         network::READS,
         packages::READS,
+        schedulers::READS,
+        storage::READS,
+        versions::READS,
         containers::READS,
         git::READS,
     ];

@@ -1,4 +1,4 @@
-//! Processes, terminal sessions and batch jobs.
+//! Processes and terminal sessions.
 
 use super::*;
 
@@ -30,7 +30,7 @@ pub(super) const READS: &[Read] = &[
         .operands(Names)
         .when(hides_environments)
         .examples("ps aux --sort=-%mem", "ps aux eww"),
-    status(&["pgrep", "pidof", "squeue", "sinfo"])
+    status(&["pgrep", "pidof"])
         .all_options()
         .operands(Names)
         .examples("pgrep -af nginx", "pkill -f nginx"),

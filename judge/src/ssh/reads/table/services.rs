@@ -17,7 +17,7 @@ pub(super) const READS: &[Read] = &[
         .verbs(&[verb(&[
             "status", "is-enabled", "is-failed", "is-system-running", "list-units",
             "list-unit-files", "list-timers", "list-sockets", "list-jobs", "list-dependencies",
-            "get-default",
+            "list-automounts", "list-paths", "list-machines", "get-default",
         ])
         .after(SYSTEMCTL)
         .optional()])
@@ -30,21 +30,6 @@ pub(super) const READS: &[Read] = &[
         .operands(Names)
         .when(names_harmless_properties)
         .examples("systemctl show -p MainPID app", "systemctl -p Environment show app -p MainPID"),
-    status(&["hostnamectl", "timedatectl"])
-        .verbs(&[verb(&["status"]).after(HOSTNAMECTL).optional()])
-        .options(HOSTNAMECTL)
-        .examples("timedatectl", "timedatectl set-time 10:00"),
-    status(&["service"])
-        .operands(AtMost(2))
-        .when(asks_for_status)
-        .examples("service nginx status", "service status stop"),
-    status(&["supervisorctl"])
-        .verbs(&[verb(&["status"])])
-        .operands(Names)
-        .examples("supervisorctl status", "supervisorctl stop status"),
-    status(&["launchctl"])
-        .verbs(&[verb(&["version", "list"])])
-        .examples("launchctl list", "launchctl stop list"),
     status(&["pm2"])
         .verbs(&[verb(&["list", "ls", "l", "status", "ps"])])
         .options(&[flags(Plain, &["-m", "--mini-list", "--no-color"]), valued(Plain, &["--sort"])])
@@ -57,7 +42,7 @@ pub(super) const READS: &[Read] = &[
                 Plain,
                 &["--err", "--json", "--no-color", "--nostream", "--out", "--raw", "--timestamp"],
             ),
-            valued(Plain, &["--lines"]),
+            valued(Plain, &["--lines", "--highlight"]),
         ])
         .operands(Names)
         .examples("pm2 logs app --lines 50 --nostream", "pm2 logs --flush"),
@@ -65,6 +50,161 @@ pub(super) const READS: &[Read] = &[
         .options(JOURNALCTL)
         .operands(Names)
         .examples("journalctl -u app --since '1 hour ago' -n 50 -b -1", "journalctl --vacuum-t=1s"),
+    files(&["systemctl"])
+        .verbs(&[verb(&["show", "show-environment"]).after(SYSTEMCTL)])
+        .options(SYSTEMCTL)
+        .operands(Names)
+        .examples("systemctl show app", "systemctl set-environment A=1"),
+    status(&["hostnamectl", "timedatectl", "localectl"])
+        .verbs(&[verb(&[
+            "status", "show", "timesync-status", "show-timesync", "list-timezones", "list-locales",
+            "hostname",
+        ])
+        .after(HOSTNAMECTL)
+        .optional()])
+        .options(HOSTNAMECTL)
+        .examples("timedatectl", "hostnamectl hostname new"),
+    status(&["loginctl"])
+        .verbs(&[verb(&[
+            "list-sessions", "list-users", "list-seats", "session-status", "user-status",
+            "seat-status", "show-session", "show-user", "show-seat",
+        ])
+        .after(LOGINCTL)
+        .optional()])
+        .options(LOGINCTL)
+        .operands(Names)
+        .examples("loginctl show-user root -p Linger", "loginctl enable-linger app"),
+    status(&["machinectl"])
+        .verbs(&[verb(&["list", "list-images", "status", "show"]).after(LOGINCTL).optional()])
+        .options(LOGINCTL)
+        .operands(Names)
+        .examples("machinectl list", "machinectl shell app"),
+    status(&["systemd-analyze"])
+        .verbs(&[verb(&[
+            "time", "blame", "critical-chain", "security", "calendar", "timestamp", "timespan",
+            "unit-paths", "exit-status",
+        ])
+        .after(SYSTEMD_ANALYZE)
+        .optional()])
+        .options(SYSTEMD_ANALYZE)
+        .operands(Names)
+        .examples("systemd-analyze calendar daily", "systemd-analyze log-level debug"),
+    status(&["systemd-cgls"])
+        .options(&[
+            flags(Plain, &["-a", "-k", "-l", "-u", "--all", "--full", "--no-pager"]),
+            joined(Plain, &["--unit", "--user-unit"]),
+        ])
+        .operands(Names)
+        .examples("systemd-cgls --no-pager", "systemd-cgls -M app"),
+    status(&["systemd-cgtop"])
+        .options(&[
+            flags(Plain, &["-1", "-b", "-c", "-i", "-m", "-p", "-r", "-t", "--batch", "--raw"]),
+            valued(Plain, &["-d", "-n", "--depth", "--iterations", "--order"]),
+        ])
+        .operands(Names)
+        .examples("systemd-cgtop -b -n 1", "systemd-cgtop -M app"),
+    status(&["systemd-detect-virt"])
+        .options(&[flags(
+            Plain,
+            &["-c", "-q", "-r", "-v", "--container", "--vm", "--chroot", "--quiet"],
+        )])
+        .examples("systemd-detect-virt", "systemd-detect-virt a"),
+    status(&["coredumpctl"])
+        .verbs(&[verb(&["list"]).after(COREDUMPCTL).optional()])
+        .options(COREDUMPCTL)
+        .operands(Names)
+        .examples("coredumpctl list --no-pager", "coredumpctl debug"),
+    logs(&["coredumpctl"])
+        .verbs(&[verb(&["info"]).after(COREDUMPCTL)])
+        .options(COREDUMPCTL)
+        .operands(Names)
+        .examples("coredumpctl info -1", "coredumpctl dump -o a"),
+    status(&["service", "rc-service"])
+        .operands(AtMost(2))
+        .when(asks_for_status)
+        .examples("service nginx status", "service status stop"),
+    status(&["service"])
+        .options(&[flags(Needed, &["--status-all"])])
+        .examples("service --status-all", "service nginx --full-restart"),
+    status(&["rc-status"])
+        .options(&[flags(
+            Plain,
+            &[
+                "-a", "-c", "-l", "-m", "-r", "-s", "-S", "-u", "-C", "--all", "--crashed",
+                "--list", "--manual", "--runlevel", "--servicelist", "--supervised", "--unused",
+                "--nocolor",
+            ],
+        )])
+        .operands(Names)
+        .examples("rc-status -a", "rc-service app stop"),
+    status(&["rc-update"])
+        .verbs(&[verb(&["show"]).after(&[flags(Plain, &["-v"])]).optional()])
+        .options(&[flags(Plain, &["-v"])])
+        .operands(Names)
+        .examples("rc-update show", "rc-update add app"),
+    status(&["chkconfig"])
+        .options(&[flags(Needed, &["--list"])])
+        .operands(AtMost(1))
+        .examples("chkconfig --list", "chkconfig app off"),
+    status(&["runlevel"]).examples("runlevel", "runlevel /etc/passwd"),
+    status(&["sv"])
+        .verbs(&[verb(&["status"]).after(&[flags(Plain, &["-v"])])])
+        .operands(Names)
+        .examples("sv status app", "sv stop status"),
+    status(&["initctl"])
+        .verbs(&[verb(&["list", "status"])])
+        .operands(Names)
+        .examples("initctl list", "initctl stop app"),
+    status(&["supervisorctl"])
+        .verbs(&[verb(&["status", "pid", "avail"])])
+        .operands(Names)
+        .examples("supervisorctl status", "supervisorctl stop status"),
+    logs(&["supervisorctl"])
+        .verbs(&[verb(&["tail", "maintail"])])
+        .options(&[DIGITS, flags(Plain, &["-f"])])
+        .operands(Names)
+        .examples("supervisorctl tail -100 app stderr", "supervisorctl clear app"),
+    status(&["monit"])
+        .verbs(&[verb(&["status", "summary", "report"]).after(&[flags(Plain, &["-B"])])])
+        .operands(AtMost(1))
+        .examples("monit summary", "monit restart all"),
+    status(&["launchctl"])
+        .verbs(&[verb(&["version", "list", "print-disabled", "blame", "managername"])])
+        .operands(AtMost(1))
+        .examples("launchctl list", "launchctl stop list"),
+    // It shows a job's environment.
+    files(&["launchctl"])
+        .verbs(&[verb(&["print", "getenv"])])
+        .operands(AtMost(1))
+        .examples("launchctl print system/app", "launchctl setenv A 1"),
+    status(&["brew"])
+        .verbs(&[verb(&["services"]), verb(&["list", "ls", "info"]).optional()])
+        .options(&[flags(Plain, &["--all", "--json"])])
+        .operands(AtMost(1))
+        .examples("brew services list", "brew services restart nginx"),
+    status(&["pm2"])
+        .verbs(&[verb(&["show", "describe", "desc", "info", "id", "pid"])])
+        .options(&[flags(Plain, &["--no-color"])])
+        .operands(AtMost(1))
+        .examples("pm2 show app", "pm2 show app --update-env"),
+    // These show each process's environment.
+    files(&["pm2"])
+        .verbs(&[verb(&["jlist", "prettylist", "env"])])
+        .operands(AtMost(1))
+        .examples("pm2 jlist", "pm2 save"),
+];
+
+const LOGINCTL: List = &[
+    flags(Plain, &["-a", "-l", "--all", "--full", "--no-legend", "--no-pager", "--value"]),
+    valued(Plain, &["-n", "-o", "-p", "-P", "--lines", "--output", "--property"]),
+];
+const SYSTEMD_ANALYZE: List = &[
+    flags(Plain, &["--no-pager", "--system", "--user"]),
+    valued(Plain, &["--iterations", "--fuzz", "--json"]),
+];
+const COREDUMPCTL: List = &[
+    flags(Plain, &["-1", "-q", "-r", "--no-legend", "--no-pager", "--reverse"]),
+    valued(Plain, &["-n", "-S", "-U", "--since", "--until", "--json"]),
 ];
 
 const SYSTEMCTL: List = &[
@@ -74,15 +214,21 @@ const SYSTEMCTL: List = &[
             "-a", "-h", "-l", "-q", "-r", "--after", "--all", "--before", "--failed", "--full",
             "--global", "--legend", "--no-ask-password", "--no-legend", "--no-pager", "--plain",
             "--quiet", "--recursive", "--reverse", "--show-types", "--system", "--user", "--value",
-            "--wait", "--with-dependencies",
+            "--wait", "--with-dependencies", "--show-transaction", "--no-warn",
         ],
     ),
     valued(Plain, &["-n", "-o", "-t", "--lines", "--output", "--state", "--timestamp", "--type"]),
     valued(Checked, &["-p", "-P", "--property"]),
 ];
 const HOSTNAMECTL: List = &[
-    flags(Plain, &["--no-pager", "--no-ask-password", "--pretty", "--static", "--transient"]),
-    valued(Plain, &["--json"]),
+    flags(
+        Plain,
+        &[
+            "--no-pager", "--no-ask-password", "--pretty", "--static", "--transient", "-a",
+            "--all", "--value",
+        ],
+    ),
+    valued(Plain, &["-p", "--json", "--property"]),
 ];
 const JOURNALCTL: List = &[
     DIGITS,
