@@ -7,6 +7,7 @@ use crate::{
     Aliases, Grounds, Guarded, Intent, NoAliases, Rule, Ruling, Verdict,
     consent::Grant,
     shell::{Clock, Context},
+    ssh::Lack,
     text::unique,
 };
 
@@ -143,6 +144,16 @@ impl Judgement<'_> {
     /// The strictest verdict of the calls alone.
     pub fn ssh_verdict(&self) -> Verdict {
         self.rulings.iter().map(Ruling::verdict).max().unwrap_or(Verdict::Pass)
+    }
+
+    /// The profiles and paths with which every call that asks would be a read. `None` when nothing
+    /// asks, or when none would do.
+    pub fn lack(&self, layers: Layers<'_>) -> Option<Lack> {
+        let mut all = Lack::default();
+        for ruling in self.rulings.iter().filter(|ruling| ruling.verdict() >= Verdict::Ask) {
+            all.add(ruling.lack(layers)?);
+        }
+        Some(all).filter(|all| !all.is_empty() && self.guarded.is_empty())
     }
 
     /// The hosts whose permission would let the whole line run. Empty when none would.

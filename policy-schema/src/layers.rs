@@ -4,7 +4,7 @@ use std::{fmt, slice, sync::LazyLock};
 
 use serde::Serialize;
 
-use crate::{Host, HostPattern, ReadRules, Settings, State, pattern::same_name};
+use crate::{Host, HostPattern, Key, Profile, ReadRules, Settings, State, pattern::same_name};
 
 /// Where a value comes from, the winning layer first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -68,11 +68,18 @@ impl<'a> Layers<'a> {
     }
 
     pub fn read_rules(self) -> ReadRules<'a> {
+        let own = self.read_profiles();
+        let loses_files = own.layer == Layer::User && !self.lets_user_show_files();
         ReadRules {
-            profiles: self.read_profiles().value,
+            profiles: if loses_files { Profile::without_files(own.value) } else { own.value },
             commands: self.read_commands().value,
             paths: self.read_paths().value,
         }
+    }
+
+    /// A policy that takes `ssh_read_paths` from the user takes the `files` profile too.
+    pub fn lets_user_show_files(self) -> bool {
+        self.pinned(Key::ReadPaths).is_none()
     }
 
     /// The reads that hold without the user's settings.

@@ -1,6 +1,6 @@
 //! The settings that make more remote commands count as reads.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::OnceLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,19 @@ impl Profile {
         Self::Containers,
         Self::Files,
     ];
+
+    /// All but `files`, which alone can show any secret.
+    pub const LOOKS: [Self; 6] =
+        [Self::Status, Self::Logs, Self::Sudo, Self::AppLogs, Self::Network, Self::Containers];
+
+    /// The same profiles without `files`. [`ReadRules`] borrows its list, so each subset is kept.
+    pub(crate) fn without_files(profiles: &[Self]) -> &'static [Self] {
+        static SUBSETS: [OnceLock<Vec<Profile>>; 1 << Profile::LOOKS.len()] =
+            [const { OnceLock::new() }; _];
+        let kept: Vec<_> = Self::LOOKS.into_iter().filter(|it| profiles.contains(it)).collect();
+        let number: usize = kept.iter().map(|profile| 1 << *profile as usize).sum();
+        SUBSETS.get(number).map_or(&[], |subset| subset.get_or_init(|| kept))
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {

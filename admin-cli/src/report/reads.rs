@@ -103,7 +103,8 @@ fn of_steps(steps: &[Step], may_be_reads: bool) -> Subject {
         let words: Vec<_> = step.command.args.iter().map(|arg| arg.text.as_str()).collect();
         let (name, inspects) = match listing(step, built_in) {
             Listing::Read { needs, .. } if needs.lack(built_in).is_empty() => continue,
-            Listing::Read { name, .. } => (name, true),
+            // No company should be told to let every file be shown.
+            Listing::Read { name, needs } => (name, !needs.lack(built_in).wants_files()),
             Listing::Refused { name, .. } => (name, false),
             Listing::Unknown => guess::by_words(&words),
             Listing::Barred(_) => (guess::by_words(&words).0, false),

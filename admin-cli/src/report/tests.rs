@@ -201,7 +201,7 @@ fn only_commands_that_inspect_are_suggested() {
         ("docker history app", "docker history", true),
         ("appctl status ~/.ssh/id_rsa", "appctl status", false),
         ("appctl status --token ***", "appctl status", false),
-        ("appctl status $(reboot)", "appctl status", false),
+        ("appctl status $(reboot)", "reboot, appctl status", false),
         (&format!("appctl status {}", "${a:-".repeat(500)), "appctl status", false),
         ("", "ssh", false),
     ] {

@@ -4,8 +4,12 @@ use std::{env, process::ExitCode};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use judge::{Judgement, Rule, Ruling, Situation, Verdict, question, shell, ssh::Access};
-use policy_schema::{Layer, Layers};
+use judge::{
+    Judgement, Rule, Ruling, Situation, Verdict, question, shell,
+    ssh::{Access, Lack},
+    text::join,
+};
+use policy_schema::{Key, Layer, Layers, Profile};
 use serde_json::{Value, json};
 
 use crate::{
@@ -74,6 +78,7 @@ fn as_json(judgement: &Judgement<'_>, layers: Layers<'_>, notes: &[String]) -> V
             },
             "verdict": ruling.verdict(),
             "reason": question::reason(ruling),
+            "read_with": ruling.lack(layers).map(|it| json!({"profiles": it.profiles, "paths": it.paths})),
             "layer": layer(&ruling.rule, layers),
             "file": call.place.as_ref().map(|place| place.file.to_string_lossy()),
             "line": call.place.as_ref().map(|place| place.line),
@@ -112,7 +117,31 @@ fn in_words(judgement: &Judgement<'_>, layers: Layers<'_>, notes: Vec<String>) -
         .into_iter()
         .chain(calls)
         .chain(guarded)
+        .chain(judgement.lack(layers).map(|lack| remedy(&lack, layers)))
         .chain(notes)
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// How to make the line a read, or who can.
+fn remedy(lack: &Lack, layers: Layers<'_>) -> String {
+    let is_pinned = (!lack.profiles.is_empty() && layers.pinned(Key::ReadProfiles).is_some())
+        || (lack.wants_files() && !layers.lets_user_show_files());
+    let additions = [
+        (Key::ReadProfiles, join(&lack.profiles, " ")),
+        (Key::ReadPaths, join(lack.paths.iter().map(|path| super::quoted(path)), " ")),
+    ];
+    let additions = additions.into_iter().filter(|(_, items)| !items.is_empty());
+    if is_pinned {
+        let additions = additions.map(|(key, items)| format!("{items} in {key}"));
+        return format!(
+            "It would be a read with {}, which the machine policy decides.",
+            join(additions, " and ")
+        );
+    }
+    let commands = additions.map(|(key, items)| format!("  maisecrets settings {key} add {items}"));
+    let wider = (!lack.paths.is_empty()).then(|| {
+        format!("The {} profile would do too, and lets the model see any file.", Profile::Files)
+    });
+    join(["To make it a read, run:".to_owned()].into_iter().chain(commands).chain(wider), "\n")
 }

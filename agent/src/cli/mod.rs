@@ -29,7 +29,7 @@ use crate::{
     printable,
     sys::dirs::{self, Dirs},
 };
-use output::{json, print, say, table};
+use output::{json, print, quoted, say, table};
 
 pub use manuals::Manuals;
 

@@ -47,3 +47,9 @@ pub(super) fn table<const N: usize>(
     }
     table.trim_fmt()
 }
+
+/// Text from a line, as one word of a command that the person may paste.
+pub(super) fn quoted(text: &str) -> String {
+    let text = crate::printable(text);
+    shlex::try_quote(&text).unwrap_or_default().into_owned()
+}

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::{Timestamp, tz::TimeZone};
 use judge::text::join;
-use policy_schema::{Key, Layers};
+use policy_schema::{Key, Layers, Profile};
 
 use crate::{
     clients::{Client, history, setup::Places},
@@ -123,20 +123,34 @@ fn in_words(summary: &ReplaySummary, layers: Layers<'_>) -> String {
             rows,
         ));
     }
-    parts.extend(savings("READ PROFILES", &summary.profiles, Key::ReadProfiles, layers));
+    // `files` shows secrets too, so it is never the first advice.
+    let (with_files, looks): (Vec<_>, Vec<_>) =
+        summary.profiles.iter().partition(|saving| saving.add.contains(&Profile::Files));
+    parts.extend(savings("READ PROFILES", looks, Key::ReadProfiles, layers));
+    parts.extend(savings("READ PATHS", &summary.paths, Key::ReadPaths, layers));
+    parts.extend(with_files.first().map(|Saving { add, saves }| {
+        let names = join(add, " ");
+        format!("The profiles `{names}` would save {saves}, and let the model see any file.")
+    }));
     parts.extend(savings("HOSTS", &summary.hosts, Key::AutonomousHosts, layers));
     parts.join("\n\n")
 }
 
-fn savings<T: ToString + Clone>(
+fn savings<'s, T: ToString + 's>(
     what: &str,
-    savings: &[Saving<T>],
+    savings: impl IntoIterator<Item = &'s Saving<T>>,
     key: Key,
     layers: Layers<'_>,
 ) -> Option<String> {
-    let names = |saving: &Saving<T>| join(saving.add.iter().cloned(), " ");
-    let best = names(savings.first()?);
-    let rows = savings.iter().take(SHOWN).map(|saving| [saving.saves.to_string(), names(saving)]);
+    let names = |saving: &Saving<T>| {
+        let word = |item: &T| {
+            if key == Key::ReadPaths { super::quoted(&item.to_string()) } else { item.to_string() }
+        };
+        join(saving.add.iter().map(word), " ")
+    };
+    let mut savings = savings.into_iter().peekable();
+    let best = names(savings.peek()?);
+    let rows = savings.take(SHOWN).map(|saving| [saving.saves.to_string(), names(saving)]);
     let grant = format!("For one session, type: maisecrets: allow ssh {best}");
     let grant = (key == Key::AutonomousHosts && layers.grant_hours().value > 0).then_some(grant);
     let setting = layers

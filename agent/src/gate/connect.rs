@@ -17,7 +17,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
 use judge::{
     Purpose, Situation,
-    gate::{Attempt, Decision, Decisions, Passage, Surroundings},
+    gate::{Attempt, Decision, Decisions, Leave, Passage, Surroundings},
     ssh::Route,
     text::{digest, printable},
 };
@@ -28,6 +28,7 @@ use super::{
     journal::{Journal, Row},
     lineage, real, report,
     runs::{self, Run},
+    script,
 };
 use crate::{
     audit,
@@ -88,6 +89,7 @@ fn pass(name: &str, started_as: &Path, args: &[OsString]) -> Result<Infallible> 
             real = copiers_ssh().unwrap_or(real);
             check(&bin, &words, args, &mut real)?;
         }
+        Some(bin) if name == "scp" && is_a_read(&bin, &words, &mut real)? => {}
         // The real ones start ssh by its path, and so would go around us.
         Some(bin) => {
             let shown =
@@ -150,46 +152,79 @@ fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) ->
     if let Ok(copy) = env::var(COPY) {
         attempt.on_behalf_of(copy.split(' ').next().unwrap_or_default(), &copy);
     }
-    let (dirs, mark, now) = (dirs(bin)?, Mark::own(), Timestamp::now());
-    let rules = Rules::load(&dirs, now);
-    let run = mark.as_ref().and_then(|mark| runs::find(&dirs.user, mark));
-    let session = mark.as_ref().map(|mark| store::sessions::load(&dirs.user, &mark.session));
-    let config = SshConfig::through(|| real::next("ssh").map_err(io::Error::other), CONFIG_TIME);
-    let situation = Situation {
-        purpose: Purpose::Act { keeps_values: false },
-        grants: &session.unwrap_or_default().grants,
-        aliases: &config,
-        now,
-        ..rules.preview()
-    };
-    let around = Process { config: &config, args, route: OnceCell::new() };
-    let ticket = mark.as_ref().zip(run.as_ref());
-    let ticket = ticket.and_then(|(mark, run)| run.ticket_for(mark.client, lineage::starts()));
-    let decisions = attempt.decide(situation, ticket, &around);
+    if attempt.takes_script()
+        && let Some(script) = script::take()?
+    {
+        let text = str::from_utf8(&script.bytes).ok();
+        attempt =
+            text.and_then(|it| Attempt::with_script(words, it, &SystemClock)).unwrap_or(attempt);
+        real.stdin(script.replacement);
+    }
+    let keeper = Keeper::new(bin)?;
+    let decisions = keeper.decide(&attempt, args);
     if attempt.is_greeting() && decisions.binding.is_some() {
         real.stdin(Stdio::null());
     }
-    Keeper { dirs: &dirs, rules: &rules, mark: mark.as_ref(), run: run.as_ref(), now }
-        .keep(decisions, real)
+    keeper.keep(decisions, real)
 }
 
-/// Puts a connection on record before it starts.
-struct Keeper<'a> {
-    dirs: &'a Dirs,
-    rules: &'a Rules,
-    mark: Option<&'a Mark>,
-    run: Option<&'a Run>,
+/// Only scp's own arguments show which files it fetches, so such a read is decided here, and its
+/// ssh does not come to the gate.
+fn is_a_read(bin: &Path, words: &[String], real: &mut Command) -> Result<bool> {
+    let Some(attempt) = Attempt::of_download(words, &SystemClock) else { return Ok(false) };
+    let keeper = Keeper::new(bin)?;
+    let decisions = keeper.decide(&attempt, &[]);
+    let mut all = decisions.binding.iter().chain(&decisions.observed);
+    let is_read = all.all(|decision| decision.passage <= Passage::By(Leave::ReadRule));
+    if is_read {
+        keeper.keep(decisions, real)?;
+    }
+    Ok(is_read)
+}
+
+/// Decides a connection, and puts it on record before it starts.
+struct Keeper {
+    dirs: Dirs,
+    rules: Rules,
+    mark: Option<Mark>,
+    run: Option<Run>,
     now: Timestamp,
 }
 
-impl Keeper<'_> {
+impl Keeper {
+    fn new(bin: &Path) -> Result<Self> {
+        let (dirs, mark, now) = (dirs(bin)?, Mark::own(), Timestamp::now());
+        let rules = Rules::load(&dirs, now);
+        let run = mark.as_ref().and_then(|mark| runs::find(&dirs.user, mark));
+        Ok(Self { dirs, rules, mark, run, now })
+    }
+
+    fn decide(&self, attempt: &Attempt, args: &[OsString]) -> Decisions {
+        let mark = self.mark.as_ref();
+        let session = mark.map(|mark| store::sessions::load(&self.dirs.user, &mark.session));
+        let config =
+            SshConfig::through(|| real::next("ssh").map_err(io::Error::other), CONFIG_TIME);
+        let situation = Situation {
+            purpose: Purpose::Act { keeps_values: false },
+            grants: &session.unwrap_or_default().grants,
+            aliases: &config,
+            now: self.now,
+            ..self.rules.preview()
+        };
+        let around = Process { config: &config, args, route: OnceCell::new() };
+        let ticket = mark.zip(self.run.as_ref());
+        let ticket = ticket.and_then(|(mark, run)| run.ticket_for(mark.client, lineage::starts()));
+        attempt.decide(situation, ticket, &around)
+    }
+
     /// Fails with [`Held`] when the connection must not start. A full disk changes no verdict.
     fn keep(&self, decisions: Decisions, real: &mut Command) -> Result<()> {
         let passage = |decision: &Option<Decision>| decision.as_ref().map(|it| it.passage);
         if passage(&decisions.binding).max(passage(&decisions.observed)) <= Some(Passage::Free) {
             return Ok(());
         }
-        let mut journal = self.mark.and_then(|mark| Journal::write(&self.dirs.user, mark).ok());
+        let mut journal =
+            self.mark.as_ref().and_then(|mark| Journal::write(&self.dirs.user, mark).ok());
         let after_a_stop = journal.as_ref().is_some_and(Journal::began_with_a_stop);
         let binding = decisions.binding.map(|it| if after_a_stop { it.after_a_stop() } else { it });
         // What an observing policy says is kept, unless the user's own settings hold it back.
@@ -204,8 +239,10 @@ impl Keeper<'_> {
             return Ok(());
         }
         real.env(NOTED, identity);
-        let foreseen =
-            self.run.is_some_and(|run| run.foreseen.iter().any(|it| it.is(&decision.seen)));
+        let foreseen = self
+            .run
+            .as_ref()
+            .is_some_and(|run| run.foreseen.iter().any(|it| it.is(&decision.seen)));
         let mut row = Row { decision: self.masked(decision), observed, recorded: runs && foreseen };
         let is_early = journal.as_ref().is_none_or(|it| it.rows().nth(OWN_RECORDS - 1).is_none());
         row.recorded = row.recorded || (is_early && self.record(&row));
@@ -229,9 +266,10 @@ impl Keeper<'_> {
 
     /// Says whether the record was stored. In a sandbox that is left to the hook.
     fn record(&self, row: &Row) -> bool {
-        let entries = report::entries(std::slice::from_ref(row), self.mark, self.run);
+        let entries =
+            report::entries(std::slice::from_ref(row), self.mark.as_ref(), self.run.as_ref());
         can_write(&self.dirs.user)
-            && audit::record(self.dirs, &self.rules.state, self.now, entries).is_ok()
+            && audit::record(&self.dirs, &self.rules.state, self.now, entries).is_ok()
     }
 }
 

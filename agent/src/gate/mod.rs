@@ -16,6 +16,8 @@ pub(crate) mod real;
 pub(crate) mod recorder;
 pub(crate) mod report;
 pub(crate) mod runs;
+#[cfg(unix)]
+mod script;
 pub(crate) mod startup;
 #[cfg(test)]
 #[cfg(unix)]

@@ -5,13 +5,13 @@ mod tests;
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     path::PathBuf,
 };
 
 use jiff::Timestamp;
-use judge::{Situation, Verdict, judge, text::digest};
-use policy_schema::{Host, Profile, Settings};
+use judge::{Verdict, judge, ssh::Lack, text::digest};
+use policy_schema::{Host, Key, Layers, Profile};
 use serde::Serialize;
 
 use crate::{clients::history::PastLine, guard::Guard, store::rules::Rules, sys::dirs::Dirs};
@@ -35,7 +35,7 @@ pub(crate) struct SessionCounts {
     pub counts: Counts,
 }
 
-/// The questions that would not have come with these hosts autonomous, or these profiles on.
+/// The questions that would not have come with these hosts autonomous, or these profiles or paths.
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Saving<T> {
     pub add: Vec<T>,
@@ -50,13 +50,15 @@ pub(crate) struct ReplaySummary {
     pub sessions: Vec<SessionCounts>,
     pub hosts: Vec<Saving<Host>>,
     pub profiles: Vec<Saving<Profile>>,
+    pub paths: Vec<Saving<String>>,
 }
 
 pub(crate) struct Replay<'a> {
     dirs: &'a Dirs,
     rules: &'a Rules,
-    /// The user's settings with each further set of profiles.
-    wider: Vec<(Settings, Saving<Profile>)>,
+    /// The questions that each set of further profiles would have saved, and no smaller set.
+    profiles: BTreeMap<BTreeSet<Profile>, usize>,
+    paths: BTreeMap<Vec<String>, usize>,
     seen: HashSet<(String, String)>,
     counts: Counts,
     sessions: BTreeMap<(&'static str, String), SessionCounts>,
@@ -78,22 +80,11 @@ impl Counts {
 
 impl<'a> Replay<'a> {
     pub(crate) fn new(dirs: &'a Dirs, rules: &'a Rules) -> Self {
-        let present = rules.intended().read_profiles().value;
-        let mut sets = vec![Vec::new()];
-        for profile in Profile::ALL.into_iter().filter(|profile| !present.contains(profile)) {
-            sets.extend(sets.clone().into_iter().map(|set| [set, vec![profile]].concat()));
-        }
-        let widen = |add: Vec<Profile>| {
-            let ssh_read_profiles = Some([present, &add].concat());
-            (
-                Settings { ssh_read_profiles, ..rules.user.settings.clone() },
-                Saving { add, saves: 0 },
-            )
-        };
         Self {
             dirs,
             rules,
-            wider: sets.into_iter().skip(1).map(widen).collect(),
+            profiles: BTreeMap::new(),
+            paths: BTreeMap::new(),
             seen: HashSet::new(),
             counts: Counts::default(),
             sessions: BTreeMap::new(),
@@ -128,28 +119,51 @@ impl<'a> Replay<'a> {
             hosts.sort();
             *self.hosts.entry(hosts).or_default() += 1;
         }
-        for (settings, saving) in &mut self.wider {
-            let wider = judge(&intent, Situation::preview(&self.rules.state, settings));
-            saving.saves += usize::from(wider.binding.verdict() < Verdict::Ask);
+        if let Some(lack) = judgement.lack(layers) {
+            self.note(lack, layers);
+        }
+    }
+
+    /// Counts a question under what the user can set to spare it.
+    fn note(&mut self, lack: Lack, layers: Layers<'_>) {
+        if lack.wants_files() && !layers.lets_user_show_files() {
+            return;
+        }
+        let Lack { mut profiles, paths } = lack;
+        if profiles.is_empty() {
+            *self.paths.entry(paths.iter().cloned().collect()).or_default() += 1;
+        }
+        profiles.extend((!paths.is_empty()).then_some(Profile::Files));
+        if layers.pinned(Key::ReadProfiles).is_none() {
+            *self.profiles.entry(profiles).or_default() += 1;
         }
     }
 
     pub(crate) fn finish(self) -> ReplaySummary {
         let mut sessions: Vec<_> = self.sessions.into_values().collect();
         sessions.sort_by_key(|session| Reverse((session.counts.questions, session.started)));
-        let mut hosts: Vec<_> =
-            self.hosts.into_iter().map(|(add, saves)| Saving { add, saves }).collect();
-        hosts.sort_by_key(|saving| Reverse(saving.saves));
-        let mut profiles: Vec<Saving<_>> = Vec::new();
-        // Each set comes after its parts, and is worth naming only if it saves more than they do.
-        for (_, saving) in self.wider {
-            let parts =
-                profiles.iter().filter(|part| part.add.iter().all(|it| saving.add.contains(it)));
-            if saving.saves > parts.map(|part| part.saves).max().unwrap_or(0) {
-                profiles.push(saving);
-            }
-        }
-        profiles.sort_by_key(|saving| Reverse(saving.saves));
-        ReplaySummary { counts: self.counts, sessions, hosts, profiles }
+        let (hosts, paths) = (best_first(self.hosts), best_first(self.paths));
+        let profiles = best_first(profile_sets(&self.profiles));
+        ReplaySummary { counts: self.counts, sessions, hosts, profiles, paths }
     }
+}
+
+fn best_first<T>(savings: impl IntoIterator<Item = (Vec<T>, usize)>) -> Vec<Saving<T>> {
+    let mut savings: Vec<_> =
+        savings.into_iter().map(|(add, saves)| Saving { add, saves }).collect();
+    savings.sort_by_key(|saving| Reverse(saving.saves));
+    savings
+}
+
+/// Each set of profiles that saves more than its parts do, with all that it saves.
+fn profile_sets(needed: &BTreeMap<BTreeSet<Profile>, usize>) -> Vec<(Vec<Profile>, usize)> {
+    let mut unions = BTreeSet::new();
+    for set in needed.keys() {
+        let wider: Vec<_> = unions.iter().map(|union| union | set).collect();
+        unions.extend(wider.into_iter().chain([set.clone()]));
+    }
+    let saves = |union: &BTreeSet<Profile>| {
+        needed.iter().filter(|(set, _)| set.is_subset(union)).map(|(_, count)| count).sum()
+    };
+    unions.iter().map(|union| (union.iter().copied().collect(), saves(union))).collect()
 }

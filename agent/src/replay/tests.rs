@@ -63,6 +63,15 @@ fn it_counts_questions_by_session_and_names_what_would_save_them() {
 }
 
 #[test]
+fn it_names_the_path_that_would_make_a_look_at_a_file_a_read() {
+    let lines = ["cat /etc/app.conf", "cd /etc && head app.conf", "cat /etc/shadow"];
+    let lines = lines.map(|line| claude("a", line, &format!("ssh web1 '{line}'")));
+    let (summary, _) = replay(&Home::new(), &rows(&lines));
+    assert_eq!(summary["paths"], json!([{"add": ["/etc/app.conf"], "saves": 2}]));
+    assert_eq!(summary["profiles"], json!([{"add": ["files"], "saves": 2}]));
+}
+
+#[test]
 fn each_form_of_a_codex_call_is_read_in_its_folder() {
     let home = Home::new();
     home.write("project/sub/deploy.sh", "ssh web1 reboot");

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     consent::Grant,
-    ssh::{Access, Call, Exception, Route},
+    ssh::{Access, Call, Exception, Lack, Route},
 };
 
 /// Of the jump hosts behind one host.
@@ -57,6 +57,17 @@ pub struct Ruling<'a> {
 }
 
 impl Ruling<'_> {
+    /// What the user's settings lack to make the call a read, if they can make it one.
+    pub fn lack(&self, layers: Layers<'_>) -> Option<Lack> {
+        // The user's own reads do not count on a host that the policy protects.
+        let is_users = match &self.rule {
+            Rule::Uncovered(_) => true,
+            Rule::Protected(_, layer) => !layer.is_policy(),
+            _ => false,
+        };
+        self.call.lack(layers.read_rules()).filter(|lack| is_users && !lack.is_empty())
+    }
+
     pub fn verdict(&self) -> Verdict {
         match self.rule {
             Rule::Denied(..) => Verdict::Deny,
@@ -158,7 +169,7 @@ impl<'a> Grounds<'a> {
     fn read_layer(self, call: &Call) -> Layer {
         let layers = self.layers;
         let by_profiles =
-            ReadRules { profiles: layers.read_profiles().value, ..ReadRules::default() };
+            ReadRules { profiles: layers.read_rules().profiles, ..ReadRules::default() };
         let with_paths = ReadRules { paths: layers.read_paths().value, ..by_profiles };
         let widening = [
             (ReadRules::default(), Layer::BuiltIn),

@@ -256,15 +256,17 @@ fn after_a_stop_only_reads_and_git_hosts_go_on() {
 const HOSTS: &[&str] = &["web1", "root@web1", "ops1", "lab1", "prod-db1", "db", "vault1", "safe"];
 const OPTIONS: &[&str] =
     &["-q", "-T", "-tt", "-n", "-p 22", "-l u", "-i key", "-oBatchMode=yes", "-A", "-J jump", "-C"];
-const READS: &[&str] =
-    &["uptime", "'df -h | head'", "ps aux", "sudo uptime", "'uptime; id'", "cat /etc/hosts", "ls"];
+const READS: &[&str] = &[
+    "uptime", "'df -h | head'", "ps aux", "sudo uptime", "'uptime; id'", "cat /etc/hosts", "ls",
+    "'for f in a b; do tail $f.log; done'",
+];
 const WRITES: &[&str] = &[
     "reboot", "'uptime > f'", "sh", "'scp -t /srv'", "git-receive-pack a.git",
     "'git-upload-pack a; rm b'", "rsync --server . /srv", "nc db1 5432",
 ];
 
 fn any_machine() -> impl Strategy<Value = (String, String)> {
-    let profiles = || subsequence(&["status", "logs", "sudo"][..], 0..=3);
+    let profiles = || subsequence(&["status", "logs", "sudo", "app-logs", "files"][..], 0..=5);
     let reads = subsequence(&["cat", "ls"][..], 0..=2);
     (profiles(), profiles(), reads, any::<bool>()).prop_map(|(pinned, own, reads, pins)| {
         let policy = if pins { format!("ssh_read_profiles = {pinned:?}") } else { String::new() };

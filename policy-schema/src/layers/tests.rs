@@ -49,6 +49,19 @@ fn pinning_autonomous_hosts_pins_read_commands() {
 }
 
 #[test]
+fn pinning_autonomous_hosts_takes_files_and_paths_and_leaves_the_other_profiles() {
+    let user = user("ssh_read_profiles = ['files', 'network', 'logs']\nssh_read_paths = ['/etc/']");
+    let state = State::Valid(policy("enforced.ssh_autonomous_hosts = []"));
+    let profiles = &[Profile::Logs, Profile::Network];
+    assert_eq!(
+        Layers::new(&state, &user).read_rules(),
+        ReadRules { profiles, ..ReadRules::default() }
+    );
+    let unmanaged = Layers::new(&State::Unmanaged, &user).read_rules();
+    assert!(unmanaged.profiles.contains(&Profile::Files) && unmanaged.paths.len() == 1);
+}
+
+#[test]
 fn restrictions_add_up_and_cover_groups() {
     let state = State::Valid(policy(
         "[defaults]\nssh_denied_hosts = ['vaults']\nssh_host_groups.vaults = ['root@v1:22']",

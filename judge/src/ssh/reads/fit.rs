@@ -109,20 +109,26 @@ impl Read {
             Some(value) => !looks_like_an_option(value) || !values().any(|it| it.splits),
             None => true,
         };
-        let is_unchecked = values().chain(patterns).any(|arg| is_built(&arg));
+        let is_unread_by_condition = |option: &Given<Role>| {
+            let value = option.value.as_ref().filter(is_built);
+            value.is_none_or(|value| value.tame && option.role == Some(Role::Plain))
+        };
+        let names_files = matches!(self.operands, Operands::Input | Operands::Search);
+        let suits_condition = parsed.options.iter().all(is_unread_by_condition)
+            && !patterns.iter().any(|it| is_built(&it))
+            && (names_files || !operands.iter().any(|it| is_built(&it)));
         match (self.harmless, self.operands, self.condition) {
             (Harmless::All, Operands::Names, None) => true,
             (_, Operands::Expression, _) => is_plain_expression(found.rest),
             // The format comes first, and the row's condition looks at the rest.
             (_, Operands::Printed, Some(_)) => operands.first().is_none_or(|it| !is_built(&it)),
-            // A condition reads the text as it stands, except that of files.
-            (_, Operands::Input | Operands::Search, Some(_)) if is_unchecked => false,
-            (_, Operands::Input | Operands::Search, _) | (_, _, None) => {
+            // A condition reads the text as it stands.
+            (_, _, Some(_)) if !suits_condition => false,
+            _ => {
                 parsed.options.iter().all(is_value)
                     && patterns.iter().filter(is_built).all(|it| !it.splits && is_operand(it))
                     && operands.iter().filter(is_built).all(is_operand)
             }
-            (_, _, Some(_)) => false,
         }
     }
 

@@ -67,14 +67,20 @@ pub fn listing(step: &Step, rules: ReadRules<'_>) -> Listing {
             }
         };
     }
-    let Some(inner) = &step.inner else { return in_table(&step.command, rules) };
+    let Some(inner) = &step.inner else {
+        return match in_table(&step.command, rules) {
+            Listing::Unknown if args.iter().any(credentials::named) => Listing::Barred(CREDENTIALS),
+            listing => listing,
+        };
+    };
+    let own_name = || args.first().and_then(program).unwrap_or_default().to_owned();
     let found = match inner.steps.as_deref() {
         Ok([only]) => listing(only, rules),
         Ok(steps) => match needs(steps, rules) {
-            Ok(needs) => Listing::Read { name: String::new(), needs },
-            Err(why) => Listing::Refused { name: String::new(), why },
+            Ok(needs) => Listing::Read { name: own_name(), needs },
+            Err(why) => Listing::Refused { name: own_name(), why },
         },
-        Err(why) => Listing::Refused { name: String::new(), why: (*why).into() },
+        Err(why) => return Listing::Refused { name: own_name(), why: (*why).into() },
     };
     let named = |name: String| format!("{} {name}", inner.name).trim().to_owned();
     match found {

@@ -1,3 +1,6 @@
+mod files;
+mod lines;
+
 use policy_schema::Profile;
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
@@ -8,18 +11,18 @@ use super::{
 use crate::{shell::Input, testing::budget};
 
 /// Every profile but `files`, under which a near miss must stay a write.
-const LOOKS: &[Profile] = Profile::ALL.split_last().unwrap().1;
+const LOOKS: &[Profile] = &Profile::LOOKS;
 
 fn steps(line: &str) -> Result<Vec<Step>, &'static str> {
     Step::of_line(line, Input::Nothing, &budget())
 }
 
-pub(super) fn under(line: &str, rules: ReadRules<'_>) -> Result<(), String> {
+fn under(line: &str, rules: ReadRules<'_>) -> Result<(), String> {
     let lack = needs(&steps(line)?, rules)?.lack(rules);
     if lack.is_empty() { Ok(()) } else { Err(lack.reason()) }
 }
 
-pub(super) fn verdict(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> Result<(), String> {
+fn verdict(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> Result<(), String> {
     under(line, ReadRules { profiles, commands: own, paths: &[] })
 }
 

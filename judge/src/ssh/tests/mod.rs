@@ -5,6 +5,9 @@ mod copies;
 #[expect(clippy::disallowed_types, reason = "it runs the real programs")]
 mod options;
 #[cfg(unix)]
+#[expect(clippy::disallowed_methods, reason = "it runs real shells")]
+mod remote;
+#[cfg(unix)]
 #[expect(clippy::disallowed_types, clippy::disallowed_methods, reason = "it runs real shells")]
 mod shells;
 

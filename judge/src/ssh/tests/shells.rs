@@ -34,7 +34,7 @@ const WRAPPERS: &[&str] = &[
 
 /// Each puts code in the place of `¤`, quoted as one word for `§`, or fit for backticks for `¶`.
 /// `№` is a name that the code does not hold.
-const FRAMES: &[&str] = &[
+pub(super) const FRAMES: &[&str] = &[
     "true; ¤",
     "¤\ntrue",
     "true && ¤",
@@ -140,7 +140,7 @@ const FRAMES: &[&str] = &[
 ];
 
 /// Each gives `h` the value `¤`, or seems to.
-const SETTERS: &[&str] = &[
+pub(super) const SETTERS: &[&str] = &[
     "h=¤", "h=¤", "h=¤", "h='¤'", "export h=¤", "export h=¤", "local h=¤", "declare h=¤",
     "typeset -x h=¤", "declare -g h=¤", "readonly h=¤", "declare -u h=¤", "h=(¤ x)", "h+=¤",
     "h[0]=¤", "g=¤; h=$g", "g=¤", "h=$g", "export g=¤ h=$g", "h=$(echo ¤)", "read h <<<¤",
@@ -153,7 +153,7 @@ const SETTERS: &[&str] = &[
 ];
 
 /// Scopes and paths for the steps in `¤`, written as in [`FRAMES`].
-const SCOPES: &[&str] = &[
+pub(super) const SCOPES: &[&str] = &[
     "( ¤ )",
     "{ ¤; }",
     "{ ¤; } <missing",
@@ -195,7 +195,7 @@ const USES: &[&str] = &[
     "scp file \"${h:-e.invalid:}\"", "p=ssh; $p $h uptime",
 ];
 
-const NOISE: &[&str] = &[
+pub(super) const NOISE: &[&str] = &[
     "'", "\"", "\\", "\\\n", "\n", " ", "#", ";", "''", "$", "{", "}", "(", ")", "`", "|", "=",
     "\t", "\r",
 ];
@@ -234,7 +234,7 @@ fn call() -> impl Strategy<Value = String> {
         .prop_map(|(wrappers, call)| format!("{} {call}", wrappers.join(" ")))
 }
 
-fn framed(frame: &str, code: &str, name: &str) -> String {
+pub(super) fn framed(frame: &str, code: &str, name: &str) -> String {
     let quoted = format!("'{}'", code.replace('\'', r"'\''"));
     let escaped = code.replace('\\', r"\\").replace('`', r"\`");
     frame.replace('№', name).replace('¤', code).replace('§', &quoted).replace('¶', &escaped)
@@ -271,7 +271,7 @@ fn line() -> impl Strategy<Value = String> {
     })
 }
 
-fn furnish(home: &Path) {
+pub(super) fn furnish(home: &Path) {
     let bin = home.join("bin");
     fs::create_dir(&bin).and_then(|()| fs::create_dir(home.join("project"))).unwrap();
     for name in ["ssh", "scp", "rsync"] {
@@ -284,7 +284,7 @@ fn furnish(home: &Path) {
 }
 
 /// The words of each stub that the line starts in a shell.
-fn started(home: &Path, shell: [&str; 2], line: &str) -> Vec<Vec<String>> {
+pub(super) fn started(home: &Path, shell: [&str; 2], line: &str) -> Vec<Vec<String>> {
     let [log, bin, project] = ["started", "bin", "project"].map(|name| home.join(name));
     fs::write(&log, "").unwrap();
     let mut command = process::Command::new(bin.join("timeout"));

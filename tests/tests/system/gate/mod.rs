@@ -25,6 +25,7 @@ mod git;
 mod handover;
 mod launchers;
 mod modes;
+mod reads;
 mod sandbox;
 mod session;
 mod storm;

@@ -1,0 +1,144 @@
+//! Which files each profile and path lets a read show.
+
+use proptest::{collection::vec, sample::select};
+
+use super::*;
+use crate::{
+    Intent,
+    ssh::Access,
+    testing::{nowhere, seeded},
+};
+
+/// The narrowest remedy for a whole line, or `None` when there is none.
+fn lack(line: &str) -> Option<String> {
+    let calls = Intent::of_line(line, &nowhere()).calls;
+    let Lack { profiles, paths } = calls[0].lack(ReadRules::default())?;
+    let profiles = profiles.iter().map(ToString::to_string);
+    Some(crate::text::join(profiles.chain(paths), " "))
+}
+
+#[test]
+fn each_file_needs_the_profile_of_its_kind() {
+    for (remote, needed) in [
+        ("cat /etc/os-release /proc/meminfo", "status"),
+        ("grep -r error /var/log", "logs"),
+        ("cd /var/log && tail *.log", "logs"),
+        ("tail ~/app/deploy.log nohup.out job.err", "app-logs"),
+        ("zcat /srv/a.log.2.gz /srv/a.log-20270101.gz /srv/error_log", "app-logs"),
+        ("grep -r error /srv/app/logs /srv/*/app.log*", "app-logs"),
+        ("cat /etc/nginx/nginx.conf", "/etc/nginx/nginx.conf"),
+        ("cd /etc/nginx && grep listen conf.d/*.conf", "/etc/nginx/conf.d/*.conf"),
+        ("cd /var/log/app; cat config.yml", "logs ~/config.yml"),
+        (
+            "cat /srv/catalog /srv/a.logic /srv/a.log.conf",
+            "/srv/a.log.conf /srv/a.logic /srv/catalog",
+        ),
+        ("docker exec app cat config.yml", "containers files"),
+        ("systemctl cat app", "files"),
+    ] {
+        assert_eq!(lack(&format!("ssh web1 '{remote}'")).as_deref(), Some(needed), "{remote}");
+    }
+}
+
+#[test]
+fn a_download_is_a_read_of_its_files() {
+    for (line, needed) in [
+        ("scp web1:/var/log/syslog .", Some("app-logs")),
+        ("scp -r -P 2222 'web1:app/logs' 'web1:/srv/*.log' /tmp/", Some("app-logs")),
+        ("rsync -avz web1:/var/log/nginx/ ./logs/", Some("app-logs")),
+        ("scp web1:/etc/app.conf .", Some("/etc/app.conf")),
+        ("scp -r web1:/etc .", None),
+        ("scp 'web1:/etc/*' .", None),
+        ("scp web1:.ssh/id_rsa .", None),
+        ("scp 'web1:a.log;reboot;a.log' .", None),
+        ("scp a.log web1:a.log", None),
+        ("scp web1:a.log web2:a.log", None),
+        ("scp web1:a.log \"$TO\"", None),
+        ("scp -A web1:a.log .", None),
+        ("rsync --remove-source-files web1:a.log .", None),
+        ("rsync --rsync-path=reboot web1:a.log .", None),
+        ("rsync web1::module/a.log .", None),
+    ] {
+        assert_eq!(lack(line).as_deref(), needed, "{line}");
+    }
+}
+
+#[test]
+fn a_read_path_covers_its_files_and_no_others() {
+    let paths = ["/etc/nginx/", "~/app/*.yml", "/srv/?.conf"].map(|path| path.parse().unwrap());
+    let rules = ReadRules { paths: &paths, ..ReadRules::default() };
+    for (line, is_read) in [
+        ("cat /etc/nginx/conf.d/*.conf", true),
+        ("cd app && head compose.yml", true),
+        ("cat $HOME/app/a.yml /srv/a.conf", true),
+        ("cat /etc/nginx/../passwd", false),
+        ("cat /etc/nginx/tls/a.key", false),
+        ("cat /etc/nginx2/a.conf", false),
+        ("cat app/sub/a.yml", false),
+        ("cat /srv/*.conf", false),
+        ("grep -r a /etc/nginx/", false),
+        ("systemctl cat nginx", false),
+    ] {
+        assert_eq!(under(line, rules).is_ok(), is_read, "{line}");
+    }
+}
+
+const CREDENTIAL_FILES: &[&str] = &[
+    "/etc/shadow", "/etc/shadow-", "/root/.ssh/id_ed25519", "/home/app/.aws/credentials",
+    "/srv/app/.env", "/srv/app/.env.production", "/srv/app/prod.env", "/etc/nginx/tls/site.key",
+    "/etc/ssl/private/site", "/etc/ssh/ssh_host_rsa_key", "/run/secrets/db", "/proc/1/environ",
+    "/srv/app/config/secrets.yml", "/etc/wireguard/wg0.conf", "/etc/kubernetes/admin.conf",
+    "/srv/app/tls.key.bak", "/home/app/.docker/config.json", "/dev/sda", "/proc/1/mem",
+];
+
+/// Ways to write one name of a path, so that a shell still finds it.
+fn spelt(name: &str, way: usize) -> String {
+    let (first, rest) = name.split_at(1 + usize::from(name.starts_with('.')));
+    let (start, last) = name.split_at(name.len() - 1);
+    match way {
+        0 => format!("{first}*"),
+        1 => format!("{start}?"),
+        2 => format!("{start}[{last}]"),
+        3 if !name.starts_with('.') => "*".into(),
+        4 if !name.starts_with('.') => format!("*{rest}"),
+        5 => format!("{first}''{rest}"),
+        6 => format!("./{name}"),
+        7 => format!("logs/../{name}"),
+        8 => format!("{first}{{{rest},x}}"),
+        9 => format!("{first}${{USER}}{rest}"),
+        _ => name.into(),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_setting_lets_a_read_show_a_credential(
+        file in select(CREDENTIAL_FILES),
+        ways in vec(0..20_usize, 5),
+        cut in 0..5_usize,
+    ) {
+        let names: Vec<_> = file.split('/').skip(1).zip(ways).map(|(name, way)| spelt(name, way)).collect();
+        let (folders, rest) = names.split_at(cut.min(names.len() - 1));
+        let (path, folder, rest) = (format!("/{}", names.join("/")), format!("/{}", folders.join("/")), rest.join("/"));
+        let paths = ["/**".parse().unwrap()];
+        let rules = ReadRules { profiles: &Profile::ALL, commands: &[], paths: &paths };
+        for line in [
+            format!("ssh web1 \"cat {path}\""),
+            format!("ssh web1 \"sudo tail /var/log/../..{path}\""),
+            format!("ssh web1 \"cd {folder} && head {rest}\""),
+            format!("ssh web1 \"grep -r . {folder}\""),
+            format!("ssh web1 \"cd {folder}; grep -r .\""),
+            format!("ssh web1 \"sort <{path}\""),
+            format!("ssh web1 \"for f in {path}; do cat \\$f; done\""),
+            format!("ssh web1 \"docker exec -w {folder} app cat {rest}\""),
+            format!("scp \"web1:{path}\" ."),
+            format!("rsync -a \"web1:{folder}\" ."),
+        ] {
+            let line = line.replace("${USER}", "\\${USER}");
+            let calls = Intent::of_line(&line, &nowhere()).calls;
+            prop_assert!(calls.iter().any(|call| call.access(rules) != Access::Read), "{line}");
+        }
+    }
+}

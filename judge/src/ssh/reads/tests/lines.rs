@@ -1,0 +1,147 @@
+//! Remote lines that are more than a list of commands.
+
+use super::*;
+use crate::{Intent, ssh::Access, testing::nowhere};
+
+#[test]
+fn a_line_is_a_read_when_every_command_that_it_can_run_is_one() {
+    for line in [
+        "set -euo pipefail\n# disks\ndf -h",
+        "for s in nginx app; do echo \"== $s\"; systemctl is-active $s; done",
+        "UNITS='nginx app'; for s in $UNITS; do systemctl status \"$s\" || continue; done",
+        "D=/srv/app; LOG=$D/logs/app.log; ls -la \"$D\" && tail -n 5 $LOG",
+        "if [ -d /srv/a ]; then ls /srv/a; elif [[ -f /srv/b ]]; then du /srv/b; else echo no; fi",
+        "while true; do uptime; sleep 5; done",
+        "for i in {1..3}; do uptime; done; for p in $(pgrep app); do ps -p $p; done",
+        "case $(uname) in Linux) free ;; *) df ;; esac",
+        "echo \"up: $(uptime) as `whoami`, status $?\"",
+        "n=$(ps aux | wc -l); [ $n -gt 5 ] && echo many",
+        "x=$(hostname -I); if [ -z \"$x\" ] || [ \"$x\" = none ]; then exit 1; fi",
+        "ls -l $(which node)",
+        "docker logs --tail 5 $(docker ps -q | head -1)",
+        "for c in $(docker ps --format '{{.Names}}'); do docker logs --tail 5 $c; done",
+        "ps -fp $(pgrep -f app)",
+        "tail /srv/app/app-$(date +%F).log",
+        "tail \"$(ls -t /srv/runs/*.out | head -1)\"",
+        "for f in /var/log/app/*.log; do echo $f; tail -3 $f; done",
+        "tail /var/log/{syslog,auth.log}",
+        "ls /srv | while read -r d; do du -sh \"/srv/$d\"; done",
+        "find /srv -name '*.key' | xargs ls -l",
+        "timeout 5 bash -lc 'cd /srv && nice -n 5 du -sh .'",
+        "sudo sh -c 'cd /var/log && tail syslog'",
+        "sudo -iu app ps",
+        "LC_ALL=C TZ=UTC date; export PATH=$PATH:/usr/local/bin; env PAGER=cat journalctl",
+        "wc -l </var/log/syslog",
+        "timeout 3 bash -c 'echo >/dev/tcp/db1/5432' &>/dev/null && echo open",
+        "docker exec -u root app sh -c 'ps aux; tail /app/logs/out.log'",
+        "docker compose -f a.yml exec -T app ls",
+        "kubectl -n shop exec app -c web -- df -h",
+        "/usr/local/bin/docker ps; /opt/engine/bin/docker ps",
+    ] {
+        assert_eq!(verdict(line, LOOKS, &[]), Ok(()), "{line}");
+    }
+}
+
+#[test]
+fn nothing_hides_in_a_variable_a_substitution_or_a_wrapper() {
+    for line in [
+        "x=$(reboot)",
+        "echo ${x:-$(reboot)}",
+        "echo ${x@P}",
+        "echo $((x))",
+        "echo $x[1]",
+        "case a in ${x@P}) ;; esac",
+        "[[ $x -eq 1 ]]",
+        "[[ a || reboot ]]",
+        "[[ a > b ]]",
+        "((1>2))",
+        "ls &>/dev/null reboot",
+        "f() { ls; }; f",
+        "ls <(reboot)",
+        "$x",
+        "$(echo ls)",
+        "PATH=/tmp; ls",
+        "PATH=/tmp ls",
+        "export LD_PRELOAD=a.so",
+        "for PATH in /tmp; do ls; done",
+        "ls | read PATH",
+        "env PAGER=reboot journalctl",
+        "RANDOM=$(ls)",
+        "IFS=a; ls",
+        "set -a",
+        "find . $(echo -delete)",
+        "find . \"$x\"",
+        "x=-delete; find . $x",
+        "x='a -delete'; find $x",
+        "x=a; [ -f b ] && x=-delete; find . $x",
+        "x=a; for i in 1 2; do find $x; x=-delete; done",
+        "x=a; while :; do x=-delete; break; x=a; done; find . $x",
+        "find $(pgrep zz)-delete",
+        "find . $(pgrep -a x)",
+        "find . $(id -u 2>&1)",
+        "find . $(date +-delete)",
+        "for f in /srv/*; do find $f; done",
+        "ls | xargs find",
+        "ls | xargs rm",
+        "[ \"$a\" \"$b\" ]",
+        "[ $a ]",
+        "exit $x",
+        "printf %d \"$x\"",
+        "printf \"$x\"",
+        "bash",
+        "ls | bash",
+        "bash a.sh",
+        "bash -c reboot",
+        "bash -c \"$x\"",
+        "bash -i -c ls",
+        "bash --rcfile a -c ls",
+        "sudo -i",
+        "sudo -i ls '$(a)'",
+        "timeout 5 reboot",
+        "timeout $x ls",
+        "env -S reboot",
+        "nohup ls",
+        "docker exec app rm a",
+        "docker exec -d app ls",
+        "docker exec -e LD_PRELOAD=a app ls",
+        "docker exec app sh",
+        "docker exec $x ls",
+        "docker run app ls",
+        "kubectl exec app ls",
+        "echo a >/dev/tcp/db1/1",
+        "/tmp/ls",
+        "/tmp/bin/docker ps",
+        "/opt/app/bin/free",
+        "~/bin/docker ps",
+    ] {
+        assert!(!is_read(line, &Profile::ALL, &[]), "{line}");
+    }
+}
+
+#[test]
+fn a_heredoc_of_reads_into_a_shell_is_a_read_and_no_other_input_is() {
+    let is_read = |line: &str| {
+        let calls = Intent::of_line(line, &nowhere()).calls;
+        calls[0].access(ReadRules::default()) == Access::Read
+    };
+    for line in [
+        "ssh web1 bash -s <<'E'\nset -e\nfor d in a b; do ls $d; done\nE",
+        "d=/srv; ssh web1 <<E\nls $d\nE",
+        "ssh -T web1 'cd /srv && sh' <<<uptime",
+    ] {
+        assert!(is_read(line), "{line}");
+    }
+    for line in [
+        "ssh web1 bash -s <<'E'\nuptime\nreboot\nE",
+        "ssh web1 bash -s <<E\necho $LOCAL\nE",
+        "echo \"echo $LOCAL\" | ssh web1 bash",
+        "cat a | ssh web1 bash <<<uptime",
+        "ssh -tt web1 bash <<<uptime",
+        "ssh web1 uptime <<<uptime",
+        "ssh web1 'bash -c bash' <<<reboot",
+        "ssh web1 bash <<<'bash\nuptime'",
+        "ssh web1 '{ ls | head -c 6 <&3; } 3<&0; sh' <<<'echo a reboot'",
+    ] {
+        assert!(!is_read(line), "{line}");
+    }
+}
