@@ -219,7 +219,10 @@ fn joined(parts: Vec<Part<'_>>, counts_as_quoted: impl Fn(bool) -> bool) -> Arg 
 
 /// The arguments that one list or range in braces makes of a word without quotes.
 fn without_braces(word: &Word, arg: Arg) -> Vec<Arg> {
-    let ([Piece::Bare(text)], true) = (word.as_slice(), arg.braces) else { return vec![arg] };
+    let text = arg.text.clone();
+    if !arg.braces || !word.iter().all(|piece| matches!(piece, Piece::Bare(_))) {
+        return vec![arg];
+    }
     let range = text.strip_prefix('{').and_then(|it| it.strip_suffix('}')?.split_once(".."));
     if range.is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok()) {
         return vec![Value::names().into_arg()];

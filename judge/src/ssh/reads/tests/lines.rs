@@ -5,7 +5,7 @@ use crate::{Intent, ssh::Access, testing::nowhere};
 
 #[test]
 fn a_line_is_a_read_when_every_command_that_it_can_run_is_one() {
-    for line in [
+    let lines = [
         "set -euo pipefail\n# disks\ndf -h",
         "for s in nginx app; do echo \"== $s\"; systemctl is-active $s; done",
         "UNITS='nginx app'; for s in $UNITS; do systemctl status \"$s\" || continue; done",
@@ -37,9 +37,9 @@ fn a_line_is_a_read_when_every_command_that_it_can_run_is_one() {
         "docker compose -f a.yml exec -T app ls",
         "kubectl -n shop exec app -c web -- df -h",
         "/usr/local/bin/docker ps; /opt/engine/bin/docker ps",
-    ] {
-        assert_eq!(verdict(line, LOOKS, &[]), Ok(()), "{line}");
-    }
+    ];
+    let asks = |line: &str| Some(format!("{line}: {}", verdict(line, LOOKS, &[]).err()?));
+    assert_eq!(lines.into_iter().filter_map(asks).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
