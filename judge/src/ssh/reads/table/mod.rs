@@ -5,10 +5,14 @@
 //! a value, list it as a flag: its value is then checked as an operand, and can hide nothing.
 
 mod containers;
+mod databases;
 mod downloads;
 mod files;
 mod filters;
 mod git;
+mod hardware;
+mod machines;
+mod macos;
 mod network;
 mod packages;
 mod processes;
@@ -17,6 +21,8 @@ mod services;
 mod shell;
 mod storage;
 mod system;
+#[cfg(test)]
+mod upkeep_tests;
 mod versions;
 
 use super::row::{
@@ -50,6 +56,10 @@ pub(super) fn rows() -> impl Iterator<Item = &'static Read> {
         services::READS,
         network::READS,
         packages::READS,
+        databases::READS,
+        machines::READS,
+        macos::READS,
+        hardware::READS,
         schedulers::READS,
         storage::READS,
         versions::READS,

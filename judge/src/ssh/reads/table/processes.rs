@@ -83,6 +83,43 @@ pub(super) const READS: &[Read] = &[
         .options(&[flags(Needed, &["-ls", "-list"])])
         .syntax(WholeWords)
         .examples("screen -ls", "screen -ls -X quit"),
+    // As on macOS.
+    status(&["top"])
+        .options(&[
+            valued(Needed, &["-l"]),
+            flags(Plain, &["-F", "-R", "-S"]),
+            valued(Plain, &["-n", "-o", "-s", "-pid", "-stats", "-user"]),
+        ])
+        .syntax(WholeWords)
+        .examples("top -l 1 -n 10", "top -l 1 -u"),
+    status(&["pmap"])
+        .options(&[flags(Plain, &["-d", "-q", "-x", "-X"])])
+        .operands(Names)
+        .examples("pmap -x 1", "pmap -n"),
+    status(&["pwdx"]).operands(Names).examples("pwdx 1", "pwdx -k 1"),
+    status(&["fuser"])
+        .options(&[
+            flags(Plain, &["-4", "-6", "-a", "-m", "-s", "-u", "-v"]),
+            valued(Plain, &["-n"]),
+        ])
+        .operands(Names)
+        .examples("fuser -v /", "fuser -k 80/tcp"),
+    status(&["prlimit"])
+        .options(&[
+            flags(Plain, &["--noheadings", "--raw"]),
+            valued(Plain, &["-o", "-p", "--output", "--pid"]),
+        ])
+        .examples("prlimit --pid 1", "prlimit --pid 1 --nofile=1"),
+    status(&["jps"])
+        .options(&[flags(Plain, &["-l", "-m", "-q"])])
+        .examples("jps -l", "jps -J-javaagent:a.jar"),
+    // Signal 0 only tells whether the process exists.
+    status(&["kill"])
+        .options(&[flags(Needed, &["-0"])])
+        .syntax(Leading)
+        .operands(Names)
+        .when(names_only_processes)
+        .examples("kill -0 1", "kill -0 -9 1"),
 ];
 
 /// Among BSD's options, `e` shows each process's environment.
@@ -115,4 +152,11 @@ fn hides_environments(ps: &Parsed<Role>) -> bool {
         }
     }
     !(letters.contains('e') && letters.contains('x'))
+}
+
+/// Some builds take a later `-9` or `KILL` for the signal.
+fn names_only_processes(kill: &Parsed<Role>) -> bool {
+    kill.options.len() == 1
+        && has_no_values(kill)
+        && kill.operands.iter().all(|id| id.text.parse::<u32>().is_ok())
 }

@@ -144,6 +144,7 @@ pub(super) const READS: &[Read] = &[
         .examples("rc-update show", "rc-update add app"),
     status(&["chkconfig"])
         .options(&[flags(Needed, &["--list"])])
+        .syntax(Leading)
         .operands(AtMost(1))
         .examples("chkconfig --list", "chkconfig app off"),
     status(&["runlevel"]).examples("runlevel", "runlevel /etc/passwd"),

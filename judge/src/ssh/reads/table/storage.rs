@@ -29,6 +29,7 @@ pub(super) const READS: &[Read] = &[
             flags(Plain, &["--bytes"]),
             valued(Plain, &["-o"]),
         ])
+        .syntax(Leading)
         .operands(Names)
         .examples("fdisk -l", "fdisk /dev/sda"),
     status(&["parted"])
@@ -76,12 +77,13 @@ pub(super) const READS: &[Read] = &[
         .operands(AtMost(1))
         .examples("cryptsetup status root", "cryptsetup close root"),
     status(&["multipath"])
-        .options(&[flags(Needed, &["-l", "-ll"])])
-        .syntax(WholeWords)
+        .options(&[flags(Needed, &["-l"])])
+        .syntax(Leading)
         .operands(AtMost(1))
         .examples("multipath -ll", "multipath -F"),
     status(&["tune2fs"])
         .options(&[flags(Needed, &["-l"])])
+        .syntax(Leading)
         .operands(AtMost(1))
         .examples("tune2fs -l /dev/sda1", "tune2fs -l -m 0 /dev/sda1"),
     status(&["xfs_info"]).operands(AtMost(1)).examples("xfs_info /", "xfs_growfs /"),
@@ -155,6 +157,7 @@ pub(super) const READS: &[Read] = &[
             flags(Needed, &["-D", "-E", "-Q", "--detail", "--examine", "--query"]),
             flags(Plain, &["-b", "-s", "-v", "--brief", "--scan", "--verbose"]),
         ])
+        .syntax(Leading)
         .operands(Names)
         .examples("mdadm --detail --scan", "mdadm --detail --stop /dev/md0"),
     status(&["smartctl"])
