@@ -17,7 +17,7 @@ ACTIONLINT=1.7.12
 POWERSHELL=7.6.6
 PACKAGES=(
     build-essential ca-certificates curl git git-lfs make
-    ansible-core jq libplist-utils procps python3-apt python3-jsonschema strace
+    ansible-core busybox gawk mawk jq libplist-utils procps python3-apt python3-jsonschema strace
     bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
     openssl python3 rsync shellcheck
     fish lintian man-db msitools rpm systemd wixl zsh

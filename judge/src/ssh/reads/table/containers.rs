@@ -1,6 +1,6 @@
-//! Docker, Podman and Kubernetes. No option here chooses another daemon or server by its address.
+//! Docker and the programs that copy its commands. No option here chooses another daemon by its address.
 
-use super::*;
+use super::{templates::shows_docker_state, *};
 
 pub(super) const READS: &[Read] = &[
     status(DOCKER)
@@ -10,7 +10,10 @@ pub(super) const READS: &[Read] = &[
         .examples("docker ps -a --format '{{.Names}}'", "docker rm ps"),
     status(DOCKER)
         .verbs(&[
-            verb(&["container", "image", "volume", "network", "service", "stack", "node"]),
+            verb(&[
+                "container", "image", "volume", "network", "service", "stack", "node", "config",
+                "context", "plugin", "pod", "secret",
+            ]),
             verb(&["ls", "list", "ps"]),
         ])
         .options(LISTS)
@@ -25,7 +28,7 @@ pub(super) const READS: &[Read] = &[
         .options(LISTS)
         .operands(Names)
         .examples("docker compose -f a.yml ps", "docker compose -f ps down"),
-    status(&["docker-compose"])
+    status(STANDALONE)
         .verbs(&[COMPOSE_STATE])
         .options(LISTS)
         .operands(Names)
@@ -36,7 +39,7 @@ pub(super) const READS: &[Read] = &[
         .operands(Names)
         .examples("docker logs --tail 50 app", "docker logs -H a app"),
     logs(DOCKER)
-        .verbs(&[verb(&["container", "service"]), verb(&["logs"])])
+        .verbs(&[verb(&["container", "service", "pod"]), verb(&["logs"])])
         .options(LOGS)
         .operands(Names)
         .examples("docker service logs -f app", "docker service rm logs"),
@@ -45,51 +48,117 @@ pub(super) const READS: &[Read] = &[
         .options(LOGS)
         .operands(Names)
         .examples("docker compose logs app", "docker compose exec logs"),
-    logs(&["docker-compose"])
+    logs(STANDALONE)
         .verbs(&[verb(&["logs"]).after(COMPOSE)])
         .options(LOGS)
         .operands(Names)
         .examples("docker-compose logs", "docker-compose rm logs"),
-    status(&["kubectl"])
-        .verbs(&[
-            verb(&["get", "top"]).after(&[KUBECTL_SCOPE]),
-            verb(&[
-                "po", "pod", "pods", "no", "node", "nodes", "svc", "service", "services", "deploy",
-                "deployment", "deployments", "ns", "namespaces", "events", "ingress", "jobs",
-            ])
-            .after(KUBECTL_GET),
-        ])
-        .options(KUBECTL_GET)
+    // What follows the container goes to `ps`, which can show environments.
+    status(DOCKER)
+        .verbs(&[verb(&["top", "diff"])])
+        .operands(AtMost(1))
+        .examples("docker top app", "docker top app eww"),
+    status(DOCKER)
+        .verbs(&[verb(&["container", "pod"]), verb(&["top", "diff"])])
+        .operands(AtMost(1))
+        .examples("docker container diff app", "docker container top app e"),
+    status(DOCKER)
+        .verbs(&[verb(&["container", "pod"]), verb(&["port", "stats"])])
+        .options(LISTS)
         .operands(Names)
-        .when(shows_no_whole_object)
-        .examples("kubectl -n app get pods -o wide", "kubectl get pods -o custom-columns=A:.spec"),
-    logs(&["kubectl"])
-        .verbs(&[verb(&["logs"]).after(&[KUBECTL_SCOPE])])
-        .options(&[
-            KUBECTL_SCOPE,
-            flags(
-                Plain,
-                &[
-                    "-f", "-p", "--all-containers", "--all-pods", "--follow", "--ignore-errors",
-                    "--prefix", "--previous", "--timestamps",
-                ],
-            ),
-            valued(
-                Plain,
-                &[
-                    "-c", "-l", "--container", "--limit-bytes", "--max-log-requests",
-                    "--pod-running-timeout", "--selector", "--since", "--since-time", "--tail",
-                ],
-            ),
-        ])
+        .examples("docker container port app", "docker container kill app"),
+    status(DOCKER)
+        .verbs(&[verb(&["stack"]), verb(&["services"])])
+        .options(LISTS)
         .operands(Names)
-        .examples("kubectl logs -f app --tail=-1", "kubectl logs --kubeconfig a app"),
+        .examples("docker stack services app", "docker stack rm app"),
+    status(DOCKER)
+        .verbs(&[verb(&["context", "buildx", "builder"]), verb(&["show", "du", "version"])])
+        .options(&[flags(Plain, &["--verbose"])])
+        .examples("docker context show", "docker context use a"),
+    status(DOCKER)
+        .verbs(&[verb(&["events"])])
+        .options(EVENTS)
+        .examples("docker events --since 1h --until 0s", "docker -H a events"),
+    status(DOCKER)
+        .verbs(&[verb(&["system"]), verb(&["events"])])
+        .options(EVENTS)
+        .examples("docker system events --until 0s", "docker system reset"),
+    status(DOCKER)
+        .verbs(&[verb(&["network", "node"]), verb(&["inspect"])])
+        .options(INSPECT)
+        .operands(Names)
+        .examples("docker network inspect bridge", "docker network rm inspect"),
+    status(DOCKER)
+        .verbs(&[verb(&["inspect"])])
+        .options(INSPECT)
+        .operands(Names)
+        .when(inspects_only_state)
+        .examples(
+            "docker inspect -f '{{.State.Status}}' app",
+            "docker inspect -f '{{.Config.Env}}' app",
+        ),
+    status(DOCKER)
+        .verbs(&[verb(&["container", "image", "volume"]), verb(&["inspect"])])
+        .options(INSPECT)
+        .operands(Names)
+        .when(inspects_only_state)
+        .examples(
+            "docker container inspect -f '{{json .Mounts}}' app",
+            "docker container inspect -f json app",
+        ),
+    files(DOCKER)
+        .verbs(&[verb(&["inspect"])])
+        .options(INSPECT)
+        .operands(Names)
+        .examples("docker inspect app", "docker secret inspect --showsecret a"),
+    files(DOCKER)
+        .verbs(&[verb(&["container", "image", "pod", "service", "volume"]), verb(&["inspect"])])
+        .options(INSPECT)
+        .operands(Names)
+        .examples("docker service inspect --pretty app", "docker service update app"),
+    // An image's history holds the arguments of its build.
+    files(DOCKER)
+        .verbs(&[verb(&["history"])])
+        .options(LISTS)
+        .operands(AtMost(1))
+        .examples("docker history --no-trunc app", "docker save app"),
+    files(DOCKER)
+        .verbs(&[verb(&["image"]), verb(&["history"])])
+        .options(LISTS)
+        .operands(AtMost(1))
+        .examples("docker image history app", "docker image rm app"),
+    status(DOCKER)
+        .verbs(&[verb(&["compose"]), COMPOSE_CONFIG])
+        .options(CONFIG_NAMES)
+        .examples("docker compose config --services", "docker compose config"),
+    status(STANDALONE)
+        .verbs(&[COMPOSE_CONFIG])
+        .options(CONFIG_NAMES)
+        .examples("docker-compose config -q", "docker-compose config -q -o a"),
+    files(DOCKER)
+        .verbs(&[verb(&["compose"]), COMPOSE_CONFIG])
+        .options(CONFIG)
+        .operands(Names)
+        .examples("docker compose config", "docker compose config -o a"),
+    files(STANDALONE)
+        .verbs(&[COMPOSE_CONFIG])
+        .options(CONFIG)
+        .operands(Names)
+        .examples("docker-compose config", "docker-compose config --output a"),
 ];
 
-const DOCKER: &[&str] = &["docker", "podman"];
-const COMPOSE: List =
-    &[valued(Plain, &["-f", "-p", "--file", "--profile", "--project-directory", "--project-name"])];
-const COMPOSE_STATE: Verb = verb(&["ps", "ls", "images", "top", "version"]).after(COMPOSE);
+const DOCKER: &[&str] = &["docker", "podman", "nerdctl"];
+const STANDALONE: &[&str] = &["docker-compose", "podman-compose"];
+const COMPOSE: List = &[
+    valued(
+        Plain,
+        &["-f", "-p", "--ansi", "--file", "--profile", "--project-directory", "--project-name"],
+    ),
+    flags(Plain, &["--compatibility", "--no-ansi"]),
+];
+const COMPOSE_STATE: Verb =
+    verb(&["ps", "ls", "images", "top", "version", "port", "stats", "events"]).after(COMPOSE);
 const LISTS: List = &[
     flags(
         Plain,
@@ -113,44 +182,25 @@ const LOGS: List = &[
     ),
     valued(Plain, &["-n", "--index", "--since", "--tail", "--until"]),
 ];
-
-const KUBECTL_SCOPE: Options<Role> =
-    valued(Plain, &["-n", "--namespace", "--context", "--request-timeout"]);
-const KUBECTL_GET: List = &[
-    KUBECTL_SCOPE,
-    flags(
-        Plain,
-        &[
-            "-A", "-w", "--all-namespaces", "--containers", "--ignore-not-found", "--no-headers",
-            "--show-capacity", "--show-kind", "--show-labels", "--sum", "--watch", "--watch-only",
-        ],
-    ),
-    valued(
-        Plain,
-        &[
-            "-l", "-L", "--chunk-size", "--field-selector", "--label-columns", "--selector",
-            "--sort-by",
-        ],
-    ),
-    valued(Checked, &["-o", "--output"]),
+const INSPECT: List = &[
+    flags(Plain, &["-s", "--pretty", "--size"]),
+    valued(Plain, &["--type"]),
+    valued(Text, &["-f", "--format"]),
+];
+const EVENTS: List = &[
+    flags(Plain, &["--json", "--no-trunc", "--stream"]),
+    valued(Plain, &["-f", "--filter", "--since", "--until"]),
+    valued(Text, &["--format"]),
 ];
 
-/// A whole object holds its environment, and so do its `spec` and its annotations.
-fn shows_no_whole_object(get: &Parsed<Role>) -> bool {
-    get.values(Checked).all(|output| match output.text.strip_prefix("custom-columns=") {
-        Some(columns) => columns.split(',').all(is_harmless_column),
-        None => matches!(output.text.as_str(), "wide" | "name"),
-    })
-}
+const COMPOSE_CONFIG: Verb = verb(&["config"]).after(COMPOSE);
+const CONFIG_NAMES: List = &[flags(
+    Needed,
+    &["-q", "--images", "--networks", "--profiles", "--quiet", "--services", "--volumes"],
+)];
+const CONFIG: List =
+    &[flags(Plain, &["--no-interpolate", "--no-normalize"]), valued(Plain, &["--format"])];
 
-fn is_harmless_column(column: &str) -> bool {
-    const STARTS: &[&str] =
-        &["status.", "metadata.name", "metadata.labels", "metadata.creationTimestamp"];
-    const ENDS: &[&str] = &[
-        ".name", ".image", ".nodeName", ".replicas", ".type", ".clusterIP", ".port", ".cpu",
-        ".memory",
-    ];
-    let Some((_, path)) = column.split_once(':') else { return false };
-    let path = path.trim_start_matches('.');
-    STARTS.iter().any(|start| path.starts_with(start)) || ENDS.iter().any(|end| path.ends_with(end))
+fn inspects_only_state(inspect: &Parsed<Role>) -> bool {
+    inspect.has(Text) && inspect.values(Text).all(|format| shows_docker_state(&format.text))
 }

@@ -31,6 +31,16 @@ pub(super) const READS: &[Read] = &[
             "zgrep -c error /var/log/syslog.2.gz",
             "zgrep --include . /etc/passwd /var/log/a",
         ),
+    // These scripts pass on their options unquoted, and not all know which take a value.
+    logs(&["bzgrep", "xzgrep", "zstdgrep", "zegrep", "zfgrep"])
+        .options(&[flags(
+            Plain,
+            &["-a", "-c", "-E", "-F", "-h", "-H", "-i", "-l", "-n", "-o", "-v", "-w", "-x"],
+        )])
+        .syntax(Leading)
+        .operands(Search)
+        .when(|grep| grep.operands.iter().all(|it| !it.text.starts_with('-')))
+        .examples("xzgrep -i error /var/log/syslog.2.xz", "bzgrep -f /etc/passwd /var/log/a"),
     always(&["sort"])
         .options(&[
             flags(
@@ -138,11 +148,6 @@ pub(super) const READS: &[Read] = &[
         .all_options()
         .operands(AtMost(2))
         .examples("ls | tr a b", "tr a b < /etc/shadow"),
-    status(&["sed"])
-        .options(&[flags(Plain, &["-n", "--quiet", "--silent"])])
-        .operands(Search)
-        .when(picks_lines)
-        .examples("ls | sed -n 1,5p", "ls | sed -n 'w a'"),
 ];
 
 const HEAD: List = &[
@@ -211,10 +216,4 @@ fn only_counts(head: &Parsed<Role>) -> bool {
         let unit = count.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         unit.len() < count.len() && unit.chars().all(|c| "bkKmMGiB".contains(c))
     })
-}
-
-/// A script such as `1,20p`.
-fn picks_lines(sed: &Parsed<Role>) -> bool {
-    let range = sed.operands.first().and_then(|script| script.text.strip_suffix(['p', 'd', 'q']));
-    range.is_some_and(|range| range.chars().all(|c| c.is_ascii_digit() || c == ',' || c == '$'))
 }

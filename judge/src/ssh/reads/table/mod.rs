@@ -4,26 +4,38 @@
 //! something, changes something or shows a file. Where builds disagree on whether an option takes
 //! a value, list it as a flag: its value is then checked as an operand, and can hide nothing.
 
+#[cfg(test)]
+mod condition_tests;
 mod containers;
 mod databases;
 mod downloads;
 mod files;
 mod filters;
+mod firewalls;
 mod git;
 mod hardware;
+mod http;
+mod kubernetes;
 mod machines;
 mod macos;
 mod network;
 mod packages;
+mod probes;
 mod processes;
 mod schedulers;
+mod scripts;
+mod servers;
 mod services;
 mod shell;
 mod storage;
 mod system;
+mod templates;
+mod terminals;
 #[cfg(test)]
 mod upkeep_tests;
 mod versions;
+mod viewers;
+mod words;
 
 use super::row::{
     List,
@@ -55,6 +67,14 @@ pub(super) fn rows() -> impl Iterator<Item = &'static Read> {
         processes::READS,
         services::READS,
         network::READS,
+        kubernetes::READS,
+        probes::READS,
+        firewalls::READS,
+        http::READS,
+        scripts::READS,
+        servers::READS,
+        terminals::READS,
+        viewers::READS,
         packages::READS,
         databases::READS,
         machines::READS,
