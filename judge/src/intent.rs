@@ -3,7 +3,7 @@
 use crate::{
     Verdict,
     shell::{self, Budget, Clock, Context, Reading},
-    ssh::{self, Call},
+    ssh::{self, Call, McpCall},
 };
 
 /// The calls that a tool call would make, and what it would do to our own set-up.
@@ -29,6 +29,11 @@ impl Intent {
         let budget = Budget::new(context.clock);
         let reading = shell::read(line, context, &budget);
         Self { calls: ssh::calls(&reading, context.files, &budget), guarded: Vec::new(), reading }
+    }
+
+    /// Reads the use of an MCP tool.
+    pub fn of_mcp(tool: &McpCall, clock: &dyn Clock) -> Self {
+        Self { calls: tool.calls(&Budget::new(clock)), ..Self::default() }
     }
 
     /// Stands for lines that could not be read, and so may do anything.

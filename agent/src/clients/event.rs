@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use judge::shell::Dialect;
+use judge::{shell::Dialect, ssh::McpCall};
 use serde_json::{Value, value::RawValue};
 
 use super::wire;
@@ -48,6 +48,8 @@ pub(crate) enum Tool<'a> {
     Delegate(Vec<String>),
     /// Loads skills, which runs their inline commands.
     Skill(Skill),
+    /// An MCP tool that is named for ssh.
+    Mcp(McpCall),
     Other,
 }
 
@@ -94,6 +96,7 @@ impl Shell<'_> {
 
 #[derive(Debug)]
 pub(crate) struct ToolResult<'a> {
+    pub mcp: Option<McpCall>,
     pub input: Option<&'a RawValue>,
     /// What the model is about to read.
     pub output: Option<&'a RawValue>,
@@ -103,7 +106,13 @@ pub(crate) struct ToolResult<'a> {
 impl ToolResult<'_> {
     /// The shell line that ran, if the tool took one.
     pub(crate) fn line(&self) -> Option<String> {
-        wire::input(self.input?).ok().map(|wire::CommandInput { command }| command)
+        let input = self.input.filter(|_| self.mcp.is_none())?;
+        wire::input(input).ok().map(|wire::CommandInput { command }| command)
+    }
+
+    /// What ran, for a record.
+    pub(crate) fn shown(&self) -> Option<String> {
+        self.mcp.as_ref().map(McpCall::shown).or_else(|| self.line())
     }
 }
 

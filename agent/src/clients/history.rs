@@ -6,7 +6,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use judge::shell::Dialect;
+use judge::{shell::Dialect, ssh::McpCall};
 use memchr::memmem;
 use serde_json::Value;
 
@@ -24,6 +24,8 @@ pub(crate) struct PastLine {
     pub time: Option<Timestamp>,
     pub line: String,
     pub dialect: Dialect,
+    /// The MCP tool that was used in place of a shell. The line then only shows it.
+    pub mcp: Option<McpCall>,
 }
 
 /// Where a line was to run.

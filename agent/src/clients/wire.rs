@@ -3,6 +3,7 @@
 use std::{env, fmt, path::PathBuf};
 
 use anyhow::{Context, Result};
+use judge::ssh::McpCall;
 use serde::{
     Deserialize, Deserializer,
     de::{IgnoredAny, MapAccess, Visitor},
@@ -62,6 +63,14 @@ impl<'a> Wire<'a> {
             .as_deref()
             .zip(self.tool_input)
             .context("the event names no tool or no input")
+    }
+
+    /// The tool, if it is an MCP tool for ssh.
+    pub(super) fn mcp(&self) -> Result<Option<McpCall>> {
+        let Some(name) = self.tool_name.as_deref().filter(|name| McpCall::is_for_ssh(name)) else {
+            return Ok(None);
+        };
+        Ok(McpCall::of(name, self.tool_input.map(input).transpose()?.unwrap_or_default()))
     }
 
     pub(super) fn into_event(

@@ -27,7 +27,9 @@ pub(super) fn run_of(hook: &Hook<'_>, tool: &Tool<'_>, subject: &str) -> Option<
     let (lines, in_background) = match tool {
         Tool::Shell(call) => (vec![call.line.as_str()], call.in_background),
         Tool::Skill(skill) => (skill.lines.iter().map(|it| it.line.as_str()).collect(), false),
-        Tool::Edit(_) | Tool::Read(_) | Tool::Delegate(_) | Tool::Other => return None,
+        Tool::Edit(_) | Tool::Read(_) | Tool::Delegate(_) | Tool::Mcp(_) | Tool::Other => {
+            return None;
+        }
     };
     let Hook { run, event } = hook;
     // Consent may have been turned on since the session began.

@@ -38,7 +38,7 @@ pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
 
 pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
     respond(hook, arguments, |rules| {
-        let words: Vec<_> = arguments.split_whitespace().collect();
+        let words = settings::words(arguments);
         let request = SettingsCommand::parse(&words).map_err(anyhow::Error::msg)?;
         if matches!(request, SettingsCommand::Edit(_))
             && (hook.event.attended != Some(true) || hook.event.in_subagent)

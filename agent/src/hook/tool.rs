@@ -12,7 +12,7 @@ use judge::{
 
 use super::{Hook, answer, codes, gate, grants, records, start, values};
 use crate::{
-    clients::{Action, Reply, Tool},
+    clients::{Action, EventKind, Reply, Tool},
     gate::{
         memory,
         runs::{self, Run},
@@ -83,6 +83,7 @@ fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> (Intent, Vec<PathBuf>) {
         Tool::Shell(call) => intent = guard.line(&call.line, call.dialect),
         Tool::Edit(edits) => intent.guarded = guard.edits(edits),
         Tool::Delegate(texts) => intent.guarded = Guard::delegation(texts),
+        Tool::Mcp(call) => intent = Intent::of_mcp(call, &SystemClock),
         Tool::Skill(skill) => {
             intent.guarded = Guard::delegation(&skill.texts);
             for inline in &skill.lines {
@@ -103,6 +104,7 @@ fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> (Intent, Vec<PathBuf>) {
 fn subject(tool: &Tool<'_>, intent: &Intent) -> Result<String> {
     Ok(match tool {
         Tool::Shell(call) => call.line.clone(),
+        Tool::Mcp(call) => call.shown(),
         Tool::Edit(_) | Tool::Delegate(_) if intent.is_empty() => String::new(),
         Tool::Edit(edits) => serde_json::to_string(edits)?,
         Tool::Delegate(texts) => serde_json::to_string(texts)?,
@@ -191,6 +193,14 @@ impl Case<'_> {
         let cwd = self.hook.event.cwd.to_string_lossy();
         let mut parts = vec![self.subject.as_str(), &cwd];
         parts.extend(self.intent.reading.scripts.iter().map(|script| &**script));
+        let sources = self.intent.calls.iter().flat_map(|call| &call.sources);
+        parts.extend(sources.map(|source| &**source));
+        // The subject leaves out what an MCP tool uploads.
+        let exact = match &self.hook.event.kind {
+            EventKind::Tool(Tool::Mcp(call)) => Some(call.exact()),
+            _ => None,
+        };
+        parts.extend(exact.as_deref());
         digest(&parts)
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
         entry.hosts = asked.hosts;
         entry.programs = asked.programs;
         entry.observed = asked.observed;
-        entry.command = result.line();
+        entry.command = result.shown();
         hook.record(&machine::load(hook.run.dirs, hook.run.now), vec![entry], &mut reply);
     }
     if startup::is_on(hook.run.dirs) {

@@ -92,12 +92,15 @@ impl<'a> Replay<'a> {
         }
     }
 
-    pub(crate) fn add(&mut self, PastLine { id, session, time, line, dialect }: PastLine) {
+    pub(crate) fn add(&mut self, PastLine { id, session, time, line, dialect, mcp }: PastLine) {
         if !id.is_empty() && !self.seen.insert((id, digest(&[&line]))) {
             return;
         }
         let (cwd, layers) = (&session.cwd, self.rules.intended());
-        let intent = Guard::new(self.dirs, cwd).line(&line, dialect);
+        let intent = match &mcp {
+            Some(tool) => judge::Intent::of_mcp(tool, &crate::sys::SystemClock),
+            None => Guard::new(self.dirs, cwd).line(&line, dialect),
+        };
         // A preview resolves no alias, which would start ssh.
         let judgement = judge(&intent, self.rules.preview()).binding;
         let verdict = judgement.verdict();

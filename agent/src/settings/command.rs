@@ -44,6 +44,30 @@ impl SettingsCommand {
     }
 }
 
+/// The words of `/maisecrets:settings`. Quotes keep a word whole, as in a shell, but a backslash
+/// stays: it belongs to names such as `CORP\me`.
+pub(crate) fn words(text: &str) -> Vec<&str> {
+    let (mut words, mut rest, mut in_array) = (Vec::new(), text.trim(), false);
+    while !rest.is_empty() {
+        in_array |= rest.starts_with('[');
+        let plain = || rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        let (word, after) = quoted(rest).filter(|_| !in_array).unwrap_or_else(plain);
+        words.push(word);
+        rest = after.trim_start();
+    }
+    words
+}
+
+/// What stands in the quotes at the start, and what follows them.
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    let inside = text.strip_prefix(quote)?;
+    let mut ends = inside
+        .match_indices(quote)
+        .filter_map(|(at, _)| Some((inside.get(..at)?, inside.get(at + 1..)?)));
+    ends.find(|(_, after)| after.chars().next().is_none_or(char::is_whitespace))
+}
+
 fn is_default(words: &[&str]) -> bool {
     matches!(words, [word] if word.eq_ignore_ascii_case("default"))
 }
@@ -83,18 +107,17 @@ fn hours(key: Key, value: &str) -> Result<Action, String> {
 }
 
 fn list_action(key: Key, form: ItemForm, verb: &str, rest: &[&str]) -> Result<Action, String> {
-    let operands = rest.join(" ");
     let is_profile = |word: &str| Profile::try_from(word.to_owned()).is_ok();
     match (verb.to_ascii_lowercase().as_str(), rest) {
         ("add" | "remove", []) => Err(format!("say what to {verb}")),
         ("add", [word]) if key == Key::ReadCommands && is_profile(word) => {
             Err(format!("{word} is a profile; did you mean: {} add {word}", Key::ReadProfiles))
         }
-        ("add", _) => items(form, &operands).map(Action::Add),
-        ("remove", _) => items(form, &operands).map(Action::Remove),
-        (_, []) => items(form, verb).map(Action::List),
+        ("add", _) => items(key, form, rest).map(Action::Add),
+        ("remove", _) => items(key, form, rest).map(Action::Remove),
+        (_, []) => items(key, form, &[verb]).map(Action::List),
         _ if verb.ends_with(',') || verb.starts_with('[') => {
-            items(form, &format!("{verb} {operands}")).map(Action::List)
+            items(key, form, &[&[verb], rest].concat()).map(Action::List)
         }
         // A misspelt verb must not replace the list with itself and its operands.
         _ => Err(match closest(verb, ["add", "remove"]) {
@@ -104,10 +127,37 @@ fn list_action(key: Key, form: ItemForm, verb: &str, rest: &[&str]) -> Result<Ac
     }
 }
 
-/// A TOML array, or items between commas. Spaces also part items, except in a command.
-fn items(form: ItemForm, text: &str) -> Result<Vec<String>, String> {
-    let items = toml_array(text).unwrap_or_else(|| split_items(form, text));
+/// A TOML array, or items between commas. Spaces also part items, except in a command or a path.
+fn items(key: Key, form: ItemForm, words: &[&str]) -> Result<Vec<String>, String> {
+    let text = words.join(" ");
+    // A word with a space in it was quoted, so it is a command of its own.
+    let is_quoted = |word: &&str| word.contains(' ');
+    let has_option = words.iter().any(|word| word.starts_with('-'));
+    let items = match toml_array(&text) {
+        Some(items) => items,
+        None if key == Key::ReadPaths => words.iter().flat_map(|word| split_paths(word)).collect(),
+        None if form.is_command && words.iter().any(is_quoted) && !has_option => {
+            words.iter().flat_map(|word| split_items(form, word)).collect()
+        }
+        None => split_items(form, &text),
+    };
     items.into_iter().map(|item| form.stored(item)).collect()
+}
+
+/// A comma or a space belongs to a path, unless another path follows it outside braces.
+fn split_paths(word: &str) -> Vec<String> {
+    let mut paths: Vec<String> = Vec::new();
+    for piece in word.split_inclusive([',', ' ']) {
+        let starts_path = piece.trim_start_matches(['"', '\'']).starts_with(['/', '~']);
+        match paths.last_mut() {
+            Some(last) if !starts_path || last.matches('{').count() > last.matches('}').count() => {
+                last.push_str(piece)
+            }
+            _ => paths.push(piece.into()),
+        }
+    }
+    let trimmed = paths.iter().map(|path| path.trim_matches([',', ' ', '"', '\'']));
+    trimmed.filter(|path| !path.is_empty()).map(str::to_owned).collect()
 }
 
 fn toml_array(text: &str) -> Option<Vec<String>> {

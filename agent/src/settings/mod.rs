@@ -5,13 +5,14 @@ mod edit;
 #[cfg(test)]
 mod tests;
 mod view;
+mod warnings;
 
 use std::path::Path;
 
 use anyhow::Result;
 use policy_schema::{Key, Layers};
 
-pub(crate) use command::SettingsCommand;
+pub(crate) use command::{SettingsCommand, words};
 pub(crate) use view::{row, show};
 
 use crate::store::{self, rules::Rules};
@@ -47,5 +48,7 @@ pub(crate) fn perform(
     let mut entry = crate::audit::entry(Event::SettingsChanged);
     entry.attributes.insert("key".into(), change.key.as_str().into());
     entry.attributes.insert("value".into(), row(change.key, layers).value.to_string().into());
-    Ok((show(&[change.key], layers), Some(entry)))
+    let mut lines = vec![show(&[change.key], layers)];
+    lines.extend(warnings::of(change));
+    Ok((lines.join("\n"), Some(entry)))
 }

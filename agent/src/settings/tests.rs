@@ -8,9 +8,7 @@ fn change(policy: &str, text: &str, words: &str) -> Result<String, String> {
     let state = State::Valid(Policy::parse(policy.as_bytes()).unwrap());
     let user = Settings::parse(text.as_bytes()).unwrap();
     let layers = Layers::new(&state, &user);
-    let SettingsCommand::Edit(change) =
-        SettingsCommand::parse(&words.split(' ').collect::<Vec<_>>())?
-    else {
+    let SettingsCommand::Edit(change) = SettingsCommand::parse(&super::words(words))? else {
         panic!("{words} changes nothing");
     };
     edit::permit(&change, layers, state.policy())
@@ -52,6 +50,40 @@ fn a_change_keeps_comments_and_layout() {
         ("", "ssh_denied_hosts add {db,vault}*", "ssh_denied_hosts = [\"{db,vault}*\"]\n"),
     ] {
         assert_eq!(change("", before, words).as_deref(), Ok(after), "{words}");
+    }
+}
+
+#[test]
+fn quotes_part_commands_and_keep_a_path_whole() {
+    let two = r#"["a b", "c d"]"#;
+    for (key, before, words, after) in [
+        ("ssh_read_commands", "[]", "add 'a b' \"c d\"", two),
+        ("ssh_read_commands", "[]", "add 'a b', 'c d'", two),
+        ("ssh_read_commands", "[]", "add a b, c d", two),
+        ("ssh_read_commands", "[]", r#"[ "a b", "c d" ]"#, two),
+        ("ssh_read_commands", "[]", "add appctl status", r#"["appctl status"]"#),
+        ("ssh_read_commands", two, "remove 'a b' 'c d'", "[]"),
+        (
+            "ssh_read_paths", "[]", "add /{a,b}/*.c,/d '/e f/**'",
+            r#"["/{a,b}/*.c", "/d", "/e f/**"]"#,
+        ),
+    ] {
+        let changed = change("", &format!("{key} = {before}\n"), &format!("{key} {words}"));
+        assert_eq!(changed, Ok(format!("{key} = {after}\n")), "{words}");
+    }
+}
+
+#[test]
+fn an_entry_that_is_wider_than_it_seems_gets_a_warning() {
+    for (words, count) in [
+        ("ssh_read_commands add cat, curl, sudo, appctl status", 3),
+        ("ssh_read_commands remove cat", 0),
+        ("ssh_read_paths add /** /etc/nginx/** ~/", 2),
+    ] {
+        let Ok(SettingsCommand::Edit(edit)) = SettingsCommand::parse(&super::words(words)) else {
+            panic!("{words}")
+        };
+        assert_eq!(super::warnings::of(&edit).len(), count, "{words}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! One connection that a line would make.
 
-use std::{collections::HashSet, mem::discriminant};
+use std::{collections::HashSet, mem::discriminant, rc::Rc};
 
 use policy_schema::{Host, Layer, ReadRules};
 
@@ -26,6 +26,8 @@ pub struct Call {
     pub remote: Vec<Command>,
     /// What it gets on stdin.
     pub input: Stream,
+    /// The code in another language that makes it.
+    pub sources: Vec<Rc<str>>,
     /// It does not stand in the line. The gate stopped it when the line last ran.
     pub recalled: bool,
     pub(crate) exception: Option<Exception>,
@@ -77,6 +79,7 @@ impl Call {
             place: None,
             remote: Vec::new(),
             input: Stream::Nothing,
+            sources: Vec::new(),
             recalled: false,
             exception: None,
             kind: Kind::Unreadable(why.into()),

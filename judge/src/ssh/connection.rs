@@ -182,6 +182,7 @@ impl Connection {
             place: None,
             remote: Vec::new(),
             input: command.stdin.clone(),
+            sources: Vec::new(),
             recalled: false,
             exception: None,
             kind: self.unreadable.map_or(kind, Kind::Unreadable),

@@ -2,12 +2,15 @@
 
 mod call;
 mod client;
+mod clouds;
 mod connection;
 mod copies;
 mod downloads;
 mod drivers;
 mod effects;
 mod inline;
+mod libraries;
+mod mcp;
 mod mentions;
 mod names;
 mod net;
@@ -28,6 +31,7 @@ use call::Kind;
 pub use call::{Access, Call};
 pub use client::Login;
 pub use inline::InlineCode;
+pub use mcp::McpCall;
 pub use names::names_a_program;
 pub use reads::{Lack, Listing, MAX_SCRIPT_BYTES, Needs, Step, listing, too_wide};
 pub(crate) use real::{RealCall, real_call, real_download};
@@ -100,7 +104,7 @@ fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize
         .collect();
     for command in &reading.commands {
         calls.extend(search.command(command).map(|call| {
-            let call = Call { place: command.place.clone(), ..call };
+            let call = Call { place: call.place.clone().or_else(|| command.place.clone()), ..call };
             match command.doubt {
                 Some(why) => Call { text: command.shown(), ..call }.doubted(why),
                 None => call,
@@ -138,7 +142,9 @@ impl<'a> Search<'a> {
         };
         drivers::call(self, facts, command)
             .or_else(interpreted)
+            .or_else(|| clouds::call(self, command))
             .or_else(|| mentions::call(self, runs, command))
+            .or_else(|| libraries::call(self, command))
     }
 
     /// A call of one of the ssh programs, unless it connects to nothing.

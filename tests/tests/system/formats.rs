@@ -160,7 +160,7 @@ fn a_stored_managed_codex_registration_is_accepted_kept_and_taken_back() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate() {
+fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate_and_mcp_tools() {
     world(|w| {
         let (file, stored) =
             ("/home/dev/.claude/settings.json", sample("claude-code-settings.json"));
@@ -169,6 +169,9 @@ fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate() {
         assert_eq!(registered(w.sh("maisecrets doctor --json"), "claude-code"), ["ok"]);
         w.sh("maisecrets install --client claude-code").ok();
         let mut wanted: Value = stored.parse().unwrap();
+        let matcher = &mut wanted["hooks"]["PreToolUse"][0]["matcher"];
+        let mcp = "mcp__.*([sS][sS][hH]|[sS][fF][tT][pP]).*";
+        *matcher = format!("^({}|{mcp})$", matcher.as_str().unwrap()).into();
         let rules = &mut wanted["sandbox"]["filesystem"];
         for name in ["gate", "sessions", "settings.toml"] {
             rules["allowRead"].as_array_mut().unwrap().push(format!("{USER_DIR}/{name}").into());

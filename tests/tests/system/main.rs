@@ -13,6 +13,7 @@ mod harness;
 mod hook;
 mod install;
 mod manual;
+mod mcp;
 mod packages;
 mod policy;
 mod policy_update;

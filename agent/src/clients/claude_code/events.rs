@@ -41,6 +41,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
         ))),
         BEFORE_TOOL => EventKind::Tool(tool(&wire)?),
         name @ ("PostToolUse" | "PostToolUseFailure") => EventKind::ToolResult(ToolResult {
+            mcp: wire.mcp().unwrap_or_default(),
             input: wire.tool_input,
             output: wire.tool_response.or(wire.error),
             replaceable: name == "PostToolUse",
@@ -136,7 +137,7 @@ fn tool<'a>(wire: &Wire<'a>) -> Result<Tool<'a>> {
         "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
             Tool::Delegate(wire::texts(raw)?)
         }
-        _ => Tool::Other,
+        _ => wire.mcp()?.map_or(Tool::Other, Tool::Mcp),
     })
 }
 

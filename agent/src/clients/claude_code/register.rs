@@ -22,6 +22,8 @@ const EVENTS: [&str; 6] = [
 ];
 const TOOLS: &str = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|\
     Agent|Task|SendMessage|CronCreate|ScheduleWakeup|RemoteTrigger|Skill";
+/// A few more than `McpCall::is_for_ssh` takes. Other MCP tools never wait for the hook.
+const MCP_TOOLS: &str = "mcp__.*([sS][sS][hH]|[sS][fF][tT][pP]).*";
 
 const MARKETPLACE: [&str; 2] = ["extraKnownMarketplaces", plugin::MARKETPLACE];
 pub(super) const ENABLED: [&str; 2] = ["enabledPlugins", plugin::ID];
@@ -34,7 +36,8 @@ pub(super) const HOST_SETTINGS: &str = "parentSettingsBehavior";
 pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
     let args = launch.args(CLIENT);
     let handler = json!({"type": "command", "command": launch.binary, "args": args});
-    Ok(hooks::groups(CLIENT, &EVENTS, Some(TOOLS), &handler))
+    // A list of names matches whole names, but a pattern needs its anchors.
+    Ok(hooks::groups(CLIENT, &EVENTS, Some(&format!("^({TOOLS}|{MCP_TOOLS})$")), &handler))
 }
 
 /// An entry, after the keys of the list that takes it.

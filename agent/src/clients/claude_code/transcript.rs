@@ -5,6 +5,7 @@ use std::{
     path::Path,
 };
 
+use judge::{shell::Dialect, ssh::McpCall};
 use memchr::memmem;
 use serde_json::Value;
 
@@ -68,10 +69,18 @@ pub(super) fn has_answered(path: &Path, offset: u64, call: Option<&str>) -> bool
     rows.any(|row| needle.find(&row).is_some() && answers(&row))
 }
 
-/// The shell lines in a row.
+/// The shell lines and the uses of ssh MCP tools in a row.
 pub(super) fn lines(row: &Value, file: &mut PastSession) -> Vec<PastLine> {
     let calls = blocks(row).filter(|block| text(block, "/type") == Some("tool_use"));
-    let line = |call| {
+    let line = |call: &Value| {
+        let name = text(call, "/name")?;
+        let mcp = McpCall::is_for_ssh(name)
+            .then(|| McpCall::of(name, call.get("input")?.clone()))
+            .flatten();
+        let (line, dialect) = match &mcp {
+            Some(mcp) => (mcp.shown(), Dialect::Posix),
+            None => (text(call, "/input/command")?.into(), dialect(name)?),
+        };
         Some(PastLine {
             id: text(call, "/id").unwrap_or_default().into(),
             session: PastSession {
@@ -80,8 +89,9 @@ pub(super) fn lines(row: &Value, file: &mut PastSession) -> Vec<PastLine> {
                 cwd: text(row, "/cwd").unwrap_or_default().into(),
             },
             time: text(row, "/timestamp").and_then(|time| time.parse().ok()),
-            dialect: dialect(text(call, "/name")?)?,
-            line: text(call, "/input/command")?.into(),
+            dialect,
+            line,
+            mcp,
         })
     };
     calls.filter_map(line).collect()

@@ -30,11 +30,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
                 })
             }
             ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
+            _ if let Some(call) = wire.mcp()? => Tool::Mcp(call),
             (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
             _ => Tool::Other,
         }),
         // Codex lets no hook replace a tool's output.
         "PostToolUse" => EventKind::ToolResult(ToolResult {
+            mcp: wire.mcp().unwrap_or_default(),
             input: wire.tool_input,
             output: None,
             replaceable: false,

@@ -42,7 +42,10 @@ static DESCRIPTION: Description = Description {
         folder: "sessions",
         depth: 4,
         version_key: "cli_version",
-        signs: &["_call\"", "\"CommandExecution\"", "\"session_meta\"", "\"turn_context\""],
+        signs: &[
+            "_call\"", "\"CommandExecution\"", "\"McpToolCall\"", "\"session_meta\"",
+            "\"turn_context\"",
+        ],
         lines: transcript::lines,
         origin: None,
         has_answered: None,

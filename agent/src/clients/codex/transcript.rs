@@ -1,12 +1,40 @@
 //! The shell lines in Codex's transcript.
 
+use judge::ssh::McpCall;
 use reqwest::Url;
 use serde_json::Value;
 
 use crate::clients::history::{PastLine, PastSession, text};
 
 pub(super) fn lines(row: &Value, session: &mut PastSession) -> Vec<PastLine> {
-    Vec::from_iter(line(row, session).or_else(|| line_from_code(row, session)))
+    Vec::from_iter(
+        line(row, session).or_else(|| line_from_code(row, session)).or_else(|| mcp(row, session)),
+    )
+}
+
+/// The use of an ssh MCP tool: by the model itself, or from its JavaScript.
+fn mcp(row: &Value, session: &PastSession) -> Option<PastLine> {
+    let payload = row.get("payload")?;
+    let (id, mcp) = if let Some(item) = payload.get("item") {
+        let id = text(item, "/id").filter(|id| id.starts_with("exec-"))?;
+        let name = format!("mcp__{}__{}", text(item, "/server")?, text(item, "/tool")?);
+        (id, McpCall::of(&name, item.get("arguments")?.clone())?)
+    } else {
+        let name = match (text(payload, "/namespace"), text(payload, "/name")?) {
+            (Some(server), tool) => format!("{}__{tool}", server.trim_end_matches('_')),
+            (None, name) => name.into(),
+        };
+        let input = text(payload, "/arguments")?.parse().unwrap_or_default();
+        (text(payload, "/call_id")?, McpCall::of(&name, input)?)
+    };
+    Some(PastLine {
+        id: id.into(),
+        session: session.clone(),
+        time: text(row, "/timestamp").and_then(|time| time.parse().ok()),
+        line: mcp.shown(),
+        dialect: super::DIALECT,
+        mcp: Some(mcp),
+    })
 }
 
 /// Newer models call the shell from JavaScript, so only the row of what ran has the line.
@@ -29,6 +57,7 @@ fn line_from_code(row: &Value, session: &PastSession) -> Option<PastLine> {
         time: text(row, "/timestamp").and_then(|time| time.parse().ok()),
         line: line.into(),
         dialect: super::DIALECT,
+        mcp: None,
     })
 }
 
@@ -61,5 +90,6 @@ fn line(row: &Value, session: &mut PastSession) -> Option<PastLine> {
         time: text(row, "/timestamp").and_then(|time| time.parse().ok()),
         line,
         dialect: super::DIALECT,
+        mcp: None,
     })
 }

@@ -19,6 +19,14 @@ const CHANGERS: &[&str] = &[
     "mkdir", "mkfs", "mount", "nft", "passwd", "pkill", "poweroff", "reboot", "shutdown", "touch",
     "umount", "useradd", "userdel", "usermod",
 ];
+/// Programs that show the files in their arguments.
+const VIEWERS: &[&str] = &[
+    "base64", "bat", "cat", "cut", "diff", "head", "hexdump", "less", "more", "nl", "od", "sort",
+    "strings", "tac", "tail", "xxd", "zcat",
+];
+/// The same, after a pattern or a filter.
+const SEARCHERS: &[&str] = &["egrep", "fgrep", "grep", "jq", "rg", "yq", "zgrep"];
+const SENDERS: &[&str] = &["curl", "http", "nc", "ncat", "socat", "wget"];
 const CHANGING_VERBS: &[&str] = &[
     "apply", "checkout", "create", "delete", "disable", "down", "enable", "install", "kill",
     "prune", "pull", "push", "reload", "remove", "reset", "restart", "rm", "start", "stop", "up",
@@ -61,8 +69,15 @@ fn of_command(command: &Command) -> Option<&'static str> {
             | Writes::Mode
             | Writes::OutputOperand
     );
+    let operands = words.iter().filter(|word| word.parse::<u64>().is_err()).count();
     if runs_anything {
         Some(RUNS_ANYTHING)
+    } else if SENDERS.contains(&&*name) {
+        Some("it can send any request and write files")
+    } else if (VIEWERS.contains(&&*name) && operands == 0)
+        || (SEARCHERS.contains(&&*name) && operands <= 1)
+    {
+        Some("it can show any file")
     } else if changes_files
         || CHANGERS.contains(&&*name)
         || words.iter().any(|it| CHANGING_VERBS.contains(it))
@@ -96,7 +111,8 @@ mod tests {
             "bash", "/bin/sh -c", "sudo", "sudo -n", "sudo -u app bash", "env", "timeout",
             "nice -n 5", "xargs", "find", "python3", "perl -e", "rm", "sudo rm -r", "tee",
             "reboot", "ssh", "psql -c", "systemctl", "docker compose", "docker exec app",
-            "systemctl restart", "git",
+            "systemctl restart", "git", "cat", "sudo tail -n 50", "grep -r error", "curl",
+            "curl -s localhost/health",
         ] {
             assert!(is_wide(entry), "{entry}");
         }

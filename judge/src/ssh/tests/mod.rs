@@ -30,7 +30,7 @@ fn access(call: &Call) -> Access {
 }
 
 /// As a heading of `lines.txt`.
-fn verdict(calls: &[Call]) -> String {
+pub(super) fn verdict(calls: &[Call]) -> String {
     let hosts = join(unique(calls.iter().flat_map(|call| &call.hosts)), " ");
     match calls {
         [] => "pass".into(),
@@ -45,7 +45,8 @@ fn verdict(calls: &[Call]) -> String {
 #[test]
 fn each_line_gets_the_verdict_of_its_heading() {
     let mut wrong = Vec::new();
-    let files = [include_str!("lines.txt"), include_str!("variables.txt")];
+    let files =
+        [include_str!("lines.txt"), include_str!("variables.txt"), include_str!("clouds.txt")];
     for section in files.iter().flat_map(|file| file.split("\n== ").skip(1)) {
         let (expected, lines) = section.split_once('\n').unwrap();
         for line in lines.lines() {
