@@ -23,6 +23,7 @@ use starts::Start;
 const MAX_FILES: usize = 64;
 /// A longer file is a bundle, whose own imports are not followed.
 const MAX_FOLLOWED_BYTES: usize = 128 << 10;
+const MAX_LOOKUPS: usize = 4096;
 const LOOKUP_WORK: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +86,10 @@ impl Program<'_> {
 
     /// Takes in what the disk has at a path, and what the line writes under that name.
     fn add(&mut self, path: PathBuf) {
-        if self.files >= MAX_FILES || !self.seen.insert(path.clone()) {
+        if self.files >= MAX_FILES
+            || self.seen.len() >= MAX_LOOKUPS
+            || !self.seen.insert(path.clone())
+        {
             return;
         }
         let Search { files, reading, written, budget, .. } = self.search;

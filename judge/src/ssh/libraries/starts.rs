@@ -117,6 +117,7 @@ impl Start {
         match script {
             _ if !start.code.is_empty() && !given.has(File) => {}
             None | Some("-" | "/dev/stdin") => start.reads_stdin = true,
+            Some(tool) if given.has(File) && programs::sometimes_connects(tool) => return None,
             Some(module) if language == Language::Python && given.has(File) => {
                 let scripts = args.iter().map(Arg::likely).filter(|it| it.ends_with(".py"));
                 start.files.extend(scripts.take(RUNNERS.contains(&module).into()).map(Into::into));
@@ -148,6 +149,10 @@ impl Start {
             let mut start = Self::files(Language::Python, Vec::new());
             start.add_module(path);
             return (is_launched && !programs::find(path).is_known()).then_some(start);
+        }
+        // Its own row says when such a tool connects.
+        if programs::sometimes_connects(&command.program()) {
+            return None;
         }
         let language = command.cwds.iter().find_map(|cwd| {
             let is_wanted = |head: &[u8]| by_shebang(&String::from_utf8_lossy(head)).is_some();

@@ -88,6 +88,7 @@ fn a_mention_or_a_file_that_does_not_run_is_no_call() {
         "python3 -m py_compile roll.py",
         "uv run ruff check roll.py",
         "cat roll.py",
+        "python3 -m fabric --list",
         "python3 notes.py < roll.py",
         "node --check roll.js",
         "deno fmt roll.ts",

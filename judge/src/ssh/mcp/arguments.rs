@@ -69,7 +69,7 @@ const NAMES: &[(Role, &[&str])] = &[
     ),
 ];
 const SECRET_PARTS: &[&str] =
-    &["pass", "pwd", "secret", "token", "credential", "key", "auth", "otp"];
+    &["pass", "pw", "secret", "token", "credential", "key", "auth", "otp"];
 const JUMP_PARTS: &[&str] =
     &["jump", "proxy", "bastion", "gateway", "option", "config", "extraargs"];
 
@@ -130,9 +130,7 @@ impl Arguments {
     pub(super) fn lines(&self) -> Vec<String> {
         let before: String = self.values(Role::Folder).map(|it| format!("cd {it} && ")).collect();
         let after: String = self.values(Role::Words).map(|word| format!(" {word}")).collect();
-        // One more than the limit shows that it is passed.
-        let commands = self.values(Role::Command).take(super::MAX_ITEMS + 1);
-        commands.map(|command| format!("{before}{command}{after}")).collect()
+        self.values(Role::Command).map(|command| format!("{before}{command}{after}")).collect()
     }
 
     /// The key of an argument whose effect the lines do not show.
@@ -155,7 +153,7 @@ impl Arguments {
     /// `key=value` for the arguments with a wanted role, without any secret.
     pub(super) fn shown(&self, wanted: impl Fn(Role) -> bool) -> Vec<String> {
         let shown = |Argument { key, role, value }: &Argument| {
-            let has_password = *role == Role::Host
+            let has_password = matches!(role, Role::Host | Role::Jump)
                 && value.rsplit_once('@').is_some_and(|(login, _)| login.contains(':'));
             if *role == Role::Content || has_password || is_secret(&plain(key)) {
                 format!("{key}={HIDDEN}")
@@ -183,9 +181,9 @@ fn role(key: &str) -> Role {
     let name = plain(key);
     match NAMES.iter().find(|(_, names)| names.contains(&name.as_str())) {
         Some((role, _)) => *role,
+        None if is_secret(&name) => Role::Secret,
         None if JUMP_PARTS.iter().any(|part| name.contains(part)) => Role::Jump,
         None if name.contains("timeout") => Role::Harmless,
-        None if is_secret(&name) => Role::Secret,
         // `sourceHost`, `dest_server`: a permission must cover it too.
         None if name.ends_with("host") || name.ends_with("server") => Role::Host,
         None => Role::Unknown,

@@ -72,12 +72,14 @@ impl McpCall {
     /// One call for each command, or one for the tool as a whole.
     pub(crate) fn calls(&self, budget: &Budget<'_>) -> Vec<Call> {
         let arguments = Arguments::of(&self.input);
-        let lines = arguments.lines();
         let call = self.destination(&arguments);
         let is_sure = !matches!(call.kind, Kind::Unreadable(_));
-        if lines.len() > MAX_ITEMS {
-            return vec![call.doubted("it has too many commands")];
+        // Each command gets its own copy of the rest.
+        let count = arguments.values(Role::Command).count();
+        if count > MAX_ITEMS || !budget.spend(count.saturating_mul(call.text.len())) {
+            return vec![call.doubted("its commands are too many or too long")];
         }
+        let lines = arguments.lines();
         if !lines.is_empty() {
             let beyond = self.beyond_its_command(&arguments);
             let with_line = |line: &String| running(call.clone(), line, beyond.as_deref(), budget);
@@ -96,9 +98,11 @@ impl McpCall {
         let text = join([self.tool.clone()].into_iter().chain(rest), " ");
         let mut call = Call::unreadable(&self.name(), &text, "");
         let named = [Role::Host, Role::Label, Role::Group, Role::Jump].into_iter();
+        // Beside a command, an argument that we do not know may well name its host.
+        let named = named.chain(arguments.has(Role::Command).then_some(Role::Unknown));
         let named =
             named.flat_map(|role| arguments.values(role)).flat_map(|it| it.split([',', ' ']));
-        let names = named.map(|text| target(text).name).chain([self.server.as_str()]);
+        let names = [self.server.as_str()].into_iter().chain(named.map(|text| target(text).name));
         let names = names.filter(|name| Host::new(None, name, None).is_ok());
         call.suspects = names.take(MAX_ITEMS).map(str::to_owned).collect();
         match self.hosts(arguments) {

@@ -28,6 +28,7 @@ fn restrictions_see_every_name_on_the_way() {
         json!({"host": "web1", "command": "ssh vault reboot"}),
         json!({"host": "web1", "jumpHost": "me@vault:22", "command": "id"}),
         json!({"hosts": "web1,vault", "command": "id"}),
+        json!({"node": "vault", "command": "id"}),
         json!({"connectionId": "vault", "command": "id"}),
     ] {
         let calls = calls("ssh__exec", input.clone());
