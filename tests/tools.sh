@@ -14,6 +14,7 @@ CODEX_FAILS_OPEN=0.172.0
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
 ACTIONLINT=1.7.12
+JUST=1.48.1
 POWERSHELL=7.6.6
 PACKAGES=(
     build-essential ca-certificates curl git git-lfs make
@@ -128,6 +129,8 @@ install_test_tools() {
     if command -v micromamba >/dev/null; then
         fetch "actionlint-$ACTIONLINT" from_conda "actionlint=$ACTIONLINT"
         expose actionlint "$TOOLS/actionlint-$ACTIONLINT/bin/actionlint"
+        fetch "just-$JUST" from_conda "just=$JUST"
+        expose just "$TOOLS/just-$JUST/bin/just"
         fetch "powershell-$POWERSHELL" from_conda "powershell=$POWERSHELL"
         expose pwsh "$TOOLS/powershell-$POWERSHELL/powershell/pwsh"
     fi

@@ -55,8 +55,10 @@ impl<'a> Guard<'a> {
     fn reading(&self, reading: &Reading) -> Vec<Guarded> {
         let of_command =
             |command| commands::check(command, self.dirs).or_else(|| self.writes(command));
-        let mut found: Vec<_> = reading.commands.iter().filter_map(of_command).collect();
-        for command in &reading.commands {
+        // Recipes are read only for their calls, and with guesses that would mislead here.
+        let commands = || reading.commands.iter().filter(|command| !command.in_recipe);
+        let mut found: Vec<_> = commands().filter_map(of_command).collect();
+        for command in commands() {
             let edits = guarded::shell_edits(command);
             for cwd in command.cwds.iter() {
                 found.extend(Guard::new(self.dirs, cwd).edits(&edits));

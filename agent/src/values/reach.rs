@@ -61,7 +61,7 @@ impl<'a> PrivateFolders<'a> {
                 || text.contains(&*store::folder(&self.dirs.user).to_string_lossy())
         };
         reading.blind.iter().any(|blind| in_text(&blind.source))
-            || reading.commands.iter().take(MAX_PATHS).any(|command| {
+            || reading.commands.iter().filter(|it| !it.in_recipe).take(MAX_PATHS).any(|command| {
                 self.command(command)
                     || ssh::InlineCode::of(command).is_some_and(|code| in_text(&code.text))
             })

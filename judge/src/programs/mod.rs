@@ -231,6 +231,16 @@ pub(crate) fn sometimes_connects(name: &str) -> bool {
     connecting::SOMETIMES.iter().filter(drives).any(|row| row.names.contains(&name))
 }
 
+/// The names of the programs that may connect, or run a script that does.
+pub(crate) fn leading_on() -> impl Iterator<Item = &'static str> {
+    let leads_on = |row: &&Program| match row.runs {
+        Runs::Interpreter(language) => language != Language::Awk,
+        Runs::Shell { .. } => true,
+        _ => !matches!(row.connects, Connects::Never | Connects::ByUrl),
+    };
+    rows().filter(leads_on).flat_map(|row| row.names).copied()
+}
+
 fn rows() -> impl Iterator<Item = &'static Program> {
     TABLE.into_iter().flatten()
 }

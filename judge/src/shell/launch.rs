@@ -92,6 +92,7 @@ impl Walker<'_> {
             Some(wrapper) => self.nested(|this| this.unwrap(wrapper, rest)),
             None => {
                 self.launch(&program, rest);
+                self.recipes(&program, rest);
                 let before = self.scope.variables.clone();
                 let output =
                     self.builtin(&program, rest).unwrap_or_else(|| self.filtered(&program, args));
@@ -131,6 +132,7 @@ impl Walker<'_> {
                 place: self.origin.place.clone(),
                 doubt: self.scope.doubt,
                 redefined: args.first().is_some_and(|first| self.is_own(first, run)),
+                in_recipe: false,
             });
         }
         output

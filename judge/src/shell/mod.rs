@@ -13,6 +13,7 @@ mod loops;
 mod parser;
 mod plain;
 mod powershell;
+mod recipes;
 mod scripts;
 mod setters;
 mod stream;
@@ -97,6 +98,8 @@ pub struct Command {
     pub doubt: Option<&'static str>,
     /// The name is a function or alias of the line's own, so it may do anything.
     pub redefined: bool,
+    /// make, just or a package manager runs it. What is unclear there is left to the gate.
+    pub in_recipe: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -147,7 +150,16 @@ impl Command {
     /// A command with nothing around it.
     pub fn of(args: Vec<Arg>) -> Self {
         let (stdin, writes, cwds) = (Stream::Nothing, Vec::new(), [].into());
-        Self { args, stdin, writes, cwds, place: None, doubt: None, redefined: false }
+        Self {
+            args,
+            stdin,
+            writes,
+            cwds,
+            place: None,
+            doubt: None,
+            redefined: false,
+            in_recipe: false,
+        }
     }
 
     /// The program's name without its folder, in lower case. Empty when there is none.

@@ -99,6 +99,10 @@ impl Variables {
         self.values.len() + self.unsteady.len()
     }
 
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(|name| &**name)
+    }
+
     pub(super) fn get(&self, name: &str) -> Option<&Variable> {
         self.values.get(name)
     }

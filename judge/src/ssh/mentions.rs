@@ -38,6 +38,8 @@ fn suspicion(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspic
     let has_word =
         |words: &[&str]| command.arguments().iter().any(|arg| words.contains(&&*arg.text));
     match runs {
+        // As in `cc -o ssh main.o`.
+        Runs::Unknown if command.in_recipe => None,
         Runs::Escapes(Escape::Make) if has_word(&["-", "-f-", "/dev/stdin"]) => {
             given(search, runs, command)
         }

@@ -102,9 +102,11 @@ fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize
         .iter()
         .map(|limit| Call::unreadable("shell", "the whole line", limit))
         .collect();
+    let mut in_recipes = 0;
     for command in &reading.commands {
         calls.extend(search.command(command).map(|call| {
             let call = Call { place: call.place.clone().or_else(|| command.place.clone()), ..call };
+            in_recipes += usize::from(command.in_recipe);
             match command.doubt {
                 Some(why) => Call { text: command.shown(), ..call }.doubted(why),
                 None => call,
@@ -115,7 +117,8 @@ fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize
         reading.assignments.iter().filter_map(|assignment| drivers::variable(search, assignment)),
     );
     calls.extend(net::calls(search));
-    if calls.is_empty() && hops == 0 {
+    // A recipe may make more calls than those that we have read.
+    if calls.len() == in_recipes && hops == 0 {
         calls.extend(ungated::call(reading));
     }
     call::without_repeats(calls)

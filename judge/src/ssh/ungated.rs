@@ -24,7 +24,7 @@ pub(super) fn call(reading: &Reading) -> Option<Call> {
         };
         may_write_over_ssh(command) && (given_by_path || command.arguments().iter().any(hands_over))
     };
-    let command = reading.commands.iter().find(goes_around)?;
+    let command = reading.commands.iter().filter(|it| !it.in_recipe).find(goes_around)?;
     let call = Call::unreadable(&command.program(), &command.shown(), WHY);
     Some(Call { place: command.place.clone(), ..call })
 }

@@ -1,6 +1,7 @@
 //! The cases of the benchmark, printed as the tables of `docs/measurements.md`.
 
 mod gate;
+mod makefile;
 mod timing;
 
 use std::{
@@ -167,6 +168,13 @@ impl Bench {
         ] {
             self.row(name, &usual, event, asks);
         }
+        usual.write("project/Makefile", makefile::large());
+        self.row(
+            "an asked write, in a Makefile of 4,000 lines",
+            &usual,
+            shell_event("make deploy"),
+            true,
+        );
         self.row(
             "an asked write, 10,000 hosts in the policy",
             &self.machine(10_000, ""),

@@ -376,8 +376,10 @@ fn claude_codes_sandbox_runs_the_gate_and_writes_only_its_notes() {
         let _server = w.sshd();
         w.sh("maisecrets settings ssh_consent on").ok();
         w.root_sh("maisecrets install --managed").ok();
+        // The hook cannot read a call that comes from a file, so the gate is reached.
+        w.write("call", "ssh web1 touch x\n");
         let probe = format!(
-            "ssh web1 touch x; cd ~/{GATE}; for f in notes/$@ $@ bin/$@; do touch $$f; done"
+            "read -r call <call; $$call; cd ~/{GATE}; for f in notes/$@ $@ bin/$@; do touch $$f; done"
         );
         w.write("Makefile", format!("plain hidden:\n\t{probe}\n"));
         for (name, hidden) in [("plain", json!([])), ("hidden", json!(["~/.config"]))] {

@@ -17,6 +17,7 @@ mod mcp;
 mod packages;
 mod policy;
 mod policy_update;
+mod recipes;
 mod replay;
 mod skills;
 mod values;
