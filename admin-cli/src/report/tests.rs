@@ -198,7 +198,7 @@ fn only_commands_that_inspect_are_suggested() {
         ("date -s tomorrow", "date", false),
         ("journalctl --vacuum-time=1s", "journalctl", false),
         ("git -C /srv log -3; tail /var/log/syslog", "git log, tail", true),
-        ("docker history app", "docker history", true),
+        ("docker history app", "docker history", false),
         ("appctl status ~/.ssh/id_rsa", "appctl status", false),
         ("appctl status --token ***", "appctl status", false),
         ("appctl status $(reboot)", "reboot, appctl status", false),

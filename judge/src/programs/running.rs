@@ -50,6 +50,7 @@ pub(super) const ROWS: &[Program] = &[
         &["docker", "docker-compose", "nerdctl", "kubectl", "oc"],
     ),
     row(Runs::After(&[]), Writes::Unknown, &["terraform", "tofu", "helm", "gsutil"]),
+    row(Runs::After(&["-c", "--command", "--chooser", "--shell"]), Writes::Unknown, &["just"]),
     interpreter(Language::Python, &["python", "pypy", "py", "ipython"]),
     interpreter(Language::Perl, &["perl"])
         .with(&[joined(InPlace, &["-i"]), joined(Other, &["-M", "-m", "-I"])]),

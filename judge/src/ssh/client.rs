@@ -217,8 +217,10 @@ pub(super) fn of_login(
 fn remote_kind(search: Search<'_>, login: &Login<'_>, command: &Command) -> Option<Kind> {
     let has_input = command.stdin != Stream::Nothing && !login.options.has(Effect::NoInput);
     // A terminal would take some characters of a script for keys.
+    // An empty script is a heredoc whose text is still to come.
     let script = search.reading.exact(&command.stdin).filter(|script| {
-        has_input && script.len() <= MAX_SCRIPT_BYTES && login.alters_input().is_none()
+        let is_whole = !script.trim().is_empty() && script.len() <= MAX_SCRIPT_BYTES;
+        has_input && is_whole && login.alters_input().is_none()
     });
     let line = Arg::join(login.remote);
     let line = match (line.trim().is_empty(), &script) {

@@ -22,7 +22,7 @@ fn under(line: &str, rules: ReadRules<'_>) -> Result<(), String> {
     if lack.is_empty() { Ok(()) } else { Err(lack.reason()) }
 }
 
-fn verdict(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> Result<(), String> {
+pub(super) fn verdict(line: &str, profiles: &[Profile], own: &[ReadCommand]) -> Result<(), String> {
     under(line, ReadRules { profiles, commands: own, paths: &[] })
 }
 

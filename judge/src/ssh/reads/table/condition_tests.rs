@@ -16,7 +16,7 @@ fn check(profiles: &[Profile], reads: &[&str], writes: &[&str]) {
 #[test]
 fn a_filter_or_a_viewer_only_prints_what_it_may_read() {
     check(
-        Profile::ALL,
+        &Profile::ALL,
         &[
             "awk -F'\"' -v n=5 'NR > n {print $2}' /var/log/nginx/access.log",
             "ls | sed -E -e 's/a/b/' -e '$d'",
