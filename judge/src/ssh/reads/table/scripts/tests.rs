@@ -1,3 +1,6 @@
+//! The scanners against the real programs.
+#![expect(clippy::disallowed_types, clippy::disallowed_methods, reason = "runs real programs")]
+
 use std::{
     fs,
     process::{Command, Output, Stdio},
