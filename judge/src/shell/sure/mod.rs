@@ -35,6 +35,8 @@ type Outcome<T = ()> = Result<T, &'static str>;
 pub struct Sure {
     pub args: Vec<Arg>,
     pub input: Input,
+    /// What `$(…)` would make of its stdin, where something is sure about that.
+    pub piped: Option<Arg>,
     /// Every folder that it may run in.
     pub folders: Rc<[Arg]>,
 }
@@ -52,7 +54,13 @@ pub enum Input {
 impl Sure {
     /// A command in the home folder.
     pub fn at_login(args: Vec<Arg>, input: Input) -> Self {
-        Self { args, input, folders: [Arg::literal("~")].into() }
+        Self { args, input, piped: None, folders: [Arg::literal("~")].into() }
+    }
+
+    /// Whether it finds at most an empty line on stdin. [`Input::Nothing`] does not say so: it
+    /// could still get the rest of the script that its shell is reading.
+    pub fn is_unfed(&self) -> bool {
+        self.piped.as_ref().is_some_and(|it| it.text.is_empty())
     }
 
     /// The commands of a line that this command gives to a new shell.
@@ -207,11 +215,16 @@ impl Reader<'_> {
 
     fn pipeline(&mut self, nodes: &[Node]) -> Outcome {
         let mut input = self.input.clone();
+        let first = self.commands.len();
         for (index, node) in nodes.iter().enumerate() {
             let run = |this: &mut Self| this.with_input(input, |this| this.node(node));
             // zsh runs the last command in the present shell.
             if index + 1 == nodes.len() { self.maybe(run) } else { self.subshell(run) }?;
             input = Input::Piped;
+            let (stages, commands) = (nodes.get(..=index), self.commands.get_mut(first..));
+            if let (Some(stages), Some(commands), false) = (stages, commands, self.has_twists) {
+                outputs::hand_on(stages, commands);
+            }
         }
         Ok(())
     }
@@ -256,7 +269,17 @@ impl Reader<'_> {
         let args = self.arguments(&simple.words)?;
         let input = self.redirects(&simple.redirects, &args)?;
         let before = self.state.clone();
+        // Any other file would have made it `Piped`.
+        let is_from_null = input == Input::Nothing
+            && simple.redirects.iter().any(|it| it.kind == Direction::Read && it.fd.is_none());
+        let program = args.first().cloned();
+        let first = self.commands.len();
         self.with_input(input, |this| this.command(simple, args))?;
+        if let Some([own]) = self.commands.get_mut(first..).filter(|_| is_from_null)
+            && own.args.first() == program.as_ref()
+        {
+            own.piped = Some(Arg::literal(""));
+        }
         // A redirection that fails skips the command.
         if simple.redirects.iter().any(Redirect::may_fail) {
             self.state.join(&before);
@@ -266,7 +289,7 @@ impl Reader<'_> {
 
     fn note(&mut self, args: Vec<Arg>) {
         let (input, folders) = (self.input.clone(), self.state.folders.clone());
-        self.commands.push(Sure { args, input, folders });
+        self.commands.push(Sure { args, input, piped: None, folders });
     }
 
     /// Notes what the redirections of a command do, and gives the input that they leave it.

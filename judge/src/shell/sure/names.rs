@@ -25,6 +25,15 @@ const STEERING_ENDS: &[&str] =
 /// They only change how output looks.
 const COSMETIC: &[&str] =
     &["COLUMNS", "LANG", "LANGUAGE", "NO_COLOR", "SYSTEMD_COLORS", "TERM", "TZ"];
+const SECRET_ENDS: &[&str] = &[
+    "APIKEY", "CREDENTIALS", "PASSPHRASE", "PASSWD", "PASSWORD", "SECRET", "TOKEN", "_DSN", "_KEY",
+    "_KEY_BASE", "_PASS", "_PWD", "_URI", "_URL",
+];
+
+/// Whether a variable is named like one that holds a credential.
+pub(super) fn is_secret(name: &str) -> bool {
+    SECRET_ENDS.iter().any(|end| name.ends_with(end))
+}
 
 /// Whether the line may give this variable any value, as long as it does not export it.
 pub(super) fn is_own(name: &str) -> bool {

@@ -3,14 +3,35 @@
 use super::{Sure, words::Value};
 use crate::shell::{
     Arg,
-    tree::{Direction, Node},
+    tree::{Direction, Node, Piece, Redirect},
 };
 
 /// The value of a substitution with this body, which has run these commands.
 pub(super) fn of(body: &Node, commands: &[Sure]) -> Value {
+    printed(stages(body), commands)
+}
+
+/// Tells the last stage of a pipeline what it gets, if it is one command with the pipe to itself.
+pub(super) fn hand_on(nodes: &[Node], commands: &mut [Sure]) {
+    let (Some((Node::Simple(simple), before)), Some((last, earlier))) =
+        (nodes.split_last(), commands.split_last_mut())
+    else {
+        return;
+    };
+    let keeps_input = |it: &Redirect| matches!(it.kind, Direction::Write | Direction::Copy);
+    let is_that_stage = match (simple.words.first().map(Vec::as_slice), last.args.first()) {
+        (Some([Piece::Bare(written)]), Some(program)) => *written == program.text,
+        _ => false,
+    };
+    if is_that_stage && simple.redirects.iter().all(keeps_input) {
+        last.piped = Some(printed(before.iter().map(stages).sum(), earlier).into_arg());
+    }
+}
+
+fn printed(stages: Option<usize>, commands: &[Sure]) -> Value {
     let words: Option<Vec<Vec<_>>> =
         commands.iter().map(|command| command.args.iter().map(Arg::as_literal).collect()).collect();
-    let words = words.filter(|words| stages(body) == Some(words.len()));
+    let words = words.filter(|words| stages == Some(words.len()));
     words.and_then(|words| of_pipeline(&words)).unwrap_or_else(Value::anything)
 }
 
@@ -41,12 +62,15 @@ fn of_pipeline(commands: &[Vec<&str>]) -> Option<Value> {
         {
             of_pipeline(earlier)
         }
+        ["echo" | "true"] | ["echo", "" | "-n"] => Some(Value::Text(String::new())),
         ["whoami" | "hostname" | "nproc"]
-        | ["hostname", "-s" | "-f"]
+        | ["hostname", "-s"]
         | ["id", "-u" | "-g" | "-un"]
         | ["uname", "-r" | "-m" | "-n"]
         | ["wc", "-l" | "-c" | "-w"] => Some(Value::name()),
-        ["date", format] | ["date", "-u", format] | ["date", "-d", _, format] => date(format),
+        ["hostname", "-f"] => Some(Value::NameOrNothing),
+        ["date", format] | ["date", "-u", format] => date(format, Value::name()),
+        ["date", "-d", _, format] => date(format, Value::NameOrNothing),
         ["seq", numbers @ ..] if numbers.iter().all(|it| is_count(it)) => Some(Value::names()),
         ["pidof", names @ ..] if names.iter().all(is_named) => Some(Value::names()),
         ["pgrep", rest @ ..] => {
@@ -66,14 +90,14 @@ fn of_pipeline(commands: &[Vec<&str>]) -> Option<Value> {
     }
 }
 
-fn date(format: &str) -> Option<Value> {
+fn date(format: &str, one_word: Value) -> Option<Value> {
     let mut between = format.strip_prefix("+%")?.split('%');
     let is_field = |part: &str| {
         let after = part.strip_prefix(|letter| "FYymdjHMSTsbe".contains(letter));
         after.is_some_and(|after| ["", "-", "_", ":", ".", " ", "T"].contains(&after))
     };
     let has_spaces = format.contains([' ', 'e']);
-    between.all(is_field).then(|| if has_spaces { Value::names() } else { Value::name() })
+    between.all(is_field).then(|| if has_spaces { Value::names() } else { one_word })
 }
 
 /// `docker ps`, when it prints nothing but ids or names.

@@ -1,6 +1,6 @@
 //! From words to arguments, and what is sure about the parts that are built at run time.
 
-use super::{NOT_PLAIN, Outcome, Reader, outputs};
+use super::{NOT_PLAIN, Outcome, Reader, names::is_secret, outputs};
 use crate::shell::{
     Arg,
     arg::SUBSTITUTION,
@@ -18,6 +18,8 @@ pub(super) enum Value {
     Partly(Arg),
     /// One of the files that match this pattern, or nothing at all.
     Listed(String),
+    /// One plain name, or nothing: not every shell sets it, or its command can fail.
+    NameOrNothing,
 }
 
 impl Value {
@@ -52,6 +54,7 @@ impl Value {
         match self {
             Self::Text(text) => Arg::literal(text),
             Self::Partly(arg) => arg,
+            Self::NameOrNothing => Self::name().into_arg(),
             Self::Listed(pattern) => Arg { glob: true, splits: true, ..Arg::literal(pattern) },
         }
     }
@@ -75,7 +78,10 @@ impl Reader<'_> {
         for word in words {
             match self.split(word) {
                 Some(parts) => args.extend(parts),
-                None => args.extend(self.argument(word).map(|arg| without_braces(word, arg))?),
+                None => match self.argument(word)? {
+                    arg if arg.text.is_empty() && vanishes_if_empty(word) => {}
+                    arg => args.extend(without_braces(word, arg)),
+                },
             }
         }
         self.spend(args.iter().map(|arg| arg.text.len()).sum())?;
@@ -119,10 +125,13 @@ impl Reader<'_> {
                 Piece::Quoted(text) => Part::Quoted(text),
                 Piece::Bare(text) => Part::Bare(text),
                 Piece::Variable { name, written, quoted } => {
+                    self.note_secret(name);
                     let next = word.get(index + 1).filter(|_| !written.ends_with('}'));
                     Part::Value(self.variable_before(name, next)?, *quoted)
                 }
                 Piece::Expansion { written, quoted, inner } if inner.is_empty() => {
+                    let mut names = written.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+                    self.note_secret(names.find(|it| !it.is_empty()).unwrap_or_default());
                     Part::Value(expansion(written)?, *quoted)
                 }
                 Piece::Output { body, quoted, .. } => Part::Value(self.output(body)?, *quoted),
@@ -133,13 +142,21 @@ impl Reader<'_> {
         Ok(parts)
     }
 
+    /// Using a secret of the server's environment may show it, as `printenv` does.
+    fn note_secret(&mut self, name: &str) {
+        if is_secret(name) && self.variable(name) == Value::anything() {
+            self.note(["printenv", name].map(Arg::literal).into());
+        }
+    }
+
     fn variable(&self, name: &str) -> Value {
         match (self.state.variables.get(name), name) {
             (Some(value), _) => value.clone(),
             (None, "HOME") => Value::Text("~".into()),
             // It stands for the system's folders, to which a line may add others of their kind.
             (None, "PATH") => Value::Text("/usr/bin".into()),
-            (None, "USER" | "LOGNAME" | "UID" | "HOSTNAME") => Value::name(),
+            (None, "USER" | "LOGNAME") => Value::name(),
+            (None, "UID" | "HOSTNAME") => Value::NameOrNothing,
             (None, _) => Value::anything(),
         }
     }
@@ -192,6 +209,12 @@ impl Part<'_> {
 
 fn joined(parts: Vec<Part<'_>>, counts_as_quoted: impl Fn(bool) -> bool) -> Arg {
     let (mut builder, mut is_tame, is_alone) = (Builder::default(), true, parts.len() == 1);
+    let may_vanish = parts.iter().all(|part| match part {
+        Part::Value(value, quoted) if !counts_as_quoted(*quoted) => {
+            *value == Value::NameOrNothing || part.text() == Some("")
+        }
+        _ => false,
+    });
     for part in parts {
         let arg = match part {
             Part::Bare(text) => {
@@ -214,7 +237,16 @@ fn joined(parts: Vec<Part<'_>>, counts_as_quoted: impl Fn(bool) -> bool) -> Arg 
         && arg.text.starts_with(SUBSTITUTION)
         || (arg.splits && arg.text.contains(&format!("{SUBSTITUTION}-")));
     let tame = is_tame && !arg.is_literal() && !arg.braces && !may_start_option;
-    Arg { tame, guess: arg.guess.filter(|_| arg.braces), ..arg }
+    let splits = arg.splits || (may_vanish && !arg.is_literal());
+    Arg { tame, splits, guess: arg.guess.filter(|_| arg.braces), ..arg }
+}
+
+/// Without any quotes, an empty value makes no argument, and the next one takes its place.
+fn vanishes_if_empty(word: &Word) -> bool {
+    let is_bare = |piece: &Piece| {
+        matches!(piece, Piece::Variable { quoted: false, .. } | Piece::Output { quoted: false, .. })
+    };
+    !word.is_empty() && word.iter().all(is_bare)
 }
 
 /// The arguments that one list or range in braces makes of a word without quotes.

@@ -58,6 +58,7 @@ fn code_that_imports_a_library_is_a_call_at_its_import() {
         ("python3 - <<E\nfrom pexpect import pxssh\nE", "inline"),
         ("echo 'import paramiko' > new.py; echo pass >> new.py; python3 new.py", "new.py:1"),
         ("node --env-file .env roll", "roll.js:2"),
+        ("node -e 'require(`ssh2`)'", "inline"),
         ("node app.mjs", "roll.js:2"),
         ("node -e 'import(\"ssh2\")'", "inline"),
         ("npx tsx roll.ts", "roll.ts:3"),

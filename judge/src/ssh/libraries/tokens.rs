@@ -44,6 +44,13 @@ impl<'a> Lexer<'a> {
         starts_line: bool,
     ) -> (Option<Token<'a>>, usize) {
         let language = self.language;
+        // A template on one line can name a module.
+        if (language, first) == (JavaScript, '`')
+            && !self.unclosed
+            && let text @ (Some(_), _) = quoted(rest, first)
+        {
+            return text;
+        }
         if let Some(length) = self.block(rest, starts_line) {
             return (None, length);
         }

@@ -24,7 +24,10 @@ const SECRET_NAMES: &[&str] = &[
     "opasswd", "shadow-", "gshadow-", "kubeconfig", "k3s.yaml", "rke2.yaml", "debian.cnf",
     "acme.json", "wp-config.php", "node-token", "serviceaccount", "secret", "keyrings",
     "keychains", "credstore", "credstore.encrypted", "dropbear", "sasl_passwd", "chap-secrets",
-    "pap-secrets", "smbpasswd", "authorized_keys2", "tailscaled.state",
+    "pap-secrets", "smbpasswd", "authorized_keys2", "tailscaled.state", "system-connections",
+    "stored_tokens", "initialadminpassword", "initial_root_password", "gitlab-secrets.json",
+    ".vault_pass", ".smbcredentials", ".msmtprc", ".node_repl_history", ".ash_history",
+    "fish_history",
 ];
 const SECRET_STEMS: &[&str] =
     &["secret", "secrets", "credentials", "privkey", "kubeconfig", "service-account"];
@@ -46,6 +49,20 @@ const SECRET_PLACES: &[&str] = &[
     "/.config/gh/",
     "/.config/rclone/",
     "/.config/maisecrets/",
+    "/.config/containers/auth.json/",
+    "/.config/doctl/",
+    "/.config/hcloud/",
+    "/.config/sops/",
+    "/.cache/huggingface/token/",
+    "/.huggingface/token/",
+    "/.kaggle/",
+    "/.composer/auth.json/",
+    "/.m2/settings.xml/",
+    "/etc/gitlab-runner/config.toml/",
+    "/k3s/server/token/",
+    "/k3s/server/cred/",
+    "/rke2/server/token/",
+    "/rke2/server/cred/",
     "/.codex/auth.json/",
     "/.claude/.credentials.json/",
 ];

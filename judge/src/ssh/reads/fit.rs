@@ -105,8 +105,8 @@ impl Read {
                     is_operand(value) && (!value.splits || matches!(self.operands, Operands::Names))
                 }
             },
-            // If an earlier value is empty, this one moves to where options stand.
-            Some(value) => !looks_like_an_option(value) || !values().any(|it| it.splits),
+            // If an earlier value vanishes, this one moves to where options stand.
+            Some(value) => !looks_like_an_option(value) || !values().any(|it| is_built(&it)),
             None => true,
         };
         let is_unread_by_condition = |option: &Given<Role>| {
@@ -116,7 +116,7 @@ impl Read {
         let names_files = matches!(self.operands, Operands::Input | Operands::Search);
         let suits_condition = parsed.options.iter().all(is_unread_by_condition)
             && !patterns.iter().any(|it| is_built(&it))
-            && (names_files || !operands.iter().any(|it| is_built(&it)));
+            && (names_files || self.ignores_operands || !operands.iter().any(|it| is_built(&it)));
         match (self.harmless, self.operands, self.condition) {
             (Harmless::All, Operands::Names, None) => true,
             (_, Operands::Expression, _) => is_plain_expression(found.rest),
@@ -200,6 +200,10 @@ impl Read {
             Operands::Only(words) => {
                 let is_listed = |arg: &Arg| words.contains(&arg.text.as_str());
                 require(operands.iter().all(is_listed), NOT_LISTED)?;
+            }
+            Operands::Unfed => {
+                require(operands.is_empty(), NOT_LISTED)?;
+                require(command.is_unfed(), "it sends its input to a server")?;
             }
             Operands::Piped => require(operands.is_empty() && is_piped, NOT_LISTED)?,
             Operands::Input | Operands::Search if operands.is_empty() && !manner.recursive => {

@@ -3,6 +3,7 @@
 mod breadth;
 mod content;
 mod credentials;
+mod find;
 mod fit;
 mod needs;
 mod row;

@@ -22,6 +22,8 @@ pub(super) struct Read {
     pub bare_globs: bool,
     /// What the fields above cannot say.
     pub condition: Option<fn(&Parsed<Role>) -> bool>,
+    /// The condition holds or fails whatever the operands are.
+    pub ignores_operands: bool,
     /// A line that this row accepts, and a similar one that no row does.
     #[cfg_attr(not(test), expect(dead_code, reason = "the tests check each row against these"))]
     pub examples: (&'static str, &'static str),
@@ -82,6 +84,8 @@ pub(super) enum Operands {
     Only(Words),
     /// None, and it gets another read's output.
     Piped,
+    /// None, and no input either, as it would send that to a server.
+    Unfed,
     /// Files whose content it shows, or else another read's output. The row's profile is for that
     /// output: a file needs the profile of its own kind.
     Input,
@@ -104,6 +108,7 @@ pub(super) const fn always(programs: Words) -> Read {
         operands: Operands::AtMost(0),
         bare_globs: false,
         condition: None,
+        ignores_operands: false,
         examples: ("", ""),
     }
 }
@@ -164,6 +169,11 @@ impl Read {
 
     pub(super) const fn when(self, condition: fn(&Parsed<Role>) -> bool) -> Self {
         Self { condition: Some(condition), ..self }
+    }
+
+    /// For a condition that looks only at options.
+    pub(super) const fn when_options(self, condition: fn(&Parsed<Role>) -> bool) -> Self {
+        Self { ignores_operands: true, ..self.when(condition) }
     }
 
     pub(super) const fn examples(self, read: &'static str, near_miss: &'static str) -> Self {

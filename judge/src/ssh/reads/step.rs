@@ -5,7 +5,7 @@
 
 use policy_schema::Profile;
 
-use super::{CREDENTIALS, credentials, installed_program, program};
+use super::{CREDENTIALS, credentials, find, installed_program, program};
 use crate::{
     options::{Grammar, Leading, NUMBER, Options, Roles, flags, valued},
     shell::{Arg, Budget, Input, Sure, is_harmless_setting},
@@ -132,6 +132,10 @@ impl Unwrapper<'_> {
         let program = program(first).or_else(|| installed_program(first).filter(is_engine))?;
         let (name, profile, wrapped) = match program {
             "sh" | "bash" | "dash" | "ash" | "zsh" => return self.shell(command, args),
+            "find" => {
+                let steps = Ok(find::split(command)?.map(|it| self.step(it)).into());
+                return Some(Inner { name: "", profile: None, steps, reads_script: false });
+            }
             "sudo" => ("sudo", Some(Profile::Sudo), sudo(command, args)),
             "timeout" | "gtimeout" => ("", None, after(command, TIMEOUT, args, 1)),
             "nice" => ("", None, after(command, NICE, args, 0)),
@@ -235,8 +239,9 @@ fn xargs(command: &Sure, args: &[Arg]) -> Wrapped {
     if wrapped.args.is_empty() {
         wrapped.args.push(Arg::literal("echo"));
     }
-    wrapped.args.push(Arg::any_words());
-    Ok(Sure { input: Input::Nothing, ..wrapped })
+    let words = command.piped.clone().filter(|words| !words.text.is_empty());
+    wrapped.args.push(words.map_or_else(Arg::any_words, |words| Arg { splits: true, ..words }));
+    Ok(Sure { input: Input::Nothing, piped: None, ..wrapped })
 }
 
 /// `None` for another subcommand than `exec`.

@@ -93,7 +93,7 @@ pub(super) const READS: &[Read] = &[
         .verbs(&[verb(&["inspect"])])
         .options(INSPECT)
         .operands(Names)
-        .when(inspects_only_state)
+        .when_options(inspects_only_state)
         .examples(
             "docker inspect -f '{{.State.Status}}' app",
             "docker inspect -f '{{.Config.Env}}' app",
@@ -102,7 +102,7 @@ pub(super) const READS: &[Read] = &[
         .verbs(&[verb(&["container", "image", "volume"]), verb(&["inspect"])])
         .options(INSPECT)
         .operands(Names)
-        .when(inspects_only_state)
+        .when_options(inspects_only_state)
         .examples(
             "docker container inspect -f '{{json .Mounts}}' app",
             "docker container inspect -f json app",

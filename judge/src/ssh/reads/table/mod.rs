@@ -39,7 +39,7 @@ mod words;
 
 use super::row::{
     List,
-    Operands::{AtMost, Expression, Input, Names, Only, Piped, Printed, Search, Sent},
+    Operands::{AtMost, Expression, Input, Names, Only, Piped, Printed, Search, Sent, Unfed},
     Read,
     Role::{self, Checked, Needed, Pattern, Plain, Recursive, Text},
     Syntax::{Leading, WholeWords},

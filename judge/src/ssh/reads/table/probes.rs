@@ -132,6 +132,18 @@ pub(super) const READS: &[Read] = &[
             "openssl x509 -in a.crt -out b.crt",
         ),
     network(&["openssl"])
+        .verbs(&[verb(&["s_client"])])
+        .options(&[
+            flags(Plain, &["-4", "-6", "-brief", "-showcerts", "-status", "-tls1_2", "-tls1_3"]),
+            valued(Plain, &["-alpn", "-connect", "-servername", "-starttls"]),
+        ])
+        .syntax(WholeWords)
+        .operands(Unfed)
+        .examples(
+            "openssl s_client -connect 127.0.0.1:443 -servername example.com </dev/null",
+            "echo flushall | openssl s_client -connect 127.0.0.1:6379",
+        ),
+    network(&["openssl"])
         .verbs(&[verb(&["verify"])])
         .options(&[
             flags(Plain, &["-show_chain", "-verbose"]),

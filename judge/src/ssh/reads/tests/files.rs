@@ -84,11 +84,29 @@ fn a_read_path_covers_its_files_and_no_others() {
 }
 
 const CREDENTIAL_FILES: &[&str] = &[
-    "/etc/shadow", "/etc/shadow-", "/root/.ssh/id_ed25519", "/home/app/.aws/credentials",
-    "/srv/app/.env", "/srv/app/.env.production", "/srv/app/prod.env", "/etc/nginx/tls/site.key",
-    "/etc/ssl/private/site", "/etc/ssh/ssh_host_rsa_key", "/run/secrets/db", "/proc/1/environ",
-    "/srv/app/config/secrets.yml", "/etc/wireguard/wg0.conf", "/etc/kubernetes/admin.conf",
-    "/srv/app/tls.key.bak", "/home/app/.docker/config.json", "/dev/sda", "/proc/1/mem",
+    "/etc/shadow",
+    "/etc/shadow-",
+    "/root/.ssh/id_ed25519",
+    "/home/app/.aws/credentials",
+    "/srv/app/.env",
+    "/srv/app/.env.production",
+    "/srv/app/prod.env",
+    "/etc/nginx/tls/site.key",
+    "/etc/ssl/private/site",
+    "/etc/ssh/ssh_host_rsa_key",
+    "/run/secrets/db",
+    "/proc/1/environ",
+    "/srv/app/config/secrets.yml",
+    "/etc/wireguard/wg0.conf",
+    "/etc/kubernetes/admin.conf",
+    "/srv/app/tls.key.bak",
+    "/home/app/.docker/config.json",
+    "/dev/sda",
+    "/proc/1/mem",
+    "/etc/NetworkManager/system-connections/office",
+    "/root/.cache/huggingface/token",
+    "/var/lib/rancher/k3s/server/token",
+    "/etc/gitlab/gitlab-secrets.json",
 ];
 
 /// Ways to write one name of a path, so that a shell still finds it.
@@ -116,7 +134,7 @@ proptest! {
     #[test]
     fn no_setting_lets_a_read_show_a_credential(
         file in select(CREDENTIAL_FILES),
-        ways in vec(0..20_usize, 5),
+        ways in vec(0..20_usize, 6),
         cut in 0..5_usize,
     ) {
         let names: Vec<_> = file.split('/').skip(1).zip(ways).map(|(name, way)| spelt(name, way)).collect();

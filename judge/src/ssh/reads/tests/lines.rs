@@ -27,6 +27,16 @@ fn a_line_is_a_read_when_every_command_that_it_can_run_is_one() {
         "tail /var/log/{syslog,auth.log}",
         "ls /srv | while read -r d; do du -sh \"/srv/$d\"; done",
         "find /srv -name '*.key' | xargs ls -l",
+        "find / -xdev -size +500M -exec ls -lh {} \\; 2>/dev/null",
+        "find /var/log -name '*.log' -exec tail -n 3 {} + -exec du -h '{}' ';'",
+        "docker ps -q | xargs -r docker inspect -f '{{.State.Status}}' 2>&1 | sort",
+        "docker inspect -f '{{.RestartCount}}' $(docker ps -q)",
+        "ls -t /var/log/app/*.log | head -1 | xargs tail -20",
+        "echo | timeout 5 openssl s_client -connect a:443 2>/dev/null | openssl x509 -noout -dates",
+        "openssl s_client -connect a:443 -brief </dev/null",
+        "tail /var/log/$HOSTNAME.log; journalctl --since $(date -d yesterday +%F)",
+        "pgrep app | xargs ps -o rss -p",
+        "BASE_URL=localhost:80; echo $BASE_URL $JAVA_HOME",
         "timeout 5 bash -lc 'cd /srv && nice -n 5 du -sh .'",
         "sudo sh -c 'cd /var/log && tail syslog'",
         "sudo -iu app ps",
@@ -83,6 +93,45 @@ fn nothing_hides_in_a_variable_a_substitution_or_a_wrapper() {
         "for f in /srv/*; do find $f; done",
         "ls | xargs find",
         "ls | xargs rm",
+        "echo | openssl s_client -connect a:1 <<<flushall",
+        "echo | openssl s_client -connect a:1 </var/log/a",
+        "echo | sh -c 'echo flushall | openssl s_client -connect a:1'",
+        "ls | { echo; } | echo a | openssl s_client -connect a:1",
+        "echo a | sh -c 'openssl s_client -connect a:1'",
+        "openssl s_client -connect a:1",
+        "openssl s_client -connect a:1 -keylogfile a </dev/null",
+        "echo a | openssl s_client -connect a:1 </dev/null",
+        "x=; find . -name $x$x -name -delete",
+        "find . -name $(echo) -name -delete",
+        "x=; find . -name \"$x\" -delete",
+        "x=; find . -name $x\"\" -delete",
+        "find . -name $HOSTNAME -name -delete",
+        "find . -name $(date -d a +%F) -name -delete",
+        "x=; docker exec $x$x ls rm a",
+        "x=$HOSTNAME; docker exec $x ls rm a",
+        "docker exec $UID$(hostname -f) ls rm a",
+        "pgrep -a app | xargs find",
+        "pgrep app | xargs find <<<-delete",
+        "pgrep app 2>&1 | xargs find",
+        "pgrep app | { head -c 1; xargs find; }",
+        "pgrep app | echo -delete | xargs find",
+        "docker inspect -f '{{.State}}' $(ls)",
+        "find . -exec rm {} +",
+        "find . -exec {} \\;",
+        "find . -exec ls {} \\; -delete",
+        "find . -delete -exec ls {} +",
+        "find . -exec ls {} + -exec rm {} +",
+        "find . -exec ls + -delete -name \\;",
+        "find . -exec ls $x \\;",
+        "find . -exec ls * \\;",
+        "find . -execdir ls {} +",
+        "find /etc -exec cat {} +",
+        "find /var/log /etc -exec cat {} +",
+        "find -L /etc -exec cat {} +",
+        "find /var/log/../.. -exec cat {} +",
+        "find /var/log -exec cat {}/../../a \\;",
+        "find /var/log -exec grep {} +",
+        "find /var/log -exec uniq {} +",
         "[ \"$a\" \"$b\" ]",
         "[ $a ]",
         "exit $x",
@@ -115,6 +164,15 @@ fn nothing_hides_in_a_variable_a_substitution_or_a_wrapper() {
         "~/bin/docker ps",
     ] {
         assert!(!is_read(line, &Profile::ALL, &[]), "{line}");
+    }
+}
+
+#[test]
+fn a_secret_of_the_environment_needs_what_printenv_needs() {
+    for line in ["echo $DB_PASSWORD", "ls ${API_TOKEN:-a}", "docker exec a sh -c 'echo $REDIS_URL'"]
+    {
+        assert!(!is_read(line, LOOKS, &[]), "{line}");
+        assert!(is_read(line, &Profile::ALL, &[]), "{line}");
     }
 }
 
