@@ -11,10 +11,11 @@ pub(super) const READS: &[Read] = &[
         .verbs(&[verb(&["app"]), verb(&["list", "info"])])
         .operands(AtMost(1))
         .examples("ufw app list", "ufw app update all"),
+    // For `raw` and the other tables, it adds and deletes a chain to learn what the kernel can do.
     status(&["ufw"])
         .verbs(&[verb(&["show"])])
-        .operands(Only(&["added", "builtins", "listening", "raw", "user-rules"]))
-        .examples("ufw show added", "ufw reset"),
+        .operands(Only(&["added", "listening"]))
+        .examples("ufw show added", "ufw show raw"),
     status(&[
         "iptables", "ip6tables", "iptables-legacy", "ip6tables-legacy", "iptables-nft",
         "ip6tables-nft",

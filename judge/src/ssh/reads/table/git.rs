@@ -248,15 +248,17 @@ pub(super) const READS: &[Read] = &[
         .options(&[flags(Plain, &["--cached", "--recursive"])])
         .operands(Names)
         .examples("git submodule status", "git submodule update"),
+    // After the name, git takes an option for the new value.
     status(&["git"])
         .verbs(&[verb(&["config"]).after(GIT)])
         .options(&[flags(Plain, &["--get", "--global", "--local"])])
+        .syntax(Leading)
         .operands(Only(&[
             "user.name", "user.email", "remote.origin.url", "core.bare", "core.autocrlf",
             "core.filemode", "core.hooksPath", "pull.rebase", "safe.directory",
         ]))
         .when(has_one_operand)
-        .examples("git config --get user.name", "git config user.name user.email"),
+        .examples("git config --get user.name", "git config user.name --get"),
     files(&["git"])
         .verbs(&[verb(&["config"]).after(GIT)])
         .options(&[

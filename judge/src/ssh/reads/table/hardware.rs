@@ -81,9 +81,6 @@ pub(super) const READS: &[Read] = &[
         .options(&[flags(Plain, &["-c", "-m", "-n", "-v", "-z"]), valued(Plain, &["-p"])])
         .operands(Names)
         .examples("numastat -m", "numactl -m 0 a"),
-    status(&["cpupower"])
-        .verbs(&[verb(&["frequency-info", "idle-info"])])
-        .examples("cpupower frequency-info", "cpupower frequency-set -g powersave"),
     status(&["vcgencmd"])
         .verbs(&[verb(&[
             "measure_temp", "measure_volts", "measure_clock", "get_throttled", "get_mem", "version",

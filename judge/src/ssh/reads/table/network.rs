@@ -136,12 +136,6 @@ pub(super) const READS: &[Read] = &[
             valued(Plain, &["-d", "-p", "-s", "--dport", "--sport", "--state"]),
         ])
         .examples("conntrack -C", "conntrack -L -z"),
-    status(&["ipvsadm"])
-        .options(&[
-            flags(Needed, &["-l", "-L", "--list"]),
-            flags(Plain, &["-c", "-n", "--numeric", "--rate", "--stats"]),
-        ])
-        .examples("ipvsadm -Ln", "ipvsadm -L -Z"),
     status(&["tailscale"])
         .verbs(&[verb(&["version", "status", "ip", "whois"])])
         .options(&[flags(Plain, &["-1", "-4", "-6", "--active", "--json", "--peers", "--self"])])

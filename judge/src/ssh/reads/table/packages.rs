@@ -141,13 +141,6 @@ pub(super) const READS: &[Read] = &[
         .options(&[flags(Plain, &["-f", "--abs-time"]), valued(Plain, &["-n"])])
         .operands(Names)
         .examples("snap logs -n 5 lxd", "snap restart logs"),
-    status(&["flatpak"])
-        .verbs(&[verb(&["list", "ps", "remotes", "history"])])
-        .options(&[
-            flags(Plain, &["--app", "--runtime", "--user", "--system"]),
-            valued(Plain, &["--columns"]),
-        ])
-        .examples("flatpak list --app", "flatpak update"),
     // `outdated` updates Homebrew first.
     status(&["brew"])
         .verbs(&[verb(&["list", "ls", "leaves"])])

@@ -86,7 +86,6 @@ pub(super) const READS: &[Read] = &[
         .syntax(Leading)
         .operands(AtMost(1))
         .examples("tune2fs -l /dev/sda1", "tune2fs -l -m 0 /dev/sda1"),
-    status(&["xfs_info"]).operands(AtMost(1)).examples("xfs_info /", "xfs_growfs /"),
     status(&["zpool"])
         .verbs(&[verb(&["status", "list", "iostat", "get"])])
         .options(&[
@@ -207,10 +206,6 @@ pub(super) const READS: &[Read] = &[
     status(&["smbstatus"])
         .options(&[flags(Plain, &["-b", "-L", "-p", "-S"])])
         .examples("smbstatus -b", "smbstatus -s /etc/passwd"),
-    status(&["drbdadm"])
-        .verbs(&[verb(&["status", "cstate", "dstate", "role"])])
-        .operands(Names)
-        .examples("drbdadm status", "drbdadm down all"),
     status(&["gluster"])
         .verbs(&[verb(&["volume", "peer", "pool"]), verb(&["status", "info", "list"])])
         .operands(AtMost(1))
