@@ -210,7 +210,7 @@ fn a_runs_stub_stays_ahead_and_the_scripts_leave_no_trace() {
             ("PATH=/tmp/stub:$PATH bash -c find-it", "/tmp/stub/ssh"),
             ("PATH=/tmp/stub:$PATH zsh -c 'bash -c find-it'", "/tmp/stub/ssh"),
             ("PATH=/tmp/stub:/usr/local/bin:/usr/bin bash -c find-it", "/tmp/stub/ssh"),
-            ("bash -euxc 'echo $? $# $1' zero one", "+ echo 0 1 one\n0 1 one"),
+            ("bash -euxc 'echo $? $# $1' zero one 2>&1", "+ echo 0 1 one\n0 1 one"),
             ("env _=last bash -c 'echo $_'", "last"),
             ("bash -c 'compgen -A function -v _mais || echo none'", "none"),
             (

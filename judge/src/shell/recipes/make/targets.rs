@@ -71,7 +71,7 @@ impl Make<'_> {
         let outer: Vec<_> = own.iter().map(|it| self.variables.get(&it.name).cloned()).collect();
         let exported = own.iter().any(|it| it.exports).then(|| self.exported.clone());
         for assignment in &own {
-            self.assign(assignment);
+            self.assign_for_target(assignment);
             let was = walk.leads.get(&assignment.name).copied();
             if was == Some(false) && self.is_lead_variable(&assignment.name, walk, 0) {
                 walk.leads.retain(|_, leads| *leads);

@@ -116,6 +116,16 @@ impl Make<'_> {
         self.variables.insert(name, variable);
     }
 
+    /// Against `override` and `-e`, a target's own variable wins in some cases and not in others.
+    pub(super) fn assign_for_target(&mut self, assignment: &Assignment) {
+        let is_overridden =
+            self.variables.get(&assignment.name).is_some_and(|old| old.rank == Rank::Override);
+        self.assign(assignment);
+        if let Some(variable) = self.variables.get_mut(&assignment.name) {
+            variable.is_sure &= !is_overridden && !self.environment_wins;
+        }
+    }
+
     /// A Makefile can give itself options. Those that set variables leave none sure.
     fn take_flags(&mut self, flags: &str) {
         let sets_variables = |word: &str| match word.strip_prefix("--") {
