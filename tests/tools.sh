@@ -23,6 +23,21 @@ PACKAGES=(
     openssl python3 rsync shellcheck
     fish lintian man-db msitools rpm systemd wixl zsh
 )
+# The programs that the table of reads is run against. They are only unpacked.
+READ_PACKAGES=(
+    acl apache2 apparmor at attr auditd bind9-dnsutils bind9-host bind9-utils bridge-utils
+    bsdextrautils btrfs-progs busybox bzip2 caddy certbot chrony conntrack cron cryptsetup-bin dkms
+    dmidecode docker.io drbd-utils e2fsprogs ethtool fail2ban fdisk file firewalld flatpak gawk
+    haproxy ibverbs-utils infiniband-diags iotop-c ipmitool ipset iptables iputils-ping
+    iputils-tracepath ipvsadm kmod kubernetes-client ldnsutils libvirt-clients linux-cpupower
+    lm-sensors lsb-release lshw lsof lvm2 lxc mariadb-client mawk mdadm mokutil monit mtr-tiny
+    multipath-tools ncat net-tools netcat-openbsd network-manager nfs-common nftables nginx ntpstat
+    numactl nut-client nvme-cli pacman-package-manager parted pciutils php-cli plocate podman
+    policycoreutils postgresql-client postgresql-common psmisc quota redis-tools ripgrep runit
+    screen selinux-utils slurm-client smartmontools supervisor sysstat systemd-container
+    systemd-coredump systemd-resolved traceroute tree ufw unbound usbutils wget wireguard-tools
+    wireless-tools xfsprogs xxd xz-utils zstd
+)
 
 # The unprivileged user of the tests runs these tools.
 umask 022
@@ -93,6 +108,32 @@ from_apt_unpacked() {
     (cd "$2" && apt-get -qq download "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
 }
 
+# from_apt_as_layer PACKAGE... FOLDER: the packages and what they need that this machine lacks, as
+# a tree to lay over its own. None of their scripts runs.
+from_apt_as_layer() {
+    local folder=${*: -1} name archive
+    as_root apt-get -qq -o DPkg::Lock::Timeout=600 update
+    mkdir -p "$folder/archives/partial"
+    apt-get -qq install --download-only --reinstall --yes --no-install-recommends \
+        -o Debug::NoLocking=1 -o Dir::Cache::archives="$folder/archives" "${@:1:$#-1}"
+    for name in bin sbin lib lib64; do
+        mkdir -p "$folder/usr/$name"
+        ln -s "usr/$name" "$folder/$name"
+    done
+    for archive in "$folder"/archives/*.deb; do
+        dpkg-deb --fsys-tarfile "$archive" |
+            tar -x --keep-directory-symlink --no-same-owner --no-same-permissions -C "$folder"
+    done
+    rm -r "$folder/archives"
+}
+
+install_read_programs() {
+    local name
+    name=reads-$(echo "${READ_PACKAGES[*]}" | cksum | cut -d ' ' -f 1)
+    fetch "$name" from_apt_as_layer "${READ_PACKAGES[@]}"
+    ln -sfn "$name" "$TOOLS/reads"
+}
+
 # expose NAME PATH: puts a downloaded program on the tests' PATH.
 expose() {
     [ -x "$2" ] || { echo "$2 is missing" >&2; return 1; }
@@ -122,6 +163,7 @@ install_test_tools() {
     codex_cli codex-fails-open "$CODEX_FAILS_OPEN"
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
+    install_read_programs
     fetch "rotel-$ROTEL" from_pypi "rotel==$ROTEL"
     expose rotel-agent "$TOOLS/rotel-$ROTEL/rotel/rotel-agent"
     fetch "opentelemetry-proto-$OTEL_PROTO" from_pypi "opentelemetry-proto==$OTEL_PROTO"

@@ -34,6 +34,8 @@ pub use inline::InlineCode;
 pub use mcp::McpCall;
 pub use names::names_a_program;
 pub use reads::{Lack, Listing, MAX_SCRIPT_BYTES, Needs, Step, listing, too_wide};
+#[doc(hidden)]
+pub use reads::{OptionView, RowView, VerbView};
 pub(crate) use real::{RealCall, real_call, real_download};
 pub use route::Route;
 

@@ -17,6 +17,7 @@ mod mcp;
 mod packages;
 mod policy;
 mod policy_update;
+mod reads;
 mod recipes;
 mod replay;
 mod skills;

@@ -19,7 +19,7 @@ pub(super) struct Subcommand<'a> {
     pub verbs: Vec<&'a str>,
     /// The options that stand before a subcommand.
     options: Vec<Given<Role>>,
-    rest: &'a [Arg],
+    pub rest: &'a [Arg],
 }
 
 impl Read {

@@ -11,12 +11,14 @@ mod step;
 mod table;
 #[cfg(test)]
 mod tests;
+mod view;
 
 pub use breadth::too_wide;
 pub use needs::{Lack, Needs};
 use policy_schema::{ReadCommand, ReadRules};
 use row::Read;
 pub use step::{MAX_SCRIPT_BYTES, Step};
+pub use view::{OptionView, RowView, VerbView};
 
 use crate::shell::{Arg, SYSTEM_FOLDERS, Sure};
 

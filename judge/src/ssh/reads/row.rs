@@ -25,7 +25,6 @@ pub(super) struct Read {
     /// The condition holds or fails whatever the operands are.
     pub ignores_operands: bool,
     /// A line that this row accepts, and a similar one that no row does.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the tests check each row against these"))]
     pub examples: (&'static str, &'static str),
 }
 
