@@ -5,7 +5,7 @@ use policy_schema::{Expect, Host, Layers, Settings, State};
 
 use crate::{
     Aliases, Grounds, Guarded, Intent, NoAliases, Rule, Ruling, Verdict,
-    consent::Grant,
+    consent::{Grant, Scope, Wish},
     shell::{Clock, Context},
     ssh::Lack,
     text::unique,
@@ -154,6 +154,20 @@ impl Judgement<'_> {
             all.add(ruling.lack(layers)?);
         }
         Some(all).filter(|all| !all.is_empty() && self.guarded.is_empty())
+    }
+
+    /// The narrowest grant that would let the whole line run, if one would.
+    pub fn remedy(&self, layers: Layers<'_>) -> Option<Wish> {
+        let wish = match self.lack(layers) {
+            Some(lack) => {
+                let asking = self.rulings.iter().filter(|ruling| ruling.verdict() >= Verdict::Ask);
+                let hosts = unique(asking.flat_map(|ruling| &ruling.call.hosts));
+                Wish::new(Scope::supplying(&lack), hosts.into_iter().cloned().collect())
+            }
+            None => Wish::new(Scope::Ssh, self.uncovered(layers)),
+        };
+        let is_no_group = wish.names.iter().all(|host| layers.members(host).contains(host));
+        (layers.grant_hours().value > 0 && !wish.names.is_empty() && is_no_group).then_some(wish)
     }
 
     /// The hosts whose permission would let the whole line run. Empty when none would.

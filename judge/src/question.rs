@@ -1,16 +1,22 @@
 //! A judgement in words. Everything that the agent wrote is escaped here.
 
-use policy_schema::{GrantHours, Host, Layer, Layers};
+use jiff::{SignedDuration, fmt::friendly};
+use policy_schema::{Layer, Layers};
 
 use crate::{
     Judgement,
+    consent::{Scope, Wish},
     decide::{Rule, Ruling, Verdict},
+    shell::Stream,
     ssh::Access,
     text::{join, printable, unique},
 };
 
 const MAX_LINES: usize = 50;
 const MAX_TEXT_CHARS: usize = 600;
+/// Of what a call gets on stdin.
+const MAX_INPUT_LINES: usize = 16;
+const MAX_INPUT_LINE_CHARS: usize = 200;
 
 /// The first line, and one for each write or guarded change.
 pub fn describe(judgement: &Judgement<'_>) -> String {
@@ -33,7 +39,12 @@ pub fn describe(judgement: &Judgement<'_>) -> String {
                 format!("{}   ({})", shorten(&guarded.text), printable(&guarded.reason)),
             )
         })
-        .chain(judgement.rulings.iter().map(|ruling| (ruling.verdict(), line(ruling))))
+        .chain(
+            judgement
+                .rulings
+                .iter()
+                .map(|ruling| (ruling.verdict(), line(ruling) + &input(&ruling.call.input))),
+        )
         .filter(|(verdict, _)| *verdict > Verdict::Read)
         .collect();
     lines.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));
@@ -50,6 +61,39 @@ pub fn line(ruling: &Ruling<'_>) -> String {
     let hosts = (!call.hosts.is_empty()).then(|| format!("{}: ", join(&call.hosts, ", ")));
     let label = printable(&(place.unwrap_or_default() + &hosts.unwrap_or_default()));
     format!("{label}{}   ({})", shorten(&call.text), printable(&reason(ruling)))
+}
+
+/// What a call gets on stdin, on lines of its own. A file is only named, because the question may
+/// reach a model that is not allowed to read it.
+fn input(stream: &Stream) -> String {
+    let files = shorten(&join(stream.files().iter().map(|file| file.display()), " or "));
+    match stream {
+        Stream::Nothing => String::new(),
+        Stream::File(_) => format!("\n    Its input is the file {files}"),
+        Stream::Text(text) => format!("\n    Its input:{}", quoted(text)),
+        Stream::Made(source, _) if source.trim().is_empty() && !files.is_empty() => {
+            format!("\n    Its input is made at run time, from {files}")
+        }
+        Stream::Made(source, _) => {
+            format!("\n    Its input is made at run time:{}", quoted(source))
+        }
+    }
+}
+
+/// Each line behind a bar, so that none can pass for ours. A long text keeps both ends.
+fn quoted(text: &str) -> String {
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let shown = |lines: &[&str]| {
+        let line = |it: &&str| format!("\n    | {}", shorten_to(it, MAX_INPUT_LINE_CHARS));
+        join(lines.iter().map(line), "")
+    };
+    let hidden = lines.len().saturating_sub(MAX_INPUT_LINES);
+    if hidden == 0 {
+        return shown(&lines);
+    }
+    let (start, rest) = lines.split_at(MAX_INPUT_LINES / 2);
+    let (_, end) = rest.split_at(hidden);
+    format!("{}\n    … {hidden} more lines …{}", shown(start), shown(end))
 }
 
 /// Why a call is what it is, and which rule decides it.
@@ -79,34 +123,44 @@ pub fn rule(rule: &Rule) -> Option<String> {
         }
         Rule::Autonomous(layer) => format!("autonomous by {}", owner(layer)),
         Rule::Granted(name) => format!("{name} is granted"),
+        Rule::GrantedRead(name) => format!("reads on {name} are granted"),
         Rule::Read(_) | Rule::OwnRead | Rule::Unreadable | Rule::Uncovered(_) => return None,
     })
 }
 
-/// The hosts whose grant would let the whole line run. Empty when no grant would.
-pub fn grantable(judgement: &Judgement<'_>, layers: Layers<'_>) -> Vec<Host> {
-    if layers.grant_hours().value > 0 { judgement.uncovered(layers) } else { Vec::new() }
+/// What a grant would do, for the line after the sentence that makes it.
+pub fn effect(wish: &Wish, layers: Layers<'_>) -> String {
+    let life = time(SignedDuration::from_hours(layers.grant_hours().value.into()));
+    let what = wish.scope.on(&join(&wish.names, ", "));
+    format!("Then {what} run unasked for {life}. {}", caution(wish.scope))
 }
 
-pub fn offer(hosts: &[Host], life: GrantHours) -> String {
-    format!(
-        "To stop these questions for {}, type: maisecrets: allow ssh {}",
-        hours(life),
-        join(hosts, " ")
-    )
+/// What a person should know of a grant besides what it lets run.
+pub fn caution(scope: Scope) -> &'static str {
+    match scope {
+        Scope::Reads => "Writes still ask.",
+        Scope::Files => "The model may see secrets in those files. Writes still ask.",
+        Scope::Ssh => "For less time, end the sentence with `for 30m`.",
+    }
 }
 
-pub fn hours(count: GrantHours) -> String {
-    format!("{count} hour{}", if count == 1 { "" } else { "s" })
+/// Such as `8 hours` or `1 hour 30 minutes`.
+pub fn time(time: SignedDuration) -> String {
+    let printer = friendly::SpanPrinter::new().designator(friendly::Designator::Verbose);
+    printer.spacing(friendly::Spacing::BetweenUnitsAndDesignators).duration_to_string(&time)
 }
 
 /// Long text keeps both ends, and says how much is missing between them.
 pub fn shorten(text: &str) -> String {
-    let hidden = text.chars().count().saturating_sub(MAX_TEXT_CHARS);
+    shorten_to(text, MAX_TEXT_CHARS)
+}
+
+fn shorten_to(text: &str, limit: usize) -> String {
+    let hidden = text.chars().count().saturating_sub(limit);
     if hidden == 0 {
         return printable(text);
     }
-    let start: String = text.chars().take(MAX_TEXT_CHARS / 2).collect();
-    let end: String = text.chars().skip(MAX_TEXT_CHARS / 2 + hidden).collect();
+    let start: String = text.chars().take(limit / 2).collect();
+    let end: String = text.chars().skip(limit / 2 + hidden).collect();
     format!("{} … {hidden} more characters … {}", printable(&start), printable(&end))
 }

@@ -18,6 +18,8 @@ pub enum Step {
     /// A call of any tool. For Codex, a string is the input of a free-form tool such as
     /// `apply_patch`, and the name may be `NAMESPACE.NAME`.
     Tool(String, Value),
+    /// Several calls in one answer.
+    Together(Vec<Step>),
     /// Text, which ends the turn.
     Say(String),
 }

@@ -3,6 +3,7 @@
 use std::{
     process::Command,
     sync::atomic::{AtomicUsize, Ordering},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -11,6 +12,9 @@ use crate::{Run, Task, World, eventually};
 /// Wide and tall enough that nothing wraps or scrolls away.
 const SIZE: [&str; 4] = ["-x", "240", "-y", "300"];
 const PRESS_AGAIN: Duration = Duration::from_secs(2);
+/// Faster keys look like a paste to a client.
+const BETWEEN_KEYS: Duration = Duration::from_millis(40);
+const BEFORE_ENTER: Duration = Duration::from_secs(1);
 
 pub struct Terminal<'w> {
     world: &'w World,
@@ -54,6 +58,16 @@ impl<'w> Terminal<'w> {
     /// Presses a key, as tmux names it: `Enter`, `Escape`, `Down`, `1`.
     pub fn press(&self, key: &str) {
         self.tmux(&["send-keys", key]);
+    }
+
+    /// Types a text key by key, as a person does, and then Enter.
+    pub fn type_line(&self, text: &str) {
+        for key in text.chars() {
+            self.tmux(&["send-keys", "-l", "--", &key.to_string()]);
+            thread::sleep(BETWEEN_KEYS);
+        }
+        thread::sleep(BEFORE_ENTER);
+        self.press("Enter");
     }
 
     /// Picks the numbered option of a dialog that starts with this text.

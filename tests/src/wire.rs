@@ -33,62 +33,76 @@ impl Api {
 }
 
 fn message(step: Step, number: usize, model: &Value) -> Vec<Value> {
-    let call = |name: &str, input: Value| {
-        let id = format!("toolu_{number:024}");
-        let block = json!({"type": "tool_use", "id": id, "name": name, "input": {}});
-        (block, json!({"type": "input_json_delta", "partial_json": input.to_string()}), "tool_use")
-    };
-    let (block, delta, stop) = match step {
-        Step::Shell(line) => call("Bash", json!({"command": line})),
-        Step::Tool(name, input) => call(&name, input),
-        Step::Say(text) => (
-            json!({"type": "text", "text": ""}),
-            json!({"type": "text_delta", "text": text}),
-            "end_turn",
-        ),
-    };
     let usage = json!({"input_tokens": 1, "output_tokens": 1});
-    vec![
-        json!({"type": "message_start", "message": {
-            "id": format!("msg_{number}"), "type": "message", "role": "assistant",
-            "model": model, "content": [], "usage": usage,
-        }}),
-        json!({"type": "content_block_start", "index": 0, "content_block": block}),
-        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
-        json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
-        json!({"type": "message_stop"}),
-    ]
+    let stop = if matches!(step, Step::Say(_)) { "end_turn" } else { "tool_use" };
+    let mut events = vec![json!({"type": "message_start", "message": {
+        "id": format!("msg_{number}"), "type": "message", "role": "assistant",
+        "model": model, "content": [], "usage": usage,
+    }})];
+    for (index, part) in parts(step).into_iter().enumerate() {
+        let (block, delta) = match part {
+            Step::Shell(line) => tool_use(number, index, "Bash", &json!({"command": line})),
+            Step::Tool(name, input) => tool_use(number, index, &name, &input),
+            Step::Say(text) => {
+                (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}))
+            }
+            Step::Together(_) => unreachable!(),
+        };
+        events.extend([
+            json!({"type": "content_block_start", "index": index, "content_block": block}),
+            json!({"type": "content_block_delta", "index": index, "delta": delta}),
+            json!({"type": "content_block_stop", "index": index}),
+        ]);
+    }
+    events.push(json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}));
+    events.push(json!({"type": "message_stop"}));
+    events
+}
+
+fn tool_use(number: usize, index: usize, name: &str, input: &Value) -> (Value, Value) {
+    let id = format!("toolu_{index:04}{number:020}");
+    let block = json!({"type": "tool_use", "id": id, "name": name, "input": {}});
+    (block, json!({"type": "input_json_delta", "partial_json": input.to_string()}))
 }
 
 fn response(step: Step, number: usize) -> Vec<Value> {
-    let call = |name: &str, input: Value| {
+    let call = |index: usize, name: &str, input: Value| {
         let mut item = match input {
             Value::String(input) => json!({"type": "custom_tool_call", "input": input}),
             input => json!({"type": "function_call", "arguments": input.to_string()}),
         };
-        item["call_id"] = format!("call_{number}").into();
+        item["call_id"] = format!("call_{number}_{index}").into();
         item["name"] = name.into();
         if let Some((namespace, name)) = name.split_once('.') {
             (item["namespace"], item["name"]) = (namespace.into(), name.into());
         }
         item
     };
-    let item = match step {
+    let item = |(index, part)| match part {
         // Codex would otherwise move on while a slow command still runs.
-        Step::Shell(line) => call("exec_command", json!({"cmd": line, "yield_time_ms": 30_000})),
-        Step::Tool(name, input) => call(&name, input),
+        Step::Shell(line) => {
+            call(index, "exec_command", json!({"cmd": line, "yield_time_ms": 30_000}))
+        }
+        Step::Tool(name, input) => call(index, &name, input),
         Step::Say(text) => json!({
             "type": "message", "role": "assistant", "id": format!("msg_{number}"),
             "content": [{"type": "output_text", "text": text}],
         }),
+        Step::Together(_) => unreachable!(),
     };
     let response = json!({"id": format!("resp_{number}")});
-    vec![
-        json!({"type": "response.created", "response": response}),
-        json!({"type": "response.output_item.done", "item": item}),
-        json!({"type": "response.completed", "response": response}),
-    ]
+    let items = parts(step).into_iter().enumerate().map(item);
+    let mut events = vec![json!({"type": "response.created", "response": response})];
+    events.extend(items.map(|item| json!({"type": "response.output_item.done", "item": item})));
+    events.push(json!({"type": "response.completed", "response": response}));
+    events
+}
+
+fn parts(step: Step) -> Vec<Step> {
+    match step {
+        Step::Together(steps) => steps.into_iter().flat_map(parts).collect(),
+        step => vec![step],
+    }
 }
 
 /// All that a conversation told the model, apart from tools' results.

@@ -56,7 +56,7 @@ fn layer(rule: &Rule, layers: Layers<'_>) -> Layer {
         | Rule::Read(layer)
         | Rule::Protected(_, layer)
         | Rule::Autonomous(layer) => *layer,
-        Rule::OwnRead | Rule::Granted(_) => Layer::User,
+        Rule::OwnRead | Rule::GrantedRead(_) | Rule::Granted(_) => Layer::User,
         Rule::Uncovered(_) => layers.autonomous_hosts().layer,
         Rule::Unresolved(..) | Rule::Unreadable => Layer::BuiltIn,
     }

@@ -12,6 +12,7 @@ mod manuals;
 mod output;
 mod policy;
 mod replay;
+mod revoke;
 mod settings;
 mod status;
 mod uninstall;
@@ -58,6 +59,7 @@ enum Work {
     Uninstall(uninstall::Args),
     Settings(settings::Args),
     Status(status::Args),
+    Revoke(revoke::Args),
     Doctor(doctor::Args),
     Check(check::Args),
     Replay(replay::Args),
@@ -74,6 +76,7 @@ impl Work {
             Self::Uninstall(args) => uninstall::run(args, dirs),
             Self::Settings(args) => settings::run(args, dirs),
             Self::Status(args) => status::run(&args, dirs),
+            Self::Revoke(args) => revoke::run(&args, dirs),
             Self::Doctor(args) => doctor::run(args, dirs),
             Self::Check(args) => check::run(&args, dirs),
             Self::Replay(args) => replay::run(args, dirs),

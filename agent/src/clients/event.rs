@@ -148,7 +148,7 @@ pub(crate) struct Reply {
     pub action: Action,
     /// Shown to the user, never to the model. Claude Code keeps it in the transcript.
     pub notice: Option<String>,
-    /// Given to the model with a tool's result.
+    /// Given to the model with a tool's result, or with a prompt.
     pub context: Option<String>,
     /// In place of a tool's input before it runs, or of its output afterwards.
     pub replacement: Option<Value>,

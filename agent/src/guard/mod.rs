@@ -1,7 +1,6 @@
 //! Only the person loosens anything: what an agent's call would do to our own set-up.
 
 mod commands;
-mod includes;
 mod settings;
 mod targets;
 #[cfg(test)]

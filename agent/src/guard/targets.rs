@@ -98,7 +98,7 @@ impl<'a> Targets<'a> {
                 .program
                 .clone()
                 .map(|binary| (binary, Target::Whole("the maisecrets program")));
-            let included = super::includes::patterns(&self.dirs.home)
+            let included = crate::sys::ssh_files::included(&self.dirs.home)
                 .into_iter()
                 .map(|path| (path, Target::Whole(SSH)));
             let all =

@@ -1,12 +1,19 @@
 //! A question or a refusal, worded for the client and for who is there to read it.
 
 use anyhow::Result;
-use judge::{Judgement, consent::Refused, gate::Ticket, question};
-use policy_schema::Host;
+use judge::{
+    Judgement,
+    consent::{Refused, Wish},
+    gate::Ticket,
+    question,
+};
+use policy_schema::Layers;
 
 use super::{codes, tool::Case};
 use crate::{clients::Action, printable};
 
+/// Keys that are typed into a dialog answer it: the `1` of `web1` is a Yes.
+pub(super) const LEAVE_DIALOG: &str = "Press Esc, then send";
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
 const NOBODY_TO_ASK: &str = "Nobody can answer in this session, so nothing ran.";
 const WAIT_FOR_CODE: &str = "Nothing ran, because this needs the user's consent. Stop, end your turn \
@@ -21,44 +28,52 @@ pub(super) fn refuse(case: &Case<'_>, judgement: &Judgement<'_>) -> Action {
     Action::Deny(format!("{}\n{DO_NOT_EVADE}", describe(case, judgement)))
 }
 
-/// `record` is the id of the question's record, and `unconfirmed` the names of grants that no
+/// `record` is the id of the question's record, and `unconfirmed` the grants that no
 /// person is known to have typed.
 pub(super) fn ask(
     case: &Case<'_>,
     judgement: &Judgement<'_>,
     record: Option<String>,
-    unconfirmed: Vec<Host>,
+    unconfirmed: Vec<Wish>,
     ticket: Option<&Ticket>,
 ) -> Result<Action> {
     let (hook, layers) = (case.hook, case.rules.in_force());
-    let (mut text, hosts) = (describe(case, judgement), question::grantable(judgement, layers));
+    let (mut text, remedy) = (describe(case, judgement), judgement.remedy(layers));
     // A slash command has no Yes.
     if let Some(scope) = ticket.and_then(Ticket::scope).filter(|_| !hook.is_expansion()) {
         text.extend(["\n", scope]);
     }
     if hook.is_expansion() {
         let mut lines = vec![text, CANNOT_ASK.into()];
-        if !hosts.is_empty() && hook.event.attended != Some(false) {
-            lines.push(question::offer(&hosts, layers.grant_hours().value));
+        if let Some(wish) = remedy.filter(|_| hook.event.attended != Some(false)) {
+            lines.push(offer("Or send", &wish, layers));
         }
         return Ok(Action::Deny(lines.join("\n")));
     }
     if !hook.run.client.can_ask() {
         let refused = Refused { fingerprint: case.fingerprint(), record };
-        codes::request(hook, refused, hosts, text.clone())?;
+        codes::request(hook, refused, remedy, text.clone())?;
         return Ok(Action::Deny(format!("{text}\n{WAIT_FOR_CODE}")));
     }
-    let would_cover = |name| layers.members(name).iter().any(|host| hosts.contains(host));
-    let last_line = if hook.event.attended == Some(false) {
-        format!("{NOBODY_TO_ASK} {DO_NOT_EVADE}")
-    } else if unconfirmed.iter().any(would_cover) {
-        codes::offer_in_question(hook, unconfirmed.clone())?
-    } else if hosts.is_empty() {
-        return Ok(Action::Ask(text));
-    } else {
-        question::offer(&hosts, layers.grant_hours().value)
+    if hook.event.attended == Some(false) {
+        return Ok(Action::Ask(format!("{text}\n{NOBODY_TO_ASK} {DO_NOT_EVADE}")));
+    }
+    let Some(remedy) = remedy else { return Ok(Action::Ask(text)) };
+    hook.offered().add(&remedy.names);
+    let would_cover = |wish: &Wish| {
+        let mut hosts = wish.names.iter().flat_map(|name| layers.members(name));
+        wish.scope >= remedy.scope && hosts.any(|host| remedy.names.contains(host))
     };
-    Ok(Action::Ask(format!("{text}\n{last_line}")))
+    let offer = match unconfirmed.into_iter().rfind(would_cover) {
+        Some(wish) => codes::offer_in_question(hook, &wish)?,
+        None => offer(LEAVE_DIALOG, &remedy, layers),
+    };
+    Ok(Action::Ask(format!("{text}\n{offer}")))
+}
+
+/// The sentence is never on the last line, to which a client may add words of its own.
+fn offer(how: &str, wish: &Wish, layers: Layers<'_>) -> String {
+    format!("{how}: {wish}\n{}", question::effect(wish, layers))
 }
 
 fn describe(case: &Case<'_>, judgement: &Judgement<'_>) -> String {

@@ -2,14 +2,14 @@
 
 use anyhow::{Context, Result};
 use judge::{
-    consent::{Code, CodeRequest, Refused, sentence},
+    consent::{Code, CodeRequest, Refused, Wish, sentence},
     text::join,
 };
-use policy_schema::Host;
 
-use super::Hook;
+use super::{Hook, answer::LEAVE_DIALOG};
 use crate::{
     clients::{Action, Reply},
+    printable,
     sys::diagnostics,
 };
 
@@ -27,12 +27,14 @@ fn new_code() -> Result<Code> {
 pub(super) fn request(
     hook: &Hook<'_>,
     refused: Refused,
-    hosts: Vec<Host>,
+    remedy: Option<Wish>,
     question: String,
 ) -> Result<()> {
-    hook.update_session(|session| {
-        session.request(CodeRequest::new(Some(refused), hosts, Some(question), hook.run.now))
-    })
+    let (scope, names) = remedy.map(|wish| (wish.scope, wish.names)).unzip();
+    let mut request =
+        CodeRequest::new(Some(refused), names.unwrap_or_default(), Some(question), hook.run.now);
+    request.scope = scope;
+    hook.update_session(|session| session.request(request))
 }
 
 /// The agent has stopped: show each refused call with its code.
@@ -51,9 +53,11 @@ pub(super) fn show(hook: &Hook<'_>) -> Result<Reply> {
                 code.as_str()
             ));
             if !request.names.is_empty() {
+                let wish = Wish::new(request.scope.unwrap_or_default(), request.names.clone());
                 reply.tell(&format!(
-                    "To grant its hosts for this session, type: {}",
-                    sentence(&request.names, &code)
+                    "To let {} run unasked, type: {}",
+                    wish.scope.on(&join(&wish.names, ", ")),
+                    sentence(&wish, &code)
                 ));
             }
         }
@@ -61,11 +65,11 @@ pub(super) fn show(hook: &Hook<'_>) -> Result<Reply> {
     })?
 }
 
-/// The sentence that grants these names, with a new code.
-pub(super) fn offer(hook: &Hook<'_>, names: Vec<Host>) -> Result<String> {
+/// The sentence of a wish, with a new code.
+pub(super) fn offer(hook: &Hook<'_>, wish: &Wish) -> Result<String> {
     let code = new_code()?;
-    let sentence = sentence(&names, &code);
-    let mut request = CodeRequest::new(None, names, None, hook.run.now);
+    let sentence = sentence(wish, &code);
+    let mut request = CodeRequest::new(None, wish.names.clone(), None, hook.run.now);
     request.issue(&code, hook.run.now);
     request.offered_in = Some((hook.event.id.clone(), hook.run.registration));
     hook.update_session(|session| session.request(request))?;
@@ -75,13 +79,15 @@ pub(super) fn offer(hook: &Hook<'_>, names: Vec<Host>) -> Result<String> {
 /// The line of a question that follows grants which the transcript does not confirm. A notice is
 /// not shown beside a question, so the code stands in the question itself, and only where a person
 /// is sure to be the reader: elsewhere the client gives its text to the model.
-pub(super) fn offer_in_question(hook: &Hook<'_>, names: Vec<Host>) -> Result<String> {
-    let doubt =
-        format!("maisecrets cannot confirm that you typed the grant for {}.", join(&names, ", "));
+pub(super) fn offer_in_question(hook: &Hook<'_>, wish: &Wish) -> Result<String> {
+    let doubt = format!(
+        "maisecrets cannot confirm that you typed the grant for {}.",
+        join(&wish.names, ", ")
+    );
     if hook.event.attended != Some(true) || hook.event.in_subagent {
         return Ok(doubt);
     }
-    Ok(format!("{doubt} If you did, note this, answer No and type: {}", offer(hook, names)?))
+    Ok(format!("{LEAVE_DIALOG}: {}\nNote the code first: {doubt}", offer(hook, wish)?))
 }
 
 /// A call has run, which puts its question in the transcript: a code in it is dead.
@@ -111,8 +117,8 @@ pub(super) fn intercept(hook: &Hook<'_>, prompt: &str) -> Reply {
     if is_live { Action::Swallow(VOIDED.into()).into() } else { Reply::default() }
 }
 
-fn sentence(names: &[Host], code: &Code) -> String {
-    format!("maisecrets: allow ssh {} {}", join(names, " "), code.as_str())
+fn sentence(wish: &Wish, code: &Code) -> String {
+    printable(&format!("{wish} {}", code.as_str()))
 }
 
 pub(super) fn redeem(hook: &Hook<'_>, code: &Code) -> Result<CodeRequest> {

@@ -1,18 +1,22 @@
 //! Making, confirming and ending grants.
 
-use std::mem;
+use std::{mem, thread, time::Duration};
 
 use anyhow::{Result, bail};
+use jiff::SignedDuration;
 use judge::{
     Grounds, Rule,
-    consent::{Code, Grant, Session, Waiting},
+    consent::{
+        Code, Grant, Scope, Session, Waiting, Wish,
+        sentence::{self, Sentence},
+    },
     question,
     text::join,
 };
 use policy_schema::{Host, Layers};
 use records::{Entry, Event};
 
-use super::{Hook, codes};
+use super::{Hook, codes, names};
 use crate::{
     audit,
     clients::{Action, PromptOrigin, Reply},
@@ -21,13 +25,20 @@ use crate::{
     sys::SshConfig,
 };
 
+const GO_ON: &str = "maisecrets: with this prompt the user has given a grant. The call that was \
+    interrupted for it did not run, and was not declined. Run it again now, and go on with the task.";
+/// A transcript is written a moment after its prompt, and an agent that goes on at once may be faster.
+const ROW_DELAY: SignedDuration = SignedDuration::from_secs(10);
+const LOOKS_FOR_A_ROW: usize = 40;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
+
 /// The session once its waiting grants have been looked up in the transcript.
 #[derive(Default)]
 pub(super) struct Current {
     pub session: Session,
     pub entries: Vec<Entry>,
-    /// Names that somebody may have typed, but the transcript does not show it.
-    pub unconfirmed: Vec<Host>,
+    /// What somebody may have typed, though the transcript does not show it.
+    pub unconfirmed: Vec<Wish>,
 }
 
 pub(super) fn current(hook: &Hook<'_>, reply: &mut Reply) -> Current {
@@ -36,10 +47,22 @@ pub(super) fn current(hook: &Hook<'_>, reply: &mut Reply) -> Current {
     if session.waiting.is_empty() && session == stored {
         return Current { session, ..Current::default() };
     }
+    session.waiting.iter().for_each(|waiting| await_row(hook, waiting));
     hook.update_session(|session| confirm(hook, session)).unwrap_or_else(|error| {
         reply.tell(&printable(&format!("maisecrets could not update its grants: {error:#}")));
         Current { session, ..Current::default() }
     })
+}
+
+fn await_row(hook: &Hook<'_>, waiting: &Waiting) {
+    let is_new = waiting.grants.iter().any(|it| hook.run.now.duration_since(it.since) < ROW_DELAY);
+    let transcript = waiting.transcript.as_deref().filter(|path| is_new && path.exists());
+    for _ in 0..LOOKS_FOR_A_ROW {
+        match hook.run.client.origin(transcript, waiting.offset, &waiting.prompt) {
+            PromptOrigin::NotYet(_) => thread::sleep(BETWEEN_LOOKS),
+            _ => break,
+        }
+    }
 }
 
 fn confirm(hook: &Hook<'_>, session: &mut Session) -> Current {
@@ -57,27 +80,31 @@ fn confirm(hook: &Hook<'_>, session: &mut Session) -> Current {
             // No later look will tell more.
             PromptOrigin::Unknown => waiting.transcript = None,
         }
-        current.unconfirmed.extend(waiting.grants.iter().map(|grant| grant.name.clone()));
+        if let Some(Sentence::Allow(wish, _)) = sentence::parse(&waiting.prompt) {
+            current.unconfirmed.push(wish);
+        }
         session.waiting.push(waiting);
     }
     Current { session: session.clone(), ..current }
 }
 
-/// `maisecrets: allow ssh NAMES [CODE]`
+/// `maisecrets: allow …`
 pub(super) fn allow(
     hook: &Hook<'_>,
     rules: &Rules,
     prompt: &str,
-    names: Vec<Host>,
+    mut wish: Wish,
     code: Option<Code>,
 ) -> Result<(Reply, Vec<Entry>)> {
     let layers = rules.in_force();
-    let (grants, text) = plan(hook, rules, names)?;
-    let names: Vec<_> = grants.iter().map(|grant| grant.name.clone()).collect();
+    let (grants, text) = plan(hook, rules, &wish)?;
+    wish.names = grants.iter().map(|grant| grant.name.clone()).collect();
+    let names = &wish.names;
     if code.is_none() && hook.run.client.can_ask() {
         let transcript = hook.event.transcript.clone();
         let offset =
             transcript.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+        let reply = answer_or_go_on(hook, &grants, text);
         let entries = hook.update_session(|session| {
             // Earlier prompts are settled first, so that this one cannot displace a typed one.
             let entries = confirm(hook, session).entries;
@@ -85,7 +112,7 @@ pub(super) fn allow(
             session.waiting.push(Waiting { prompt: prompt.into(), transcript, offset, grants });
             entries
         })?;
-        return Ok((Action::Answer(text).into(), entries));
+        return Ok((reply, entries));
     }
     let request = code.map(|code| codes::redeem(hook, &code)).transpose()?;
     let Some(request) =
@@ -97,7 +124,7 @@ pub(super) fn allow(
         }
         let text = format!(
             "maisecrets cannot tell that a person asked for this grant. If you did, type: {}",
-            codes::offer(hook, names)?
+            codes::offer(hook, &wish)?
         );
         return Ok((Action::Swallow(text).into(), Vec::new()));
     };
@@ -114,13 +141,23 @@ pub(super) fn allow(
     Ok((reply, vec![created(&grants)]))
 }
 
+/// After a question that offered the grant, the prompt goes to the model, which then goes on.
+fn answer_or_go_on(hook: &Hook<'_>, grants: &[Grant], text: String) -> Reply {
+    let offered = hook.offered().hosts();
+    if !grants.iter().flat_map(|grant| &grant.hosts).any(|host| offered.contains(host)) {
+        return Action::Answer(text).into();
+    }
+    hook.offered().clear();
+    Reply { notice: Some(text), context: Some(GO_ON.into()), ..Reply::default() }
+}
+
 /// A code grants what it was shown for, or a group that holds it.
 fn fits(name: &Host, shown: &[Host], layers: Layers<'_>) -> bool {
     shown.contains(name) || layers.members(name).iter().any(|host| shown.contains(host))
 }
 
-/// The grants that the settings allow for these names, and what to tell the user.
-fn plan(hook: &Hook<'_>, rules: &Rules, names: Vec<Host>) -> Result<(Vec<Grant>, String)> {
+/// The grants that the settings allow for a wish, and what to tell the user.
+fn plan(hook: &Hook<'_>, rules: &Rules, wish: &Wish) -> Result<(Vec<Grant>, String)> {
     let (layers, now) = (rules.in_force(), hook.run.now);
     if !layers.consent().value {
         bail!("ssh_consent is off, so no write asks and no grant is needed.");
@@ -136,16 +173,18 @@ fn plan(hook: &Hook<'_>, rules: &Rules, names: Vec<Host>) -> Result<(Vec<Grant>,
     let aliases = SshConfig::default();
     let grounds = Grounds { layers, grants: &[], aliases: &aliases, now };
     let (mut grants, mut barred) = (Vec::new(), Vec::new());
-    for name in names {
-        let mut hosts = layers.members(&name).to_vec();
+    for name in &wish.names {
+        let mut hosts = layers.members(name).to_vec();
         // A host that cannot be resolved now is tried again at each call.
         hosts.retain(|host| {
-            let bar = grounds.bars_grant(host).filter(|rule| !matches!(rule, Rule::Unresolved(..)));
+            let bar = grounds
+                .bars_grant(host, wish.scope)
+                .filter(|rule| !matches!(rule, Rule::Unresolved(..)));
             barred.extend(bar.as_ref().and_then(question::rule));
             bar.is_none()
         });
         if !hosts.is_empty() {
-            grants.push(Grant::new(name, hosts, life.value, now));
+            grants.push(Grant::new(name.clone(), hosts, life.value, now).as_wished(wish));
         }
     }
     let barred =
@@ -153,13 +192,26 @@ fn plan(hook: &Hook<'_>, rules: &Rules, names: Vec<Host>) -> Result<(Vec<Grant>,
     if grants.is_empty() {
         bail!("{}", barred.as_deref().unwrap_or("That group has no hosts."));
     }
-    let granted = format!(
-        "maisecrets: writes to {} run unasked in this session for {}.\nTo end that, type: maisecrets: ask ssh {}",
-        join(grants.iter().flat_map(|grant| &grant.hosts), ", "),
-        question::hours(life.value),
-        join(grants.iter().map(|grant| &grant.name), " "),
+    let names: Vec<_> = grants.iter().map(|grant| grant.name.clone()).collect();
+    let mut lines = vec![granted(wish, &grants, SignedDuration::from_hours(life.value.into()))];
+    lines.extend(barred.into_iter().chain(names::warnings(hook, &names, layers)));
+    lines.push(format!("To end that, type: maisecrets: ask ssh {}", join(&names, " ")));
+    Ok((grants, lines.join("\n")))
+}
+
+fn granted(wish: &Wish, grants: &[Grant], longest: SignedDuration) -> String {
+    let hosts = join(grants.iter().flat_map(|grant| &grant.hosts), ", ");
+    let life = wish.life.unwrap_or(longest);
+    let mut text = format!(
+        "maisecrets: {} run unasked in this session for {}{}.",
+        wish.scope.on(&hosts),
+        question::time(life.min(longest)),
+        if life > longest { ", the most that ssh_grant_hours allows" } else { "" },
     );
-    Ok((grants, join([granted].into_iter().chain(barred), "\n")))
+    if wish.scope != Scope::Ssh {
+        text.extend([" ", question::caution(wish.scope)]);
+    }
+    text
 }
 
 /// `maisecrets: ask ssh [NAMES]`. It only tightens, so it needs no proof of a person.
@@ -187,8 +239,10 @@ pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Rep
 fn created(grants: &[Grant]) -> Entry {
     let mut entry = audit::entry(Event::GrantCreated);
     entry.hosts = grants.iter().flat_map(|grant| &grant.hosts).map(ToString::to_string).collect();
-    entry
-        .attributes
-        .extend(grants.first().map(|grant| ("until".into(), grant.until.to_string().into())));
+    if let Some(grant) = grants.first() {
+        entry.reason.clone_from(&grant.reason);
+        entry.attributes.insert("until".into(), grant.until.to_string().into());
+        entry.attributes.insert("scope".into(), grant.scope.as_str().into());
+    }
     entry
 }

@@ -4,6 +4,7 @@ mod answer;
 mod codes;
 mod gate;
 mod grants;
+mod names;
 mod prompt;
 mod records;
 mod start;
@@ -23,7 +24,7 @@ use crate::{
     audit,
     clients::{Client, EventKind, HookEvent, Output, Reply, Tool},
     printable,
-    store::{self, marks::Mark},
+    store::{self, marks::Mark, seen::Seen},
     sys::dirs::Dirs,
     values::rewritten,
 };
@@ -83,6 +84,14 @@ impl Hook<'_> {
 
     fn update_session<T>(&self, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
         store::sessions::update(&self.run.dirs.user, &self.event.session, self.run.now, change)
+    }
+
+    fn called(&self) -> Seen {
+        Seen::called(&self.run.dirs.user, &self.event.session)
+    }
+
+    fn offered(&self) -> Seen {
+        Seen::offered(&self.run.dirs.user, &self.event.session)
     }
 
     /// The mark of this event, or with a topic, of that part of it.

@@ -16,20 +16,29 @@ use crate::{
 
 pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     let bare_code = || sentence::bare_code(prompt).filter(|_| codes::is_awaited(hook));
-    let Some(sentence) = sentence::parse(prompt).or_else(bare_code) else {
+    let Some(mut sentence) = sentence::parse(prompt).or_else(bare_code) else {
+        // The person has moved on from the last question.
+        hook.offered().clear();
         return codes::intercept(hook, prompt);
     };
+    // Six digits in a reason are a ticket's number, unless a code is due.
+    if let Sentence::Allow(wish, code @ None) = &mut sentence
+        && codes::is_awaited(hook)
+    {
+        *code = wish.take_code();
+    }
+    let holds_code = sentence::holds_code(prompt) && !matches!(sentence, Sentence::Allow(_, None));
     let mut reply = respond(hook, prompt, |rules| match sentence {
         Sentence::Mistyped(hint) => bail!("{hint}"),
         Sentence::Ask(names) => grants::end(hook, rules, &names),
         _ if hook.event.in_subagent || hook.event.attended == Some(false) => {
             bail!("Only a prompt that a person types into a running session can give consent.")
         }
-        Sentence::Allow(names, code) => grants::allow(hook, rules, prompt.trim(), names, code),
+        Sentence::Allow(wish, code) => grants::allow(hook, rules, prompt.trim(), wish, code),
         Sentence::Yes(code) => Ok((codes::yes(hook, &code)?, Vec::new())),
     });
     if let Action::Answer(text) = &mut reply.action
-        && sentence::holds_code(prompt)
+        && holds_code
     {
         reply.action = Action::Swallow(mem::take(text));
     }

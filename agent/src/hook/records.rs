@@ -56,7 +56,7 @@ fn entry(judgement: &Judgement<'_>, line: &str) -> Option<Entry> {
     entry.allowed_by = match deciding.rule {
         Rule::Granted(_) => Some(AllowedBy::Grant),
         Rule::Autonomous(_) => Some(AllowedBy::Autonomous),
-        Rule::Read(_) | Rule::OwnRead => Some(AllowedBy::ReadRule),
+        Rule::Read(_) | Rule::OwnRead | Rule::GrantedRead(_) => Some(AllowedBy::ReadRule),
         _ => None,
     };
     let writes = (writes.iter())

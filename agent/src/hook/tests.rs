@@ -1,3 +1,5 @@
+mod grants;
+
 use std::{fs, io::Write};
 
 use jiff::SignedDuration;
@@ -50,12 +52,14 @@ fn question(home: &Home, minutes: i64, line: &str) -> Option<String> {
         .map(Into::into)
 }
 
-fn prompt(home: &Home, text: &str, mut row: Value) {
-    send(home, 0, json!({"hook_event_name": "UserPromptSubmit", "prompt": text, "prompt_id": "p"}));
+fn prompt(home: &Home, text: &str, mut row: Value) -> Value {
+    let event = json!({"hook_event_name": "UserPromptSubmit", "prompt": text, "prompt_id": "p"});
+    let reply = send(home, 0, event);
     (row["type"], row["message"]) = ("user".into(), json!({"content": text}));
     let mut transcript =
         fs::File::options().append(true).open(home.dirs.home.join("transcript.jsonl")).unwrap();
     writeln!(transcript, "{row}").unwrap();
+    reply
 }
 
 #[test]
@@ -99,7 +103,8 @@ fn a_question_names_each_write_escaped_and_offers_only_a_grant_that_works() {
     assert_eq!(
         question(&home, 0, "ssh web2 uptime; ssh web1 'systemctl restart app\u{202e}'").unwrap(),
         "maisecrets: allow this on web1?\n  web1: systemctl restart app\\u{202e}   (not on the list of reads)\n\
-         To stop these questions for 8 hours, type: maisecrets: allow ssh web1"
+         Press Esc, then send: maisecrets: allow ssh web1\n\
+         Then writes to web1 run unasked for 8 hours. For less time, end the sentence with `for 30m`."
     );
     for line in ["ssh db1 reboot", "ssh web1 reboot; ssh $HOST reboot"] {
         assert!(!question(&home, 0, line).unwrap().contains("allow ssh"), "{line}");

@@ -152,6 +152,9 @@ impl Case<'_> {
         if situation.ignores(&self.intent) {
             return Ok(reply);
         }
+        if !self.intent.calls.is_empty() {
+            hook.called().add(self.intent.calls.iter().flat_map(|call| &call.hosts));
+        }
         let grants::Current { session, mut entries, unconfirmed } =
             grants::current(hook, &mut reply);
         let situation = Situation { grants: &session.grants, ..situation };

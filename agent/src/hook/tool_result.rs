@@ -15,6 +15,7 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
     values::mask(hook, result, &mut reply);
     if let Some(asked) = hook.mark("").take() {
         codes::withdraw(hook);
+        hook.offered().clear();
         let mut entry = audit::entry(Event::WriteRan);
         entry.question = Some(asked.id);
         entry.hosts = asked.hosts;

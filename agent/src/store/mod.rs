@@ -3,6 +3,7 @@
 pub(crate) mod heartbeat;
 pub(crate) mod marks;
 pub(crate) mod rules;
+pub(crate) mod seen;
 pub(crate) mod sessions;
 pub(crate) mod settings;
 #[cfg(test)]

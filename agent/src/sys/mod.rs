@@ -9,6 +9,7 @@ pub(crate) mod files;
 pub(crate) mod http;
 pub(crate) mod identity;
 mod ssh_config;
+pub(crate) mod ssh_files;
 #[cfg(test)]
 pub(crate) mod testing;
 

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::Host;
 use serde::{Deserialize, Serialize};
 
-use super::{Registration, Session};
+use super::{Registration, Scope, Session};
 use crate::text::digest;
 
 const LIFE: SignedDuration = SignedDuration::from_mins(10);
@@ -52,6 +52,9 @@ pub struct CodeRequest {
     pub refused: Option<Refused>,
     /// The hosts or groups that it can grant.
     pub names: Vec<Host>,
+    /// The grant to offer for them. The code proves a person, so it serves another scope too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
     /// The question, until it has been shown.
     pub question: Option<String>,
     /// The event in whose reply the code stood, and the registration that replied.
@@ -85,6 +88,7 @@ impl CodeRequest {
         Self {
             refused,
             names,
+            scope: None,
             question,
             offered_in: None,
             code: None,

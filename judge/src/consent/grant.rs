@@ -1,4 +1,4 @@
-//! A grant: writes to some hosts run unasked for some hours.
+//! A grant: reads or writes on some hosts run unasked for a while.
 
 use std::path::PathBuf;
 
@@ -6,9 +6,10 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::{GrantHours, Host, Layers};
 use serde::{Deserialize, Serialize};
 
-use super::Session;
+use super::{Scope, Session, Wish};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
 pub struct Grant {
     /// The host or group as typed.
     pub name: Host,
@@ -16,6 +17,38 @@ pub struct Grant {
     pub hosts: Vec<Host>,
     pub since: Timestamp,
     pub until: Timestamp,
+    pub scope: Scope,
+    pub reason: Option<String>,
+}
+
+/// The first release takes `hosts` for a grant of writes, and may still be registered beside us.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    name: Host,
+    hosts: Vec<Host>,
+    since: Timestamp,
+    until: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    narrower: Option<(Scope, Vec<Host>)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl From<Stored> for Grant {
+    fn from(Stored { name, hosts, since, until, narrower, reason }: Stored) -> Self {
+        let (scope, hosts) = narrower.unwrap_or((Scope::Ssh, hosts));
+        Self { name, hosts, since, until, scope, reason }
+    }
+}
+
+impl From<Grant> for Stored {
+    fn from(Grant { name, hosts, since, until, scope, reason }: Grant) -> Self {
+        let (hosts, narrower) = match scope {
+            Scope::Ssh => (hosts, None),
+            _ => (Vec::new(), Some((scope, hosts))),
+        };
+        Self { name, hosts, since, until, narrower, reason }
+    }
 }
 
 /// The grants of a prompt that is not yet known to come from a person.
@@ -33,8 +66,16 @@ fn after(start: Timestamp, hours: GrantHours) -> Timestamp {
 }
 
 impl Grant {
+    /// A grant of writes, for as long as the settings allow.
     pub fn new(name: Host, hosts: Vec<Host>, hours: GrantHours, now: Timestamp) -> Self {
-        Self { name, hosts, since: now, until: after(now, hours) }
+        Self { name, hosts, since: now, until: after(now, hours), scope: Scope::Ssh, reason: None }
+    }
+
+    /// With the wish's scope and reason, and its life if that is shorter.
+    pub fn as_wished(self, wish: &Wish) -> Self {
+        let wished_end = wish.life.and_then(|life| self.since.checked_add(life).ok());
+        let until = wished_end.map_or(self.until, |end| end.min(self.until));
+        Self { until, scope: wish.scope, reason: wish.reason.clone(), ..self }
     }
 
     /// When it ends under today's settings, which may allow less than those it was made under.
@@ -51,9 +92,11 @@ impl Grant {
 }
 
 impl Session {
-    /// Adds grants. One for the same name starts anew.
+    /// Adds grants. One for the same name and scope starts anew.
     pub fn grant(&mut self, grants: &[Grant]) {
-        self.grants.retain(|old| grants.iter().all(|new| new.name != old.name));
+        self.grants.retain(|old| {
+            grants.iter().all(|new| (&new.name, new.scope) != (&old.name, old.scope))
+        });
         self.grants.extend_from_slice(grants);
     }
 

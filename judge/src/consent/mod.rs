@@ -3,12 +3,14 @@
 mod code;
 mod grant;
 pub mod sentence;
+mod wish;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use code::{Approval, Code, CodeRequest, Refused};
 pub use grant::{Grant, Waiting};
+pub use wish::{Scope, Wish};
 
 /// Which of a client's two possible registrations runs the hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use policy_schema::{Host, closest};
 
-use super::Code;
+use super::{Code, Scope, Wish};
 use crate::text::join;
 
 /// Longer prompts are never sentences, which keeps ordinary prompts cheap.
@@ -16,8 +16,8 @@ const PROSE: [&str; 24] = [
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Sentence {
-    /// `maisecrets: allow ssh HOST… [CODE]`
-    Allow(Vec<Host>, Option<Code>),
+    /// `maisecrets: allow ssh|reads|files HOST… [for TIME] [because REASON] [CODE]`
+    Allow(Wish, Option<Code>),
     /// `maisecrets: ask ssh [HOST…]`
     Ask(Vec<Host>),
     /// `maisecrets: yes CODE`
@@ -40,27 +40,27 @@ pub fn parse(prompt: &str) -> Option<Sentence> {
         addressed.unwrap_or(rest).split([' ', '\t', '\u{a0}', ',']).filter(|w| !w.is_empty());
     let typed_verb = words.next()?;
     let words: Vec<_> = words.collect();
-    let (typed_ssh, operands) = match words.split_first() {
-        Some((first, operands)) if closest(first, ["ssh"]).is_some() && first.len() <= 4 => {
-            (*first, operands)
-        }
-        _ => ("", words.as_slice()),
+    let (typed_scope, scope, operands) = match words.split_first() {
+        Some((first, operands)) if let Some(scope) = scope_like(first) => (*first, scope, operands),
+        _ => ("", Scope::Ssh, words.as_slice()),
     };
     let verb = match closest(typed_verb, ["allow", "ask", "yes"]) {
         Some(verb) => verb,
-        None if addressed.is_some() && !typed_ssh.is_empty() && !is_prose(&[typed_verb]) => "",
+        None if addressed.is_some() && is_ssh(typed_scope, scope) && !is_prose(&[typed_verb]) => "",
         None => return None,
     };
     let exact = addressed.is_some()
         && name.eq_ignore_ascii_case("maisecrets")
         && typed_verb.eq_ignore_ascii_case(verb)
-        && (verb == "yes" || typed_ssh.eq_ignore_ascii_case("ssh"));
-    if !exact && is_prose(operands) {
+        && (verb == "yes" || typed_scope.eq_ignore_ascii_case(scope.as_str()));
+    if !exact && is_prose(before_sure_terms(operands)) {
         return None;
     }
     Some(match (verb, exact) {
         ("", _) => Sentence::Mistyped(
-            "The sentences are `maisecrets: allow ssh HOST` and `maisecrets: ask ssh HOST`.".into(),
+            "The sentences are `maisecrets: allow ssh HOST`, the same with `reads` or `files`, and \
+             `maisecrets: ask ssh HOST`."
+                .into(),
         ),
         ("yes", _) => match operands {
             [word] if exact && let Some(code) = Code::parse(word) => Sentence::Yes(code),
@@ -70,10 +70,23 @@ pub fn parse(prompt: &str) -> Option<Sentence> {
             // A client may keep the hint in its transcript.
             let shown = operands.iter().map(|word| if holds_code(word) { "CODE" } else { word });
             let hosts = if operands.is_empty() { "HOST".into() } else { join(shown, " ") };
-            Sentence::Mistyped(format!("Did you mean: maisecrets: {verb} ssh {hosts}"))
+            let scope = scope.as_str();
+            Sentence::Mistyped(format!("Did you mean: maisecrets: {verb} {scope} {hosts}"))
         }
-        (_, true) => with_hosts(verb, operands).unwrap_or_else(Sentence::Mistyped),
+        ("allow", true) => allow(scope, operands).unwrap_or_else(Sentence::Mistyped),
+        (_, true) => {
+            hosts("ask ssh", without_code(operands).0).map_or_else(Sentence::Mistyped, Sentence::Ask)
+        }
     })
+}
+
+fn scope_like(word: &str) -> Option<Scope> {
+    let name = closest(word, Scope::ALL.map(Scope::as_str))?;
+    Scope::ALL.into_iter().find(|scope| scope.as_str() == name && word.len() <= name.len() + 1)
+}
+
+fn is_ssh(typed: &str, scope: Scope) -> bool {
+    scope == Scope::Ssh && !typed.is_empty()
 }
 
 /// Whether six digits stand by themselves in a text.
@@ -101,19 +114,50 @@ fn is_prose(words: &[&str]) -> bool {
     words.iter().any(|word| PROSE.iter().any(|prose| word.eq_ignore_ascii_case(prose)))
 }
 
-fn with_hosts(verb: &str, operands: &[&str]) -> Result<Sentence, String> {
-    let (names, code) = match operands.split_last() {
-        Some((last, names)) if let Some(code) = Code::parse(last) => (names, Some(code)),
-        _ => (operands, None),
-    };
-    if is_prose(names) || (verb == "allow" && names.is_empty()) {
-        return Err(format!(
-            "Name hosts or groups and nothing else, as in: maisecrets: {verb} ssh web1 web2"
-        ));
+/// The words before `for` or `because`, and the rest.
+fn split_at_terms<'a>(words: &'a [&'a str]) -> (&'a [&'a str], &'a [&'a str]) {
+    let is_term = |word: &&str| ["for", "because"].iter().any(|it| word.eq_ignore_ascii_case(it));
+    words.split_at(words.iter().position(is_term).unwrap_or(words.len()))
+}
+
+/// Without the terms, if they are well formed: in `allow it for now` they are prose.
+fn before_sure_terms<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let (names, terms) = split_at_terms(words);
+    let wish = Wish::new(Scope::Ssh, Vec::new()).with_terms(without_code(terms).0);
+    if wish.is_ok() { names } else { words }
+}
+
+fn without_code<'a>(words: &'a [&'a str]) -> (&'a [&'a str], Option<Code>) {
+    match words.split_last() {
+        Some((last, others)) if let Some(code) = Code::parse(last) => (others, Some(code)),
+        _ => (words, None),
+    }
+}
+
+fn allow(scope: Scope, operands: &[&str]) -> Result<Sentence, String> {
+    let (names, terms) = split_at_terms(operands);
+    let (names, after_names) = without_code(names);
+    // Six digits in a reason may be a ticket's number.
+    let has_reason = terms.iter().any(|word| word.eq_ignore_ascii_case("because"));
+    let (terms, at_the_end) = if has_reason { (terms, None) } else { without_code(terms) };
+    let verb = format!("allow {}", scope.as_str());
+    if names.is_empty() {
+        return Err(only_hosts(&verb));
+    }
+    let wish = Wish::new(scope, hosts(&verb, names)?).with_terms(terms)?;
+    Ok(Sentence::Allow(wish, after_names.or(at_the_end)))
+}
+
+fn hosts(verb: &str, names: &[&str]) -> Result<Vec<Host>, String> {
+    if is_prose(names) {
+        return Err(only_hosts(verb));
     }
     let hosts = names.iter().map(|name| name.parse()).collect::<Result<_, _>>();
-    let hosts = hosts.map_err(|error: policy_schema::HostError| error.to_string())?;
-    Ok(if verb == "allow" { Sentence::Allow(hosts, code) } else { Sentence::Ask(hosts) })
+    hosts.map_err(|error: policy_schema::HostError| error.to_string())
+}
+
+fn only_hosts(verb: &str) -> String {
+    format!("Name hosts or groups and nothing else, as in: maisecrets: {verb} web1 web2")
 }
 
 /// Whether a text holds, anywhere, something that would loosen a setting if it became a prompt.
@@ -126,7 +170,7 @@ pub fn loosens(text: &str) -> bool {
             rest.split(|c: char| c.is_whitespace() || c == ',').filter(|w| !w.is_empty());
         matches!(
             (words.next(), words.next(), words.next()),
-            (Some("allow"), Some("ssh"), _)
+            (Some("allow"), Some("ssh" | "reads" | "files"), _)
                 | (Some("yes"), Some(_), _)
                 | (Some("settings"), Some(_), Some(_))
         )
@@ -134,105 +178,4 @@ pub fn loosens(text: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    fn hosts(names: &[&str]) -> Vec<Host> {
-        names.iter().map(|name| name.parse().unwrap()).collect()
-    }
-
-    #[test]
-    fn a_whole_prompt_is_a_sentence_in_any_letter_case() {
-        for (prompt, sentence) in [
-            (
-                " Maisecrets: Allow SSH web1, root@db1:22\r\n",
-                Sentence::Allow(hosts(&["web1", "root@db1:22"]), None),
-            ),
-            (
-                "maisecrets:allow ssh web1 012345",
-                Sentence::Allow(hosts(&["web1"]), Code::parse("012345")),
-            ),
-            ("maisecrets: ask ssh web1", Sentence::Ask(hosts(&["web1"]))),
-            ("maisecrets: ask ssh", Sentence::Ask(vec![])),
-            ("maisecrets: yes 123456", Sentence::Yes(Code::parse("123456").unwrap())),
-        ] {
-            assert_eq!(parse(prompt), Some(sentence), "{prompt}");
-        }
-    }
-
-    #[test]
-    fn a_misspelt_sentence_gets_the_right_one() {
-        for prompt in [
-            "maisecrets allow ssh web1", "maisecret: allow ssh web1", "maisecrets: alow ssh web1",
-            "maisecrets: allow shh web1", "maisecrets: allow web1",
-        ] {
-            let hint = "Did you mean: maisecrets: allow ssh web1";
-            assert_eq!(parse(prompt), Some(Sentence::Mistyped(hint.into())), "{prompt}");
-        }
-    }
-
-    #[test]
-    fn a_hint_does_not_repeat_a_code() {
-        let hint = "Did you mean: maisecrets: allow ssh web1 CODE";
-        assert_eq!(
-            parse("maisecrets: alow ssh web1 123456"),
-            Some(Sentence::Mistyped(hint.into()))
-        );
-    }
-
-    #[test]
-    fn only_a_short_prompt_is_taken_for_a_bare_code() {
-        for prompt in ["123456", "yes 123456.", "`maisecrets: yes 123456`", "allow ssh web1 123456"]
-        {
-            assert!(bare_code(prompt).is_some(), "{prompt}");
-        }
-        for prompt in ["yes", "1234567", "see #123456", "first look at ticket 123456 for me"] {
-            assert_eq!(bare_code(prompt), None, "{prompt}");
-        }
-    }
-
-    #[test]
-    fn a_sentence_with_more_than_hosts_grants_nothing() {
-        for rest in [
-            "allow ssh web1 but not db1", "allow ssh web*", "allow ssh", "grant ssh web1",
-            "yes 12345",
-        ] {
-            assert!(
-                matches!(parse(&format!("maisecrets: {rest}")), Some(Sentence::Mistyped(_))),
-                "{rest}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_quoted_sentence_and_talk_about_us_are_ordinary_prompts() {
-        for prompt in [
-            "what does maisecrets: allow ssh web1 do?",
-            "`maisecrets: allow ssh web1`",
-            "> maisecrets: allow ssh web1",
-            "maisecrets: allow ssh web1\nand more",
-            "maisecrets: allow this on web1?",
-            "maisecrets asks too often on web1",
-            "maisecrets: why does it ask?",
-            "secrets: allow ssh web1",
-            "/maisecrets:settings ssh_consent on",
-        ] {
-            assert_eq!(parse(prompt), None, "{prompt}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn every_sentence_that_loosens_is_caught_on_its_way_to_a_scheduler(
-            prompt in "(?i-u:maisecrets)[ \t]?:[ ,\u{a0}]{0,2}(?i-u:allow[ ,\t]{1,2}ssh web1|yes[ ,]123456)",
-        ) {
-            if matches!(parse(&prompt), Some(Sentence::Allow(..) | Sentence::Yes(_))) {
-                let wrapped = format!("later, say {prompt}");
-                prop_assert!(loosens(&wrapped));
-            }
-        }
-    }
-}
+mod tests;

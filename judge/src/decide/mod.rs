@@ -6,11 +6,11 @@
 mod tests;
 
 use jiff::Timestamp;
-use policy_schema::{Host, Layer, Layers, ReadRules};
+use policy_schema::{Host, Layer, Layers, Profile, ReadRules};
 use serde::Serialize;
 
 use crate::{
-    consent::Grant,
+    consent::{Grant, Scope},
     ssh::{Access, Call, Exception, Lack, Route},
 };
 
@@ -37,6 +37,8 @@ pub enum Rule {
     Read(Layer),
     /// A read by the user's own profiles or commands alone.
     OwnRead,
+    /// A read by a grant of reads or files for this host or group.
+    GrantedRead(Host),
     Unreadable,
     Protected(String, Layer),
     Autonomous(Layer),
@@ -71,7 +73,7 @@ impl Ruling<'_> {
     pub fn verdict(&self) -> Verdict {
         match self.rule {
             Rule::Denied(..) => Verdict::Deny,
-            Rule::Read(_) | Rule::OwnRead => Verdict::Read,
+            Rule::Read(_) | Rule::OwnRead | Rule::GrantedRead(_) => Verdict::Read,
             Rule::Autonomous(_) | Rule::Granted(_) => Verdict::Allowed,
             Rule::Unresolved(..) | Rule::Unreadable | Rule::Protected(..) | Rule::Uncovered(_) => {
                 Verdict::Ask
@@ -115,7 +117,11 @@ impl<'a> Grounds<'a> {
     pub(crate) fn decide(self, call: &Call) -> Ruling<'_> {
         let restricted = |restriction, with_aliases| self.on_call(restriction, call, with_aliases);
 
-        let mut access = call.access(self.layers.read_rules());
+        let (mut rules, read_grant) = (self.layers.read_rules(), self.read_grant(call));
+        let mut access = call.access(rules);
+        if read_grant.is_some() {
+            (access, rules.profiles) = (Access::Read, &Profile::LOOKS);
+        }
         let rule = if let Some(rule) = restricted(Restriction::Denied, true) {
             rule
         } else {
@@ -128,7 +134,8 @@ impl<'a> Grounds<'a> {
                             access = by_policy;
                             rule
                         }
-                        None => Rule::OwnRead,
+                        None => read_grant
+                            .map_or(Rule::OwnRead, |it| Rule::GrantedRead(it.name.clone())),
                     },
                 },
                 Access::Write(_) => {
@@ -138,8 +145,20 @@ impl<'a> Grounds<'a> {
                 }
             }
         };
-        let shows_files = access == Access::Read && call.shows_files(self.layers.read_rules());
+        let shows_files = access == Access::Read && call.shows_files(rules);
         Ruling { call, access, rule, shows_files }
+    }
+
+    /// The grant that makes a read of a call which the settings do not.
+    fn read_grant(self, call: &Call) -> Option<&'a Grant> {
+        let grants = || self.grants.iter().filter(|grant| grant.scope != Scope::Ssh);
+        grants().next()?;
+        let lack = call.lack(self.layers.read_rules()).filter(|lack| !lack.is_empty())?;
+        let covering = |host| {
+            let mut wide_enough = grants().filter(|grant| grant.scope >= Scope::supplying(&lack));
+            wide_enough.find(|grant| grant.covers(host, self.layers, self.now))
+        };
+        call.hosts.iter().map(covering).collect::<Option<Vec<_>>>()?.pop()
     }
 
     /// The rule that protects a host which the call reaches, or says that we cannot tell.
@@ -160,8 +179,12 @@ impl<'a> Grounds<'a> {
     }
 
     /// Why a grant for this host would not work, if it would not.
-    pub fn bars_grant(self, host: &Host) -> Option<Rule> {
-        [Restriction::Denied, Restriction::Protected].into_iter().find_map(|restriction| {
+    pub fn bars_grant(self, host: &Host, scope: Scope) -> Option<Rule> {
+        let protected = match scope {
+            Scope::Reads | Scope::Files => Restriction::ProtectedByPolicy,
+            Scope::Ssh => Restriction::Protected,
+        };
+        [Restriction::Denied, protected].into_iter().find_map(|restriction| {
             self.restricted(restriction, &[host.name()], std::slice::from_ref(host), None)
         })
     }
@@ -184,11 +207,11 @@ impl<'a> Grounds<'a> {
         let mut rule = None;
         let mut uncovered = Vec::new();
         for host in hosts {
-            let grant =
-                || self.grants.iter().find(|grant| grant.covers(host, self.layers, self.now));
+            let mut of_writes = self.grants.iter().filter(|grant| grant.scope == Scope::Ssh);
             if let Some(layer) = self.layers.autonomous(host) {
                 rule.get_or_insert(Rule::Autonomous(layer));
-            } else if let Some(grant) = grant() {
+            } else if let Some(grant) = of_writes.find(|it| it.covers(host, self.layers, self.now))
+            {
                 rule = Some(Rule::Granted(grant.name.clone()));
             } else {
                 uncovered.push(host.clone());

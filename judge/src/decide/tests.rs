@@ -103,6 +103,34 @@ fn an_alias_is_not_resolved_when_no_restriction_could_change_the_verdict() {
     );
 }
 
+#[test]
+fn a_grant_of_reads_or_files_lets_no_more_run_than_it_names() {
+    let (state, user) = (State::Valid(policy("")), user("ssh_protected_hosts = ['web1']"));
+    let (ask, read) = (Verdict::Ask, Verdict::Read);
+    for (line, expected) in [
+        ("ssh web1 'sudo journalctl -u app | tail; docker exec app ps'", [read, read]),
+        ("ssh web1 cat /etc/app.conf", [ask, read]),
+        ("scp web1:/etc/app.conf .", [ask, read]),
+        ("ssh web1 cat .ssh/id_ed25519", [ask, ask]),
+        ("ssh web1 'ps; reboot'", [ask, ask]),
+        ("ssh root@web1 ps", [ask, ask]),
+        ("ssh -o HostName=db1 web1 ps", [ask, ask]),
+        ("ssh db ps", [ask, ask]),
+        ("ssh safe ps", [Verdict::Deny; 2]),
+    ] {
+        let found = [Scope::Reads, Scope::Files].map(|scope| {
+            let now = Timestamp::UNIX_EPOCH;
+            let grants = ["web1", "db", "safe"].map(|name| {
+                let host: Host = name.parse().unwrap();
+                Grant { scope, ..Grant::new(host.clone(), vec![host], 8, now) }
+            });
+            let preview = Situation::preview(&state, &user);
+            verdict(line, Situation { grants: &grants, aliases: &Config, now, ..preview })
+        });
+        assert_eq!(found, expected, "{line}");
+    }
+}
+
 fn any_user() -> impl Strategy<Value = Settings> {
     let hosts = || subsequence(&NAMES[..7], 0..=7);
     let reads = subsequence(&["reboot", "sudo", "rm -r", "cat", "ssh", "sh"][..], 0..=6);
@@ -122,6 +150,7 @@ proptest! {
     fn nothing_of_the_users_lets_through_a_write_that_the_policy_forbids(
         user in any_user(),
         granted in subsequence(NAMES, 0..=9),
+        scope in select(&Scope::ALL[..]),
         (pins, state) in (any::<bool>(), 0..3),
         host in select(&NAMES[..7]),
         call in select(&["ssh URL reboot", "ssh URL sudo rm -r x", "ssh URL cat /etc/a", "ssh URL 'ls; sh x'", "sftp PATH"][..]),
@@ -135,7 +164,7 @@ proptest! {
         let (layers, now) = (Layers::in_force(&state, &user), Timestamp::UNIX_EPOCH);
         // As if they had been made before the policy came.
         let hosts = |names: &[&str]| names.iter().map(|name| name.parse().unwrap()).collect::<Vec<Host>>();
-        let grants: Vec<_> = hosts(&granted).into_iter().map(|name| Grant::new(name, hosts(NAMES), 8, now)).collect();
+        let grants: Vec<_> = hosts(&granted).into_iter().map(|name| Grant { scope, ..Grant::new(name, hosts(NAMES), 8, now) }).collect();
         let line = call.replace("URL", &format!("ssh://{host}")).replace("PATH", &format!("sftp://{host}/a"));
         let least = match host {
             "vault1" | "safe" => Verdict::Deny,

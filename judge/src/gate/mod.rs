@@ -57,7 +57,7 @@ pub enum Passage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Leave {
-    /// A read by the user's own rules, or of a file's content.
+    /// A read by the user's own rules or grant, or of a file's content.
     ReadRule,
     Git,
     Autonomous,
@@ -242,6 +242,7 @@ impl Check<'_> {
             Rule::Denied(..) => Passage::Refused,
             Rule::Read(_) if !ruling.shows_files => Passage::Free,
             Rule::Read(_) | Rule::OwnRead => Passage::By(Leave::ReadRule),
+            Rule::GrantedRead(_) if !self.goes_elsewhere() => Passage::By(Leave::ReadRule),
             _ => return self.write(ruling, seen, reason),
         };
         Decision { passage, reason, seen }

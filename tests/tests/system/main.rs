@@ -5,6 +5,7 @@ mod audit;
 mod bundle;
 mod claude_code;
 mod codex;
+mod consent;
 mod doctor;
 mod formats;
 mod gate;

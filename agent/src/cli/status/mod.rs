@@ -1,12 +1,12 @@
 //! `maisecrets status`
 
+mod grants;
 mod stops;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jiff::{Timestamp, tz::TimeZone};
-use judge::consent::Grant;
+use jiff::Timestamp;
 use policy_schema::{Key, State};
 use serde_json::{Map, Value, json};
 
@@ -33,11 +33,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     let now = Timestamp::now();
     let rules = Rules::load(dirs, now);
     let layers = rules.in_force();
-    let sessions = store::sessions::all(&dirs.user, now);
-    let grants = sessions
-        .iter()
-        .flat_map(|(id, session)| session.grants.iter().map(move |grant| (id, grant)));
-    let grants: Vec<(_, &Grant)> = grants.filter(|(_, grant)| now < grant.end(layers)).collect();
+    let grants = grants::all(&dirs.user, layers, now);
     let logging = audit::status(dirs, &rules.state);
     let mut notes = rules.notes();
     if let Some(date) = rules
@@ -60,11 +56,10 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         let rows = Key::ALL
             .iter()
             .map(|key| (key.as_str().to_owned(), json!(settings::row(*key, layers))));
-        let grant = |(id, grant): &(_, &Grant)| json!({"session": id, "name": grant.name, "hosts": grant.hosts, "until": grant.end(layers)});
         let status = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "settings": rows.collect::<Map<_, _>>(),
-            "grants": grants.iter().map(grant).collect::<Vec<_>>(),
+            "grants": grants,
             "gate": {
                 "in_effect": gate_is_off.is_none(),
                 "reason": gate_is_off,
@@ -82,10 +77,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     )];
     lines.extend(settings::show(&Key::ALL, layers).lines().map(|line| format!("  {line}")));
     lines.push(format!("Grants:{}", if grants.is_empty() { " none" } else { "" }));
-    for (id, grant) in grants {
-        let until = TimeZone::system().to_datetime(grant.end(layers)).strftime("%F %R");
-        lines.push(format!("  {} until {until}, in session {}", grant.name, printable(id)));
-    }
+    lines.extend(grants.iter().map(|grant| format!("  {grant}")));
     lines.push(match gate_is_off {
         Some(reason) => format!("Gate: not in effect, because {reason}"),
         None if layers.consent().value && layers.gate().value => {

@@ -184,10 +184,15 @@ pub(super) fn render(
         let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
         own.as_object_mut().map(|own| own.insert(name.into(), replacement));
     }
-    if let (EventKind::ToolResult(result), Some(context), Some(fields)) =
-        (&event.kind, context, fields.as_object_mut())
+    let takes_context = match &event.kind {
+        EventKind::ToolResult(result) if result.replaceable => Some("PostToolUse"),
+        EventKind::ToolResult(_) => Some("PostToolUseFailure"),
+        EventKind::Prompt(_) => Some("UserPromptSubmit"),
+        _ => None,
+    };
+    if let (Some(event), Some(context), Some(fields)) =
+        (takes_context, context, fields.as_object_mut())
     {
-        let event = if result.replaceable { "PostToolUse" } else { "PostToolUseFailure" };
         let own = fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": event}));
         own.as_object_mut().map(|own| own.insert("additionalContext".into(), context.into()));
     }

@@ -1,11 +1,13 @@
-//! The files that the ssh configuration includes.
+//! The files of the ssh configuration, and the hosts that they and the known hosts name.
 
 use std::{
     env,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use judge::shell::Files;
+use policy_schema::Host;
 
 use crate::sys::{Disk, files};
 
@@ -15,36 +17,85 @@ const MAX_FILES: usize = 256;
 
 /// The patterns of the `Include` lines in the user's and the system's configuration, and in the
 /// files that those include.
-pub(super) fn patterns(home: &Path) -> Vec<PathBuf> {
-    let mut patterns = Vec::new();
+pub(crate) fn included(home: &Path) -> Vec<PathBuf> {
+    walk(home).patterns
+}
+
+/// The names after `Host`, and those of the known hosts that are not hashed. Some are patterns.
+pub(crate) fn host_names(home: &Path) -> Vec<String> {
+    let mut names: Vec<_> = walk(home).texts.iter().flat_map(|it| values(it, "host")).collect();
+    for file in known_hosts_files(home) {
+        let text = text(&file);
+        let lists = text.lines().filter_map(|line| line.split_whitespace().next());
+        let lists = lists.filter(|list| !list.starts_with(['#', '|', '@']));
+        // A host on another port is written as `[name]:port`.
+        let without_port =
+            |name: &str| name.trim_start_matches('[').split(']').next().map(Into::into);
+        names.extend(lists.flat_map(|list| list.split(',')).filter_map(without_port));
+    }
+    names
+}
+
+/// Whether the known hosts have this one, hashed or not.
+pub(crate) fn is_known_host(home: &Path, host: &Host) -> bool {
+    let entry = match host.port() {
+        Some(port) if port != 22 => format!("[{}]:{port}", host.name()),
+        _ => host.name().into(),
+    };
+    known_hosts_files(home).iter().any(|file| {
+        let mut search = Command::new("ssh-keygen");
+        search.args(["-F", &entry, "-f"]).arg(file);
+        search.output().is_ok_and(|found| found.status.success())
+    })
+}
+
+fn known_hosts_files(home: &Path) -> [PathBuf; 2] {
+    [home.join(".ssh/known_hosts"), Path::new(SYSTEM_FOLDER).join("ssh_known_hosts")]
+}
+
+#[derive(Default)]
+struct Configuration {
+    patterns: Vec<PathBuf>,
+    texts: Vec<String>,
+}
+
+fn walk(home: &Path) -> Configuration {
+    let mut found = Configuration::default();
     for (folder, name) in [(home.join(".ssh"), "config"), (SYSTEM_FOLDER.into(), "ssh_config")] {
         let mut open = vec![folder.join(name)];
         for _ in 0..MAX_FILES {
             let Some(file) = open.pop() else { break };
-            for name in included_by(&file) {
+            let text = text(&file);
+            for name in values(&text, "include") {
                 let pattern = judge::paths::join(&folder, expanded(&name, home));
-                if !patterns.contains(&pattern) {
+                if !found.patterns.contains(&pattern) {
                     open.extend(matching(&pattern));
-                    patterns.push(pattern);
+                    found.patterns.push(pattern);
                 }
             }
+            found.texts.push(text);
         }
     }
-    patterns
+    found
 }
 
-fn included_by(file: &Path) -> Vec<String> {
+fn text(file: &Path) -> String {
     let bytes = files::read(file, MAX_CONFIG_BYTES).ok().flatten().unwrap_or_default();
-    let mut names = Vec::new();
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into()
+}
+
+/// The words on every line with this keyword.
+fn values(text: &str, keyword: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for line in text.lines() {
         let Some((key, rest)) = line.trim().split_once([' ', '\t', '=']) else { continue };
-        if key.eq_ignore_ascii_case("include") {
-            names.extend(
+        if key.eq_ignore_ascii_case(keyword) {
+            words.extend(
                 shlex::split(rest.trim_start_matches([' ', '\t', '='])).unwrap_or_default(),
             );
         }
     }
-    names
+    words
 }
 
 /// With `~`, `${NAME}` and the `%` tokens filled in. What differs by host or is not known here
