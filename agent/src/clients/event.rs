@@ -101,6 +101,8 @@ pub(crate) struct ToolResult<'a> {
     /// What the model is about to read.
     pub output: Option<&'a RawValue>,
     pub replaceable: bool,
+    /// It failed to connect, in a sandbox that the client is known to have given no network.
+    pub cut_off: bool,
 }
 
 impl ToolResult<'_> {

@@ -99,6 +99,12 @@ pub(crate) fn has_write(user_dir: &Path, mark: &Mark) -> bool {
     note_folders(user_dir).iter().any(writes)
 }
 
+/// Whether the gate noted a connection of this run where no sandbox without leave can write.
+pub(crate) fn was_outside_sandbox(user_dir: &Path, mark: &Mark) -> bool {
+    let [private, _] = note_folders(user_dir);
+    !Journal::read(&private, mark).is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+}
+
 pub(super) fn sweep(user_dir: &Path, now: Timestamp) {
     for folder in note_folders(user_dir).iter().filter(|folder| is_ours(folder)) {
         let is_settled = |path: &PathBuf| {

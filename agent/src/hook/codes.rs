@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 use judge::{
-    consent::{Code, CodeRequest, Refused, Wish, sentence},
+    consent::{Code, CodeRequest, Refused, Scope, Wish, sentence},
+    question,
     text::join,
 };
 
@@ -13,10 +14,12 @@ use crate::{
     sys::diagnostics,
 };
 
-const GO_ON: &str = "I have given my consent. Run the refused command again, exactly as before and \
-    in the same folder, and go on with the task.";
+const GO_ON: &str = "I have given my consent. Run the refused command again, or each one if there \
+    were several, exactly as before and in the same folder, and go on with the task.";
 const VOIDED: &str = "maisecrets: that prompt held a code, so it was not sent and the code is spent. Have the \
     agent try again, then type the sentence alone.";
+const STILL_APPROVED: &str = "maisecrets: the sandbox has no network, so nothing connected. The user's \
+    consent holds for one more attempt of the same command, for which you may request escalation.";
 const MAX_COMPARED: usize = 1000;
 
 fn new_code() -> Result<Code> {
@@ -37,32 +40,35 @@ pub(super) fn request(
     hook.update_session(|session| session.request(request))
 }
 
-/// The agent has stopped: show each refused call with its code.
+/// The agent has stopped: show the refused calls, with one code for them all.
 pub(super) fn show(hook: &Hook<'_>) -> Result<Reply> {
     let mut reply = Reply::default();
     if hook.session().requests.iter().all(|request| request.question.is_none()) {
         return Ok(reply);
     }
-    hook.update_session(|session| {
-        for request in &mut session.requests {
-            let Some(question) = request.question.take() else { continue };
-            let code = new_code()?;
-            request.issue(&code, hook.run.now);
-            reply.tell(&format!(
-                "{question}\nTo run it once, type: maisecrets: yes {}",
-                code.as_str()
-            ));
-            if !request.names.is_empty() {
-                let wish = Wish::new(request.scope.unwrap_or_default(), request.names.clone());
-                reply.tell(&format!(
-                    "To let {} run unasked, type: {}",
-                    wish.scope.on(&join(&wish.names, ", ")),
-                    sentence(&wish, &code)
-                ));
-            }
+    let code = new_code()?;
+    let shown = hook.update_session(|session| session.show(&code, hook.run.now))?;
+    let Some((questions, request)) = shown else { return Ok(reply) };
+    let calls = match request.others.len() {
+        0 => "it".into(),
+        others => format!("each of these {} calls", others + 1),
+    };
+    reply.tell(&format!(
+        "{questions}\nTo run {calls} once, type: maisecrets: yes {}",
+        code.as_str()
+    ));
+    if let Some(scope) = request.scope {
+        let wish = Wish::new(scope, request.names);
+        reply.tell(&format!(
+            "To let {} run unasked, type: {}",
+            scope.on(&join(&wish.names, ", ")),
+            sentence(&wish, &code)
+        ));
+        if scope == Scope::Files {
+            reply.tell(question::caution(scope));
         }
-        Ok(reply)
-    })?
+    }
+    Ok(reply)
 }
 
 /// The sentence of a wish, with a new code.
@@ -130,10 +136,16 @@ pub(super) fn redeem(hook: &Hook<'_>, code: &Code) -> Result<CodeRequest> {
 
 /// `maisecrets: yes CODE`
 pub(super) fn yes(hook: &Hook<'_>, code: &Code) -> Result<Reply> {
-    let refused =
-        redeem(hook, code)?.refused.context("That code was for a grant, and is now spent.")?;
-    hook.update_session(|session| session.approve(refused, hook.run.now))?;
-    Ok(resume(hook, "maisecrets: that call may run once.".into()))
+    let CodeRequest { refused, others, .. } = redeem(hook, code)?;
+    let first = refused.context("That code was for a grant, and is now spent.")?;
+    let text = match others.len() {
+        0 => "maisecrets: that call may run once.".into(),
+        others => format!("maisecrets: each of those {} calls may run once.", others + 1),
+    };
+    hook.update_session(|session| {
+        [first].into_iter().chain(others).for_each(|call| session.approve(call, hook.run.now));
+    })?;
+    Ok(resume(hook, text))
 }
 
 /// Tells the user, and has the agent go on by a prompt that holds no code.
@@ -149,4 +161,13 @@ pub(super) fn use_approval(hook: &Hook<'_>, fingerprint: &str) -> Result<Option<
     hook.update_session(|session| {
         session.use_approval(fingerprint, &hook.event.id, hook.run.registration)
     })
+}
+
+/// The call has ended without a connection, so an approval that it used is not spent.
+pub(super) fn give_back(hook: &Hook<'_>, reply: &mut Reply) {
+    match hook.update_session(|session| session.give_back(&hook.event.id)) {
+        Ok(true) => reply.tell_model(STILL_APPROVED),
+        Ok(false) => {}
+        Err(error) => diagnostics::warn(error),
+    }
 }

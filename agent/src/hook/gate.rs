@@ -79,7 +79,7 @@ pub(super) fn close(hook: &Hook<'_>) {
     }
 }
 
-fn mark(hook: &Hook<'_>) -> Mark {
+pub(super) fn mark(hook: &Hook<'_>) -> Mark {
     Mark {
         client: hook.run.client,
         session: hook.event.session.clone(),

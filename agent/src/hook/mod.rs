@@ -2,6 +2,7 @@
 
 mod answer;
 mod codes;
+mod fingerprint;
 mod gate;
 mod grants;
 mod names;

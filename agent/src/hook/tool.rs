@@ -7,12 +7,12 @@ use judge::{
     Intent, Purpose, Situation, Verdict,
     gate::{Foreseen, Seen, Ticket, recall},
     judge,
-    text::{digest, join, unique},
+    text::{join, unique},
 };
 
-use super::{Hook, answer, codes, gate, grants, records, start, values};
+use super::{Hook, answer, codes, fingerprint, gate, grants, records, start, values};
 use crate::{
-    clients::{Action, EventKind, Reply, Tool},
+    clients::{Action, Reply, Tool},
     gate::{
         memory,
         runs::{self, Run},
@@ -191,19 +191,7 @@ impl Case<'_> {
         Ok(reply)
     }
 
-    /// Stands for the call, its folder and its scripts, so that an approval fits no other.
     pub(super) fn fingerprint(&self) -> String {
-        let cwd = self.hook.event.cwd.to_string_lossy();
-        let mut parts = vec![self.subject.as_str(), &cwd];
-        parts.extend(self.intent.reading.scripts.iter().map(|script| &**script));
-        let sources = self.intent.calls.iter().flat_map(|call| &call.sources);
-        parts.extend(sources.map(|source| &**source));
-        // The subject leaves out what an MCP tool uploads.
-        let exact = match &self.hook.event.kind {
-            EventKind::Tool(Tool::Mcp(call)) => Some(call.exact()),
-            _ => None,
-        };
-        parts.extend(exact.as_deref());
-        digest(&parts)
+        fingerprint::of(self.hook.event, &self.subject, &self.intent)
     }
 }

@@ -6,14 +6,17 @@ use super::{Hook, codes, gate, values};
 use crate::{
     audit,
     clients::{Reply, ToolResult},
-    gate::startup,
+    gate::{journal, startup},
     machine,
 };
 
 pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
     let mut reply = Reply::default();
     values::mask(hook, result, &mut reply);
-    if let Some(asked) = hook.mark("").take() {
+    let asked = hook.mark("").take();
+    if result.cut_off && !journal::was_outside_sandbox(&hook.run.dirs.user, &gate::mark(hook)) {
+        codes::give_back(hook, &mut reply);
+    } else if let Some(asked) = asked {
         codes::withdraw(hook);
         hook.offered().clear();
         let mut entry = audit::entry(Event::WriteRan);

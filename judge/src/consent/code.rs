@@ -5,7 +5,7 @@ use policy_schema::Host;
 use serde::{Deserialize, Serialize};
 
 use super::{Registration, Scope, Session};
-use crate::text::digest;
+use crate::text::{digest, join, unique};
 
 const LIFE: SignedDuration = SignedDuration::from_mins(10);
 /// How long a refusal waits for the agent to stop, which is when its code is shown.
@@ -13,6 +13,8 @@ const UNSHOWN_LIFE: SignedDuration = SignedDuration::from_hours(8);
 const WRONG_TRIES: u8 = 3;
 /// Each live code is one more that a guess can hit.
 const MAX_REQUESTS: usize = 5;
+/// As many calls as a person can be asked to read for one code.
+const MAX_UNSHOWN: usize = 20;
 
 /// Six digits.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +42,7 @@ impl Code {
 /// A tool call that was refused for want of consent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refused {
-    /// A digest of the call, its folder and its scripts.
+    /// A digest of the call, its folder, its scripts and its input.
     pub fingerprint: String,
     /// The id of its `ssh.write.asked` record.
     pub record: Option<String>,
@@ -50,6 +52,9 @@ pub struct Refused {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodeRequest {
     pub refused: Option<Refused>,
+    /// The other calls that were shown with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Refused>,
     /// The hosts or groups that it can grant.
     pub names: Vec<Host>,
     /// The grant to offer for them. The code proves a person, so it serves another scope too.
@@ -72,6 +77,11 @@ pub struct Approval {
     pub until: Timestamp,
     /// The call and the registration that used it. A second registration sees the same call.
     used: Option<(String, Registration)>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    used_by_both: bool,
+    /// An attempt that could not connect has given it back, which works once.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    given_back: bool,
 }
 
 fn later(now: Timestamp, life: SignedDuration) -> Timestamp {
@@ -87,6 +97,7 @@ impl CodeRequest {
     ) -> Self {
         Self {
             refused,
+            others: Vec::new(),
             names,
             scope: None,
             question,
@@ -113,13 +124,40 @@ impl Session {
             (r.refused.as_ref().map(|r| r.fingerprint.clone()), r.names.clone(), by)
         };
         let this = subject(&request);
-        let old = self.requests.extract_if(.., |old| subject(old) == this).last();
+        // A code that was shown for several calls must go on working for the others.
+        let is_same = |old: &mut CodeRequest| old.others.is_empty() && subject(old) == this;
+        let old = self.requests.extract_if(.., is_same).last();
         // Of two registrations, only the one that made the record knows its id.
         if let Some((new, old)) = request.refused.as_mut().zip(old.and_then(|old| old.refused)) {
             new.record = new.record.take().or(old.record);
         }
         self.requests.push(request);
-        self.requests.drain(..self.requests.len().saturating_sub(MAX_REQUESTS));
+        self.drop_oldest();
+    }
+
+    fn drop_oldest(&mut self) {
+        for (is_shown, most) in [(true, MAX_REQUESTS), (false, MAX_UNSHOWN)] {
+            let is_such = |request: &CodeRequest| request.question.is_none() == is_shown;
+            let excess = self.requests.iter().filter(|it| is_such(it)).count().saturating_sub(most);
+            self.requests.extract_if(.., |it| is_such(it)).take(excess).for_each(drop);
+        }
+    }
+
+    /// Puts all the calls that have not been shown under one code, with the narrowest grant that
+    /// covers those that one can. Gives their questions, and what the code stands for.
+    pub fn show(&mut self, code: &Code, now: Timestamp) -> Option<(String, CodeRequest)> {
+        let unshown: Vec<_> = self.requests.extract_if(.., |it| it.question.is_some()).collect();
+        let mut calls = unshown.iter().filter_map(|request| request.refused.clone());
+        let names = unique(unshown.iter().flat_map(|request| &request.names));
+        let names = names.into_iter().cloned().collect();
+        let mut all = CodeRequest::new(Some(calls.next()?), names, None, now);
+        all.others = calls.collect();
+        let grantable = unshown.iter().filter(|request| !request.names.is_empty());
+        all.scope = grantable.map(|request| request.scope.unwrap_or_default()).max();
+        all.issue(code, now);
+        self.requests.push(all.clone());
+        self.drop_oldest();
+        Some((join(unshown.iter().filter_map(|request| request.question.as_ref()), "\n"), all))
     }
 
     /// Spends a code. A wrong one counts against every live code.
@@ -143,7 +181,14 @@ impl Session {
     }
 
     pub fn approve(&mut self, refused: Refused, now: Timestamp) {
-        self.approvals.push(Approval { refused, until: later(now, LIFE), used: None });
+        let until = later(now, LIFE);
+        self.approvals.push(Approval {
+            refused,
+            until,
+            used: None,
+            used_by_both: false,
+            given_back: false,
+        });
     }
 
     /// Spends the approval for a call, if there is one.
@@ -153,14 +198,73 @@ impl Session {
         call: &str,
         by: Registration,
     ) -> Option<Refused> {
-        let at = self.approvals.iter().position(|approval| {
-            approval.refused.fingerprint == fingerprint
-                && approval.used.as_ref().is_none_or(|(first, other)| first == call && *other != by)
-        })?;
-        let approval = self.approvals.remove(at);
-        if approval.used.is_none() {
-            self.approvals.push(Approval { used: Some((call.into(), by)), ..approval.clone() });
+        let is_twins = |approval: &Approval| {
+            !approval.used_by_both
+                && approval
+                    .used
+                    .as_ref()
+                    .is_some_and(|(first, other)| first == call && *other != by)
+        };
+        let approval = (self.approvals.iter_mut())
+            .filter(|it| {
+                it.refused.fingerprint == fingerprint && (it.used.is_none() || is_twins(it))
+            })
+            .min_by_key(|it| it.used.is_none())?;
+        approval.used_by_both = approval.used.is_some();
+        approval.used.get_or_insert((call.into(), by));
+        Some(approval.refused.clone())
+    }
+
+    /// The call could not connect, so its approval holds for one more attempt. Says whether it does.
+    pub fn give_back(&mut self, call: &str) -> bool {
+        let is_its = |approval: &&mut Approval| {
+            !approval.given_back && approval.used.as_ref().is_some_and(|(by, _)| by == call)
+        };
+        let Some(approval) = self.approvals.iter_mut().find(is_its) else { return false };
+        (approval.used, approval.used_by_both, approval.given_back) = (None, false, true);
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Registration::{Managed, User};
+
+    const NOW: Timestamp = Timestamp::UNIX_EPOCH;
+
+    fn refuse(session: &mut Session, call: &str, grant: Option<(Scope, &str)>) {
+        let refused = Refused { fingerprint: call.into(), record: None };
+        let names = grant.iter().map(|(_, host)| host.parse().unwrap()).collect();
+        let mut request = CodeRequest::new(Some(refused), names, Some(call.into()), NOW);
+        request.scope = grant.map(|(scope, _)| scope);
+        session.request(request);
+    }
+
+    #[test]
+    fn a_code_covers_the_calls_shown_with_it_and_no_later_one() {
+        let (mut session, code) = (Session::default(), Code::from_random(1));
+        refuse(&mut session, "a", Some((Scope::Files, "web1")));
+        refuse(&mut session, "b", Some((Scope::Reads, "web2")));
+        ["c", "d", "e", "f", "f"].into_iter().for_each(|call| refuse(&mut session, call, None));
+        let (questions, shown) = session.show(&code, NOW).unwrap();
+        assert_eq!(questions, "a\nb\nc\nd\ne\nf");
+        assert_eq!((shown.scope, &*join(&shown.names, " ")), (Some(Scope::Files), "web1 web2"));
+        assert_eq!(shown.others.len(), 5);
+        refuse(&mut session, "a", Some((Scope::Files, "web1")));
+        refuse(&mut session, "later", None);
+        assert_eq!(session.redeem(&code), Some(shown));
+    }
+
+    #[test]
+    fn an_approval_comes_back_once_and_only_from_the_call_that_used_it() {
+        let mut session = Session::default();
+        session.approve(Refused { fingerprint: "a".into(), record: None }, NOW);
+        for (call, comes_back) in [("first", true), ("second", false)] {
+            let uses = [(call, User), (call, Managed), (call, Managed), ("other", User)];
+            let uses = uses.map(|(call, by)| session.use_approval("a", call, by).is_some());
+            assert_eq!(uses, [true, true, false, false]);
+            assert_eq!([session.give_back("other"), session.give_back(call)], [false, comes_back]);
         }
-        Some(approval.refused)
     }
 }

@@ -2,6 +2,7 @@
 
 mod code;
 mod grant;
+mod retry;
 pub mod sentence;
 mod wish;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use code::{Approval, Code, CodeRequest, Refused};
 pub use grant::{Grant, Waiting};
+pub use retry::meaning;
 pub use wish::{Scope, Wish};
 
 /// Which of a client's two possible registrations runs the hook.

@@ -16,6 +16,7 @@ mod powershell;
 mod recipes;
 mod scripts;
 mod setters;
+mod spelling;
 mod stream;
 mod sure;
 #[cfg(test)]
@@ -35,6 +36,7 @@ pub use budget::{Budget, Clock};
 pub use files::{Files, NoFiles};
 pub use flows::{Channel, Flow, Supply};
 pub use plain::{Plain, plain, plain_with_files};
+pub(crate) use spelling::meaning;
 pub use stream::Stream;
 pub use sure::{Input, SYSTEM_FOLDERS, Sure, is_harmless_setting};
 

@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 
 use crate::policy::{make_key, manage, policy};
 
-const YES: &str = "maisecrets: yes ";
+pub const YES: &str = "maisecrets: yes ";
 const GRANT: &str = "maisecrets: allow ssh web1";
 const GRANTED: &str = "run unasked in this session";
 const BAD_CODE: &str = "wrong, used or expired";
 /// From the prompt by which the hook has the agent go on.
 const GO_ON: &str = "Run the refused command again";
 
-fn protect(w: &World) -> Server {
+pub fn protect(w: &World) -> Server {
     w.root_sh("maisecrets install --managed").ok();
     w.sh("maisecrets settings ssh_consent on").ok();
     w.sshd()
@@ -29,12 +29,12 @@ pub fn last_code(screen: &str, sentence: &str) -> String {
 
 /// Has the agent run a line that is refused, and gives the code that the user is shown.
 #[track_caller]
-fn refused(w: &World, terminal: &Terminal, line: &str) -> String {
+pub fn refused(w: &World, terminal: &Terminal, line: &str) -> String {
     last_code(&terminal.ask(&w.model.task([Step::shell(line)]).prompt, "To run it once"), YES)
 }
 
 /// What the agent does when it is next told to go on.
-fn then(w: &World, steps: impl IntoIterator<Item = Step>) -> Task {
+pub fn then(w: &World, steps: impl IntoIterator<Item = Step>) -> Task {
     w.model.when(GO_ON, steps)
 }
 

@@ -5,6 +5,7 @@ mod audit;
 mod bundle;
 mod claude_code;
 mod codex;
+mod codex_retries;
 mod consent;
 mod doctor;
 mod formats;

@@ -41,6 +41,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
         ))),
         BEFORE_TOOL => EventKind::Tool(tool(&wire)?),
         name @ ("PostToolUse" | "PostToolUseFailure") => EventKind::ToolResult(ToolResult {
+            cut_off: false,
             mcp: wire.mcp().unwrap_or_default(),
             input: wire.tool_input,
             output: wire.tool_response.or(wire.error),

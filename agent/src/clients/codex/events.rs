@@ -4,7 +4,7 @@ use anyhow::Result;
 use judge::text::join;
 use serde_json::{Value, json};
 
-use super::{DIALECT, patch};
+use super::{DIALECT, network, patch};
 use crate::clients::{
     Action, EventKind, HookEvent, Output, Reply, Shell, Tool, ToolResult,
     wire::{self, CommandInput, Wire, input},
@@ -40,6 +40,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
             input: wire.tool_input,
             output: None,
             replaceable: false,
+            cut_off: network::was_cut_off(&wire),
         }),
         "Stop" => EventKind::Stop,
         _ => EventKind::Other,

@@ -1,17 +1,11 @@
 //! How Codex starts the shell of a call.
 
-use std::{
-    io::{Seek, SeekFrom},
-    path::Path,
-};
+use std::path::Path;
 
-use memchr::memmem;
 use serde_json::Value;
 
-use crate::{
-    clients::{CallStart, HookEvent, setup::Places, shells::Shells},
-    sys::files,
-};
+use super::transcript::last_row;
+use crate::clients::{CallStart, HookEvent, setup::Places, shells::Shells};
 
 pub(super) const SHELLS: Shells = Shells {
     start: CallStart::Variables {
@@ -21,9 +15,6 @@ pub(super) const SHELLS: Shells = Shells {
     },
     could_leave_note,
 };
-
-/// How much of a transcript's end is searched for the start of the turn.
-const TAIL: usize = 1 << 20;
 
 fn could_leave_note(_places: &Places, event: &HookEvent<'_>) -> bool {
     let Some(sandbox) = event.transcript.as_deref().and_then(sandbox_of_turn) else {
@@ -37,11 +28,6 @@ fn could_leave_note(_places: &Places, event: &HookEvent<'_>) -> bool {
 }
 
 fn sandbox_of_turn(transcript: &Path) -> Option<Value> {
-    let mut file = files::open(transcript).ok()?;
-    let start = file.metadata().ok()?.len().saturating_sub(TAIL as u64);
-    file.seek(SeekFrom::Start(start)).ok()?;
-    let tail = files::read_all(file, 2 * TAIL).ok()?;
-    let mut rows = tail.rsplit(|byte| *byte == b'\n');
-    let row = rows.find(|row| memmem::find(row, br#""type":"turn_context""#).is_some())?;
-    serde_json::from_slice::<Value>(row).ok()?.pointer("/payload/sandbox_policy").cloned()
+    let turn = last_row(transcript, r#""type":"turn_context""#, |_| true)?;
+    turn.pointer("/payload/sandbox_policy").cloned()
 }

@@ -4,6 +4,7 @@ mod environment;
 mod events;
 mod gate;
 mod inspect;
+mod network;
 mod patch;
 mod queue;
 pub(super) mod register;

@@ -1,10 +1,37 @@
 //! The shell lines in Codex's transcript.
 
+use std::{
+    io::{Seek, SeekFrom},
+    path::Path,
+};
+
 use judge::ssh::McpCall;
+use memchr::memmem;
 use reqwest::Url;
 use serde_json::Value;
 
-use crate::clients::history::{PastLine, PastSession, text};
+use crate::{
+    clients::history::{PastLine, PastSession, text},
+    sys::files,
+};
+
+/// How much of a transcript's end is searched for a row of the running turn.
+const TAIL: usize = 1 << 20;
+
+/// The latest row that holds `sign` and is `wanted`.
+pub(super) fn last_row(
+    transcript: &Path,
+    sign: &str,
+    wanted: impl Fn(&Value) -> bool,
+) -> Option<Value> {
+    let mut file = files::open(transcript).ok()?;
+    let start = file.metadata().ok()?.len().saturating_sub(TAIL as u64);
+    file.seek(SeekFrom::Start(start)).ok()?;
+    let tail = files::read_all(file, 2 * TAIL).ok()?;
+    let rows = tail.rsplit(|byte| *byte == b'\n');
+    let rows = rows.filter(|row| memmem::find(row, sign.as_bytes()).is_some());
+    rows.filter_map(|row| serde_json::from_slice(row).ok()).find(wanted)
+}
 
 pub(super) fn lines(row: &Value, session: &mut PastSession) -> Vec<PastLine> {
     Vec::from_iter(
