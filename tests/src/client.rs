@@ -4,7 +4,7 @@ use std::{path::Path, process::Command};
 
 use serde_json::json;
 
-use crate::{HOME, PROJECT, Ran, Run, Terminal, World};
+use crate::{HOME, Host, PROJECT, Ran, Run, Terminal, World};
 
 const API_KEY: &str = "a-key-for-the-mock-model";
 
@@ -96,6 +96,13 @@ impl<'w> Client<'w> {
         let terminal = Terminal::start(self.world, self.command("tmux"), words);
         terminal.wait_for(self.ready);
         terminal
+    }
+
+    /// Starts Claude Code as a program that embeds it does.
+    pub fn host(&self) -> Host {
+        Host::start(
+            self.command(self.program).args(self.headless).args(&self.mode).args(&self.args),
+        )
     }
 
     fn command(&self, program: &str) -> Command {

@@ -15,6 +15,7 @@
 
 mod client;
 mod folders;
+mod host;
 mod limits;
 mod model;
 mod records;
@@ -26,6 +27,7 @@ mod world;
 
 pub use client::Client;
 pub use folders::{Folders, shell_event};
+pub use host::{Host, Turn};
 pub use limits::large_lines;
 pub use model::{Model, Step, Task};
 pub use run::{Background, Ran, Run, eventually, wait_until};

@@ -9,7 +9,7 @@ use std::{
 };
 
 /// Only a failing test waits this long, so it can be generous to a busy machine.
-const PATIENCE: Duration = Duration::from_secs(150);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(150);
 
 /// The probe's first answer, or `None` when it gives none in time.
 pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {

@@ -17,8 +17,22 @@ pub(crate) struct HookEvent<'a> {
     pub id: String,
     /// Whether a person is at the client, if it says so.
     pub attended: Option<bool>,
+    pub surface: Surface,
+    /// Whether the transcript is going to show that a person typed a prompt.
+    pub marks_typed_prompts: bool,
     pub in_subagent: bool,
     pub kind: EventKind<'a>,
+}
+
+/// Where the prompts come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Surface {
+    /// The client's own interface.
+    Terminal,
+    /// An SDK, an IDE or a desktop app. It may ask a person even where nobody is said to attend.
+    Host,
+    /// A command line or a job.
+    Headless,
 }
 
 #[derive(Debug)]

@@ -25,8 +25,8 @@ use description::Description;
 #[cfg(test)]
 pub(crate) use claude_code::sandbox::SandboxSettings;
 pub(crate) use event::{
-    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, TextChange, Tool,
-    ToolResult,
+    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface, TextChange,
+    Tool, ToolResult,
 };
 pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
 pub(crate) use sandbox::{Sandbox, SandboxSupport};

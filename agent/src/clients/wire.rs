@@ -10,7 +10,7 @@ use serde::{
 };
 use serde_json::{Map, Value, value::RawValue};
 
-use super::{Client, EventKind, HookEvent, Output};
+use super::{Client, EventKind, HookEvent, Output, Surface};
 
 /// An event's fields. Large ones stay unparsed until something needs them.
 #[derive(Deserialize)]
@@ -84,6 +84,8 @@ impl<'a> Wire<'a> {
             transcript: self.transcript_path,
             id: self.tool_use_id.or(self.prompt_id).or(self.turn_id).unwrap_or_default(),
             attended,
+            surface: Surface::Terminal,
+            marks_typed_prompts: false,
             in_subagent: self.agent_id.is_some(),
             kind,
         })

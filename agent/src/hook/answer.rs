@@ -10,12 +10,18 @@ use judge::{
 use policy_schema::Layers;
 
 use super::{codes, tool::Case};
-use crate::{clients::Action, printable};
+use crate::{
+    clients::{Action, Surface},
+    printable,
+};
 
 /// Keys that are typed into a dialog answer it: the `1` of `web1` is a Yes.
 pub(super) const LEAVE_DIALOG: &str = "Press Esc, then send";
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
-const NOBODY_TO_ASK: &str = "Nobody can answer in this session, so nothing ran.";
+const LEAVE_HOSTS_DIALOG: &str = "The user can answer No, then send";
+/// For a question that a host may show to a person, or else hand to the model as a refusal.
+const NEEDS_A_YES: &str = "This runs only after the user's Yes. Without one, the agent must tell \
+    the user, and not look for another way.";
 const WAIT_FOR_CODE: &str = "Nothing ran, because this needs the user's consent. Stop, end your turn \
     and wait: the user is then shown how to consent. Do not retry, and do not look for another way.";
 const CANNOT_ASK: &str = "A slash command cannot show this question, so nothing ran. To be asked, \
@@ -45,7 +51,7 @@ pub(super) fn ask(
     }
     if hook.is_expansion() {
         let mut lines = vec![text, CANNOT_ASK.into()];
-        if let Some(wish) = remedy.filter(|_| hook.event.attended != Some(false)) {
+        if let Some(wish) = remedy.filter(|_| hook.event.surface != Surface::Headless) {
             lines.push(offer("Or send", &wish, layers));
         }
         return Ok(Action::Deny(lines.join("\n")));
@@ -56,10 +62,16 @@ pub(super) fn ask(
         return Ok(Action::Deny(format!("{text}\n{WAIT_FOR_CODE}")));
     }
     if hook.event.attended == Some(false) {
-        return Ok(Action::Ask(format!("{text}\n{NOBODY_TO_ASK} {DO_NOT_EVADE}")));
+        text.extend(["\n", NEEDS_A_YES]);
     }
-    let Some(remedy) = remedy else { return Ok(Action::Ask(text)) };
+    let Some(remedy) = remedy.filter(|_| hook.event.surface != Surface::Headless) else {
+        return Ok(Action::Ask(text));
+    };
     hook.offered().add(&remedy.names);
+    if hook.event.surface == Surface::Host {
+        // Never with a code: a host may pass the question on to the model.
+        return Ok(Action::Ask(format!("{text}\n{}", offer(LEAVE_HOSTS_DIALOG, &remedy, layers))));
+    }
     let would_cover = |wish: &Wish| {
         let mut hosts = wish.names.iter().flat_map(|name| layers.members(name));
         wish.scope >= remedy.scope && hosts.any(|host| remedy.names.contains(host))

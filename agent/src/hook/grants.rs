@@ -1,6 +1,6 @@
 //! Making, confirming and ending grants.
 
-use std::{mem, thread, time::Duration};
+use std::{mem, path::Path, thread, time::Duration};
 
 use anyhow::{Result, bail};
 use jiff::SignedDuration;
@@ -16,10 +16,10 @@ use judge::{
 use policy_schema::{Host, Layers};
 use records::{Entry, Event};
 
-use super::{Hook, codes, names};
+use super::{Hook, codes, names, nested};
 use crate::{
     audit,
-    clients::{Action, PromptOrigin, Reply},
+    clients::{Action, PromptOrigin, Reply, Surface},
     printable,
     store::rules::Rules,
     sys::SshConfig,
@@ -68,8 +68,14 @@ fn await_row(hook: &Hook<'_>, waiting: &Waiting) {
 fn confirm(hook: &Hook<'_>, session: &mut Session) -> Current {
     let mut current = Current::default();
     for mut waiting in mem::take(&mut session.waiting) {
-        match hook.run.client.origin(waiting.transcript.as_deref(), waiting.offset, &waiting.prompt)
-        {
+        let transcript = waiting.transcript.as_deref();
+        let origin = match hook.run.client.origin(transcript, waiting.offset, &waiting.prompt) {
+            PromptOrigin::Unknown if waiting.with_code && transcript.is_some() => {
+                PromptOrigin::Person
+            }
+            origin => origin,
+        };
+        match origin {
             PromptOrigin::Person => {
                 session.grant(&waiting.grants);
                 current.entries.push(created(&waiting.grants));
@@ -96,30 +102,20 @@ pub(super) fn allow(
     mut wish: Wish,
     code: Option<Code>,
 ) -> Result<(Reply, Vec<Entry>)> {
+    nested::refuse(hook)?;
     let layers = rules.in_force();
     let (grants, text) = plan(hook, rules, &wish)?;
     wish.names = grants.iter().map(|grant| grant.name.clone()).collect();
     let names = &wish.names;
-    if code.is_none() && hook.run.client.can_ask() {
-        let transcript = hook.event.transcript.clone();
-        let offset =
-            transcript.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
-        let reply = answer_or_go_on(hook, &grants, text);
-        let entries = hook.update_session(|session| {
-            // Earlier prompts are settled first, so that this one cannot displace a typed one.
-            let entries = confirm(hook, session).entries;
-            session.waiting.retain(|waiting| waiting.prompt != prompt);
-            session.waiting.push(Waiting { prompt: prompt.into(), transcript, offset, grants });
-            entries
-        })?;
-        return Ok((reply, entries));
+    if code.is_none() && can_be_confirmed(hook) {
+        return wait_for_row(hook, prompt, grants, text, false);
     }
     let request = code.map(|code| codes::redeem(hook, &code)).transpose()?;
     let Some(request) =
         request.filter(|request| names.iter().all(|name| fits(name, &request.names, layers)))
     else {
-        if hook.run.client.can_ask() {
-            // Its transcript would keep a new code.
+        if can_be_confirmed(hook) {
+            // The sentence alone will do, and the transcript would keep a new code.
             bail!("That code was for other hosts, and is now spent.");
         }
         let text = format!(
@@ -128,6 +124,12 @@ pub(super) fn allow(
         );
         return Ok((Action::Swallow(text).into(), Vec::new()));
     };
+    // A host's transcript holds the code, so the agent may have read it and scheduled this prompt.
+    if hook.event.surface == Surface::Host
+        && hook.event.transcript.as_deref().is_some_and(Path::exists)
+    {
+        return wait_for_row(hook, prompt, grants, text, true);
+    }
     hook.update_session(|session| {
         session
             .waiting
@@ -136,15 +138,58 @@ pub(super) fn allow(
     })?;
     let reply = match request.refused {
         Some(_) => codes::resume(hook, text),
+        // The prompt is kept from the model, so it cannot have the agent go on.
+        None if was_offered(hook, &grants) => {
+            Action::Answer(format!("{text}\nNow tell the agent to go on.")).into()
+        }
         None => Action::Answer(text).into(),
     };
     Ok((reply, vec![created(&grants)]))
 }
 
+/// Holds the grants until the transcript has the row of their prompt.
+fn wait_for_row(
+    hook: &Hook<'_>,
+    prompt: &str,
+    grants: Vec<Grant>,
+    text: String,
+    with_code: bool,
+) -> Result<(Reply, Vec<Entry>)> {
+    let transcript = hook.event.transcript.clone();
+    let offset =
+        transcript.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+    let reply = answer_or_go_on(hook, &grants, text);
+    let entries = hook.update_session(|session| {
+        // Earlier prompts are settled first, so that this one cannot displace a typed one.
+        let entries = confirm(hook, session).entries;
+        session.waiting.retain(|waiting| waiting.prompt != prompt);
+        session.waiting.push(Waiting {
+            prompt: prompt.into(),
+            transcript,
+            offset,
+            grants,
+            with_code,
+        });
+        entries
+    })?;
+    Ok((reply, entries))
+}
+
+/// Whether the transcript is going to tell who sent this prompt.
+fn can_be_confirmed(hook: &Hook<'_>) -> bool {
+    // The file is made after the first prompt, so it is missing for good once calls have run.
+    let is_kept = |path: &Path| path.exists() || hook.called().hosts().is_empty();
+    hook.event.marks_typed_prompts && hook.event.transcript.as_deref().is_some_and(is_kept)
+}
+
+fn was_offered(hook: &Hook<'_>, grants: &[Grant]) -> bool {
+    let offered = hook.offered().hosts();
+    grants.iter().flat_map(|grant| &grant.hosts).any(|host| offered.contains(host))
+}
+
 /// After a question that offered the grant, the prompt goes to the model, which then goes on.
 fn answer_or_go_on(hook: &Hook<'_>, grants: &[Grant], text: String) -> Reply {
-    let offered = hook.offered().hosts();
-    if !grants.iter().flat_map(|grant| &grant.hosts).any(|host| offered.contains(host)) {
+    if !was_offered(hook, grants) {
         return Action::Answer(text).into();
     }
     hook.offered().clear();

@@ -6,6 +6,7 @@ mod fingerprint;
 mod gate;
 mod grants;
 mod names;
+mod nested;
 mod prompt;
 mod records;
 mod start;
@@ -57,6 +58,9 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     // A folder that cannot be written must not stop the user's work; `doctor` shows it.
     let _ = store::heartbeat::beat(&run.dirs.user, run.client, run.now);
     let hook = Hook { run, event: &event };
+    if matches!(event.kind, EventKind::SessionStart | EventKind::Prompt(_)) {
+        nested::note_client(&hook);
+    }
     let reply = match &event.kind {
         EventKind::Tool(tool) => tool::handle(&hook, tool)?,
         EventKind::Expansion(skill) => tool::expansion(&hook, skill),

@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 use judge::consent::sentence::{self, Sentence};
 use records::Entry;
 
-use super::{Hook, codes, grants};
+use super::{Hook, codes, grants, nested};
 use crate::{
-    clients::{Action, Reply},
+    clients::{Action, Reply, Surface},
     printable,
     settings::{self, SettingsCommand},
     store::rules::Rules,
@@ -31,7 +31,7 @@ pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     let mut reply = respond(hook, prompt, |rules| match sentence {
         Sentence::Mistyped(hint) => bail!("{hint}"),
         Sentence::Ask(names) => grants::end(hook, rules, &names),
-        _ if hook.event.in_subagent || hook.event.attended == Some(false) => {
+        _ if hook.event.in_subagent || hook.event.surface == Surface::Headless => {
             bail!("Only a prompt that a person types into a running session can give consent.")
         }
         Sentence::Allow(wish, code) => grants::allow(hook, rules, prompt.trim(), wish, code),
@@ -39,6 +39,8 @@ pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     });
     if let Action::Answer(text) = &mut reply.action
         && holds_code
+        // A grant that waits needs its prompt in the transcript. Its code is spent.
+        && !hook.session().waiting.iter().any(|waiting| waiting.prompt == prompt.trim())
     {
         reply.action = Action::Swallow(mem::take(text));
     }
@@ -55,6 +57,9 @@ pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
             bail!(
                 "This session cannot show that a person typed this. Run `maisecrets settings` in a terminal."
             );
+        }
+        if matches!(request, SettingsCommand::Edit(_)) {
+            nested::refuse(hook)?;
         }
         let (text, entry) = settings::perform(&request, &hook.run.dirs.user, rules)?;
         Ok((Action::Answer(format!("maisecrets settings:\n{text}")).into(), Vec::from_iter(entry)))

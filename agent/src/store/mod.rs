@@ -2,6 +2,7 @@
 
 pub(crate) mod heartbeat;
 pub(crate) mod marks;
+pub(crate) mod openers;
 pub(crate) mod rules;
 pub(crate) mod seen;
 pub(crate) mod sessions;

@@ -59,6 +59,9 @@ pub struct Waiting {
     /// Only a row from here on can confirm the prompt.
     pub offset: u64,
     pub grants: Vec<Grant>,
+    /// The prompt held a right code, so its row need only show that the agent did not send it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub with_code: bool,
 }
 
 fn after(start: Timestamp, hours: GrantHours) -> Timestamp {

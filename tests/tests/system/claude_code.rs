@@ -149,7 +149,11 @@ fn a_quoted_or_headless_sentence_loosens_nothing() {
         resumed.headless(GRANT).ok();
         resumed.headless("/maisecrets:settings ssh_consent off").ok();
         resumed.headless(&w.model.task([Step::shell("ssh web1 touch headless")]).prompt).ok();
-        assert!(w.model.results()[0].contains("Nobody can answer"), "{:?}", w.model.results());
+        assert!(
+            w.model.results()[0].contains("only after the user's Yes"),
+            "{:?}",
+            w.model.results()
+        );
 
         let terminal = resumed.start();
         terminal.finish(&w.model.when(&format!("What does `{GRANT}` do?"), []));
@@ -195,16 +199,12 @@ fn a_grant_that_the_transcript_cannot_confirm_takes_a_code() {
         let server = protect(w);
         // It then saves no transcript.
         let terminal = w.claude().env("CLAUDE_CODE_SKIP_PROMPT_HISTORY", "1").start();
-        terminal.ask(GRANT, GRANTED);
-        let (screen, done) = until_asked(w, &terminal, "ssh web1 touch once");
-        terminal.choose("Yes");
-        terminal.wait_for(&done);
-        let stale = crate::codex::last_code(&screen, &format!("{GRANT} "));
-        terminal.ask(&format!("{GRANT} {stale}"), "wrong, used or expired");
+        let screen = terminal.ask(GRANT, "If you did, type");
+        assert!(!screen.contains(GRANTED), "{screen}");
+        let words = screen.split_whitespace().collect::<Vec<_>>().join(" ");
+        let code = crate::codex::last_code(&words, &format!("type: {GRANT} "));
         terminal.press("C-u");
-
-        let screen = answer_no(w, &terminal, "ssh web1 touch unconfirmed");
-        let code = crate::codex::last_code(&screen, &format!("{GRANT} "));
+        answer_yes(w, &terminal, "ssh web1 touch once");
         terminal.ask(&format!("{GRANT} {code}"), GRANTED);
         terminal.press("C-u");
         runs_unasked(w, &terminal, "ssh web1 touch granted");

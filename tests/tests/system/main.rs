@@ -13,6 +13,7 @@ mod gate;
 mod gate_shells;
 mod harness;
 mod hook;
+mod hosts;
 mod install;
 mod manual;
 mod mcp;

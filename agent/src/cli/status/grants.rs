@@ -55,7 +55,8 @@ pub(super) fn all(user_dir: &Path, layers: Layers<'_>, now: Timestamp) -> Vec<Li
 fn origin(waiting: &Waiting) -> Option<PromptOrigin> {
     let Waiting { transcript, offset, prompt, .. } = waiting;
     let mut origins = Client::all().map(|it| it.origin(transcript.as_deref(), *offset, prompt));
-    origins.find(|origin| matches!(origin, PromptOrigin::Person | PromptOrigin::Agent))
+    let known = origins.find(|origin| matches!(origin, PromptOrigin::Person | PromptOrigin::Agent));
+    known.or(waiting.with_code.then_some(PromptOrigin::Person))
 }
 
 impl fmt::Display for Listed {

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::skills;
 use crate::clients::{
-    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, TextChange, Tool,
-    ToolResult,
+    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface, TextChange,
+    Tool, ToolResult,
     event::Skill,
     wire::{self, Wire, input},
 };
@@ -50,7 +50,20 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
         _ => EventKind::Other,
     };
     let attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").map(|value| value == "1");
-    wire.into_event(kind, attended)
+    let surface = surface(env::var("CLAUDE_CODE_ENTRYPOINT").ok().as_deref(), attended);
+    let saves_nothing = env::var("CLAUDE_CODE_SKIP_PROMPT_HISTORY")
+        .is_ok_and(|value| ["1", "true", "yes", "on"].contains(&&*value.trim().to_lowercase()));
+    let marks_typed_prompts = surface == Surface::Terminal && !saves_nothing;
+    Ok(HookEvent { surface, marks_typed_prompts, ..wire.into_event(kind, attended)? })
+}
+
+fn surface(entry_point: Option<&str>, attended: Option<bool>) -> Surface {
+    match (entry_point, attended) {
+        (Some("sdk-ts" | "sdk-py"), _) => Surface::Host,
+        (_, Some(false)) => Surface::Headless,
+        (None | Some("cli"), _) => Surface::Terminal,
+        _ => Surface::Host,
+    }
 }
 
 #[derive(Deserialize)]

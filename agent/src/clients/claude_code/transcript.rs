@@ -115,6 +115,7 @@ fn row_origin(row: &Value, prompt: &str) -> Option<PromptOrigin> {
     Some(match at("/origin/kind") {
         _ if by_agent => PromptOrigin::Agent,
         kind if kind == "human" => PromptOrigin::Person,
-        _ => PromptOrigin::Unknown,
+        Value::Null => PromptOrigin::Unknown,
+        _ => PromptOrigin::Agent,
     })
 }
