@@ -12,7 +12,7 @@ use judge::{
 
 use super::{Hook, answer, codes, fingerprint, gate, grants, records, start, values};
 use crate::{
-    clients::{Action, Reply, Tool},
+    clients::{Action, Reply, Surface, Tool},
     gate::{
         memory,
         runs::{self, Run},
@@ -131,7 +131,7 @@ impl Case<'_> {
         };
         let mut reply = self.settle(run)?;
         let may_run = match reply.action {
-            Action::Ask(_) => hook.event.attended != Some(false),
+            Action::Ask(_) => hook.event.surface != Surface::Headless,
             _ => reply.action == Action::Nothing,
         };
         reply.replacement = may_run.then(|| values::rewrite(hook, call, route)).transpose()?;
@@ -167,7 +167,8 @@ impl Case<'_> {
         let verdict = outcome.binding.verdict();
         let approved = match verdict {
             Verdict::Ask if !session.approvals.is_empty() => {
-                codes::use_approval(hook, &self.fingerprint())?
+                let older = fingerprint::as_first_released(hook.event, &self.subject, &self.intent);
+                codes::use_approval(hook, [&self.fingerprint(), &older])?
             }
             _ => None,
         };
