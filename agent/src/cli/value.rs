@@ -8,13 +8,14 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, tz::TimeZone};
 use judge::text::join;
+use policy_schema::Host;
 use serde_json::json;
 
 use crate::{
     clients::{Client, setup::Places},
     machine, printable,
     sys::{dirs::Dirs, files},
-    values::{Placeholder, store},
+    values::{Placeholder, advice, store},
 };
 
 /// Keep a value that an agent may send to a server, and never learn
@@ -30,13 +31,16 @@ pub(super) struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     /// Read a value without echo, or from stdin, and print its placeholder
-    #[command(after_help = "Example:\n  maisecrets value add email --ttl 30m")]
+    #[command(after_help = "Example:\n  maisecrets value add email --for aux01 --ttl 30m")]
     Add {
         /// A word for what it is, such as email
         kind: String,
         /// How long to keep it, such as 30m, 8h or 2d
         #[arg(long, default_value = "8h", value_parser = life)]
         ttl: SignedDuration,
+        /// Say what the sandbox still lacks to send it to this host
+        #[arg(long = "for", value_name = "HOST")]
+        host: Option<Host>,
     },
     /// Show the placeholders and when they expire, never the values
     #[command(after_help = "Example:\n  maisecrets value list")]
@@ -72,7 +76,7 @@ fn life(text: &str) -> Result<SignedDuration> {
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let now = Timestamp::now();
     match args.command {
-        Command::Add { kind, ttl } => add(dirs, &kind, ttl),
+        Command::Add { kind, ttl, host } => add(dirs, &kind, ttl, host.as_ref()),
         Command::List { json } => {
             let line = |stored: store::StoredValue| {
                 match json {
@@ -103,7 +107,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     }
 }
 
-fn add(dirs: &Dirs, kind: &str, life: SignedDuration) -> Result<ExitCode> {
+fn add(dirs: &Dirs, kind: &str, life: SignedDuration, host: Option<&Host>) -> Result<ExitCode> {
     let input = if io::stdin().is_terminal() {
         rpassword::prompt_password("Value (not shown): ")?
     } else {
@@ -113,12 +117,16 @@ fn add(dirs: &Dirs, kind: &str, life: SignedDuration) -> Result<ExitCode> {
     };
     let now = Timestamp::now();
     let placeholder = store::add(&dirs.user, kind, &input, now, now.checked_add(life)?)?;
-    let allowed = machine::load(dirs, now)
-        .allows_values()
-        .then_some(())
-        .ok_or_else(|| "the machine policy does not allow it".to_owned());
-    if let Err(why) = allowed.and_then(|()| any_sandbox_ready(dirs)) {
+    // Only the placeholder goes to stdout, for scripts.
+    if !machine::load(dirs, now).allows_values() {
+        eprintln!(
+            "Note: the value cannot go to a server yet: the machine policy does not allow it."
+        );
+    } else if let Some(host) = host {
+        eprintln!("{}", advice::for_host(dirs, host, &placeholder));
+    } else if let Err(why) = any_sandbox_ready(dirs) {
         eprintln!("Note: the value cannot go to a server yet: {}.", printable(&why));
+        eprintln!("With --for HOST, this command prints the settings to paste.");
     }
     super::print(&placeholder.to_string())
 }

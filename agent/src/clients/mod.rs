@@ -29,7 +29,7 @@ pub(crate) use event::{
     Tool, ToolResult,
 };
 pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
-pub(crate) use sandbox::{Sandbox, SandboxSupport};
+pub(crate) use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
 pub(crate) use shells::CallStart;
 pub(crate) use wire::may_be_tool_call;
 

@@ -1,6 +1,6 @@
 //! A client's sandbox with a list of hosts, which the route for values needs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::setup::Places;
 
@@ -12,11 +12,36 @@ pub(crate) trait Sandbox {
     /// Whether it is on, and lists any host.
     fn ready(&self) -> Result<(), String>;
 
-    /// Whether a line that pipes printf into ssh will run in it.
-    fn holds(&self, line: &str) -> Result<(), String>;
+    /// Whether the rewritten line, which starts with our program, will run in it.
+    fn holds(&self) -> Result<(), String>;
 
     /// Whether it lets a connection through to this host.
     fn allows(&self, name: &str, port: u16) -> Result<(), String>;
+
+    /// What it lacks for this connection, and the settings that supply it.
+    fn lacks(&self, needs: &Needs<'_>) -> Lacks;
+
+    /// How to let ordinary ssh out of it, if it is on and holds that in.
+    fn ssh_remedy(&self) -> Option<String>;
+}
+
+/// What one connection needs of a sandbox.
+pub(crate) struct Needs<'a> {
+    pub name: &'a str,
+    pub port: u16,
+    /// The keys and lists of hosts that ssh reads.
+    pub files: &'a [PathBuf],
+    pub home: &'a Path,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Lacks {
+    /// What the user's own settings can supply, in words.
+    pub settings: Vec<String>,
+    /// Where to paste, and then what.
+    pub paste: Option<String>,
+    /// What would still be in the way after that.
+    pub obstacles: Vec<String>,
 }
 
 type Load = fn(&Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Box<dyn Sandbox>;
@@ -38,4 +63,6 @@ pub(crate) struct SandboxSupport {
     pub deciding_settings: &'static str,
     /// The setting that lets it read a file.
     pub reading_setting: &'static str,
+    /// The programs that it needs on Linux.
+    pub linux_programs: &'static [&'static str],
 }

@@ -15,7 +15,7 @@ use crate::{
     doctor::finding::{Check, Finding, Level},
     store::{heartbeat, settings},
     sys::dirs::Dirs,
-    values,
+    values::{self, advice::SSH_SHUT_IN},
 };
 
 /// The hook notes the time once a minute, and a transcript may begin a little after the hook ran.
@@ -135,11 +135,19 @@ fn route(
     state: &State,
     cwd: Option<&Path>,
 ) -> Finding {
-    match (sandbox.load)(&user.places, cwd, None).ready() {
+    const READY: &str = "values can go to the hosts on the sandbox's list";
+    let settings = (sandbox.load)(&user.places, cwd, None);
+    match settings.ready() {
         _ if !state.allows_values() => {
             Check::Values.ok("the machine policy allows no values to go out")
         }
-        Ok(()) => Check::Values.ok("values can go to the hosts on the sandbox's list"),
+        Ok(()) => match settings.ssh_remedy() {
+            None => Check::Values.ok(READY),
+            Some(remedy) if values::store::is_empty(&dirs.user) => {
+                Check::Values.ok(format!("{READY}, but {SSH_SHUT_IN}; {remedy}"))
+            }
+            Some(remedy) => Check::Values.warning(format!("{READY}, but {SSH_SHUT_IN}"), remedy),
+        },
         Err(_) if values::store::is_empty(&dirs.user) => {
             Check::Values.ok("no value is stored, and the route for values is not set up")
         }

@@ -40,7 +40,7 @@ enum OurOption {
 const OUR_OPTIONS: Grammar<'_, OurOption> = Grammar::exact(&[
     flags(OurOption::Help, &["-h", "--help"]),
     valued(OurOption::UserDir, &["--user-dir"]),
-    valued(OurOption::Other, &["--machine-dir", "--client", "--ttl", "--trust"]),
+    valued(OurOption::Other, &["--machine-dir", "--client", "--ttl", "--for", "--trust"]),
 ]);
 
 pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {

@@ -65,7 +65,7 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
         EventKind::Tool(tool) => tool::handle(&hook, tool)?,
         EventKind::Expansion(skill) => tool::expansion(&hook, skill),
         EventKind::ToolResult(result) => tool_result::handle(&hook, result),
-        EventKind::Prompt(prompt) => prompt::handle(&hook, prompt),
+        EventKind::Prompt(prompt) => values::screen(&hook, prompt, prompt::handle),
         EventKind::SettingsCommand(arguments) => prompt::settings(&hook, arguments),
         EventKind::SessionStart => start::handle(&hook),
         EventKind::Stop => {

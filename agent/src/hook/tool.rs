@@ -130,6 +130,7 @@ impl Case<'_> {
             Err(refusal) => return Ok(*refusal),
         };
         let mut reply = self.settle(run)?;
+        values::announce(&route, &mut reply);
         let may_run = match reply.action {
             Action::Ask(_) => hook.event.surface != Surface::Headless,
             _ => reply.action == Action::Nothing,

@@ -6,10 +6,10 @@ use policy_schema::State;
 use records::{Entry, Event};
 use serde_json::Value;
 
-use super::Hook;
+use super::{Hook, codes};
 use crate::{
     audit,
-    clients::{Action, Client, Reply, Shell, Tool, ToolResult, setup::Places},
+    clients::{Action, Client, Reply, SandboxSupport, Shell, Tool, ToolResult, setup::Places},
     machine, printable,
     store::rules::Rules,
     sys::SshConfig,
@@ -18,8 +18,61 @@ use crate::{
 
 const PRIVATE: &str =
     "the stored values are for the user alone, and an agent uses their placeholders";
+const HELD_BACK: &str = "maisecrets: this prompt holds a stored value, so the model did not get it. \
+    If that value is no secret, `maisecrets value remove` deletes it. Otherwise send this:";
 const UNMASKED: &str = "maisecrets: the output of this failed command holds a stored value. Only a managed \
     install (`sudo maisecrets install --managed`) can mask that.";
+
+/// Holds back a prompt with a stored value in it. Any other goes to `handle`.
+pub(super) fn screen(hook: &Hook<'_>, prompt: &str, handle: fn(&Hook<'_>, &str) -> Reply) -> Reply {
+    let values = store::load(&hook.run.dirs.user, hook.run.now);
+    // The masker also mends a placeholder's letter case, which is no value.
+    let masked =
+        ValueMasker::of(&values).text(prompt).filter(|it| !it.eq_ignore_ascii_case(prompt));
+    if let Some(masked) = masked {
+        // Our answer repeats the prompt, so a code in it must die.
+        codes::intercept(hook, prompt);
+        let shown = join(masked.lines().map(printable), "\n");
+        return Action::Swallow(format!("{HELD_BACK}\n{shown}")).into();
+    }
+    let mut reply = handle(hook, prompt);
+    let named = values.iter().map(|it| it.placeholder.to_string()).filter(|it| prompt.contains(it));
+    if reply.action == Action::Nothing {
+        explain(hook, &named.collect::<Vec<_>>(), &mut reply);
+    }
+    reply
+}
+
+/// Tells the model how to use the placeholders of a prompt, or the user that it cannot.
+fn explain(hook: &Hook<'_>, placeholders: &[String], reply: &mut Reply) {
+    let Some(first) = placeholders.first().filter(|_| hook.is_first(&placeholders.concat())) else {
+        return;
+    };
+    match support(hook.run.client) {
+        Err(why) => reply.tell(&format!("maisecrets: {why}.")),
+        Ok(support) => reply.tell_model(&format!(
+            "maisecrets: you cannot read the stored value behind {}. The one form that sends it to a \
+             server is this, with nothing else in the line: {}\nThe remote command takes it on stdin, \
+             and output shows the placeholder in its place. Note that {}.",
+            join(placeholders, " or "),
+            ACCEPTED_FORM.replace("⟦PLACEHOLDER⟧", first),
+            support.which_calls
+        )),
+    }
+}
+
+fn support(client: Client) -> Result<&'static SandboxSupport, String> {
+    client.sandbox().filter(|_| cfg!(unix)).ok_or_else(|| {
+        format!("{client} has no sandbox with a list of hosts here, so no value goes out from it")
+    })
+}
+
+/// A question about a line that carries a value begins by saying so.
+pub(super) fn announce(route: &Route, reply: &mut Reply) {
+    if let Action::Ask(question) = &mut reply.action {
+        *question = format!("maisecrets: {}.\n{question}", printable(&route.in_words()));
+    }
+}
 
 /// Refuses a tool call that reaches for the stored values.
 pub(super) fn guard(hook: &Hook<'_>, tool: &Tool<'_>, reading: &Reading) -> Option<Reply> {
@@ -46,13 +99,10 @@ pub(super) fn plan(
     config: &SshConfig,
 ) -> Result<Route, Box<Reply>> {
     let Hook { run, event } = hook;
-    let planned = match run.client.sandbox().filter(|_| cfg!(unix)) {
-        None => Err(format!(
-            "{} has no sandbox with a list of hosts here, so no value goes out from it",
-            run.client
-        )),
-        Some(support) if !shell.sandboxed => Err(support.which_calls.into()),
-        Some(support) => {
+    let planned = match support(run.client) {
+        Err(why) => Err(why),
+        Ok(support) if !shell.sandboxed => Err(support.which_calls.into()),
+        Ok(support) => {
             let places = Places::own(&run.dirs.home);
             let sandbox = (support.load)(&places, Some(&event.cwd), event.transcript.as_deref());
             let values = store::load(&run.dirs.user, run.now);

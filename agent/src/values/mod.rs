@@ -1,7 +1,9 @@
 //! Values that an agent knows only as placeholders, and the one route by which they reach a server.
 
+pub(crate) mod advice;
 #[cfg(unix)]
 pub(crate) mod channel;
+mod login;
 mod mask;
 mod placeholder;
 #[cfg(unix)]

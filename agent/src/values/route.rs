@@ -53,18 +53,8 @@ impl Route {
                 "{placeholder} is unknown or has expired; the user can add it with `maisecrets value add`"
             ));
         }
-        ground.sandbox.holds(line)?;
-        let option = |name: &str| ground.config.option(&host, name);
-        for proxy in ["proxycommand", "proxyjump"] {
-            if option(proxy)?.is_some_and(|value| value != "none") {
-                return Err(format!(
-                    "the ssh configuration gives {host} a proxy or jump host of its own"
-                ));
-            }
-        }
-        let port = option("port")?.and_then(|port| port.parse().ok());
-        let real = option("hostname")?.zip(port).ok_or("`ssh -G` printed no host name or port")?;
-        Host::new(None, &real.0, None).map_err(|error| error.to_string())?;
+        ground.sandbox.holds()?;
+        let real = destination(ground.config, &host)?;
         ground.sandbox.allows(&real.0, real.1)?;
         let mut settings = Vec::new();
         // The line's own options win over the configuration, except that key files add up.
@@ -89,4 +79,27 @@ impl Route {
         }
         Ok(Self { placeholder, host: host.to_string(), args, newline, real, settings })
     }
+
+    /// What goes where, for a question.
+    pub(crate) fn in_words(&self) -> String {
+        let Self { placeholder, host, real: (name, _), .. } = self;
+        let real = if host == name { String::new() } else { format!(" ({name})") };
+        format!("this sends the stored value {placeholder} to {host}{real}")
+    }
+}
+
+/// The name and port behind a host, if ssh would go straight there.
+pub(super) fn destination(config: &SshConfig, host: &Host) -> Result<(String, u16), String> {
+    let option = |name: &str| config.option(host, name);
+    for proxy in ["proxycommand", "proxyjump"] {
+        if option(proxy)?.is_some_and(|value| value != "none") {
+            return Err(format!(
+                "the ssh configuration gives {host} a proxy or jump host of its own"
+            ));
+        }
+    }
+    let port = option("port")?.and_then(|port| port.parse().ok());
+    let real = option("hostname")?.zip(port).ok_or("`ssh -G` printed no host name or port")?;
+    Host::new(None, &real.0, None).map_err(|error| error.to_string())?;
+    Ok(real)
 }

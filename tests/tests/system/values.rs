@@ -183,7 +183,7 @@ fn outside_the_sandbox_or_its_list_the_server_receives_nothing() {
         w.codex().headless(&w.model.task([Step::shell(to("aux01"))]).prompt).ok();
         assert!(w.model.results().pop().unwrap().contains("Codex has no sandbox"));
 
-        settings(w, |sandbox| sandbox["excludedCommands"] = json!(["ssh:*"]));
+        settings(w, |sandbox| sandbox["excludedCommands"] = json!(["maisecrets:*"]));
         refused(Step::shell(to("aux01")), "sandbox.excludedCommands");
         settings(w, |sandbox| *sandbox = json!({"enabled": false}));
         refused(Step::shell(to("aux01")), "sandbox.enabled");
@@ -215,6 +215,8 @@ fn with_consent_on_it_asks_and_a_no_leaves_nothing_behind() {
             screen.contains(&format!("{placeholder} -- ssh aux01 'grep -F -f - mail.log'")),
             "{screen}"
         );
+        let words = format!("sends the stored value {placeholder} to aux01 (127.0.0.5)");
+        assert!(screen.contains(&words), "{screen}");
         assert_eq!(channels(), 1);
         terminal.choose("No");
         wait_until("the channel is gone", || channels() == 0);
@@ -228,5 +230,124 @@ fn with_consent_on_it_asks_and_a_no_leaves_nothing_behind() {
         let expected = ["ssh.write.asked", "ssh.write.asked", "value.sent", "ssh.write.ran"];
         assert_eq!(w.events()[2..], expected);
         assert_kept_secret(w);
+    });
+}
+
+/// Adds the value, and gives what is said of the host.
+fn advice(w: &World, host: &str) -> String {
+    let ran =
+        w.user("maisecrets").args(["value", "add", "email", "--for", host]).feed(VALUE).exits(0);
+    assert!(ran.stdout.starts_with('⟦') && ran.stdout.lines().count() == 1, "{}", ran.stdout);
+    ran.stderr
+}
+
+fn paste(w: &World, advice: &str) {
+    let block = &advice[advice.find("\"sandbox\": {").unwrap()..advice.rfind("\n}").unwrap() + 2];
+    let pasted: Value = serde_json::from_str(&format!("{{{block}}}")).unwrap();
+    settings(w, |sandbox| *sandbox = pasted["sandbox"].clone());
+}
+
+#[test]
+#[ignore = "needs root, Claude Code and sshd"]
+fn following_only_what_add_prints_a_value_reaches_a_server() {
+    world(|w| {
+        let server = w.sshd();
+        w.write("/srv/aux01/FILE", format!("other\nto={VALUE} sent\n"));
+        w.sh("maisecrets install").ok();
+        let unknown = "mv /etc/ssh/ssh_known_hosts /srv/known";
+        w.root_sh(unknown).ok();
+        assert!(advice(w, "aux01").contains("log in to it once yourself"));
+        w.sh("ssh -o StrictHostKeyChecking=accept-new aux01 true; maisecrets value remove --all")
+            .ok();
+
+        let printed = advice(w, "aux01");
+        paste(w, &printed);
+        let line = printed.lines().last().unwrap().trim();
+        let result = run(w, [Step::shell(line)]).remove(0);
+        assert!(result.contains("to=⟦EMAIL_"), "{result}");
+        assert_eq!(server.commands("aux01"), ["true", "grep -F -f - FILE"]);
+        assert_kept_secret(w);
+
+        assert!(
+            advice(w, "aux01").starts_with("Claude Code's sandbox lacks nothing for aux01.\nGive")
+        );
+        assert!(advice(w, "web1").contains("needs:\n- to allow 127.0.0.1:22\nIn "));
+        assert!(w.read(format!("{HOME}/.claude/settings.json")).contains("denyRead"));
+        w.sh("ssh-keygen -q -p -N passphrase -f ~/.ssh/id_ed25519").ok();
+        assert!(advice(w, "aux01").contains("no key file without a passphrase"));
+    });
+}
+
+#[test]
+#[ignore = "needs root, Claude Code and sshd"]
+fn the_printed_exclusions_keep_ssh_and_git_working_under_hook_and_gate() {
+    world(|w| {
+        let server = w.sshd();
+        w.sh("maisecrets install").ok();
+        w.sh("git init -q --bare /srv/web1/repo && git init -q && git remote add origin web1:repo
+            git -c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m first
+            git push -q -u origin HEAD")
+            .ok();
+        paste(w, &advice(w, "aux01"));
+        let connects = |line: &str| {
+            let before = server.logins().len();
+            run(w, [Step::shell(line)]);
+            server.logins().len() > before
+        };
+        let lines = [
+            "ssh web1 uptime", "git fetch", "scp web1:repo/HEAD copy", "ssh web1 uptime | tail -1",
+            "ssh web1 'uptime | tail -1' 2>&1", "ssh web1 uptime >out",
+            "ssh web1 cat <<EOF\nx\nEOF",
+        ];
+        assert_eq!(lines.map(connects), [true, true, true, false, true, false, false]);
+        for folder in ["values", "handover"] {
+            assert!(!connects(&format!("scp -r {USER_DIR}/{folder} web1:")));
+        }
+
+        w.sh("maisecrets settings ssh_consent on").ok();
+        assert!(connects("ssh web1 uptime"));
+        assert!(!connects("ssh web1 touch asked"));
+        // The hook does not read git's own hooks, so this one is left to the gate.
+        w.sh(r"printf '#!/bin/sh\nssh web2 touch unseen\n' >.git/hooks/reference-transaction
+            git update-ref -d refs/remotes/origin/$(git branch --show-current) 2>/dev/null
+            chmod +x .git/hooks/reference-transaction")
+            .ok();
+        assert!(connects("git fetch"));
+        assert!(w.model.saw("touch unseen"));
+        assert_eq!(server.commands("web2"), [""; 0]);
+
+        assert!(!w.sh("maisecrets doctor").stdout.contains("excludedCommands"));
+        settings(w, |sandbox| sandbox["excludedCommands"] = json!([]));
+        assert!(!connects("ssh web1 uptime"));
+        w.sh("rm .git/hooks/reference-transaction").ok();
+        assert!(!connects("git fetch origin"));
+        assert!(w.sh("maisecrets doctor").stdout.contains(r#"add "ssh *", "#));
+        assert!(advice(w, "aux01").contains(r#"add "ssh *", "#));
+    });
+}
+
+#[test]
+#[ignore = "needs root, both clients and tmux"]
+fn a_prompt_with_a_value_is_held_back_and_one_with_a_placeholder_is_explained() {
+    world(|w| {
+        w.root_sh("maisecrets install --managed").ok();
+        let placeholder = add(w, VALUE);
+        for client in [w.claude(), w.codex()] {
+            let terminal = client.start();
+            terminal.type_line(&format!("find {} now", VALUE.to_uppercase()));
+            terminal.wait_for(&format!("find {placeholder} now"));
+            // Claude Code puts a blocked prompt back into the input box.
+            terminal.press("C-u");
+            let task = w.model.task([]);
+            terminal.submit(&task.prompt);
+            terminal.wait_for(&task.done);
+        }
+        let files = w.root_sh(&format!("grep -rliF {VALUE} {HOME} /tmp || true")).ok();
+        let is_expected =
+            |file: &str| file.contains("/values/") || file.ends_with("/history.jsonl");
+        assert!(files.lines().all(is_expected), "{files}");
+        assert!(!w.model.saw(&VALUE.to_uppercase()) && !w.model.saw("printf '%s' ⟦"));
+        w.claude().headless(&format!("{} {placeholder}", w.model.task([]).prompt)).ok();
+        assert!(w.model.saw(&format!("printf '%s' {placeholder} | ssh HOST")));
     });
 }
