@@ -146,6 +146,15 @@ impl Judgement<'_> {
         self.rulings.iter().map(Ruling::verdict).max().unwrap_or(Verdict::Pass)
     }
 
+    /// What the policy has to say with this verdict, if it is a refusal.
+    pub fn messages(&self, layers: Layers<'_>) -> Vec<String> {
+        if self.verdict() != Verdict::Deny {
+            return Vec::new();
+        }
+        let refused = self.rulings.iter().filter(|ruling| ruling.verdict() == Verdict::Deny);
+        crate::question::messages(refused.map(|ruling| &ruling.rule), layers)
+    }
+
     /// The profiles and paths with which every call that asks would be a read. `None` when nothing
     /// asks, or when none would do.
     pub fn lack(&self, layers: Layers<'_>) -> Option<Lack> {
@@ -167,7 +176,8 @@ impl Judgement<'_> {
             None => Wish::new(Scope::Ssh, self.uncovered(layers)),
         };
         let is_no_group = wish.names.iter().all(|host| layers.members(host).contains(host));
-        (layers.grant_hours().value > 0 && !wish.names.is_empty() && is_no_group).then_some(wish)
+        (layers.grant_hours().value > 0 && !wish.names.is_empty() && is_no_group)
+            .then(|| wish.offered(layers))
     }
 
     /// The hosts whose permission would let the whole line run. Empty when none would.

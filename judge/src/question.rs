@@ -1,7 +1,7 @@
 //! A judgement in words. Everything that the agent wrote is escaped here.
 
 use jiff::{SignedDuration, fmt::friendly};
-use policy_schema::{Layer, Layers};
+use policy_schema::{Layers, Origin, in_utc};
 
 use crate::{
     Judgement,
@@ -105,7 +105,7 @@ pub fn reason(ruling: &Ruling<'_>) -> String {
         Access::Unreadable(why) => format!("unreadable: {why}"),
     };
     match (&ruling.rule, rule(&ruling.rule)) {
-        (Rule::Denied(..), Some(rule)) => rule,
+        (Rule::Denied(..) | Rule::DeniedCommand(..), Some(rule)) => rule,
         (_, Some(rule)) => format!("{access}; {rule}"),
         (_, None) => access,
     }
@@ -113,19 +113,40 @@ pub fn reason(ruling: &Ruling<'_>) -> String {
 
 /// What a rule says about a host, if it says anything.
 pub fn rule(rule: &Rule) -> Option<String> {
-    let owner =
-        |layer: &Layer| if layer.is_policy() { "the machine policy" } else { "your settings" };
+    let owner = |origin: &Origin| match origin.section {
+        Some(number) => format!("section {number} of the machine policy"),
+        None if origin.layer.is_policy() => "the machine policy".into(),
+        None => "your settings".into(),
+    };
     Some(match rule {
-        Rule::Denied(name, layer) => format!("{name} is denied by {}", owner(layer)),
-        Rule::Protected(name, layer) => format!("{name} is protected by {}", owner(layer)),
+        Rule::Denied(name, by) => format!("{name} is denied by {}", owner(by)),
+        Rule::DeniedCommand(entry, by) => format!("`{entry}` is denied by {}", owner(by)),
+        Rule::ReadOnly(name, by) => format!("{name} is read-only by {}", owner(by)),
+        Rule::Protected(name, by) => format!("{name} is protected by {}", owner(by)),
         Rule::Unresolved(name, why) => {
             format!("cannot tell whether {name} is a restricted host: {why}")
         }
-        Rule::Autonomous(layer) => format!("autonomous by {}", owner(layer)),
+        Rule::Autonomous(by) => format!("autonomous by {}", owner(by)),
         Rule::Granted(name) => format!("{name} is granted"),
         Rule::GrantedRead(name) => format!("reads on {name} are granted"),
         Rule::Read(_) | Rule::OwnRead | Rule::Unreadable | Rule::Uncovered(_) => return None,
     })
+}
+
+/// What the policy has to say with a refusal by these rules, a line each.
+pub fn messages<'r>(rules: impl IntoIterator<Item = &'r Rule>, layers: Layers<'_>) -> Vec<String> {
+    let numbers = unique(rules.into_iter().filter_map(|rule| rule.origin()?.section));
+    let mut lines = Vec::new();
+    for (number, section) in numbers.into_iter().filter_map(|it| Some((it, layers.section(it)?))) {
+        lines.extend(section.message.iter().flat_map(|text| message_lines(text)));
+        lines.extend(section.until.map(|end| format!("Section {number} ends at {}.", in_utc(end))));
+    }
+    lines.extend(layers.message().into_iter().flat_map(message_lines));
+    lines
+}
+
+fn message_lines(text: &str) -> impl Iterator<Item = String> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MAX_INPUT_LINES).map(shorten)
 }
 
 /// What a grant would do, for the line after the sentence that makes it.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::{Audit, Envelope, Policy, Refusal, State, Trust};
+use crate::{Audit, Circumstances, Envelope, Label, LabelsFile, Policy, Refusal, State, Trust};
 
 /// A file of the machine folder, as it was found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,6 +50,7 @@ pub struct Folder {
     pub accepted: Found,
     /// The policy that goes with a new trust file, until its install has moved it into place.
     pub staged: Found,
+    pub labels: Found,
 }
 
 impl Folder {
@@ -57,23 +58,68 @@ impl Folder {
     pub const POLICY: &str = "policy.signed.json";
     pub const ACCEPTED: &str = "policy.accepted.json";
     pub const STAGED: &str = "policy.staged.json";
+    pub const LABELS: &str = "labels.toml";
 
+    /// The state for an account that no section names.
     pub fn assess(&self, now: Timestamp) -> State {
+        self.assess_for(|| Some(String::new()), now)
+    }
+
+    /// `account` is called only for a policy that names users, and gives `None` when it cannot tell.
+    pub fn assess_for(&self, account: impl FnOnce() -> Option<String>, now: Timestamp) -> State {
         if self.trust == Found::Missing && self.policy == Found::Missing {
             return State::Unmanaged;
         }
-        match self.in_force() {
-            Ok(policy) if policy.is_expired(now) => State::Expired(policy),
-            Ok(policy) => State::Valid(policy),
-            Err(problem) => State::Broken { problem, last: self.salvage() },
+        let (mut policy, mut problem) = match self.in_force() {
+            Ok(policy) => (policy, None),
+            Err(problem) => match self.salvage() {
+                Some(last) => (last, Some(problem)),
+                None => return State::Broken { problem, last: None },
+            },
+        };
+        let sections = || policy.sections.iter();
+        let labels = match sections().any(|section| section.labels.is_some()) {
+            true => self.own_labels().map_err(|why| problem.get_or_insert(why)).ok(),
+            false => None,
+        };
+        let user = sections().any(|section| section.users.is_some()).then(account);
+        if user == Some(None) {
+            problem.get_or_insert_with(|| "it names users, and this account has no name".into());
+        }
+        policy.select(Circumstances {
+            labels: labels.as_deref(),
+            user: user.flatten().as_deref(),
+            now,
+        });
+        match problem {
+            Some(problem) => State::Broken { problem, last: Some(policy) },
+            None if policy.is_expired(now) => State::Expired(policy),
+            None => State::Valid(policy),
+        }
+    }
+
+    /// The machine's labels, if only the administrator can have set them.
+    pub fn own_labels(&self) -> Result<Vec<Label>, String> {
+        self.ensure_guarded()?;
+        if self.labels == Found::Missing {
+            return Ok(Vec::new());
+        }
+        let file = LabelsFile::parse(self.labels.guarded(Self::LABELS)?);
+        Ok(file.map_err(|error| format!("{}, {error}", Self::LABELS))?.labels)
+    }
+
+    fn ensure_guarded(&self) -> Result<(), String> {
+        match &self.exposed {
+            Some(how) => {
+                Err(format!("the folder is writable by others than the administrator ({how})"))
+            }
+            None => Ok(()),
         }
     }
 
     /// The trust file, if only the administrator can have put it there.
     pub(crate) fn trusted(&self) -> Result<Trust, String> {
-        if let Some(how) = &self.exposed {
-            return Err(format!("the folder is writable by others than the administrator ({how})"));
-        }
+        self.ensure_guarded()?;
         self.parse_trust()
     }
 
@@ -125,6 +171,7 @@ impl Folder {
             (Some(mut last), Some(newer)) if newer.serial > last.serial => {
                 last.enforced.add_restrictions(newer.enforced);
                 last.defaults.add_restrictions(newer.defaults);
+                last.sections.extend(newer.sections);
                 Some(last)
             }
             (Some(last), _) | (None, Some(last)) => Some(last),

@@ -3,27 +3,36 @@
 use std::{fmt, str::FromStr};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-/// `[user@]name[:port]`. Two hosts are equal only when they are written the same way.
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(try_from = "String")]
+/// `[user@]name[:port]`. Two hosts are equal only when they are written the same way. In a list or
+/// a group, it may be a glob or a range of addresses.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[schemars(with = "String")]
-pub struct Host(String);
+pub struct Host(pub(crate) String);
+
+/// Files hold lists and groups, so they may hold patterns. Parsing a text never gives one.
+impl<'de> Deserialize<'de> for Host {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::entry(String::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
 
 /// Why a text is no host, pattern or group name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum HostError {
     #[error("{0:?} is not a host; write name, user@name, name:port or user@name:port")]
     Malformed(String),
-    #[error("{0:?} has a wildcard, but permissions match exactly; list each host, or use a group")]
+    #[error("{0:?} has a wildcard; name each host, or a group")]
     Wildcard(String),
     #[error("{0:?} is not a host or a pattern; write a name, or a glob such as \"prod-*\"")]
     Pattern(String),
     #[error("{0:?} is not a group name; use letters, digits, '.', '_' and '-'")]
     Group(String),
+    #[error("{0:?} would cover every host; write a part of the name, as in \"lab-*\"")]
+    Everything(String),
+    #[error("{0:?} is not a range; write its first address and its bits, as in \"10.9.0.0/16\"")]
+    Range(String),
 }
 
 impl Host {

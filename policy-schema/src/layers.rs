@@ -1,10 +1,15 @@
 //! The effective settings: the policy's, the user's and the built-in ones, each knowing its layer.
 
-use std::{fmt, slice, sync::LazyLock};
+use std::{cmp::Reverse, fmt, slice, sync::LazyLock};
 
+use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Host, HostPattern, Key, Profile, ReadRules, Settings, State, pattern::same_name};
+use crate::{
+    DeniedCommand, Host, HostPattern, Key, Profile, ReadRules, Section, Settings, State,
+    pattern::{Name, same_name},
+    settings::Groups,
+};
 
 /// Where a value comes from, the winning layer first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -46,6 +51,42 @@ impl fmt::Display for Layer {
 pub struct Sourced<T> {
     pub value: T,
     pub layer: Layer,
+    /// The number of the policy's section that set it, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<usize>,
+}
+
+impl<T> Sourced<T> {
+    pub fn origin(&self) -> Origin {
+        Origin { layer: self.layer, section: self.section }
+    }
+}
+
+/// A layer, and the section of the policy within it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Origin {
+    pub layer: Layer,
+    /// Counted from 1.
+    pub section: Option<usize>,
+}
+
+impl Origin {
+    pub fn of<T>(self, value: T) -> Sourced<T> {
+        Sourced { value, layer: self.layer, section: self.section }
+    }
+}
+
+impl From<Layer> for Origin {
+    fn from(layer: Layer) -> Self {
+        Self { layer, section: None }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.layer.fmt(f)?;
+        self.section.iter().try_for_each(|number| write!(f, ", section {number}"))
+    }
 }
 
 /// A machine's policy state over a user's settings. The table of settings gives it a method for
@@ -93,35 +134,69 @@ impl<'a> Layers<'a> {
     where
         'a: 'h,
     {
-        self.resolve(name, Layer::User)
+        resolve(&self.visible_groups(Layer::User), name)
+    }
+
+    /// Whether a name, as the user writes it, stands for this host.
+    pub fn stands_for(self, name: &Host, host: &Host) -> bool {
+        self.members(name).iter().any(|member| member.covers(host))
     }
 
     /// The layer whose list makes this host autonomous.
     pub fn autonomous(self, host: &Host) -> Option<Layer> {
-        let Sourced { value: names, layer } = self.autonomous_hosts();
-        names.iter().any(|name| self.resolve(name, layer).contains(host)).then_some(layer)
+        let list = self.autonomous_hosts();
+        let is_allowed = || list.layer != Layer::User || self.is_within_limit(host);
+        (self.entries(list).any(|entry| entry.covers(host)) && is_allowed()).then_some(list.layer)
+    }
+
+    /// Whether the policy lets a user make this host autonomous.
+    pub fn is_within_limit(self, host: &Host) -> bool {
+        let covers = |limit| self.entries(limit).any(|entry| entry.covers(host));
+        self.autonomous_limit().is_none_or(covers)
     }
 
     /// The layer whose list makes this a git host. An entry's user and port count only where it
     /// gives them.
     pub fn git_host(self, host: &Host) -> Option<Layer> {
-        let Sourced { value: names, layer } = self.git_hosts();
-        let is_meant = |entry: &Host| {
-            same_name(entry.name(), host.name())
-                && entry.user().is_none_or(|user| host.user() == Some(user))
-                && entry.port().is_none_or(|port| host.port() == Some(port))
-        };
-        names.iter().flat_map(|name| self.resolve(name, layer)).any(is_meant).then_some(layer)
+        let list = self.git_hosts();
+        self.entries(list).any(|entry| entry.covers_any_login(host)).then_some(list.layer)
+    }
+
+    /// The layer whose list makes this a jump host.
+    pub fn jump_host(self, host: &Host) -> Option<Layer> {
+        let list = self.jump_hosts();
+        self.entries(list).any(|entry| entry.covers(host)).then_some(list.layer)
+    }
+
+    /// A list of permissions with its groups written out.
+    pub fn entries(self, list: Sourced<&'a [Host]>) -> impl Iterator<Item = &'a Host> {
+        let groups = self.visible_groups(list.layer);
+        list.value.iter().flat_map(move |name| resolve(&groups, name))
     }
 
     /// The layer that protects the host with this name, the policy's before the user's.
     pub fn protecting(self, name: &str) -> Option<Layer> {
-        self.restricting(self.protected_hosts(), name)
+        Some(self.restricting(self.protected_hosts(), name)?.layer)
     }
 
     /// The layer that denies the host with this name, the policy's before the user's.
     pub fn denying(self, name: &str) -> Option<Layer> {
-        self.restricting(self.denied_hosts(), name)
+        Some(self.restricting(self.denied_hosts(), name)?.layer)
+    }
+
+    /// The first entry that denies a command, given as its program and arguments.
+    pub fn denying_command(self, command: &[&str]) -> Option<Sourced<&'a DeniedCommand>> {
+        self.denied_commands().find(|entry| entry.value.matches(command))
+    }
+
+    /// The policy's section with this number.
+    pub fn section(self, number: usize) -> Option<&'a Section> {
+        self.state.policy()?.sections.get(number.checked_sub(1)?)
+    }
+
+    /// What the policy says with each refusal.
+    pub fn message(self) -> Option<&'a str> {
+        self.state.policy()?.message.as_deref()
     }
 
     /// The hosts that a restriction covers by naming their group.
@@ -146,64 +221,87 @@ impl<'a> Layers<'a> {
     }
 
     /// The layers that hold settings, the winning one first.
-    pub(crate) fn stack(self) -> impl Iterator<Item = (Layer, &'a Settings)> {
-        let policy = self.state.policy();
-        [
-            policy.map(|policy| (Layer::Enforced, &policy.enforced)),
-            Some((Layer::User, self.user)),
-            policy.map(|policy| (Layer::Defaults, &policy.defaults)),
-        ]
-        .into_iter()
-        .flatten()
+    pub(crate) fn stack(self) -> impl Iterator<Item = (Origin, &'a Settings)> {
+        let user = (Layer::User.into(), self.user);
+        self.tables(Layer::Enforced).chain([user]).chain(self.tables(Layer::Defaults))
     }
 
-    pub(crate) fn policy_first(self) -> impl Iterator<Item = (Layer, &'a Settings)> {
-        self.stack().filter(|(layer, _)| layer.is_policy()).chain([(Layer::User, self.user)])
+    pub(crate) fn policy_first(self) -> impl Iterator<Item = (Origin, &'a Settings)> {
+        let user = (Layer::User.into(), self.user);
+        self.tables(Layer::Enforced).chain(self.tables(Layer::Defaults)).chain([user])
     }
 
-    /// A group as a list of `layer` sees it.
-    fn group(self, name: &str, layer: Layer) -> Option<&'a [Host]> {
-        let mut visible = self.policy_first().filter(|(owner, _)| layer.sees_groups_of(*owner));
-        visible.find_map(|(_, settings)| settings.ssh_host_groups.get(name)).map(Vec::as_slice)
+    /// The order for restrictions, of which the first that fits is the one to name. A refusal
+    /// must not promise an end while another restriction stays.
+    pub(crate) fn lasting_first(self) -> Vec<(Origin, &'a Settings)> {
+        let mut all: Vec<_> = self.policy_first().collect();
+        all.sort_by_key(|(origin, _)| {
+            let until = origin.section.and_then(|number| self.section(number)?.until);
+            (!origin.layer.is_policy(), Reverse(until.unwrap_or(Timestamp::MAX)), *origin)
+        });
+        all
     }
 
-    fn resolve<'h>(self, name: &'h Host, layer: Layer) -> &'h [Host]
-    where
-        'a: 'h,
-    {
-        self.group(name.as_str(), layer).unwrap_or(slice::from_ref(name))
+    /// The policy's tables of one layer: those of its sections from the last on, and then its own.
+    fn tables(self, layer: Layer) -> impl Iterator<Item = (Origin, &'a Settings)> {
+        let pick =
+            move |enforced, defaults| if layer == Layer::Enforced { enforced } else { defaults };
+        self.state.policy().into_iter().flat_map(move |policy| {
+            let sections = policy.applying().rev().map(move |(number, section)| {
+                (
+                    Origin { layer, section: Some(number) },
+                    pick(&section.enforced, &section.defaults),
+                )
+            });
+            sections.chain([(layer.into(), pick(&policy.enforced, &policy.defaults))])
+        })
     }
 
-    fn restricting(
+    /// The tables of groups that a list of `layer` sees, the winning one first.
+    fn visible_groups(self, layer: Layer) -> Vec<&'a Groups> {
+        let visible = self.policy_first().filter(|(owner, _)| layer.sees_groups_of(owner.layer));
+        visible.map(|(_, settings)| &settings.ssh_host_groups).filter(|it| !it.is_empty()).collect()
+    }
+
+    /// The first of these restrictions that covers the host with this name.
+    pub fn restricting(
         self,
         patterns: impl Iterator<Item = Sourced<&'a HostPattern>>,
         name: &str,
-    ) -> Option<Layer> {
-        let groups = self.groups_with(name);
-        for Sourced { value: pattern, layer } in patterns {
+    ) -> Option<Origin> {
+        let (mut patterns, name) = (patterns.peekable(), Name::of(name));
+        patterns.peek()?;
+        let groups = self.groups_with(&name);
+        for Sourced { value: pattern, layer, section } in patterns {
             // A restriction is broad here too: it covers every group of its name, in any case.
             let is_named = |group: &Sourced<&str>| {
                 layer.sees_groups_of(group.layer) && same_name(group.value, pattern.as_str())
             };
-            if pattern.matches(name) || groups.iter().any(is_named) {
-                return Some(layer);
+            if name.is_restricted_by(pattern.name()) || groups.iter().any(is_named) {
+                return Some(Origin { layer, section });
             }
         }
         None
     }
 
     /// The groups of every layer that list the host with this name.
-    fn groups_with(self, name: &str) -> Vec<Sourced<&'a str>> {
+    fn groups_with(self, name: &Name<'_>) -> Vec<Sourced<&'a str>> {
         let mut groups = Vec::new();
-        for (layer, settings) in self.stack() {
+        for (origin, settings) in self.stack() {
             for (group, members) in &settings.ssh_host_groups {
-                if members.iter().any(|host| same_name(host.name(), name)) {
-                    groups.push(Sourced { value: group.as_str(), layer });
+                if members.iter().any(|host| name.is_restricted_by(host.name())) {
+                    groups.push(origin.of(group.as_str()));
                 }
             }
         }
         groups
     }
+}
+
+/// The members of the group with this name, or else the host itself.
+fn resolve<'h>(tables: &[&'h Groups], name: &'h Host) -> &'h [Host] {
+    let group = tables.iter().find_map(|groups| groups.get(name.as_str()));
+    group.map_or(slice::from_ref(name), Vec::as_slice)
 }
 
 #[cfg(test)]

@@ -1,15 +1,19 @@
 //! The settings, hosts and signed policy of maisecrets, and how their layers combine. No I/O.
 #![forbid(unsafe_code)]
 
+mod address;
 mod audit;
+mod denied;
 mod envelope;
 mod folder;
 mod host;
 mod layers;
 mod pattern;
+mod permission;
 mod plan;
 mod policy;
 mod reads;
+mod section;
 mod settings;
 mod signer;
 mod state;
@@ -17,14 +21,16 @@ mod text;
 mod trust;
 
 pub use audit::{Audit, AuditProblem, Commands};
+pub use denied::DeniedCommand;
 pub use envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_SIGNATURES, NAMESPACE};
 pub use folder::{Folder, Found};
 pub use host::{GroupName, Host, HostError};
-pub use layers::{Layer, Layers, Sourced};
+pub use layers::{Layer, Layers, Origin, Sourced};
 pub use pattern::HostPattern;
 pub use plan::{Offer, Plan, PlanError, Source, Step};
 pub use policy::{Example, Expect, FORMAT, MAX_POLICY_BYTES, Mode, Policy, Update, Values};
 pub use reads::{Profile, ReadCommand, ReadPath, ReadRules};
+pub use section::{Circumstances, Label, LabelsFile, Section, in_utc};
 pub use settings::{Effective, Form, GrantHours, ItemForm, Key, Settings};
 pub use signer::Signer;
 pub use state::State;

@@ -1,15 +1,19 @@
 //! The broad match of a restriction.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, net::IpAddr, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::host::{HostError, is_name_char, split};
+use crate::{
+    address,
+    host::{HostError, is_name_char, split},
+};
 
-const GLOB_CHARS: [char; 4] = ['*', '?', '[', '{'];
+pub(crate) const GLOB_CHARS: [char; 4] = ['*', '?', '[', '{'];
 
-/// A name or glob. It matches with any user, port or letter case, and with a trailing dot.
+/// A name, a glob or a range of addresses. It matches with any user, port or letter case, with a
+/// trailing dot, and in any spelling of an address.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(with = "String")]
@@ -18,18 +22,12 @@ pub struct HostPattern(String);
 impl HostPattern {
     /// Whether the restriction covers the host with this name.
     pub fn matches(&self, name: &str) -> bool {
-        let pattern = self.name();
-        if pattern.contains(GLOB_CHARS) {
-            let fold = |text: &str| text.trim_end_matches('.').to_ascii_lowercase();
-            fast_glob::glob_match(fold(pattern), fold(name))
-        } else {
-            same_name(pattern, name)
-        }
+        Name::of(name).is_restricted_by(self.name())
     }
 
-    /// The one name that it covers, unless it is a glob.
+    /// The one name that it covers, unless it is a glob or a range.
     pub fn literal(&self) -> Option<&str> {
-        Some(self.name()).filter(|name| !name.contains(GLOB_CHARS))
+        Some(self.name()).filter(|name| !name.contains(GLOB_CHARS) && !name.contains('/'))
     }
 
     pub fn as_str(&self) -> &str {
@@ -39,6 +37,34 @@ impl HostPattern {
     /// The name or glob alone, without a user or port.
     pub fn name(&self) -> &str {
         if self.0.contains(['@', ':']) { split(&self.0).1 } else { &self.0 }
+    }
+}
+
+/// A host's name, prepared to be held against many restrictions.
+pub(crate) struct Name<'a> {
+    text: &'a str,
+    addresses: Vec<IpAddr>,
+}
+
+impl<'a> Name<'a> {
+    pub(crate) fn of(text: &'a str) -> Self {
+        Self { text, addresses: address::spelt_by(text) }
+    }
+
+    /// For a name, glob or range without a user or port.
+    pub(crate) fn is_restricted_by(&self, pattern: &str) -> bool {
+        let mut addresses = self.addresses.iter();
+        if pattern.contains(GLOB_CHARS) {
+            let fold = |text: &str| text.trim_end_matches('.').to_ascii_lowercase();
+            let matches = |name: &str| fast_glob::glob_match(fold(pattern), fold(name));
+            matches(self.text) || addresses.any(|address| matches(&address.to_string()))
+        } else if self.addresses.is_empty() {
+            same_name(pattern, self.text)
+        } else if let Some(range) = address::range(pattern) {
+            addresses.any(|address| address::is_in(*address, range))
+        } else {
+            address::spelt_by(pattern).iter().any(|address| self.addresses.contains(address))
+        }
     }
 }
 
@@ -55,9 +81,17 @@ impl TryFrom<String> for HostPattern {
         }
         let pattern = text.trim();
         let (_, name, port) = split(pattern);
+        if name.contains('/') && name.starts_with(|c: char| c.is_ascii_hexdigit() || c == ':') {
+            address::range(name).ok_or_else(|| HostError::Range(text.clone()))?;
+        }
+        let is_range = address::range(name).is_some();
         // A comma outside braces is a list in ssh's own syntax; here it would match nothing.
-        let allowed =
-            |c| is_name_char(c) || "*?[]{}:%".contains(c) || (c == ',' && name.contains('{'));
+        let allowed = |c| {
+            is_name_char(c)
+                || "*?[]{}:%".contains(c)
+                || (c == ',' && name.contains('{'))
+                || (c == '/' && is_range)
+        };
         let valid = !name.is_empty()
             && name.chars().all(allowed)
             && fast_glob::validate(name).is_ok()
@@ -94,7 +128,10 @@ mod tests {
             ("db[0-9]", "db7", "dbx"),
             ("{web,db}?", "web1", "app1"),
             ("10.0.*", "10.0.3.4", "10.1.0.1"),
-            ("[::1]:22", "::1", "::2"),
+            ("[::1]:22", "0:0::0001", "::2"),
+            ("10.0.0.0/8", "10.1", "11.0.0.1"),
+            ("root@[FD00::/8]:22", "fd00:0::1%eth0", "fe00::1"),
+            ("::ffff:10.0.0.0/104", "10.0.0.1", "11.0.0.1"),
         ] {
             let pattern: HostPattern = pattern.parse().unwrap();
             assert!(pattern.matches(covered), "{pattern} {covered}");
@@ -104,7 +141,7 @@ mod tests {
 
     #[test]
     fn a_pattern_that_would_match_nothing_is_refused() {
-        for text in ["", "a b", "a,b", "!a", "db[0-9", "10.0.0.0/8", "ssh://a", "a:b"] {
+        for text in ["", "a b", "a,b", "!a", "db[0-9", "ssh://a", "a:b"] {
             assert_eq!(text.parse::<HostPattern>(), Err(HostError::Pattern(text.into())));
         }
     }

@@ -6,7 +6,9 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::{Audit, ParseError, Settings, audit::authority, parse_toml};
+use crate::{
+    Audit, Circumstances, Label, ParseError, Section, Settings, audit::authority, parse_toml,
+};
 
 /// The policy format that this version reads and writes.
 pub const FORMAT: u32 = 1;
@@ -33,12 +35,17 @@ pub struct Policy {
     #[serde(default, deserialize_with = "date")]
     #[schemars(with = "Option<String>")]
     pub expires: Option<Date>,
+    /// Shown with each refusal, such as where to get help.
+    pub message: Option<String>,
     /// Settings that win over the user's.
     #[serde(default)]
     pub enforced: Settings,
     /// Settings that the user may override.
     #[serde(default)]
     pub defaults: Settings,
+    /// Further settings for some machines, accounts or times.
+    #[serde(default)]
+    pub sections: Vec<Section>,
     #[serde(default)]
     pub audit: Audit,
     pub update: Option<Update>,
@@ -107,6 +114,15 @@ impl Default for Values {
 pub struct Example {
     pub command: String,
     pub expect: Expect,
+    /// The labels of the machine on which it runs.
+    #[serde(default)]
+    pub labels: Vec<Label>,
+    /// The account that runs it.
+    pub user: Option<String>,
+    /// When it runs. Without this, no section with `from` or `until` applies.
+    #[serde(default, deserialize_with = "crate::section::moment")]
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
 }
 
 /// A verdict, as `maisecrets check` names it.
@@ -140,6 +156,29 @@ impl Policy {
         }
         // A later format explains its unknown keys, wherever they stand.
         parse_toml(bytes).or_else(|error| parse_toml::<Versioned>(bytes).and(Err(error)))
+    }
+
+    /// Finds the sections that apply. Until then none does.
+    pub fn select(&mut self, at: Circumstances<'_>) {
+        for section in &mut self.sections {
+            section.applies = section.holds(at);
+        }
+    }
+
+    /// Finds the sections that apply to an example, whose verdict never depends on today's date.
+    pub fn select_for(&mut self, example: &Example) {
+        let (labels, user) = (Some(&*example.labels), Some(example.user.as_deref().unwrap_or("")));
+        let at = Circumstances { labels, user, now: example.at.unwrap_or_default() };
+        for section in &mut self.sections {
+            let is_timed = section.from.or(section.until).is_some();
+            section.applies = section.holds(at) && (example.at.is_some() || !is_timed);
+        }
+    }
+
+    /// The sections that apply, each with its number, counted from 1.
+    pub fn applying(&self) -> impl DoubleEndedIterator<Item = (usize, &Section)> {
+        let applying = self.sections.iter().enumerate().filter(|(_, section)| section.applies);
+        applying.map(|(at, section)| (at + 1, section))
     }
 
     pub fn is_expired(&self, now: Timestamp) -> bool {

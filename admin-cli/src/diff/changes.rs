@@ -106,6 +106,30 @@ impl Differences {
                 self.list("read paths", both.map(|l| words(l.read_paths().value)), true);
             }
             Key::HostGroups => self.groups(both),
+            Key::JumpHosts => {
+                self.list("jump hosts", both.map(|l| words(l.entries(l.jump_hosts()))), true);
+            }
+            Key::ReadOnlyHosts => {
+                let hosts = both.map(|l| words(l.read_only_hosts().map(|it| it.value)));
+                self.list("read-only hosts", hosts, false);
+            }
+            Key::DeniedCommands => {
+                let commands = both.map(|l| words(l.denied_commands().map(|it| it.value)));
+                self.list("denied commands", commands, false);
+            }
+            Key::AutonomousLimit => {
+                let limit = both.map(|l| l.autonomous_limit().map(|it| words(l.entries(it))));
+                match limit {
+                    [Some(old), Some(new)] => self.list("autonomous limit", [old, new], true),
+                    [Some(_), None] => self.add(true, format!("{key} is gone")),
+                    [None, Some(_)] => self.add(false, format!("{key} is new")),
+                    [None, None] => {}
+                }
+            }
+            Key::GrantNeedsReason => {
+                let needs = both.map(|l| Some(l.grant_needs_reason().value));
+                self.value(key.as_str(), needs, !new.grant_needs_reason().value);
+            }
             Key::DeniedHosts => {
                 let patterns @ [_, now_denied] = &both.map(denied);
                 let coverage = Coverage::of(new, new.denied_hosts());

@@ -108,6 +108,17 @@ impl Lint<'_> {
                     table, key, &settings.ssh_denied_hosts, "git cannot fetch or push there",
                 );
             }
+            Key::ReadOnlyHosts => {
+                self.restriction(place, key, &settings.ssh_read_only_hosts);
+                self.reaches_git(
+                    table, key, &settings.ssh_read_only_hosts, "git cannot push there",
+                );
+            }
+            Key::JumpHosts => self.permission(place, settings.ssh_jump_hosts.as_deref()),
+            Key::AutonomousLimit => {
+                self.permission(place, settings.ssh_autonomous_limit.as_deref())
+            }
+            Key::DeniedCommands | Key::GrantNeedsReason => {}
             Key::ReadCommands => self.read_commands_only_look(place, settings),
             Key::ReadPaths => self.read_paths_are_narrow(place, settings),
             // Any value that parses is sound.
@@ -268,8 +279,12 @@ impl Lint<'_> {
     }
 
     fn examples(&mut self, state: &State) {
+        let mut state = state.clone();
         for (index, example) in self.policy.examples.iter().enumerate() {
-            let verdict = judge::judge_example(&example.command, state, &ParserClock::default());
+            if let State::Valid(policy) = &mut state {
+                policy.select_for(example);
+            }
+            let verdict = judge::judge_example(&example.command, &state, &ParserClock::default());
             if verdict != example.expect {
                 let text = format!(
                     "the example does not hold: `{}` gets \"{verdict}\", not \"{}\"",

@@ -30,8 +30,8 @@ fn each_mistake_is_pointed_at_with_its_fix() {
             "Error|'b c'|\"b c\" is not a host|write name, user@name, name:port or user@name:port",
         ),
         (
-            "[defaults.ssh_host_groups]\nlab = ['a', 'ops*']",
-            "Error|'ops*'|\"ops*\" has a wildcard, but permissions match exactly|list each host, or use a group",
+            "[defaults.ssh_host_groups]\nlab = ['a', '*']",
+            "Error|'*'|\"*\" would cover every host|write a part of the name, as in \"lab-*\"",
         ),
         (
             "[enforced]\nssh_consent = true\nssh_autonomous_hosts = ['a', 'lab']\n\
@@ -138,7 +138,8 @@ fn a_misspelt_restriction_is_never_taken_for_a_permission() {
         let found = diagnostics(&format!("{HEAD}[enforced]\n{key} = []")).concat();
         let meant = found.split("did you mean `").nth(1).unwrap_or_default();
         assert!(
-            meant.is_empty() || meant.contains("denied") || meant.contains("protected"),
+            meant.is_empty()
+                || ["denied", "protected", "read_only"].iter().any(|it| meant.contains(it)),
             "{found}"
         );
     }

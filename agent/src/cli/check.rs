@@ -9,7 +9,7 @@ use judge::{
     ssh::{Access, Lack},
     text::join,
 };
-use policy_schema::{Key, Layer, Layers, Profile};
+use policy_schema::{Key, Layer, Layers, Origin, Profile};
 use serde_json::{Value, json};
 
 use crate::{
@@ -49,16 +49,11 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     })
 }
 
-/// The layer whose setting decides a call.
-fn layer(rule: &Rule, layers: Layers<'_>) -> Layer {
+/// The table whose setting decides a call.
+fn origin(rule: &Rule, layers: Layers<'_>) -> Origin {
     match rule {
-        Rule::Denied(_, layer)
-        | Rule::Read(layer)
-        | Rule::Protected(_, layer)
-        | Rule::Autonomous(layer) => *layer,
-        Rule::OwnRead | Rule::GrantedRead(_) | Rule::Granted(_) => Layer::User,
-        Rule::Uncovered(_) => layers.autonomous_hosts().layer,
-        Rule::Unresolved(..) | Rule::Unreadable => Layer::BuiltIn,
+        Rule::Uncovered(_) => layers.autonomous_hosts().origin(),
+        _ => rule.origin().unwrap_or(Layer::BuiltIn.into()),
     }
 }
 
@@ -79,7 +74,8 @@ fn as_json(judgement: &Judgement<'_>, layers: Layers<'_>, notes: &[String]) -> V
             "verdict": ruling.verdict(),
             "reason": question::reason(ruling),
             "read_with": ruling.lack(layers).map(|it| json!({"profiles": it.profiles, "paths": it.paths})),
-            "layer": layer(&ruling.rule, layers),
+            "layer": origin(&ruling.rule, layers).layer,
+            "section": origin(&ruling.rule, layers).section,
             "file": call.place.as_ref().map(|place| place.file.to_string_lossy()),
             "line": call.place.as_ref().map(|place| place.line),
         })
@@ -93,6 +89,7 @@ fn as_json(judgement: &Judgement<'_>, layers: Layers<'_>, notes: &[String]) -> V
         "calls": judgement.rulings.iter().map(call).collect::<Vec<_>>(),
         "guarded": guarded.collect::<Vec<_>>(),
         "consent": layers.consent(),
+        "messages": judgement.messages(layers),
         "notes": notes,
     })
 }
@@ -108,7 +105,7 @@ fn in_words(judgement: &Judgement<'_>, layers: Layers<'_>, notes: Vec<String>) -
     let calls = judgement
         .rulings
         .iter()
-        .map(|ruling| format!("  {}   [{}]", question::line(ruling), layer(&ruling.rule, layers)));
+        .map(|ruling| format!("  {}   [{}]", question::line(ruling), origin(&ruling.rule, layers)));
     let guarded = judgement
         .guarded
         .iter()
@@ -117,6 +114,7 @@ fn in_words(judgement: &Judgement<'_>, layers: Layers<'_>, notes: Vec<String>) -
         .into_iter()
         .chain(calls)
         .chain(guarded)
+        .chain(judgement.messages(layers))
         .chain(judgement.lack(layers).map(|lack| remedy(&lack, layers)))
         .chain(notes)
         .collect::<Vec<_>>()

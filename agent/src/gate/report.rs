@@ -95,6 +95,9 @@ pub(crate) fn told(new: &[Row], all: &[Row]) -> Option<String> {
     );
     parts.extend(with(Passage::Refused).map(|it| format!("maisecrets: refused:{it}")));
     parts.first()?;
+    let messages = new.iter().filter(|it| it.is_held()).flat_map(|it| &it.decision.messages);
+    // A journal may have been written by anyone.
+    parts.extend(unique(messages).into_iter().take(MAX_SHOWN).map(|it| question::shorten(it)));
     parts.push(went.map_or("No write had gone through.".into(), |it| {
         format!("This had already gone through:{it}")
     }));
@@ -113,11 +116,10 @@ pub(crate) fn advice(rows: &[Row], can_be_asked: bool) -> &'static str {
 /// The gate's own message, for one connection that it holds back.
 pub(super) fn message(row: &Row, can_be_asked: bool) -> String {
     let what = if row.stops() { "stopped" } else { "refused" };
-    format!(
-        "maisecrets: {what}: {}\n{}",
-        line(&row.decision),
-        advice(std::slice::from_ref(row), can_be_asked)
-    )
+    let mut lines = vec![format!("maisecrets: {what}: {}", line(&row.decision))];
+    lines.extend_from_slice(&row.decision.messages);
+    lines.push(advice(std::slice::from_ref(row), can_be_asked).into());
+    lines.join("\n")
 }
 
 fn list<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<String> {

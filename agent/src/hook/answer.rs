@@ -73,8 +73,8 @@ pub(super) fn ask(
         return Ok(Action::Ask(format!("{text}\n{}", offer(LEAVE_HOSTS_DIALOG, &remedy, layers))));
     }
     let would_cover = |wish: &Wish| {
-        let mut hosts = wish.names.iter().flat_map(|name| layers.members(name));
-        wish.scope >= remedy.scope && hosts.any(|host| remedy.names.contains(host))
+        let is_named = |host| wish.names.iter().any(|name| layers.stands_for(name, host));
+        wish.scope >= remedy.scope && remedy.names.iter().any(is_named)
     };
     let offer = match unconfirmed.into_iter().rfind(would_cover) {
         Some(wish) => codes::offer_in_question(hook, &wish)?,
@@ -93,6 +93,7 @@ fn describe(case: &Case<'_>, judgement: &Judgement<'_>) -> String {
     for file in &case.skill_files {
         lines.push(printable(&format!("From the skill {}", file.display())));
     }
+    lines.extend(judgement.messages(case.rules.in_force()));
     lines.extend(case.rules.problems());
     lines.join("\n")
 }

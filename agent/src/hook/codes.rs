@@ -11,6 +11,7 @@ use super::{Hook, answer::LEAVE_DIALOG};
 use crate::{
     clients::{Action, Reply},
     printable,
+    store::rules::Rules,
     sys::diagnostics,
 };
 
@@ -58,7 +59,8 @@ pub(super) fn show(hook: &Hook<'_>) -> Result<Reply> {
         code.as_str()
     ));
     if let Some(scope) = request.scope {
-        let wish = Wish::new(scope, request.names);
+        let rules = Rules::load(hook.run.dirs, hook.run.now);
+        let wish = Wish::new(scope, request.names).offered(rules.in_force());
         reply.tell(&format!(
             "To let {} run unasked, type: {}",
             scope.on(&join(&wish.names, ", ")),

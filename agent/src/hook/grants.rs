@@ -198,7 +198,7 @@ fn answer_or_go_on(hook: &Hook<'_>, grants: &[Grant], text: String) -> Reply {
 
 /// A code grants what it was shown for, or a group that holds it.
 fn fits(name: &Host, shown: &[Host], layers: Layers<'_>) -> bool {
-    shown.contains(name) || layers.members(name).iter().any(|host| shown.contains(host))
+    shown.contains(name) || shown.iter().any(|host| layers.stands_for(name, host))
 }
 
 /// The grants that the settings allow for a wish, and what to tell the user.
@@ -213,6 +213,12 @@ fn plan(hook: &Hook<'_>, rules: &Rules, wish: &Wish) -> Result<(Vec<Grant>, Stri
         bail!(
             "No grant is possible: {}",
             why.unwrap_or_else(|| format!("ssh_grant_hours is 0 ({}).", life.layer))
+        );
+    }
+    if layers.grant_needs_reason().value && wish.reason.is_none() {
+        bail!(
+            "The machine policy needs a reason for a grant. Send: {}",
+            wish.clone().offered(layers)
         );
     }
     let aliases = SshConfig::default();

@@ -8,20 +8,20 @@ mod update;
 use std::{fs, io, path::Path};
 
 use jiff::Timestamp;
-use policy_schema::{Folder, Found, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, State};
+use policy_schema::{Folder, Found, LabelsFile, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, State};
 
 pub(crate) use failure::UpdateFailure;
 pub(crate) use install::{Installed, install, preview};
 pub(crate) use update::update;
 
-use crate::sys::{dirs::Dirs, files};
+use crate::sys::{dirs::Dirs, files, identity};
 
 /// The state of the machine's policy. Every fault is a state, so this cannot fail.
 pub(crate) fn load(dirs: &Dirs, now: Timestamp) -> State {
     let mut folder = read(dirs);
     // Files read on both sides of an install do not fit together, though each set is sound.
     for _ in 0..3 {
-        let state = folder.assess(now);
+        let state = folder.assess_for(identity::account, now);
         if !matches!(state, State::Broken { .. }) {
             return state;
         }
@@ -31,7 +31,7 @@ pub(crate) fn load(dirs: &Dirs, now: Timestamp) -> State {
         }
         folder = again;
     }
-    folder.assess(now)
+    folder.assess_for(identity::account, now)
 }
 
 fn read(dirs: &Dirs) -> Folder {
@@ -49,6 +49,7 @@ fn read(dirs: &Dirs) -> Folder {
         staged: find(Folder::STAGED, MAX_ENVELOPE_BYTES),
         policy: find(Folder::POLICY, MAX_ENVELOPE_BYTES),
         accepted: find(Folder::ACCEPTED, MAX_ENVELOPE_BYTES),
+        labels: find(Folder::LABELS, LabelsFile::MAX_BYTES),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Applies a change to the text of `settings.toml`, keeping the user's comments and layout.
 
 use anyhow::{Context, Result, bail};
-use policy_schema::{Effective, Form, Key, Layer, Layers, Policy};
+use policy_schema::{Effective, Form, Host, Key, Layer, Layers, Policy};
 use toml_edit::{Array, DocumentMut, Item, RawString, TableLike, Value};
 
 use super::command::{Action, SettingEdit};
@@ -15,9 +15,13 @@ pub(super) fn permit(
     let SettingEdit { key, group, action } = change;
     let owner = policy_in_words(policy);
     match layers.pinned(*key) {
+        _ if key.is_policy_only() => bail!("only a machine policy can set {key}"),
         Some(Layer::Failsafe) => bail!("{key} cannot change until {owner} is valid again"),
         Some(_) => bail!("{key} is enforced by {owner}; ask its administrator"),
         None => {}
+    }
+    if let (Key::AutonomousHosts, Action::Add(names) | Action::List(names)) = (key, action) {
+        ensure_within_limit(names, layers, &owner)?;
     }
     let groups = layers.groups();
     if let Some(name) = group {
@@ -40,6 +44,20 @@ pub(super) fn permit(
         }
     }
     Ok(())
+}
+
+/// A pattern is taken, and counts as far as the limit goes.
+fn ensure_within_limit(names: &[String], layers: Layers<'_>, owner: &str) -> Result<()> {
+    let Some(limit) = layers.autonomous_limit() else { return Ok(()) };
+    let names: Vec<Host> = names.iter().filter_map(|name| name.parse().ok()).collect();
+    let mut hosts = names.iter().flat_map(|name| layers.members(name));
+    match hosts.find(|host| !host.is_pattern() && !layers.is_within_limit(host)) {
+        Some(host) => bail!(
+            "{host} is outside the ssh_autonomous_limit of {owner}, which is [{}]",
+            judge::text::join(limit.value, ", ")
+        ),
+        None => Ok(()),
+    }
 }
 
 fn policy_in_words(policy: Option<&Policy>) -> String {

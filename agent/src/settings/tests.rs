@@ -104,7 +104,8 @@ fn a_refusal_names_the_policy_or_the_fix() {
         ("ssh_host_groups all add lab", "do not nest"),
         ("ssh_concent on", "did you mean `ssh_consent`?"),
         ("ssh_protected_hosts ad web1", "did you mean `add`?"),
-        ("ssh_host_groups web add web*", "wildcard"),
+        ("ssh_host_groups web add *", "would cover every host"),
+        ("ssh_autonomous_limit add a", "only a machine policy"),
         ("ssh_grant_hours -1", "whole number"),
     ] {
         let error = change(policy, "", words).unwrap_err();

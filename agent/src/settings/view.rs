@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use policy_schema::{Effective, Key, Layer, Layers, Sourced};
+use policy_schema::{Effective, Key, Layer, Layers, Origin, Sourced};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -17,6 +17,9 @@ pub(crate) struct Row {
     pub value: Value,
     /// The highest layer that has a part in it.
     pub layer: Layer,
+    /// The number of the policy's section that sets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<usize>,
     /// For a key that adds up across layers, each item or group with its own layer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<Sourced<String>>,
@@ -24,12 +27,17 @@ pub(crate) struct Row {
 
 impl Row {
     fn of_one_layer(found: Sourced<impl Serialize>) -> Self {
-        Self { value: json!(found.value), layer: found.layer, items: Vec::new() }
+        Self {
+            value: json!(found.value),
+            layer: found.layer,
+            section: found.section,
+            items: Vec::new(),
+        }
     }
 
     fn of_all_layers(value: Value, items: Vec<Sourced<String>>) -> Self {
         let layer = items.iter().map(|item| item.layer).min().unwrap_or(Layer::BuiltIn);
-        Self { value, layer, items }
+        Self { value, layer, section: None, items }
     }
 }
 
@@ -38,12 +46,13 @@ pub(crate) fn row(key: Key, layers: Layers<'_>) -> Row {
         Effective::Switch(on) => Row::of_one_layer(on),
         Effective::Hours(hours) => Row::of_one_layer(hours),
         Effective::List(list) => Row::of_one_layer(list),
+        Effective::NoLimit => Row::of_all_layers(Value::Null, Vec::new()),
         Effective::AddedUp(items) => Row::of_all_layers(json!(values(&items)), items),
         Effective::Groups(groups) => {
             let (mut members, mut names) = (serde_json::Map::new(), Vec::new());
             for (name, group) in groups {
                 members.insert(name.into(), json!(group.value));
-                names.push(Sourced { value: name.into(), layer: group.layer });
+                names.push(group.origin().of(name.into()));
             }
             Row::of_all_layers(members.into(), names)
         }
@@ -57,7 +66,7 @@ pub(crate) fn show(keys: &[Key], layers: Layers<'_>) -> String {
     for &key in keys {
         let mut parts = in_words(layers.effective(key));
         if parts.is_empty() {
-            parts.push((NONE.into(), Layer::BuiltIn));
+            parts.push((NONE.into(), Layer::BuiltIn.into()));
         }
         for (text, layer) in parts {
             lines.push(format!("{:width$}  {text}  ({layer})", key.as_str()));
@@ -67,21 +76,24 @@ pub(crate) fn show(keys: &[Key], layers: Layers<'_>) -> String {
 }
 
 /// The parts of a value that each get a line.
-fn in_words(effective: Effective<'_>) -> Vec<(String, Layer)> {
+fn in_words(effective: Effective<'_>) -> Vec<(String, Origin)> {
     let mut parts = Vec::new();
     match effective {
-        Effective::Switch(on) => parts.push((if on.value { "on" } else { "off" }.into(), on.layer)),
-        Effective::Hours(hours) => parts.push((hours.value.to_string(), hours.layer)),
-        Effective::List(list) => parts.push((listed(&list.value), list.layer)),
+        Effective::Switch(on) => {
+            parts.push((if on.value { "on" } else { "off" }.into(), on.origin()))
+        }
+        Effective::Hours(hours) => parts.push((hours.value.to_string(), hours.origin())),
+        Effective::List(list) => parts.push((listed(&list.value), list.origin())),
+        Effective::NoLimit => parts.push(("no limit".into(), Layer::BuiltIn.into())),
         Effective::AddedUp(items) => {
-            for same_layer in items.chunk_by(|a, b| a.layer == b.layer) {
+            for same_layer in items.chunk_by(|a, b| a.origin() == b.origin()) {
                 let text = listed(&values(same_layer));
-                parts.extend(same_layer.first().map(|item| (text, item.layer)));
+                parts.extend(same_layer.first().map(|item| (text, item.origin())));
             }
         }
         Effective::Groups(groups) => {
             for (name, group) in groups {
-                parts.push((format!("{name} = {}", listed(group.value)), group.layer));
+                parts.push((format!("{name} = {}", listed(group.value)), group.origin()));
             }
         }
     }

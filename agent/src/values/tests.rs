@@ -63,7 +63,7 @@ fn any_other_shape_of_line_is_refused_with_its_reason() {
         (piped("ssh aux01 cat > copy"), "straight from printf"),
         (piped("./ssh aux01 cat"), "straight from printf"),
         (piped("ssh $HOST cat"), "straight from printf"),
-        (piped("ssh -J jump aux01 cat"), "-J can send it elsewhere"),
+        (piped("ssh -J jump aux01 cat"), "it names a jump host"),
         (piped("ssh -o ProxyCommand=x aux01 cat"), "ProxyCommand can send it elsewhere"),
         (piped("ssh -L 1:a:2 aux01 cat"), "a tunnel"),
         (piped("ssh -n aux01 cat"), "with -n"),

@@ -89,8 +89,9 @@ impl Grant {
     pub fn covers(&self, host: &Host, layers: Layers<'_>, now: Timestamp) -> bool {
         layers.grant_hours().value > 0
             && now < self.end(layers)
-            && self.hosts.contains(host)
-            && layers.members(&self.name).contains(host)
+            && (self.reason.is_some() || !layers.grant_needs_reason().value)
+            && self.hosts.iter().any(|entry| entry.covers(host))
+            && layers.stands_for(&self.name, host)
     }
 }
 
@@ -114,7 +115,7 @@ impl Session {
                     whole
                         || names
                             .iter()
-                            .any(|name| name == host || layers.members(name).contains(host))
+                            .any(|name| host.covers(name) || layers.stands_for(name, host))
                 }));
             }
             grants.retain(|grant| !grant.hosts.is_empty());

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jiff::SignedDuration;
-use policy_schema::Host;
+use policy_schema::{Host, Layers};
 use serde::{Deserialize, Serialize};
 
 use super::Code;
@@ -63,8 +63,17 @@ pub struct Wish {
 }
 
 impl Wish {
+    /// Stands in an offer where the person must give a reason.
+    pub const SOME_REASON: &str = "<reason>";
+
     pub fn new(scope: Scope, names: Vec<Host>) -> Self {
         Self { scope, names, life: None, reason: None }
+    }
+
+    /// As it is offered under these settings.
+    pub fn offered(self, layers: Layers<'_>) -> Self {
+        let blank = layers.grant_needs_reason().value.then(|| Self::SOME_REASON.into());
+        Self { reason: self.reason.or(blank), ..self }
     }
 
     /// Reads `for TIME` and `because REASON`, in either order.
@@ -82,6 +91,9 @@ impl Wish {
         self.life = time.map(life).transpose()?;
         self.reason = reason.map(|words| words.join(" "));
         match self.reason.as_ref().map(|reason| reason.chars().count()) {
+            _ if self.reason.as_ref().is_some_and(|it| it.contains(Self::SOME_REASON)) => {
+                Err(format!("Put your reason in the place of {}.", Self::SOME_REASON))
+            }
             Some(0) => Err("Give a reason after `because`, such as a ticket's number.".into()),
             Some(length) if length > MAX_REASON_CHARS => {
                 Err(format!("A reason may have {MAX_REASON_CHARS} characters at most."))

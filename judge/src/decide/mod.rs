@@ -3,19 +3,20 @@
 //! These are the verdicts with consent on; with consent off nobody asks for one.
 
 #[cfg(test)]
+mod company_tests;
+mod restrictions;
+#[cfg(test)]
 mod tests;
 
 use jiff::Timestamp;
-use policy_schema::{Host, Layer, Layers, Profile, ReadRules};
+use policy_schema::{Host, Layer, Layers, Origin, Profile, ReadRules};
 use serde::Serialize;
 
 use crate::{
     consent::{Grant, Scope},
-    ssh::{Access, Call, Exception, Lack, Route},
+    ssh::{Access, Call, Lack, Route},
 };
-
-/// Of the jump hosts behind one host.
-const MAX_HOPS: usize = 16;
+use restrictions::{Owner, Restriction, Search};
 
 /// From loosest to strictest. A line's verdict is the strictest of its calls'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -31,21 +32,44 @@ pub enum Verdict {
 /// The rule that decides a call. A name in it is the host that the rule is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Rule {
-    Denied(String, Layer),
+    Denied(String, Origin),
+    /// The entry of `ssh_denied_commands` that a remote command matches.
+    DeniedCommand(String, Origin),
+    ReadOnly(String, Origin),
     /// The name may be an alias of a restricted host, and the text says why we cannot tell.
     Unresolved(String, String),
-    Read(Layer),
+    Read(Origin),
     /// A read by the user's own profiles or commands alone.
     OwnRead,
     /// A read by a grant of reads or files for this host or group.
     GrantedRead(Host),
     Unreadable,
-    Protected(String, Layer),
-    Autonomous(Layer),
+    Protected(String, Origin),
+    Autonomous(Origin),
     /// The name of the host or group that was granted.
     Granted(Host),
     /// Nothing covers these hosts.
     Uncovered(Vec<Host>),
+}
+
+impl Rule {
+    /// The table whose setting this is, where there is one.
+    pub fn origin(&self) -> Option<Origin> {
+        match self {
+            Self::Denied(_, origin)
+            | Self::DeniedCommand(_, origin)
+            | Self::ReadOnly(_, origin)
+            | Self::Read(origin)
+            | Self::Protected(_, origin)
+            | Self::Autonomous(origin) => Some(*origin),
+            Self::OwnRead | Self::GrantedRead(_) | Self::Granted(_) => Some(Layer::User.into()),
+            Self::Unresolved(..) | Self::Unreadable | Self::Uncovered(_) => None,
+        }
+    }
+
+    fn is_unresolved(&self) -> bool {
+        matches!(self, Self::Unresolved(..))
+    }
 }
 
 /// A call and what becomes of it.
@@ -64,7 +88,7 @@ impl Ruling<'_> {
         // The user's own reads do not count on a host that the policy protects.
         let is_users = match &self.rule {
             Rule::Uncovered(_) => true,
-            Rule::Protected(_, layer) => !layer.is_policy(),
+            Rule::Protected(_, origin) => !origin.layer.is_policy(),
             _ => false,
         };
         self.call.lack(layers.read_rules()).filter(|lack| is_users && !lack.is_empty())
@@ -72,7 +96,7 @@ impl Ruling<'_> {
 
     pub fn verdict(&self) -> Verdict {
         match self.rule {
-            Rule::Denied(..) => Verdict::Deny,
+            Rule::Denied(..) | Rule::DeniedCommand(..) | Rule::ReadOnly(..) => Verdict::Deny,
             Rule::Read(_) | Rule::OwnRead | Rule::GrantedRead(_) => Verdict::Read,
             Rule::Autonomous(_) | Rule::Granted(_) => Verdict::Allowed,
             Rule::Unresolved(..) | Rule::Unreadable | Rule::Protected(..) | Rule::Uncovered(_) => {
@@ -105,48 +129,74 @@ pub struct Grounds<'a> {
     pub now: Timestamp,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Restriction {
-    Denied,
-    Protected,
-    /// The user's own protected hosts do not switch off the user's own reads.
-    ProtectedByPolicy,
-}
-
 impl<'a> Grounds<'a> {
     pub(crate) fn decide(self, call: &Call) -> Ruling<'_> {
-        let restricted = |restriction, with_aliases| self.on_call(restriction, call, with_aliases);
-
         let (mut rules, read_grant) = (self.layers.read_rules(), self.read_grant(call));
-        let mut access = call.access(rules);
+        let mut access = call.access_at_destination(rules);
         if read_grant.is_some() {
             (access, rules.profiles) = (Access::Read, &Profile::LOOKS);
         }
-        let rule = if let Some(rule) = restricted(Restriction::Denied, true) {
-            rule
-        } else {
-            match &access {
-                Access::Unreadable(_) => Rule::Unreadable,
-                Access::Read => match call.access(self.layers.policy_read_rules()) {
-                    Access::Read => Rule::Read(self.read_layer(call)),
-                    by_policy => match restricted(Restriction::ProtectedByPolicy, true) {
-                        Some(rule) => {
-                            access = by_policy;
-                            rule
-                        }
-                        None => read_grant
-                            .map_or(Rule::OwnRead, |it| Rule::GrantedRead(it.name.clone())),
-                    },
-                },
-                Access::Write(_) => {
-                    let permission = self.permission(&call.hosts);
-                    let would_run = !matches!(permission, Rule::Uncovered(_));
-                    restricted(Restriction::Protected, would_run).unwrap_or(permission)
-                }
+        access =
+            call.doubt_of_jumps(|jump| self.layers.jump_host(jump).is_some()).unwrap_or(access);
+
+        let denied = self.search(Restriction::Denied, Owner::Anyone).on_call(call, true);
+        let rule = match denied {
+            Some(rule) if !rule.is_unresolved() => rule,
+            _ if let Some(rule) = self.denied_command(call) => rule,
+            _ => {
+                let rule = match access {
+                    Access::Read => self.of_read(call, read_grant, &mut access),
+                    Access::Write(_) => self.of_write(call),
+                    Access::Unreadable(_) => self.read_only(call).unwrap_or(Rule::Unreadable),
+                };
+                // A doubt about a denied host is a question, which must not soften a refusal.
+                denied.filter(|_| !matches!(rule, Rule::ReadOnly(..))).unwrap_or(rule)
             }
         };
         let shows_files = access == Access::Read && call.shows_files(rules);
         Ruling { call, access, rule, shows_files }
+    }
+
+    fn search(self, restriction: Restriction, owner: Owner) -> Search<'a> {
+        Search { grounds: self, restriction, owner }
+    }
+
+    fn denied_command(self, call: &Call) -> Option<Rule> {
+        self.layers.denied_commands().next()?;
+        call.remote.iter().find_map(|command| {
+            let words: Vec<_> = command.args.iter().map(|arg| arg.likely()).collect();
+            let entry = self.layers.denying_command(&words)?;
+            Some(Rule::DeniedCommand(entry.value.to_string(), entry.origin()))
+        })
+    }
+
+    /// On a host that the policy restricts, only its own reads count, and `access` says so.
+    fn of_read(self, call: &Call, grant: Option<&Grant>, access: &mut Access) -> Rule {
+        let by_policy = call.access_at_destination(self.layers.policy_read_rules());
+        if by_policy == Access::Read {
+            return Rule::Read(self.read_origin(call));
+        }
+        let restricted = |it| self.search(it, Owner::Policy).on_call(call, true);
+        let Some(rule) =
+            restricted(Restriction::ReadOnly).or_else(|| restricted(Restriction::Protected))
+        else {
+            return grant.map_or(Rule::OwnRead, |grant| Rule::GrantedRead(grant.name.clone()));
+        };
+        *access = by_policy;
+        rule
+    }
+
+    fn of_write(self, call: &Call) -> Rule {
+        self.read_only(call).unwrap_or_else(|| {
+            let permission = self.permission(&call.hosts);
+            let would_run = !matches!(permission, Rule::Uncovered(_));
+            let protected = self.search(Restriction::Protected, Owner::Anyone);
+            protected.on_call(call, would_run).unwrap_or(permission)
+        })
+    }
+
+    fn read_only(self, call: &Call) -> Option<Rule> {
+        self.search(Restriction::ReadOnly, Owner::Anyone).on_call(call, true)
     }
 
     /// The grant that makes a read of a call which the settings do not.
@@ -163,44 +213,33 @@ impl<'a> Grounds<'a> {
 
     /// The rule that protects a host which the call reaches, or says that we cannot tell.
     pub(crate) fn protection(self, call: &Call) -> Option<Rule> {
-        self.on_call(Restriction::Protected, call, true)
-    }
-
-    fn on_call(self, restriction: Restriction, call: &Call, with_aliases: bool) -> Option<Rule> {
-        let names: Vec<_> = call.host_names().collect();
-        let mut hosts = Vec::new();
-        if with_aliases {
-            // A host's user and port go to ssh with it, as the configuration can match on them.
-            let others =
-                names.iter().filter(|name| call.hosts.iter().all(|it| it.name() != **name));
-            hosts.extend(call.hosts.iter().cloned().chain(others.filter_map(|it| it.parse().ok())));
-        }
-        self.restricted(restriction, &names, &hosts, call.exception.as_ref())
+        self.search(Restriction::Protected, Owner::Anyone).on_call(call, true)
     }
 
     /// Why a grant for this host would not work, if it would not.
     pub fn bars_grant(self, host: &Host, scope: Scope) -> Option<Rule> {
-        let protected = match scope {
-            Scope::Reads | Scope::Files => Restriction::ProtectedByPolicy,
-            Scope::Ssh => Restriction::Protected,
-        };
-        [Restriction::Denied, protected].into_iter().find_map(|restriction| {
-            self.restricted(restriction, &[host.name()], std::slice::from_ref(host), None)
-        })
+        let owner = if scope == Scope::Ssh { Owner::Anyone } else { Owner::Policy };
+        let searches = [
+            self.search(Restriction::Denied, Owner::Anyone),
+            self.search(Restriction::ReadOnly, owner),
+            self.search(Restriction::Protected, owner),
+        ];
+        searches.into_iter().find_map(|search| search.on_host(host))
     }
 
-    fn read_layer(self, call: &Call) -> Layer {
+    fn read_origin(self, call: &Call) -> Origin {
         let layers = self.layers;
         let by_profiles =
             ReadRules { profiles: layers.read_rules().profiles, ..ReadRules::default() };
         let with_paths = ReadRules { paths: layers.read_paths().value, ..by_profiles };
         let widening = [
-            (ReadRules::default(), Layer::BuiltIn),
-            (by_profiles, layers.read_profiles().layer),
-            (with_paths, layers.read_paths().layer),
+            (ReadRules::default(), Layer::BuiltIn.into()),
+            (by_profiles, layers.read_profiles().origin()),
+            (with_paths, layers.read_paths().origin()),
         ];
-        let first = widening.into_iter().find(|(rules, _)| call.access(*rules) == Access::Read);
-        first.map_or(layers.read_commands().layer, |(_, layer)| layer)
+        let is_enough = |rules| call.access_at_destination(rules) == Access::Read;
+        let first = widening.into_iter().find(|(rules, _)| is_enough(*rules));
+        first.map_or(layers.read_commands().origin(), |(_, origin)| origin)
     }
 
     fn permission(self, hosts: &[Host]) -> Rule {
@@ -208,8 +247,8 @@ impl<'a> Grounds<'a> {
         let mut uncovered = Vec::new();
         for host in hosts {
             let mut of_writes = self.grants.iter().filter(|grant| grant.scope == Scope::Ssh);
-            if let Some(layer) = self.layers.autonomous(host) {
-                rule.get_or_insert(Rule::Autonomous(layer));
+            if self.layers.autonomous(host).is_some() {
+                rule.get_or_insert(Rule::Autonomous(self.layers.autonomous_hosts().origin()));
             } else if let Some(grant) = of_writes.find(|it| it.covers(host, self.layers, self.now))
             {
                 rule = Some(Rule::Granted(grant.name.clone()));
@@ -218,84 +257,5 @@ impl<'a> Grounds<'a> {
             }
         }
         rule.filter(|_| uncovered.is_empty()).unwrap_or(Rule::Uncovered(uncovered))
-    }
-
-    /// Matches the names as written, and then the real names and jump hosts of `aliases`.
-    fn restricted(
-        self,
-        restriction: Restriction,
-        names: &[&str],
-        aliases: &[Host],
-        exception: Option<&Exception>,
-    ) -> Option<Rule> {
-        let layers = self.layers;
-        let counts =
-            |layer: &Layer| layer.is_policy() || restriction != Restriction::ProtectedByPolicy;
-        let rule = |name: &str, shown: String| {
-            let holds = |layer: &Layer| !exception.is_some_and(|it| it.lifts(name, *layer));
-            match restriction {
-                Restriction::Denied => {
-                    Some(Rule::Denied(shown, layers.denying(name).filter(holds)?))
-                }
-                _ => Some(Rule::Protected(
-                    shown,
-                    layers.protecting(name).filter(counts).filter(holds)?,
-                )),
-            }
-        };
-        // Without such a restriction, no alias can matter.
-        match restriction {
-            Restriction::Denied => layers.denied_hosts().next()?,
-            _ => layers.protected_hosts().find(|pattern| counts(&pattern.layer))?,
-        };
-        if let Some(found) = names.iter().find_map(|name| rule(name, (*name).into())) {
-            return Some(found);
-        }
-        let mut unresolved = None;
-        for host in aliases {
-            let (reached, problem) = self.reached(host);
-            if let Some(found) = reached.into_iter().find_map(|(name, shown)| rule(&name, shown)) {
-                return Some(found);
-            }
-            unresolved =
-                unresolved.or(problem.map(|why| Rule::Unresolved(host.name().into(), why)));
-        }
-        unresolved
-    }
-
-    /// Every name that a connection to the host goes to or through, each with how to say so, and
-    /// why there may be more.
-    fn reached(self, host: &Host) -> (Vec<(String, String)>, Option<String>) {
-        let (mut reached, mut problem) = (Vec::new(), None);
-        let (mut hosts, mut next) = (vec![host.clone()], 0);
-        let on_the_way =
-            |name: &str| (name.to_owned(), format!("{name}, on the way to {},", host.name()));
-        while let Some(hop) = hosts.get(next).cloned() {
-            if next > MAX_HOPS {
-                return (reached, Some("it has too many jump hosts".into()));
-            }
-            next += 1;
-            let route = match self.aliases.route(&hop) {
-                Ok(route) => route,
-                Err(why) => {
-                    problem = Some(why);
-                    continue;
-                }
-            };
-            reached.push(if hop == *host {
-                (route.name.clone(), format!("{} ({})", host.name(), route.name))
-            } else {
-                on_the_way(&route.name)
-            });
-            let hops = route.hops(hop.name());
-            reached.extend(hops.words.iter().map(|word| on_the_way(word)));
-            for further in hops.hosts {
-                reached.push(on_the_way(further.name()));
-                if !hosts.contains(&further) {
-                    hosts.push(further);
-                }
-            }
-        }
-        (reached, problem)
     }
 }

@@ -12,7 +12,7 @@ use policy_schema::Host;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Aliases, Intent, Purpose, Rule, Ruling, Situation, judge, question,
+    Aliases, Intent, Purpose, Rule, Ruling, Situation, Verdict, judge, question,
     shell::{Arg, Budget, Clock},
     ssh::{self, Access, Call, Route},
 };
@@ -71,6 +71,9 @@ pub struct Decision {
     pub passage: Passage,
     pub reason: String,
     pub seen: Seen,
+    /// What the policy says with a refusal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<String>,
 }
 
 /// As [`crate::Outcome`], for a connection. `None` stands for a gate that is not in effect.
@@ -85,10 +88,16 @@ impl Attempt {
         Self::with_input(args, None, clock)
     }
 
-    /// The same attempt, if the script that it gets on stdin can make it a read.
+    /// The same attempt with the script that it gets on stdin, which can make it a read or hold a
+    /// denied command.
     pub fn with_script(args: &[String], script: &str, clock: &dyn Clock) -> Option<Self> {
-        let attempt = Self::with_input(args, Some(script), clock)?;
-        attempt.call.has_plain_line().then_some(attempt)
+        let with_script = Self::with_input(args, Some(script), clock)?;
+        if with_script.call.has_plain_line() {
+            return Some(with_script);
+        }
+        let mut attempt = Self::of(args, clock)?;
+        attempt.call.remote = with_script.call.remote;
+        Some(attempt)
     }
 
     /// For the arguments of scp, if it only fetches files.
@@ -193,6 +202,7 @@ impl Check<'_> {
                 passage: Passage::Refused,
                 reason: "it could not be judged".into(),
                 seen: Seen::of(&self.attempt.call),
+                messages: Vec::new(),
             },
         }
     }
@@ -214,7 +224,12 @@ impl Check<'_> {
         }
         let layers = self.situation.layers();
         let is_git = matches!(self.attempt.service, Service::Fetch | Service::Push);
-        let is_restricted = layers.denied_hosts().chain(layers.protected_hosts()).next().is_some();
+        let is_restricted = layers
+            .denied_hosts()
+            .chain(layers.read_only_hosts())
+            .chain(layers.protected_hosts())
+            .next()
+            .is_some();
         if is_git && is_restricted && !layers.git_hosts().value.is_empty() {
             call.exception = self.destination().and_then(|it| it.exception(layers));
         }
@@ -231,21 +246,34 @@ impl Check<'_> {
     fn goes_elsewhere(&self) -> bool {
         let is_own = |host| {
             let own = self.situation.aliases.route(host);
-            own.is_ok() && own == self.around.route_as_given()
+            let routes = own.ok().zip(self.around.route_as_given().ok());
+            routes.is_some_and(|(own, given)| own == given || self.only_jumps(host, own, given))
         };
         self.attempt.redirected && !self.attempt.call.hosts.iter().all(is_own)
+    }
+
+    /// Whether options do no more than lead the host's own route through listed jump hosts.
+    fn only_jumps(&self, host: &Host, own: Route, given: Route) -> bool {
+        let (layers, jumps) = (self.situation.layers(), given.hops(host.name()).jumps);
+        let hops = given.proxy_jump.iter().flat_map(|hops| hops.split(',')).count();
+        hops > 0
+            && jumps.iter().filter(|jump| layers.jump_host(jump).is_some()).count() == hops
+            && given == Route { proxy_jump: given.proxy_jump.clone(), proxy_command: None, ..own }
     }
 
     fn ruled(&self, ruling: &Ruling<'_>) -> Decision {
         let (seen, reason) = (Seen::of(ruling.call), question::reason(ruling));
         let passage = match ruling.rule {
-            Rule::Denied(..) => Passage::Refused,
+            _ if ruling.verdict() == Verdict::Deny => {
+                let messages = question::messages([&ruling.rule], self.situation.layers());
+                return Decision { passage: Passage::Refused, reason, seen, messages };
+            }
             Rule::Read(_) if !ruling.shows_files => Passage::Free,
             Rule::Read(_) | Rule::OwnRead => Passage::By(Leave::ReadRule),
             Rule::GrantedRead(_) if !self.goes_elsewhere() => Passage::By(Leave::ReadRule),
             _ => return self.write(ruling, seen, reason),
         };
-        Decision { passage, reason, seen }
+        Decision { passage, reason, seen, messages: Vec::new() }
     }
 
     fn write(&self, ruling: &Ruling<'_>, mut seen: Seen, mut reason: String) -> Decision {
@@ -270,7 +298,7 @@ impl Check<'_> {
             _ if self.ticket.is_some_and(has_ticket) => Passage::By(Leave::Ticket),
             _ => Passage::Stopped,
         };
-        Decision { passage, reason, seen }
+        Decision { passage, reason, seen, messages: Vec::new() }
     }
 
     fn pushes_to_git_host(&self) -> bool {

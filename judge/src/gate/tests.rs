@@ -12,7 +12,6 @@ use super::{
     *,
 };
 use crate::{
-    Verdict,
     consent::Grant,
     testing::{NoClock, nowhere, seeded},
 };

@@ -21,6 +21,10 @@ pub struct Call {
     pub via: Vec<String>,
     /// Words that may be hosts. They can only make a verdict stricter.
     pub(super) suspects: Vec<String>,
+    /// The jump hosts that its options name. They are among `via` too.
+    pub(crate) jumps: Vec<Host>,
+    /// These are ssh's real arguments, so ssh itself can tell where they lead.
+    pub(crate) is_real: bool,
     pub place: Option<Place>,
     /// The commands that the server would run, with wrappers and code in strings read through.
     pub remote: Vec<Command>,
@@ -76,6 +80,8 @@ impl Call {
             hosts: Vec::new(),
             via: Vec::new(),
             suspects: Vec::new(),
+            jumps: Vec::new(),
+            is_real: false,
             place: None,
             remote: Vec::new(),
             input: Stream::Nothing,
@@ -146,7 +152,31 @@ impl Call {
             .chain(self.via.iter().chain(&self.suspects).map(String::as_str))
     }
 
+    /// The same without the jump hosts, which it only passes.
+    pub(crate) fn destination_names(&self) -> Vec<&str> {
+        let mut via: Vec<_> = self.via.iter().map(String::as_str).collect();
+        for jump in &self.jumps {
+            via.iter().position(|name| *name == jump.name()).map(|at| via.remove(at));
+        }
+        let suspects = self.suspects.iter().map(String::as_str);
+        self.hosts.iter().map(Host::name).chain(via).chain(suspects).collect()
+    }
+
+    /// What it is where no jump host is listed.
     pub fn access(&self, rules: ReadRules<'_>) -> Access {
+        self.doubt_of_jumps(|_| false).unwrap_or_else(|| self.access_at_destination(rules))
+    }
+
+    /// Behind a bastion that nobody vouches for, the same name may be another machine.
+    pub(crate) fn doubt_of_jumps(&self, is_listed: impl Fn(&Host) -> bool) -> Option<Access> {
+        let is_sure = !self.is_real && !matches!(self.kind, Kind::Unreadable(_));
+        let unlisted = self.jumps.iter().find(|jump| is_sure && !is_listed(jump))?;
+        Some(Access::Unreadable(format!(
+            "it goes through {unlisted}, which is not in ssh_jump_hosts"
+        )))
+    }
+
+    pub(crate) fn access_at_destination(&self, rules: ReadRules<'_>) -> Access {
         if let Kind::Unreadable(why) = &self.kind {
             return Access::Unreadable(why.clone());
         }
@@ -185,13 +215,13 @@ pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
     let mut is_new = Vec::new();
     for call in &calls {
         // The remote commands follow from the text and the input.
-        let Call { program, text, hosts, via, suspects, place, input, kind, .. } = call;
+        let Call { program, text, hosts, via, suspects, jumps, place, input, kind, .. } = call;
         let why = match kind {
             Kind::Remote(_) | Kind::Download(_) => None,
             Kind::Write(why) | Kind::Unreadable(why) => Some(why),
         };
         let what = (program, text, input.source(), input.files(), discriminant(kind), why);
-        is_new.push(seen.insert((what, hosts, via, suspects, place)));
+        is_new.push(seen.insert((what, hosts, via, suspects, jumps, place)));
     }
     calls.into_iter().zip(is_new).filter_map(|(call, is_new)| is_new.then_some(call)).collect()
 }

@@ -77,9 +77,12 @@ impl<'a> Login<'a> {
 
     /// The host, when the options do no more than choose it and log in.
     pub fn plain_host(&self) -> Result<&Host, &str> {
-        let Connection { unreadable, write, hosts, .. } = &self.connection;
+        let Connection { unreadable, write, hosts, jumps, .. } = &self.connection;
         match (unreadable.as_ref().or(write.as_ref()), hosts.first()) {
             (Some(why), _) => Err(why),
+            _ if !jumps.is_empty() => {
+                Err("it names a jump host; put that in the ssh configuration")
+            }
             (None, Some(host)) if !self.is_idle() => Ok(host),
             (None, _) => Err("it connects to no host"),
         }

@@ -21,6 +21,8 @@ pub(super) struct Connection {
     pub hosts: Vec<Host>,
     pub via: Vec<String>,
     pub suspects: Vec<String>,
+    /// Those of `-J`, which are among `via` too.
+    pub jumps: Vec<Host>,
     /// The first reason why it is more than a read.
     pub write: Option<String>,
     /// The first reason why we cannot be sure where it goes.
@@ -87,9 +89,20 @@ impl Connection {
         }
     }
 
-    pub(super) fn jump(&mut self, hops: &str) {
+    /// Whether these hops are harmless is for the settings to say.
+    pub(super) fn jump(&mut self, option: &str, hops: &str) {
+        self.redirected = true;
         for hop in hops.split(',') {
-            self.through(Target::url(hop, &["ssh"]).unwrap_or_else(|| Target::with_port(hop)).name);
+            let Target { user, name, port } =
+                Target::url(hop, &["ssh"]).unwrap_or_else(|| Target::with_port(hop));
+            self.through(name);
+            let port = port.map(str::parse).transpose().ok();
+            match port.and_then(|port| Host::new(user, name, port).ok()) {
+                Some(host) if self.jumps.len() < MAX_HOSTS && name != "none" => {
+                    self.jumps.push(host)
+                }
+                _ => self.redirected_by(option),
+            }
         }
     }
 
@@ -179,6 +192,8 @@ impl Connection {
             hosts: self.hosts,
             via: self.via,
             suspects: self.suspects,
+            jumps: self.jumps,
+            is_real: self.is_real,
             place: None,
             remote: Vec::new(),
             input: command.stdin.clone(),

@@ -152,7 +152,10 @@ pub(super) fn variable(search: Search<'_>, assignment: &Assignment) -> Option<Ca
         "GIT_SSH_COMMAND" => {
             // Another configuration file, or none, changes only where git itself goes.
             let connection = client::transport(search, value);
-            connection.unreadable.filter(|_| !connection.only_configured)?;
+            let is_doubted = connection.unreadable.is_some() && !connection.only_configured;
+            if !is_doubted && connection.jumps.is_empty() {
+                return None;
+            }
             "git is given more than a plain ssh command"
         }
         _ if URL_VARIABLES.contains(&name.as_str()) => {

@@ -111,10 +111,7 @@ impl Connection {
         match option.role {
             Some(Effect::User) => self.set_user(text),
             Some(Effect::Port) => self.set_port(text),
-            Some(Effect::Jump) => {
-                self.jump(text);
-                self.redirected_by(name);
-            }
+            Some(Effect::Jump) => self.jump(name, text),
             Some(Effect::Configuration) => {
                 let was_readable = self.unreadable.is_none();
                 self.redirected_by(name);
@@ -149,8 +146,9 @@ impl Connection {
             ("user", _) if value.contains('\\') => self.doubt("the user has a backslash"),
             ("user", _) => self.set_user(value),
             ("port", _) => self.set_port(value),
-            ("proxyjump" | "hostname", _) => {
-                self.jump(value);
+            ("proxyjump", _) => self.jump(written, value),
+            ("hostname", _) => {
+                self.through(Target::with_port(value).name);
                 self.redirected_by(written);
             }
             ("proxycommand", _) => {

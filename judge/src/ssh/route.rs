@@ -24,7 +24,9 @@ pub struct Route {
 /// The machines that a connection passes.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Hops {
-    /// Those that ssh logs in to. Each may have a route of its own.
+    /// Those of `ProxyJump`, which it only passes. Each may have a route of its own.
+    pub jumps: Vec<Host>,
+    /// Those that the ssh in a proxy command names, which may be the real destination.
     pub hosts: Vec<Host>,
     /// Other words of a proxy command that may be hosts, as in `nc vault1 22`.
     pub words: Vec<String>,
@@ -64,7 +66,7 @@ impl Route {
         for hop in self.proxy_jump.as_ref().map(filled).unwrap_or_default().split(',') {
             let Target { user, name, port } =
                 Target::url(hop, &["ssh"]).unwrap_or_else(|| Target::with_port(hop));
-            hops.hosts.extend(Host::new(user, name, port.and_then(|it| it.parse().ok())).ok());
+            hops.jumps.extend(Host::new(user, name, port.and_then(|it| it.parse().ok())).ok());
         }
         if let Some(command) = self.proxy_command.as_ref().map(filled) {
             hops.add_command(&command);

@@ -45,7 +45,7 @@ fn pinning_autonomous_hosts_pins_read_commands() {
     let state = State::Valid(policy("enforced.ssh_autonomous_hosts = []"));
     let user = user("ssh_read_commands = ['reboot']");
     let commands = Layers::new(&state, &user).read_commands();
-    assert_eq!(commands, Sourced { value: &[][..], layer: Layer::Enforced });
+    assert_eq!(commands, Sourced { value: &[][..], layer: Layer::Enforced, section: None });
 }
 
 #[test]
@@ -82,7 +82,10 @@ fn a_failed_policy_keeps_its_restrictions_and_drops_every_permission() {
     let broken = State::Broken { problem: "cut".into(), last: Some(policy.clone()) };
     for (state, hours) in [(State::Expired(policy), 8), (broken, 0)] {
         let layers = Layers::in_force(&state, &user);
-        assert_eq!(layers.consent(), Sourced { value: true, layer: Layer::Failsafe });
+        assert_eq!(
+            layers.consent(),
+            Sourced { value: true, layer: Layer::Failsafe, section: None }
+        );
         assert_eq!(layers.autonomous(&host("ops1")), None);
         assert_eq!(layers.read_rules(), ReadRules::default());
         assert_eq!(layers.policy_read_rules(), ReadRules::default());
@@ -110,7 +113,7 @@ fn enforced_consent_pins_the_gate_unless_the_policy_sets_it() {
     ] {
         let state = State::Valid(policy(&policy_text));
         let gate = Layers::new(&state, &user("ssh_gate = false")).gate();
-        assert_eq!(gate, Sourced { value, layer }, "{policy_text}");
+        assert_eq!(gate, Sourced { value, layer, section: None }, "{policy_text}");
     }
     let expired = State::Expired(policy("enforced.ssh_gate = false"));
     assert!(Layers::new(&expired, &user("")).gate().value);

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use super::GrantHours;
-use crate::{Host, HostPattern, Profile, ReadCommand, ReadPath, Sourced};
+use crate::{DeniedCommand, Host, HostPattern, Profile, ReadCommand, ReadPath, Sourced};
 
 /// What kind of value a setting takes.
 #[derive(Clone, Copy, Debug)]
@@ -38,10 +38,7 @@ pub struct ItemForm {
 
 impl ItemForm {
     pub(super) fn of<T: Item>() -> Self {
-        let stored = |text| match T::try_from(text) {
-            Ok(item) => Ok(item.to_string()),
-            Err(problem) => Err(problem.to_string()),
-        };
+        let stored = |text| T::parse(text).map(|item| item.to_string());
         Self { is_command: T::IS_COMMAND, stored }
     }
 
@@ -56,10 +53,18 @@ pub(super) trait Item:
     TryFrom<String, Error: Display> + Display + Clone + Ord + 'static
 {
     const IS_COMMAND: bool;
+
+    fn parse(text: String) -> Result<Self, String> {
+        Self::try_from(text).map_err(|problem| problem.to_string())
+    }
 }
 
 impl Item for Host {
     const IS_COMMAND: bool = false;
+
+    fn parse(text: String) -> Result<Self, String> {
+        Self::entry(text).map_err(|problem| problem.to_string())
+    }
 }
 
 impl Item for HostPattern {
@@ -78,6 +83,10 @@ impl Item for ReadCommand {
     const IS_COMMAND: bool = true;
 }
 
+impl Item for DeniedCommand {
+    const IS_COMMAND: bool = true;
+}
+
 /// A setting's value once its layers are combined.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effective<'a> {
@@ -88,4 +97,6 @@ pub enum Effective<'a> {
     /// The items of every layer, the policy's first.
     AddedUp(Vec<Sourced<String>>),
     Groups(BTreeMap<&'a str, Sourced<&'a [Host]>>),
+    /// A limit that no policy sets. An empty list would allow nothing.
+    NoLimit,
 }

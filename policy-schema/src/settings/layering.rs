@@ -11,7 +11,7 @@ use super::{
     GrantHours, Key, Settings,
     form::{Effective, Form, Item, ItemForm},
 };
-use crate::{GroupName, Host, Layer, Layers, Policy, Sourced, State};
+use crate::{GroupName, Host, Layer, Layers, Origin, Sourced, State};
 
 /// Picks one setting's field from a layer.
 type Field<F> = fn(&Settings) -> &F;
@@ -70,7 +70,7 @@ impl<T: Item> FirstWins<&'static [T]> {
     }
 }
 
-impl<T: Copy> FirstWins<T> {
+impl<T: Copy + Ord> FirstWins<T> {
     fn pin(&self, layers: Layers<'_>, key: Key) -> Option<Layer> {
         let has_failed = match self.fails {
             Fails::ExpiredOrBroken => layers.has_failed(),
@@ -79,13 +79,17 @@ impl<T: Copy> FirstWins<T> {
         if has_failed {
             return Some(Layer::Failsafe);
         }
-        let Policy { enforced, defaults, .. } = layers.state().policy()?;
+        let sets = |layer, key| {
+            layers.stack().any(|(origin, settings)| origin.layer == layer && settings.sets(key))
+        };
         let with_another = match self.pinned_with {
             PinnedWith::Nothing => false,
-            PinnedWith::Any(others) => others.iter().any(|&other| enforced.sets(other)),
-            PinnedWith::UnlessDefault(other) => enforced.sets(other) && !defaults.sets(key),
+            PinnedWith::Any(others) => others.iter().any(|&other| sets(Layer::Enforced, other)),
+            PinnedWith::UnlessDefault(other) => {
+                sets(Layer::Enforced, other) && !sets(Layer::Defaults, key)
+            }
         };
-        (enforced.sets(key) || with_another).then_some(Layer::Enforced)
+        (sets(Layer::Enforced, key) || with_another).then_some(Layer::Enforced)
     }
 
     fn first<'a>(
@@ -96,20 +100,27 @@ impl<T: Copy> FirstWins<T> {
     ) -> Sourced<T> {
         let pinned = self.pin(layers, key);
         if pinned == Some(Layer::Failsafe) {
-            return Sourced { value: self.failsafe, layer: Layer::Failsafe };
+            return Origin::from(Layer::Failsafe).of(self.failsafe);
         }
-        for (layer, settings) in layers.stack() {
-            let counts = pinned.is_none() || layer.is_policy();
-            if counts && let Some(value) = value_in(settings) {
-                return Sourced { value, layer: pinned.unwrap_or(layer) };
-            }
+        let values = layers.stack().filter_map(|(origin, settings)| {
+            let counts = pinned.is_none() || origin.layer.is_policy();
+            let layer = pinned.unwrap_or(origin.layer);
+            Some(Origin { layer, ..origin }.of(value_in(settings).filter(|_| counts)?))
+        });
+        let built_in = Origin::from(pinned.unwrap_or(Layer::BuiltIn)).of(self.built_in);
+        let mut values = values.chain([built_in]);
+        let first = values.next().unwrap_or(built_in);
+        if first.section.is_none() || !layers.has_failed() {
+            return first;
         }
-        Sourced { value: self.built_in, layer: pinned.unwrap_or(Layer::BuiltIn) }
+        // Only the life of a grant outlasts an expiry, and then a section can only shorten it.
+        let of_top_level = values.find(|it| it.section.is_none()).unwrap_or(built_in);
+        if first.value < of_top_level.value { first } else { of_top_level }
     }
 }
 
 /// A value that is not a list.
-trait Single: Copy + 'static {
+trait Single: Copy + Ord + 'static {
     fn form(failsafe: Self) -> Form;
     fn effective(found: Sourced<Self>) -> Effective<'static>;
 }
@@ -192,8 +203,7 @@ impl<T: Item> Layering<Option<Vec<T>>> for FirstWins<&'static [T]> {
         key: Key,
         field: Field<Option<Vec<T>>>,
     ) -> Effective<'a> {
-        let Sourced { value, layer } = self.combine(layers, key, field);
-        Effective::List(Sourced { value: value.iter().map(T::to_string).collect(), layer })
+        as_texts(self.combine(layers, key, field))
     }
 
     fn pinned(&self, layers: Layers<'_>, key: Key) -> Option<Layer> {
@@ -219,15 +229,14 @@ impl<T: Item> Layering<Vec<T>> for AddsUp {
 
     fn combine<'a>(&self, layers: Layers<'a>, _: Key, field: Field<Vec<T>>) -> Self::Combined<'a> {
         let mut items = Vec::new();
-        for (layer, settings) in layers.policy_first() {
-            items.extend(field(settings).iter().map(|value| Sourced { value, layer }));
+        for (origin, settings) in layers.lasting_first() {
+            items.extend(field(settings).iter().map(|value| origin.of(value)));
         }
         items.into_iter()
     }
 
     fn effective<'a>(&self, layers: Layers<'a>, key: Key, field: Field<Vec<T>>) -> Effective<'a> {
-        let as_text =
-            |item: Sourced<&T>| Sourced { value: item.value.to_string(), layer: item.layer };
+        let as_text = |item: Sourced<&T>| item.origin().of(item.value.to_string());
         Effective::AddedUp(self.combine(layers, key, field).map(as_text).collect())
     }
 
@@ -248,7 +257,7 @@ impl<T: Item> Layering<Vec<T>> for AddsUp {
 /// wherever restrictions do, because a restriction may name one.
 pub(super) struct PolicyWins;
 
-type Groups = BTreeMap<GroupName, Vec<Host>>;
+pub(crate) type Groups = BTreeMap<GroupName, Vec<Host>>;
 
 impl Layering<Groups> for PolicyWins {
     type Combined<'a> = BTreeMap<&'a str, Sourced<&'a [Host]>>;
@@ -259,9 +268,9 @@ impl Layering<Groups> for PolicyWins {
 
     fn combine<'a>(&self, layers: Layers<'a>, _: Key, field: Field<Groups>) -> Self::Combined<'a> {
         let mut groups = BTreeMap::new();
-        for (layer, settings) in layers.policy_first() {
+        for (origin, settings) in layers.policy_first() {
             for (name, members) in field(settings) {
-                groups.entry(name.as_str()).or_insert(Sourced { value: members.as_slice(), layer });
+                groups.entry(name.as_str()).or_insert(origin.of(members.as_slice()));
             }
         }
         groups
@@ -292,10 +301,94 @@ impl Layering<Groups> for PolicyWins {
     }
 }
 
+/// A limit on users, which only a policy can set. Its highest table that sets the key decides, and
+/// a policy that fails keeps it.
+pub(super) struct PolicyOnly;
+
+impl Layering<Option<bool>> for PolicyOnly {
+    type Combined<'a> = Sourced<bool>;
+
+    fn form(&self) -> Form {
+        Form::Switch { strict: true }
+    }
+
+    fn combine(&self, layers: Layers<'_>, _: Key, field: Field<Option<bool>>) -> Sourced<bool> {
+        let tables = layers.stack().filter(|(origin, _)| origin.layer.is_policy());
+        let mut values =
+            tables.filter_map(|(origin, settings)| Some(origin.of((*field(settings))?)));
+        // A section's `false` is a permission.
+        let counts = |it: &Sourced<bool>| it.value || it.section.is_none() || !layers.has_failed();
+        values.find(counts).unwrap_or(Origin::from(Layer::BuiltIn).of(false))
+    }
+
+    fn effective<'a>(
+        &self,
+        layers: Layers<'a>,
+        key: Key,
+        field: Field<Option<bool>>,
+    ) -> Effective<'a> {
+        Effective::Switch(self.combine(layers, key, field))
+    }
+
+    fn pinned(&self, _: Layers<'_>, _: Key) -> Option<Layer> {
+        Some(Layer::Enforced)
+    }
+
+    fn salvage(&self, _: Option<&Value>) -> Option<bool> {
+        None
+    }
+
+    fn tighten(&self, to: &mut Option<bool>, from: Option<bool>) {
+        *to = from.filter(|is_on| *is_on).or(*to);
+    }
+}
+
+impl Layering<Option<Vec<Host>>> for PolicyOnly {
+    type Combined<'a> = Option<Sourced<&'a [Host]>>;
+
+    fn form(&self) -> Form {
+        Form::List(ItemForm::of::<Host>())
+    }
+
+    fn combine<'a>(
+        &self,
+        layers: Layers<'a>,
+        _: Key,
+        field: Field<Option<Vec<Host>>>,
+    ) -> Self::Combined<'a> {
+        let mut tables = layers.stack().filter(|(origin, _)| origin.layer.is_policy());
+        tables.find_map(|(origin, settings)| Some(origin.of(field(settings).as_deref()?)))
+    }
+
+    fn effective<'a>(
+        &self,
+        layers: Layers<'a>,
+        key: Key,
+        field: Field<Option<Vec<Host>>>,
+    ) -> Effective<'a> {
+        self.combine(layers, key, field).map_or(Effective::NoLimit, as_texts)
+    }
+
+    fn pinned(&self, _: Layers<'_>, _: Key) -> Option<Layer> {
+        Some(Layer::Enforced)
+    }
+
+    fn salvage(&self, _: Option<&Value>) -> Option<Vec<Host>> {
+        None
+    }
+
+    // A policy that fails leaves no host autonomous.
+    fn tighten(&self, _: &mut Option<Vec<Host>>, _: Option<Vec<Host>>) {}
+}
+
+fn as_texts<T: Item>(list: Sourced<&[T]>) -> Effective<'static> {
+    Effective::List(list.origin().of(list.value.iter().map(T::to_string).collect()))
+}
+
 /// The items that parse, of a list or of a lone string that was meant as one.
 fn valid_items<T: Item>(list: &Value) -> Vec<T> {
     let items = list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice);
-    items.iter().filter_map(|item| T::try_from(item.as_str()?.to_owned()).ok()).collect()
+    items.iter().filter_map(|item| T::parse(item.as_str()?.to_owned()).ok()).collect()
 }
 
 fn unite<T: Ord>(list: &mut Vec<T>, more: Vec<T>) {

@@ -11,6 +11,7 @@ use std::{fmt, str::FromStr};
 use toml::Table;
 
 pub use form::{Effective, Form, ItemForm};
+pub(crate) use layering::Groups;
 pub use table::{Key, Settings};
 
 use crate::{ParseError, parse_toml, text};
@@ -23,7 +24,16 @@ pub type GrantHours = u16;
 impl Settings {
     /// Parses a `settings.toml`.
     pub fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
-        parse_toml(bytes)
+        let settings: Self = parse_toml(bytes)?;
+        match Key::ALL.into_iter().find(|key| key.is_policy_only() && settings.sets(*key)) {
+            None => Ok(settings),
+            Some(key) => {
+                let name = key.as_str().as_bytes();
+                let at = bytes.windows(name.len()).rposition(|it| it == name).unwrap_or_default();
+                let message = format!("only a machine policy can set `{key}`; remove it");
+                Err(ParseError::new(bytes, at..at + name.len(), message))
+            }
+        }
     }
 
     /// What stands in for a `settings.toml` that does not parse. It sets every permission to
@@ -113,6 +123,10 @@ mod tests {
                 b"ssh_read_profiles = [\n'logs',\n'Logz']",
                 "line 3: unknown read profile \"Logz\"; did you mean `logs`?",
             ),
+            (
+                b"\nssh_autonomous_limit = []",
+                "line 2: only a machine policy can set `ssh_autonomous_limit`; remove it",
+            ),
             (b"\xff\xfes\0", "line 1: the file is not UTF-8; save it as UTF-8"),
         ] {
             assert_eq!(Settings::parse(bytes).unwrap_err().to_string(), error);
@@ -127,7 +141,7 @@ mod tests {
         let kept = "ssh_consent = true\nssh_autonomous_hosts = []\nssh_grant_hours = 0\n\
             ssh_read_profiles = []\nssh_read_commands = []\nssh_denied_hosts = ['v']\n\
             ssh_protected_hosts = ['p*']\nssh_host_groups.g = ['h']\nssh_gate = true\n\
-            ssh_git_hosts = []\nssh_read_paths = []";
+            ssh_git_hosts = []\nssh_jump_hosts = []\nssh_read_paths = []";
         assert_eq!(
             Settings::strictest(broken.as_bytes()),
             Settings::parse(kept.as_bytes()).unwrap()

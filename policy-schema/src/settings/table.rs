@@ -12,9 +12,15 @@ use serde::{Deserialize, Serialize};
 use super::{
     GrantHours,
     form::{Effective, Form},
-    layering::{AddsUp, Fails, FirstWins, Layering, PinnedWith, PolicyWins},
+    layering::{AddsUp, Fails, FirstWins, Layering, PinnedWith, PolicyOnly, PolicyWins},
 };
-use crate::{GroupName, Host, HostPattern, Layer, Layers, Profile, ReadCommand, ReadPath, Sourced};
+use crate::{
+    DeniedCommand, GroupName, Host, HostPattern, Layer, Layers, Profile, ReadCommand, ReadPath,
+    Sourced,
+};
+
+/// A policy that enforces one of these decides where writes run unasked.
+const WHERE_WRITES_GO: &[Key] = &[Key::AutonomousHosts, Key::AutonomousLimit];
 
 declare_settings! {
     /// Ask before ssh writes.
@@ -29,14 +35,14 @@ declare_settings! {
         },
     }
 
-    /// Hosts or groups whose writes never ask. They match exactly.
+    /// Hosts, patterns or groups whose writes never ask. A plain name matches exactly.
     AutonomousHosts {
         field: ssh_autonomous_hosts: Option<Vec<Host>>,
         effective: autonomous_hosts -> Sourced<&'a [Host]>,
         layering: FirstWins::permissions(PinnedWith::Nothing),
     }
 
-    /// Names for lists of hosts. Groups do not nest.
+    /// Names for lists of hosts and patterns. Groups do not nest.
     HostGroups {
         field: ssh_host_groups: BTreeMap<GroupName, Vec<Host>>,
         effective: groups -> BTreeMap<&'a str, Sourced<&'a [Host]>>,
@@ -67,17 +73,17 @@ declare_settings! {
         field: ssh_read_commands: Option<Vec<ReadCommand>>,
         effective: read_commands -> Sourced<&'a [ReadCommand]>,
         // One's own read commands would be a way around a pinned list of hosts.
-        layering: FirstWins::permissions(PinnedWith::Any(&[Key::AutonomousHosts])),
+        layering: FirstWins::permissions(PinnedWith::Any(WHERE_WRITES_GO)),
     }
 
-    /// Hosts, globs or groups where every write asks.
+    /// Hosts, globs, ranges or groups where every write asks.
     ProtectedHosts {
         field: ssh_protected_hosts: Vec<HostPattern>,
         effective: protected_hosts -> impl Iterator<Item = Sourced<&'a HostPattern>>,
         layering: AddsUp,
     }
 
-    /// Hosts, globs or groups where every call is refused.
+    /// Hosts, globs, ranges or groups where every call is refused.
     DeniedHosts {
         field: ssh_denied_hosts: Vec<HostPattern>,
         effective: denied_hosts -> impl Iterator<Item = Sourced<&'a HostPattern>>,
@@ -101,7 +107,7 @@ declare_settings! {
         field: ssh_git_hosts: Option<Vec<Host>>,
         effective: git_hosts -> Sourced<&'a [Host]>,
         // A push can deploy, so one's own git hosts would be a way around a pinned list of hosts.
-        layering: FirstWins::permissions(PinnedWith::Any(&[Key::AutonomousHosts])),
+        layering: FirstWins::permissions(PinnedWith::Any(WHERE_WRITES_GO)),
     }
 
     /// Globs for files whose content counts as a read.
@@ -109,6 +115,49 @@ declare_settings! {
         field: ssh_read_paths: Option<Vec<ReadPath>>,
         effective: read_paths -> Sourced<&'a [ReadPath]>,
         // A policy that pins where writes go also decides which files the model sees.
-        layering: FirstWins::permissions(PinnedWith::Any(&[Key::AutonomousHosts])),
+        layering: FirstWins::permissions(PinnedWith::Any(WHERE_WRITES_GO)),
+    }
+
+    /// Hosts, globs, ranges or groups where reads run and all else is refused.
+    ReadOnlyHosts {
+        field: ssh_read_only_hosts: Vec<HostPattern>,
+        effective: read_only_hosts -> impl Iterator<Item = Sourced<&'a HostPattern>>,
+        layering: AddsUp,
+    }
+
+    /// Remote commands that are refused on every host, such as "rm -rf /". A net for accidents.
+    DeniedCommands {
+        field: ssh_denied_commands: Vec<DeniedCommand>,
+        effective: denied_commands -> impl Iterator<Item = Sourced<&'a DeniedCommand>>,
+        layering: AddsUp,
+    }
+
+    /// Bastions. A call through them is judged by its destination.
+    JumpHosts {
+        field: ssh_jump_hosts: Option<Vec<Host>>,
+        effective: jump_hosts -> Sourced<&'a [Host]>,
+        // Behind another bastion, a permitted name may be another machine.
+        layering: FirstWins::permissions(PinnedWith::Any(WHERE_WRITES_GO)),
+    }
+
+    /// Only in a policy: users may make hosts autonomous, but only within these.
+    AutonomousLimit {
+        field: ssh_autonomous_limit: Option<Vec<Host>>,
+        effective: autonomous_limit -> Option<Sourced<&'a [Host]>>,
+        layering: PolicyOnly,
+    }
+
+    /// Only in a policy: a grant needs `because` and a reason.
+    GrantNeedsReason {
+        field: ssh_grant_needs_reason: Option<bool>,
+        effective: grant_needs_reason -> Sourced<bool>,
+        layering: PolicyOnly,
+    }
+}
+
+impl Key {
+    /// Whether it limits users, so that their own settings cannot hold it.
+    pub fn is_policy_only(self) -> bool {
+        matches!(self, Self::AutonomousLimit | Self::GrantNeedsReason)
     }
 }

@@ -47,7 +47,8 @@ pub(super) fn all(user_dir: &Path, layers: Layers<'_>, now: Timestamp) -> Vec<Li
         all.extend(session.grants.into_iter().map(|grant| listed(grant, true)));
         all.extend(unconfirmed.into_iter().map(|grant| listed(grant, false)));
     }
-    all.retain(|grant| now < grant.until);
+    let needs_reason = layers.grant_needs_reason().value;
+    all.retain(|grant| now < grant.until && (grant.reason.is_some() || !needs_reason));
     all
 }
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use policy_schema::{Key, State};
+use policy_schema::{Key, Policy, State};
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -90,6 +90,13 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         Err(error) => lines.push(format!("  Its records cannot be read: {error}")),
     }
     lines.push(format!("Policy: {}", printable(&policy_in_words(&rules.state))));
+    for (number, section) in rules.state.policy().into_iter().flat_map(Policy::applying) {
+        let message = section.message.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+        lines.push(printable(&format!(
+            "  Section {number} applies ({}){message}",
+            section.conditions()
+        )));
+    }
     lines.push(format!("Logging: {logging}"));
     lines.extend(notes);
     super::print(&lines.join("\n"))
@@ -109,6 +116,9 @@ fn why_the_gate_is_off(dirs: &Dirs, rules: &Rules) -> Option<&'static str> {
 
 fn policy_as_json(state: &State, update_failure: Option<&UpdateFailure>) -> Value {
     let policy = state.policy();
+    let sections = policy.into_iter().flat_map(Policy::applying).map(|(number, it)| {
+        json!({"number": number, "conditions": it.conditions(), "until": it.until, "message": it.message})
+    });
     json!({
         "state": state.name(),
         "problem": state.problem(),
@@ -117,6 +127,8 @@ fn policy_as_json(state: &State, update_failure: Option<&UpdateFailure>) -> Valu
         "serial": policy.map(|policy| policy.serial),
         "observes": state.observes(),
         "expires": policy.and_then(|policy| policy.expires).map(|date| date.to_string()),
+        "message": policy.and_then(|policy| policy.message.as_ref()),
+        "sections": sections.collect::<Vec<_>>(),
         "update_failure": update_failure,
     })
 }

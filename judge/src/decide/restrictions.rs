@@ -1,0 +1,171 @@
+//! Which restriction covers a call: by its names as written, or by where they really lead.
+
+use policy_schema::{Host, HostPattern, Layer, Origin, Sourced};
+
+use super::{Grounds, Rule};
+use crate::ssh::{Call, Exception};
+
+/// Of the jump hosts behind one host.
+const MAX_HOPS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Restriction {
+    Denied,
+    ReadOnly,
+    Protected,
+}
+
+/// Whose restrictions count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Owner {
+    Anyone,
+    /// The user's own restrictions do not switch off the user's own reads.
+    Policy,
+}
+
+/// A search for one kind of restriction.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub grounds: Grounds<'a>,
+    pub restriction: Restriction,
+    pub owner: Owner,
+}
+
+/// A name that a connection goes to or through.
+struct Reached {
+    name: String,
+    /// How to say so.
+    shown: String,
+    /// The jump host as which it is only passed.
+    passed_as: Option<Host>,
+}
+
+impl Reached {
+    fn written(name: &str, passed_as: Option<&Host>) -> Self {
+        Self { name: name.into(), shown: name.into(), passed_as: passed_as.cloned() }
+    }
+}
+
+impl<'a> Search<'a> {
+    /// With `with_aliases` it asks the ssh configuration, which takes a while.
+    pub(super) fn on_call(self, call: &Call, with_aliases: bool) -> Option<Rule> {
+        // Without such a restriction, no alias can matter.
+        self.patterns().next()?;
+        let names = call.destination_names();
+        let destinations = names.iter().map(|name| Reached::written(name, None));
+        let jumps = call.jumps.iter().map(|jump| Reached::written(jump.name(), Some(jump)));
+        let exception = call.exception.as_ref();
+        if let Some(rule) = destinations.chain(jumps).find_map(|it| self.rule(it, exception)) {
+            return Some(rule);
+        }
+        // A host's user and port go to ssh with it, as the configuration can match on them.
+        let others = names.iter().filter(|name| call.hosts.iter().all(|it| it.name() != **name));
+        let hosts = call.hosts.iter().cloned().chain(others.filter_map(|name| name.parse().ok()));
+        let jumps = call.jumps.iter().map(|jump| (jump.clone(), true));
+        let aliases = hosts.map(|host| (host, false)).chain(jumps);
+        self.behind(aliases.filter(|_| with_aliases), exception)
+    }
+
+    pub(super) fn on_host(self, host: &Host) -> Option<Rule> {
+        self.patterns().next()?;
+        let as_written = self.rule(Reached::written(host.name(), None), None);
+        // A pattern's hosts are looked at when a call names one.
+        let aliases = (!host.is_pattern()).then(|| (host.clone(), false));
+        as_written.or_else(|| self.behind(aliases.into_iter(), None))
+    }
+
+    /// Matches the real names and the hops of these hosts, each with whether it is only passed.
+    fn behind(
+        self,
+        hosts: impl Iterator<Item = (Host, bool)>,
+        exception: Option<&Exception>,
+    ) -> Option<Rule> {
+        let mut unresolved = None;
+        for (host, is_passed) in hosts {
+            let (reached, problem) = self.reached(&host, is_passed);
+            if let Some(rule) = reached.into_iter().find_map(|it| self.rule(it, exception)) {
+                return Some(rule);
+            }
+            unresolved =
+                unresolved.or(problem.map(|why| Rule::Unresolved(host.name().into(), why)));
+        }
+        unresolved
+    }
+
+    fn patterns(self) -> impl Iterator<Item = Sourced<&'a HostPattern>> {
+        let layers = self.grounds.layers;
+        let all: Box<dyn Iterator<Item = Sourced<&'a HostPattern>>> = match self.restriction {
+            Restriction::Denied => Box::new(layers.denied_hosts()),
+            Restriction::ReadOnly => Box::new(layers.read_only_hosts()),
+            Restriction::Protected => Box::new(layers.protected_hosts()),
+        };
+        all.filter(move |pattern| self.owner == Owner::Anyone || pattern.layer.is_policy())
+    }
+
+    fn rule(self, reached: Reached, exception: Option<&Exception>) -> Option<Rule> {
+        let layers = self.grounds.layers;
+        let listed = reached.passed_as.as_ref().and_then(|jump| layers.jump_host(jump));
+        // Passing a host writes nothing to it.
+        let is_only_passed = |layer: Layer| match self.restriction {
+            Restriction::Denied => false,
+            Restriction::ReadOnly => reached.passed_as.is_some(),
+            Restriction::Protected => listed.is_some_and(|by| by.is_policy() || !layer.is_policy()),
+        };
+        let is_lifted = |layer| {
+            is_only_passed(layer) || exception.is_some_and(|it| it.lifts(&reached.name, layer))
+        };
+        let holding = self.patterns().filter(|pattern| !is_lifted(pattern.layer));
+        let origin: Origin = layers.restricting(holding, &reached.name)?;
+        Some(match self.restriction {
+            Restriction::Denied => Rule::Denied(reached.shown, origin),
+            Restriction::ReadOnly => Rule::ReadOnly(reached.shown, origin),
+            Restriction::Protected => Rule::Protected(reached.shown, origin),
+        })
+    }
+
+    /// Every name that a connection to the host goes to or through, and why there may be more.
+    fn reached(self, host: &Host, is_passed: bool) -> (Vec<Reached>, Option<String>) {
+        let (mut reached, mut problem) = (Vec::new(), None);
+        let (mut hosts, mut next) = (vec![(host.clone(), is_passed)], 0);
+        let on_the_way = |name: &str, passed_as: Option<&Host>| Reached {
+            shown: format!("{name}, on the way to {},", host.name()),
+            ..Reached::written(name, passed_as)
+        };
+        while let Some((hop, is_passed)) = hosts.get(next).cloned() {
+            if next > MAX_HOPS {
+                return (reached, Some("it has too many jump hosts".into()));
+            }
+            next += 1;
+            let route = match self.grounds.aliases.route(&hop) {
+                Ok(route) => route,
+                Err(why) => {
+                    problem = Some(why);
+                    continue;
+                }
+            };
+            let passed_as = is_passed.then_some(&hop);
+            let mut real = on_the_way(&route.name, passed_as);
+            if hop == *host {
+                real.shown = format!("{} ({})", host.name(), route.name);
+            }
+            reached.push(real);
+            let hops = route.hops(hop.name());
+            let is_no_host = |word: &&String| hops.hosts.iter().all(|it| it.name() != **word);
+            let words = hops.words.iter().filter(is_no_host);
+            reached.extend(words.map(|word| on_the_way(word, passed_as)));
+            let is_listed = |host: &Host| self.grounds.layers.jump_host(host).is_some();
+            // A proxy command that goes on to another name than the route's decides where it ends.
+            let is_plain = hops.hosts.iter().any(|it| it.name() == route.name);
+            let in_command = hops.hosts.iter().map(|it| {
+                (it.clone(), is_passed || (is_plain && it.name() != route.name && is_listed(it)))
+            });
+            for further in hops.jumps.iter().map(|jump| (jump.clone(), true)).chain(in_command) {
+                reached.push(on_the_way(further.0.name(), further.1.then_some(&further.0)));
+                if !hosts.contains(&further) {
+                    hosts.push(further);
+                }
+            }
+        }
+        (reached, problem)
+    }
+}
