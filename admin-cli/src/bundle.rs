@@ -5,6 +5,7 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::Result;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use maisecrets::{ManagedSettings, System, exclusive_managed_settings, managed_settings};
+use policy_schema::Label;
 
 use crate::{files, verify};
 
@@ -61,12 +62,19 @@ pub(crate) struct Args {
     #[arg(long, value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     only_managed_hooks: Option<bool>,
+    /// The labels of the machines that get this bundle. Give it several times, or a list with
+    /// commas [default: each machine keeps its labels]
+    #[arg(long = "label", value_name = "LABEL", value_delimiter = ',')]
+    labels: Vec<Label>,
+    /// Take the labels of those machines away
+    #[arg(long, conflicts_with = "labels")]
+    no_labels: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (trusted, trust) = files::read_trust(&args.trust)?;
     let (policy, signed) = verify::valid(&args.policy, &trusted)?;
-    let contents = contents(&signed, &trust, policy.serial, args.only_managed_hooks)?;
+    let contents = contents(&signed, &trust, policy.serial, &args)?;
     if !args.out.join(ROLE).is_dir() {
         contents.iter().try_for_each(|(name, _)| files::ensure_absent(&args.out.join(name)))?;
     }
@@ -75,6 +83,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         files::replace(&args.out.join(name), &bytes, mode)?;
     }
     say!("Wrote the bundle for {}", policy.title());
+    let named = || policy.sections.iter().flat_map(|section| section.labels.iter().flatten());
+    for label in args.labels.iter().filter(|label| named().all(|named| named != *label)) {
+        say!("No section of this policy names the label {label}.");
+    }
     say!("Start with {}", args.out.join("README.md").display());
     Ok(ExitCode::SUCCESS)
 }
@@ -84,8 +96,16 @@ fn contents(
     signed: &[u8],
     trust: &[u8],
     serial: u64,
-    only_managed_hooks: Option<bool>,
+    args: &Args,
 ) -> Result<Vec<(String, Vec<u8>)>> {
+    let only_managed_hooks = args.only_managed_hooks;
+    // A label is plain enough for a script.
+    let labels = judge::text::join(&args.labels, ",");
+    let (label_option, label_list) = match (args.no_labels, labels.is_empty()) {
+        (true, _) => ("--no-labels".into(), "[]".into()),
+        (false, true) => (String::new(), "null".into()),
+        (false, false) => (format!("--label={labels}"), serde_json::to_string(&args.labels)?),
+    };
     let mut contents = vec![
         (format!("{ROLE}/files/policy.signed.json"), signed.to_vec()),
         (format!("{ROLE}/files/trust.toml"), trust.to_vec()),
@@ -114,6 +134,8 @@ fn contents(
             ("@CODEX_CONFIG_FILE@", codex_config_file),
             ("@INSTALL@", install.join(" ")),
             ("@INSTALL_LIST@", install.join(", ")),
+            ("@LABEL_OPTION@", label_option.clone()),
+            ("@LABEL_LIST@", label_list.clone()),
             ("@SERIAL@", serial.to_string()),
             ("@TRUST@", wrapped_base64(trust)),
             ("@POLICY@", wrapped_base64(signed)),

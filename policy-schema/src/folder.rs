@@ -104,8 +104,11 @@ impl Folder {
         if self.labels == Found::Missing {
             return Ok(Vec::new());
         }
-        let file = LabelsFile::parse(self.labels.guarded(Self::LABELS)?);
-        Ok(file.map_err(|error| format!("{}, {error}", Self::LABELS))?.labels)
+        let file = self.labels.guarded(Self::LABELS).and_then(|bytes| {
+            LabelsFile::parse(bytes).map_err(|error| format!("{}, {error}", Self::LABELS))
+        });
+        let mend = "install the policy with --label or --no-labels";
+        Ok(file.map_err(|why| format!("{why}; {mend}"))?.labels)
     }
 
     fn ensure_guarded(&self) -> Result<(), String> {

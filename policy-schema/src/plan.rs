@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{Folder, Found, Policy, Refusal, Trust, Verified};
+use crate::{Folder, Found, LabelsFile, Policy, Refusal, Trust, Verified};
 
 /// A signed file, and the policy in it.
 type Signed<'a> = (&'a [u8], Verified);
@@ -96,6 +96,15 @@ impl Folder {
             steps.push(Step::Remove(Self::STAGED));
         }
         Ok(Plan { policy: chosen.policy, steps })
+    }
+
+    /// The step that gives the folder this [labels file](crate::LabelsFile::text), if it lacks it.
+    pub fn relabel<'a>(&self, text: &'a str) -> Option<Step<'a>> {
+        let is_so = match self.labels {
+            Found::Missing => text == LabelsFile::text(&[]),
+            _ => self.own_labels().is_ok_and(|labels| LabelsFile::text(&labels) == text),
+        };
+        (!is_so).then_some(Step::Write(Self::LABELS, text.as_bytes()))
     }
 
     /// Whether the offer is a bundle with a trust file that is older than the machine's, and is

@@ -1,6 +1,6 @@
 //! Parts of a policy that hold only for some machines, accounts or times.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeSet, fmt, str::FromStr};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -161,5 +161,11 @@ impl LabelsFile {
 
     pub fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
         parse_toml(bytes)
+    }
+
+    /// The file for these labels, which is the same in whatever order they are given.
+    pub fn text(labels: &[Label]) -> String {
+        let sorted: BTreeSet<_> = labels.iter().map(Label::as_str).collect();
+        format!("format = 1\nlabels = {}\n", toml::Value::from(Vec::from_iter(sorted)))
     }
 }

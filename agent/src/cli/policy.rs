@@ -7,9 +7,9 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
-use policy_schema::{MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Offer, Source};
+use policy_schema::{Label, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Offer, Policy, Source};
 
 use crate::{
     doctor,
@@ -40,6 +40,13 @@ enum Command {
         /// If the machine has a newer policy or trust file, keep that one and succeed
         #[arg(long)]
         keep_newer: bool,
+        /// Replace the machine's labels, by which the policy's sections pick machines. Give it
+        /// several times, or a list with commas [default: the machine keeps its labels]
+        #[arg(long = "label", value_name = "LABEL", value_delimiter = ',')]
+        labels: Vec<Label>,
+        /// Take the machine's labels away
+        #[arg(long, conflicts_with = "labels")]
+        no_labels: bool,
         /// Change nothing, and exit 1 unless there is nothing to change
         #[arg(long)]
         check: bool,
@@ -55,18 +62,19 @@ enum Command {
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     match args.action {
-        Command::Install { file, trust, keep_newer, check } => {
+        Command::Install { file, trust, keep_newer, labels, no_labels, check } => {
             let signed = read(&file, MAX_ENVELOPE_BYTES)?;
             let trust = trust.map(|path| read(&path, MAX_TRUST_BYTES)).transpose()?;
             let source = if keep_newer { Source::Bundle } else { Source::Administrator };
             let offer = Offer { signed: &signed, trust: trust.as_deref(), source };
             let act = if check { machine::preview } else { machine::install };
-            let installed = act(dirs, offer)?;
+            let installed = act(dirs, offer, (no_labels || !labels.is_empty()).then_some(&labels))?;
             if check && installed.changed {
                 super::say(&format!("Not installed: {}", printable(&installed.policy.title())));
                 return Ok(ExitCode::FAILURE);
             }
             show(&installed);
+            show_labels(dirs, &installed.policy)?;
         }
         Command::Update { timeout } => {
             let timeout = Duration::from_secs(timeout.into());
@@ -111,4 +119,22 @@ fn show(Installed { policy, changed, kept_trust }: &Installed) {
         }
         _ => {}
     }
+}
+
+/// Fails when the policy goes by labels, and the machine's cannot be read.
+fn show_labels(dirs: &Dirs, policy: &Policy) -> Result<()> {
+    let named: Vec<_> = policy.sections.iter().flat_map(|it| it.labels.iter().flatten()).collect();
+    let labels = match machine::labels(dirs) {
+        Err(why) if !named.is_empty() => bail!("{why}"),
+        labels => labels.unwrap_or_default(),
+    };
+    if !labels.is_empty() {
+        super::say(&format!("Labels: {}", judge::text::join(&labels, ", ")));
+    }
+    for label in labels.iter().filter(|label| !named.contains(label)) {
+        let nearest = policy_schema::closest(label.as_str(), named.iter().map(|it| it.as_str()));
+        let hint = nearest.map(|name| format!(" Did you mean {name}?")).unwrap_or_default();
+        super::say(&format!("No section of this policy names the label {label}.{hint}"));
+    }
+    Ok(())
 }

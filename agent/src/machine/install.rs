@@ -3,7 +3,7 @@
 use std::{fs, io, path::PathBuf};
 
 use anyhow::{Result, anyhow};
-use policy_schema::{Folder, Offer, Plan, PlanError, Policy, Step};
+use policy_schema::{Folder, Label, LabelsFile, Offer, Plan, PlanError, Policy, Step};
 
 use super::access;
 use crate::sys::{
@@ -22,17 +22,20 @@ pub(crate) struct Installed {
     pub kept_trust: bool,
 }
 
+/// The labels that an install gives the machine. With `None` it keeps its own.
+pub(crate) type NewLabels<'a> = Option<&'a [Label]>;
+
 /// What [`install`] would answer. It writes nothing.
-pub(crate) fn preview(dirs: &Dirs, offer: Offer<'_>) -> Result<Installed> {
-    let folder = super::read(dirs);
-    let Plan { policy, steps } = plan(dirs, &folder, offer)?;
+pub(crate) fn preview(dirs: &Dirs, offer: Offer<'_>, labels: NewLabels<'_>) -> Result<Installed> {
+    let (folder, labels) = (super::read(dirs), labels.map(LabelsFile::text));
+    let Plan { policy, steps } = plan(dirs, &folder, offer, labels.as_deref())?;
     let changed = !steps.is_empty() || hidden(dirs).next().is_some();
     Ok(Installed { policy, changed, kept_trust: folder.keeps_trust(offer) })
 }
 
 /// Verifies a policy and puts it in force. A refused one leaves no trace.
-pub(crate) fn install(dirs: &Dirs, offer: Offer<'_>) -> Result<Installed> {
-    let previewed = preview(dirs, offer)?;
+pub(crate) fn install(dirs: &Dirs, offer: Offer<'_>, labels: NewLabels<'_>) -> Result<Installed> {
+    let previewed = preview(dirs, offer, labels)?;
     if !previewed.changed {
         return Ok(previewed);
     }
@@ -47,8 +50,8 @@ pub(crate) fn install(dirs: &Dirs, offer: Offer<'_>) -> Result<Installed> {
     }
     let _lock = files::lock(&dirs.machine.join(LOCK)).map_err(unwritable)?;
     // Another install may have raised the floor before we had the lock.
-    let folder = super::read(dirs);
-    let Plan { policy, steps } = plan(dirs, &folder, offer)?;
+    let (folder, labels) = (super::read(dirs), labels.map(LabelsFile::text));
+    let Plan { policy, steps } = plan(dirs, &folder, offer, labels.as_deref())?;
     for step in steps {
         match step {
             Step::Write(name, bytes) => {
@@ -62,8 +65,13 @@ pub(crate) fn install(dirs: &Dirs, offer: Offer<'_>) -> Result<Installed> {
     Ok(Installed { policy, changed: true, kept_trust: folder.keeps_trust(offer) })
 }
 
-fn plan<'a>(dirs: &Dirs, folder: &'a Folder, offer: Offer<'a>) -> Result<Plan<'a>> {
-    folder.plan(offer).map_err(|error| match error {
+fn plan<'a>(
+    dirs: &Dirs,
+    folder: &'a Folder,
+    offer: Offer<'a>,
+    labels_file: Option<&'a str>,
+) -> Result<Plan<'a>> {
+    let mut plan = folder.plan(offer).map_err(|error| match error {
         PlanError::Exposed(_) => {
             anyhow!("{error}; let the administrator alone write {}", dirs.machine.display())
         }
@@ -72,12 +80,15 @@ fn plan<'a>(dirs: &Dirs, folder: &'a Folder, offer: Offer<'a>) -> Result<Plan<'a
              install a current bundle"
         ),
         _ => error.into(),
-    })
+    })?;
+    // Labels go first, so that a new machine never has the policy without its sections.
+    plan.steps.splice(..0, labels_file.and_then(|text| folder.relabel(text)));
+    Ok(plan)
 }
 
 /// What an administrator's umask keeps from the users' hooks. A moved folder may be one user's.
 fn hidden(dirs: &Dirs) -> impl Iterator<Item = PathBuf> {
-    ["", Folder::TRUST, Folder::POLICY, Folder::ACCEPTED]
+    ["", Folder::TRUST, Folder::POLICY, Folder::ACCEPTED, Folder::LABELS]
         .into_iter()
         .map(|name| dirs.machine.join(name))
         .filter(|path| !dirs.machine_is_moved() && access::is_hidden(path))

@@ -8,7 +8,7 @@ mod update;
 use std::{fs, io, path::Path};
 
 use jiff::Timestamp;
-use policy_schema::{Folder, Found, LabelsFile, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, State};
+use policy_schema::{Folder, Found, Label, LabelsFile, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, State};
 
 pub(crate) use failure::UpdateFailure;
 pub(crate) use install::{Installed, install, preview};
@@ -32,6 +32,11 @@ pub(crate) fn load(dirs: &Dirs, now: Timestamp) -> State {
         folder = again;
     }
     folder.assess_for(identity::account, now)
+}
+
+/// The machine's labels, or why they do not count.
+pub(crate) fn labels(dirs: &Dirs) -> Result<Vec<Label>, String> {
+    read(dirs).own_labels()
 }
 
 fn read(dirs: &Dirs) -> Folder {

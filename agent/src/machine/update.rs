@@ -114,7 +114,7 @@ fn fetch(
         .map(|name| Some(response.headers().get(name)?.to_str().ok()?.to_owned()));
     let signed = files::read_all(response, MAX_ENVELOPE_BYTES).context("cannot read the answer")?;
     let offer = Offer { signed: &signed, trust: None, source: Source::Server };
-    let installed = super::install(dirs, offer)?;
+    let installed = super::install(dirs, offer, None)?;
 
     let policy = installed.policy.title();
     let cache = Cache { url: url.into(), policy, fetched: now, etag, last_modified };

@@ -220,6 +220,43 @@ fn a_bundle_can_lock_out_other_hooks_through_every_mdm_with_powershell() {
 }
 
 #[test]
+#[ignore = "needs root, Ansible and PowerShell"]
+fn every_mdm_sets_labels_and_checks_them_with_powershell() {
+    world(|w| {
+        bundle(w);
+        w.root_sh("install -D /usr/local/bin/maisecrets /opt/maisecrets/bin/maisecrets").ok();
+        w.root_sh("cp /usr/local/bin/maisecrets /usr/bin").ok();
+        let labels = || w.sh("maisecrets status --json").json()["labels"].to_string();
+        let play = |options: &str| {
+            w.root_sh(&format!(
+                "ansible-playbook -i laptop, -c local -e ansible_become=false {options} \
+                 -e ansible_python_interpreter=/usr/bin/python3 bundle/ansible/playbook.yml"
+            ))
+        };
+        let jamf =
+            |labels: &str| w.root_sh(&format!("bundle/jamf/install.sh / laptop dev {labels}"));
+        jamf("'shop, 1'").ok();
+        play("").ok();
+        assert_eq!(labels(), r#"["1","shop"]"#);
+        play("-e maisecrets_labels=data").ok();
+        assert_eq!(labels(), r#"["data"]"#);
+        play(r#"-e '{"maisecrets_labels": []}'"#).ok();
+        assert_eq!(labels(), "[]");
+
+        w.root_sh(&format!("{BUNDLE} bundle --label contractor,ring-2")).ok();
+        for install in [&(|| jamf("")) as &dyn Fn() -> Ran, &|| intune(w, "install"), &|| play("")]
+        {
+            jamf("-").ok();
+            assert!(w.root_sh("bundle/jamf/extension-attribute.sh").ok().contains("not installed"));
+            intune(w, "detect").exits(1);
+            install().ok();
+            assert_eq!(labels(), r#"["contractor","ring-2"]"#);
+        }
+        intune(w, "detect").ok();
+    });
+}
+
+#[test]
 #[ignore = "needs root"]
 fn the_off_switch_takes_the_gate_out_of_the_companys_configuration() {
     world(|w| {

@@ -1,6 +1,7 @@
 //! A signed policy, from the administrator's key to the user's client.
 
 mod admin;
+mod company;
 mod faults;
 mod install;
 mod rotation;

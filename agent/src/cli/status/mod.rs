@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use crate::{
     audit,
     gate::startup,
-    machine::UpdateFailure,
+    machine::{self, UpdateFailure},
     printable, settings,
     store::{self, rules::Rules},
     sys::dirs::Dirs,
@@ -51,6 +51,8 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     }
     let gate_is_off = why_the_gate_is_off(dirs, &rules);
     let stops = Stops::lately(dirs, now);
+    // Where unreadable labels matter, the policy is broken and says so.
+    let labels = machine::labels(dirs).unwrap_or_default();
 
     if args.json {
         let rows = Key::ALL
@@ -66,6 +68,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
                 "last_24_hours": stops.ok(),
             },
             "policy": policy_as_json(&rules.state, update_failure.as_ref()),
+            "labels": labels,
             "audit": logging,
             "notes": notes,
         });
@@ -90,6 +93,9 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         Err(error) => lines.push(format!("  Its records cannot be read: {error}")),
     }
     lines.push(format!("Policy: {}", printable(&policy_in_words(&rules.state))));
+    if !labels.is_empty() {
+        lines.push(format!("  Labels: {}", judge::text::join(&labels, ", ")));
+    }
     for (number, section) in rules.state.policy().into_iter().flat_map(Policy::applying) {
         let message = section.message.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
         lines.push(printable(&format!(

@@ -7,6 +7,9 @@ maisecrets_package: ""
 # dnf refuses an unsigned package unless this is true.
 maisecrets_allow_unsigned_rpm: false
 
+# A list of the machine's labels, which group_vars can set for each team. With null it keeps its own.
+maisecrets_labels: @LABEL_LIST@
+
 # The tar package installs to /usr/local/bin.
 maisecrets_binary: "@BINARY@"
 

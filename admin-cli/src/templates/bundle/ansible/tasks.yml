@@ -38,7 +38,13 @@
 
     - name: Install the policy
       ansible.builtin.command:
-        argv:
+        argv: "{{ maisecrets_install + maisecrets_label_options }}"
+      vars:
+        maisecrets_label_options: >-
+          {{ [] if maisecrets_labels is none
+             else ['--label=' ~ [maisecrets_labels] | flatten | join(',')] if maisecrets_labels
+             else ['--no-labels'] }}
+        maisecrets_install:
           - "{{ maisecrets_binary }}"
           - policy
           - install

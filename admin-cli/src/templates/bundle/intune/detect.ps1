@@ -8,6 +8,7 @@ if (-not (Test-Path -LiteralPath $Binary)) {
     exit 1
 }
 
+$labels = @('@LABEL_OPTION@' | Where-Object { $_ })
 $contents = @{
     'trust.toml' = @'
 @TRUST@
@@ -28,7 +29,7 @@ try {
     $trust = Join-Path $work 'trust.toml'
     # Windows PowerShell would otherwise stop at a program's first line on stderr.
     $ErrorActionPreference = 'Continue'
-    $null = & $Binary policy install $policy --trust $trust --keep-newer --check 2>&1
+    $null = & $Binary policy install $policy --trust $trust --keep-newer @labels --check 2>&1
     if ($LASTEXITCODE -ne 0) {
         Write-Output 'Policy not installed'
         exit 1

@@ -6,6 +6,7 @@ if (-not (Test-Path -LiteralPath $Binary)) {
     throw "$Binary is missing; install the maisecrets package first"
 }
 
+$labels = @('@LABEL_OPTION@' | Where-Object { $_ })
 $contents = @{
     'trust.toml' = @'
 @TRUST@
@@ -26,7 +27,7 @@ try {
     $trust = Join-Path $work 'trust.toml'
     # Windows PowerShell would otherwise stop at a program's first line on stderr.
     $ErrorActionPreference = 'Continue'
-    & $Binary policy install $policy --trust $trust --keep-newer
+    & $Binary policy install $policy --trust $trust --keep-newer @labels
     if ($LASTEXITCODE -ne 0) { exit 1 }
     & $Binary @INSTALL@
     if ($LASTEXITCODE -ne 0) { exit 1 }

@@ -3,6 +3,7 @@
 set -u
 
 binary='@BINARY@'
+labels='@LABEL_OPTION@'
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -16,7 +17,7 @@ EOF
 if ! "$binary" --version >/dev/null 2>&1; then
     result='Not installed'
 elif ! "$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" \
-    --keep-newer --check >/dev/null 2>&1; then
+    --keep-newer --check ${labels:+"$labels"} >/dev/null 2>&1; then
     result='Policy not installed'
 elif ! "$binary" doctor --all-users >/dev/null 2>&1; then
     result='Not protected'

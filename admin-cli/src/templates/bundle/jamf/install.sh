@@ -8,6 +8,13 @@ if [ ! -x "$binary" ]; then
     exit 1
 fi
 
+# Jamf's parameter 4 gives this Mac its labels, with commas between them, or "-" for none.
+case ${4:-} in
+'') labels='@LABEL_OPTION@' ;;
+-) labels=--no-labels ;;
+*) labels=--label=$4 ;;
+esac
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 base64 --decode >"$work/trust.toml" <<'EOF'
@@ -17,5 +24,6 @@ base64 --decode >"$work/policy.signed.json" <<'EOF'
 @POLICY@
 EOF
 
-"$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" --keep-newer
+"$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" --keep-newer \
+    ${labels:+"$labels"}
 "$binary" @INSTALL@
