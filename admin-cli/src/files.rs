@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use policy_schema::{Envelope, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Policy, Trust};
+use policy_schema::{Envelope, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Trust};
 use tempfile::NamedTempFile;
 
 /// Permission bits, before the umask. Windows has none.
@@ -32,10 +32,6 @@ pub(crate) fn read_envelope(path: &Path) -> Result<Envelope> {
     } else {
         Ok(Envelope { payload: bytes, signatures: Vec::new() })
     }
-}
-
-pub(crate) fn read_policy(path: &Path) -> Result<Policy> {
-    Policy::parse(&read_envelope(path)?.payload).with_context(|| path.display().to_string())
 }
 
 /// A trust file, and its bytes.

@@ -21,6 +21,7 @@ mod lint;
 mod report;
 mod schema;
 mod sign;
+mod tables;
 mod verify;
 
 use std::process::ExitCode;

@@ -1,33 +1,83 @@
 //! `maisecrets-admin diff`
 
+mod audience;
 mod changes;
+mod difference;
+mod sections;
+mod settings;
+#[cfg(test)]
+mod soundness_tests;
+#[cfg(test)]
+mod tests;
+mod topic;
+mod trust;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use policy_schema::{Policy, Trust, parse_toml};
 
 use crate::files;
 
-/// Say in words what changes between two policies, and mark what gets looser
+/// Say in words what changes between two policies or trust files, and mark what gets looser
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  maisecrets-admin diff policy.signed.json policy.toml")]
+#[command(after_help = "Examples:\n  \
+    maisecrets-admin diff policy.signed.json policy.toml\n  \
+    maisecrets-admin diff --check old/trust.toml trust.toml")]
 pub(crate) struct Args {
-    /// A policy, or a signed file; signatures are not checked
+    /// A policy, a signed file or a trust file; signatures are not checked
     old: PathBuf,
     /// The same, for the one that follows it
     new: PathBuf,
+    /// Exit 1 when something gets looser
+    #[arg(long)]
+    check: bool,
+}
+
+/// The old one and the new one.
+type Pair<T> = [T; 2];
+
+enum Compared {
+    Policy(Box<Policy>),
+    Trust(Trust),
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    let (old, new) = (files::read_policy(&args.old)?, files::read_policy(&args.new)?);
-    let changes = changes::between(&old, &new);
+    let (changes, warning) = match (read(&args.old)?, read(&args.new)?) {
+        (Compared::Policy(old), Compared::Policy(new)) => {
+            (changes::between(&old, &new, Timestamp::now()), changes::warning(&old, &new))
+        }
+        (Compared::Trust(old), Compared::Trust(new)) => {
+            (trust::between(&old, &new), trust::warning(&old, &new))
+        }
+        _ => bail!("one file is a policy and the other a trust file; give two of a kind"),
+    };
     for change in &changes {
         say!("{:8}{}", if change.looser { "LOOSER" } else { "" }, change.text);
     }
     if changes.is_empty() {
         say!("No changes");
-    } else if new.name == old.name && new.serial <= old.serial {
-        say!("A machine that has serial {} refuses this policy: raise `serial`", old.serial);
+    } else if let Some(warning) = warning {
+        say!("{warning}");
+    }
+    if args.check && changes.iter().any(|change| change.looser) {
+        bail!("{} is looser than {}", args.new.display(), args.old.display());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn read(path: &Path) -> Result<Compared> {
+    let bytes = files::read_envelope(path)?.payload;
+    let is_trust = |table: toml::Table| table.contains_key("keys") && !table.contains_key("serial");
+    let compared = match Policy::parse(&bytes) {
+        Err(_) if parse_toml(&bytes).is_ok_and(is_trust) => {
+            Trust::parse(&bytes).map(Compared::Trust)
+        }
+        policy => policy.map(Box::new).map(Compared::Policy),
+    };
+    compared.with_context(|| path.display().to_string())
 }

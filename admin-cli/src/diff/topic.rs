@@ -1,0 +1,324 @@
+//! Compares the settings of two policies one topic at a time, for everyone whom they tell apart.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use jiff::Timestamp;
+use policy_schema::{Host, Key, Layer, Layers, Policy, Settings, State};
+use serde_json::Value;
+
+use super::{
+    Pair,
+    audience::{Audiences, Selection, Voice},
+    difference::{Difference, Differences},
+    sections::same_conditions,
+    settings::Comparison,
+};
+use crate::{coverage::folded, tables::Table};
+
+/// The settings whose changes are told first, in this order. The others follow as declared.
+const TOLD_FIRST: [Key; 6] = [
+    Key::Consent,
+    Key::GrantHours,
+    Key::AutonomousHosts,
+    Key::ReadProfiles,
+    Key::ReadCommands,
+    Key::HostGroups,
+];
+
+/// One of these can stand in for another, so they are compared together.
+const RESTRICTED_HOSTS: [Key; 3] = [Key::DeniedHosts, Key::ReadOnlyHosts, Key::ProtectedHosts];
+
+/// Something that can be compared without the rest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Topic<'a> {
+    /// Whether users can set this key themselves.
+    Pin(Key),
+    Value(Key),
+    Group(&'a str),
+    RestrictedHosts,
+}
+
+/// One thing that a table says on a topic.
+struct Statement<'a> {
+    table: Table<'a>,
+    subject: Subject<'a>,
+    value: Said<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject<'a> {
+    Key(&'static str),
+    Group(&'a str),
+}
+
+#[derive(PartialEq)]
+enum Said<'a> {
+    Value(&'a Value),
+    Members(&'a [Host]),
+    /// Only that the key is set counts.
+    Anything,
+}
+
+/// A policy's tables, each with its values in a form that is the same for all keys.
+struct Side<'a> {
+    tables: Vec<(Table<'a>, Value)>,
+    /// The tables that define each group.
+    groups: BTreeMap<&'a str, Vec<(Table<'a>, &'a [Host])>>,
+}
+
+pub(super) fn compare_all(policies: Pair<&Policy>, now: Timestamp) -> Vec<Difference> {
+    let sides = policies.map(Side::of);
+    let mut comparer = Comparer {
+        comparison: Comparison::of(policies),
+        states: policies.map(|policy| State::Valid(policy.clone())),
+        expired: (policies.iter().all(|policy| policy.expires.is_some()))
+            .then(|| policies.map(|policy| State::Expired(policy.clone()))),
+        now,
+    };
+    let mut topics = Vec::from(Key::ALL.map(Topic::Pin));
+    let others = Key::ALL.into_iter().filter(|key| !TOLD_FIRST.contains(key));
+    for key in TOLD_FIRST.into_iter().chain(others) {
+        if key == Key::HostGroups {
+            let names: BTreeSet<_> = sides.iter().flat_map(|side| side.groups.keys()).collect();
+            topics.extend(names.into_iter().map(|name| Topic::Group(name)));
+            topics.push(Topic::RestrictedHosts);
+        } else if !RESTRICTED_HOSTS.contains(&key) {
+            topics.push(Topic::Value(key));
+        }
+    }
+    let compare = |topic| comparer.compare(topic, sides.each_ref().map(|it| it.statements(topic)));
+    topics.into_iter().flat_map(compare).collect()
+}
+
+impl Topic<'_> {
+    /// Whether every section that applies counts, and not only the last.
+    fn adds_up(self) -> bool {
+        matches!(self, Self::RestrictedHosts | Self::Value(Key::DeniedCommands))
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::Pin(key) => format!("who can change {key}"),
+            Self::Value(key) => key.to_string(),
+            Self::Group(name) => format!("group {name}"),
+            Self::RestrictedHosts => "restricted hosts".into(),
+        }
+    }
+}
+
+impl<'a> Side<'a> {
+    fn of(policy: &'a Policy) -> Self {
+        let mut side = Self { tables: Vec::new(), groups: BTreeMap::new() };
+        for table in Table::all(policy) {
+            side.tables.push((table, serde_json::json!(table.settings)));
+            for (name, members) in &table.settings.ssh_host_groups {
+                side.groups.entry(name.as_str()).or_default().push((table, members));
+            }
+        }
+        side
+    }
+
+    /// All that the policy says on a topic.
+    fn statements<'s>(&'s self, topic: Topic<'s>) -> Vec<Statement<'s>> {
+        match topic {
+            Topic::Group(name) => self.definitions(name).collect(),
+            Topic::Value(key) => self.with_groups(self.values(&[key])),
+            Topic::RestrictedHosts => self.with_groups(self.values(&RESTRICTED_HOSTS)),
+            Topic::Pin(key) => {
+                let mut statements = self.values(&[key]);
+                let pinning = self.values(&keys_that_pin(key)).into_iter();
+                let enforced = pinning.filter(|it| it.table.layer == Layer::Enforced);
+                statements.extend(enforced.map(|it| Statement { value: Said::Anything, ..it }));
+                statements
+            }
+        }
+    }
+
+    fn values(&self, keys: &[Key]) -> Vec<Statement<'_>> {
+        let mut statements = Vec::new();
+        for (table, values) in &self.tables {
+            for key in keys.iter().filter(|key| table.settings.sets(**key)) {
+                let value = values.get(key.as_str()).map_or(Said::Anything, Said::Value);
+                let subject = Subject::Key(key.as_str());
+                statements.push(Statement { table: *table, subject, value });
+            }
+        }
+        statements
+    }
+
+    fn definitions<'s>(&'s self, name: &'s str) -> impl Iterator<Item = Statement<'s>> {
+        self.groups.get(name).into_iter().flatten().map(move |&(table, members)| Statement {
+            table,
+            subject: Subject::Group(name),
+            value: Said::Members(members),
+        })
+    }
+
+    /// Adds the groups that these lists may name.
+    fn with_groups<'s>(&'s self, mut lists: Vec<Statement<'s>>) -> Vec<Statement<'s>> {
+        let named = naming_sections(&lists);
+        let groups = self.groups.keys().filter(|name| named.contains_key(&folded(name)));
+        lists.extend(groups.flat_map(|name| self.definitions(name)));
+        lists
+    }
+}
+
+/// The other keys that take this one from the user when a policy enforces them.
+fn keys_that_pin(key: Key) -> Vec<Key> {
+    let pins = |other: &Key| {
+        let enforces = |value| {
+            let head = "format = 1\norganization = ''\nserial = 0";
+            Policy::parse(format!("{head}\nenforced.{other} = {value}").as_bytes()).ok()
+        };
+        ["true", "0", "[]"].into_iter().find_map(enforces).is_some_and(|policy| {
+            Layers::new(&State::Valid(policy), &Settings::default()).pinned(key).is_some()
+        })
+    };
+    Key::ALL.into_iter().filter(|other| *other != key && !key.is_policy_only()).filter(pins).collect()
+}
+
+/// For each folded entry of these lists, the sections that have it. `None` is the top level.
+fn naming_sections(statements: &[Statement<'_>]) -> HashMap<String, BTreeSet<Option<usize>>> {
+    let mut naming: HashMap<_, BTreeSet<_>> = HashMap::new();
+    for statement in statements {
+        if let Said::Value(Value::Array(entries)) = statement.value {
+            for entry in entries.iter().filter_map(Value::as_str) {
+                naming.entry(folded(entry)).or_default().insert(statement.table.index());
+            }
+        }
+    }
+    naming
+}
+
+impl PartialEq for Statement<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let for_the_same = match (self.table.section, other.table.section) {
+            (Some((_, own)), Some((_, others))) => same_conditions(own, others),
+            (own, others) => own.is_none() && others.is_none(),
+        };
+        for_the_same
+            && (self.table.layer, self.subject) == (other.table.layer, other.subject)
+            && self.value == other.value
+    }
+}
+
+/// The sections of both policies that have a say in a topic.
+struct Voices<'a> {
+    voices: Vec<Voice<'a>>,
+    /// For each voice, its policy (0 is the old one) and its place there.
+    places: Vec<(usize, usize)>,
+    /// A section defines a group that a list outside of it names.
+    shares_groups: bool,
+}
+
+impl<'a> Voices<'a> {
+    fn of(topic: Topic<'_>, statements: &Pair<Vec<Statement<'a>>>) -> Self {
+        let (mut voices, mut things) = (BTreeMap::new(), HashMap::new());
+        let mut shares_groups = false;
+        for (side, statements) in statements.iter().enumerate() {
+            let naming = naming_sections(statements);
+            for Statement { table, subject, value } in statements {
+                let Some((index, section)) = table.section else { continue };
+                if let Subject::Group(name) = subject
+                    && let Some(naming) = naming.get(&folded(name))
+                {
+                    // A group that only its own section names comes and goes with that list.
+                    if naming.iter().all(|it| *it == Some(index)) {
+                        continue;
+                    }
+                    shares_groups = true;
+                }
+                // After an expiry a section's `true` counts even behind a later `false`.
+                let is_on = *value == Said::Value(&Value::Bool(true));
+                let own = topic.adds_up().then_some(index);
+                let voice =
+                    voices.entry((side, index)).or_insert(Voice { section, things: Vec::new() });
+                for is_on in [false, is_on] {
+                    let next = things.len();
+                    let thing = (side, table.name(), *subject, own, is_on);
+                    voice.things.push(*things.entry(thing).or_insert(next));
+                }
+            }
+        }
+        let (places, voices) = voices.into_iter().unzip();
+        Self { voices, places, shares_groups }
+    }
+
+    /// Makes exactly the selected sections apply.
+    fn apply(&self, selection: &Selection, states: &mut Pair<State>) {
+        let selected: BTreeSet<_> = selection.values().filter_map(|it| self.places.get(*it)).collect();
+        for (side, state) in states.iter_mut().enumerate() {
+            let (State::Valid(policy) | State::Expired(policy)) = state else { continue };
+            for (index, section) in policy.sections.iter_mut().enumerate() {
+                section.applies = selected.contains(&(side, index));
+            }
+        }
+    }
+}
+
+struct Comparer<'a> {
+    comparison: Comparison<'a>,
+    states: Pair<State>,
+    /// The same after their last day, if both have one.
+    expired: Option<Pair<State>>,
+    now: Timestamp,
+}
+
+impl Comparer<'_> {
+    fn compare(&mut self, topic: Topic<'_>, said: Pair<Vec<Statement<'_>>>) -> Vec<Difference> {
+        if said.first() == said.last() {
+            return Vec::new();
+        }
+        let voices = Voices::of(topic, &said);
+        // More labels only add restrictions. So one that is lost is also lost with no more labels
+        // than those of its own section and of its group's.
+        let most_labels =
+            if topic.adds_up() { 1 + usize::from(voices.shares_groups) } else { usize::MAX };
+        let Some(audiences) = Audiences::of(&voices.voices, most_labels, self.now) else {
+            let text = format!("{}: the sections combine in too many ways to compare", topic.name());
+            return vec![Difference { looser: true, text }];
+        };
+        let outcomes: Vec<_> =
+            audiences.selections.iter().map(|it| self.under(topic, &voices, it)).collect();
+
+        let (mut in_order, mut affected) = (Vec::new(), BTreeMap::new());
+        for audience in &audiences.all {
+            for difference in outcomes.get(audience.selection).into_iter().flatten() {
+                let first_seen = || {
+                    in_order.push(difference);
+                    Vec::new()
+                };
+                affected.entry(difference).or_insert_with(first_seen).push(audience);
+            }
+        }
+        let with_audience = |difference: &Difference| {
+            match affected.get(difference).and_then(|it| audiences.describe(it)) {
+                Some(who) => Difference { text: format!("{} (for {who})", difference.text), ..*difference },
+                None => difference.clone(),
+            }
+        };
+        in_order.into_iter().map(with_audience).collect()
+    }
+
+    fn under(&mut self, topic: Topic<'_>, voices: &Voices<'_>, selection: &Selection) -> Vec<Difference> {
+        let user = Settings::default();
+        let compare = |states: &mut Pair<State>| {
+            voices.apply(selection, states);
+            let mut changes = Differences::default();
+            let layers = states.each_ref().map(|state| Layers::new(state, &user));
+            self.comparison.tell(&mut changes, topic, layers);
+            changes.0
+        };
+        let mut changes = compare(&mut self.states);
+        // Only these settings have another value after an expiry than before, and not a fixed one.
+        if let Topic::Value(Key::GrantHours | Key::GrantNeedsReason) = topic
+            && let Some(expired) = &mut self.expired
+            && !changes.iter().any(|change| change.looser)
+        {
+            for Difference { looser, text } in compare(expired).into_iter().filter(|it| it.looser) {
+                changes.push(Difference { looser, text: format!("after the expiry, {text}") });
+            }
+        }
+        changes
+    }
+}
