@@ -1,30 +1,32 @@
 //! How a policy's restrictions meet git, whose connections the gate sees too.
 
 use judge::gate::FORGES;
-use policy_schema::{Host, HostPattern, Layer, Layers};
+use policy_schema::{HostPattern, Layer, Layers};
 
-/// The git hosts, with each group replaced by its members.
-pub(crate) fn hosts(layers: Layers<'_>) -> impl Iterator<Item = &Host> {
-    layers.git_hosts().value.iter().flat_map(move |name| layers.members(name))
-}
+use crate::tables::Table;
 
-/// Whether the list of git hosts stands high enough to except git from this layer's restrictions.
-pub(crate) fn is_excepted_from(layers: Layers<'_>, restricting: Layer) -> bool {
-    layers.git_hosts().layer <= restricting
-}
-
-/// A well-known forge that a glob of this layer covers. A policy that excepts a host from the glob
+/// A well-known forge that a glob of this table covers. A policy that excepts a host from the glob
 /// has named the forges that it uses, and gets no answer.
 pub(crate) fn overlooked_forge(
-    layers: Layers<'_>,
+    top_level: Layers<'_>,
     pattern: &HostPattern,
-    layer: Layer,
+    table: Table<'_>,
 ) -> Option<&'static str> {
     if pattern.literal().is_some() {
         return None;
     }
     let forge = FORGES.iter().find(|forge| !forge.contains('*') && pattern.matches(forge))?;
-    let has_exception =
-        is_excepted_from(layers, layer) && hosts(layers).any(|host| pattern.matches(host.name()));
-    (!has_exception).then_some(forge)
+    let own = table.section.and_then(|(_, section)| {
+        let defaults = section.defaults.ssh_git_hosts.as_deref();
+        section
+            .enforced
+            .ssh_git_hosts
+            .as_deref()
+            .or(defaults.filter(|_| table.layer == Layer::Defaults))
+    });
+    // A list excepts git from the restrictions of its own layer and below.
+    let shared = Some(top_level.git_hosts()).filter(|list| list.layer <= table.layer);
+    let names = own.or(shared.map(|list| list.value)).unwrap_or_default();
+    let mut excepted = names.iter().flat_map(|name| top_level.members(name));
+    (top_level.gate().value && !excepted.any(|host| pattern.matches(host.name()))).then_some(forge)
 }

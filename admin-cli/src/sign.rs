@@ -35,8 +35,11 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         "a signature in {} does not match: it was altered after signing",
         args.policy.display()
     );
-    let policy = lint::check(&args.policy, &envelope.payload)?;
+    let (policy, needs) = lint::check(&args.policy, &envelope.payload)?;
     check_replaced(&args.out, &policy, &envelope)?;
+    if !signatures.is_empty() {
+        show(&policy, &envelope)?;
+    }
 
     let keys: Vec<_> = args.key.iter().map(|path| Key::read(path)).collect::<Result<_>>()?;
     for key in keys {
@@ -54,7 +57,24 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     for (by, _) in signatures {
         say!("Signed by {by}");
     }
+    if needs.is_more_than_the_first() {
+        say!("{needs}");
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A signed file holds its policy in base64, so whoever signs next has not seen it. This comes
+/// before a key is asked for its passphrase or a touch.
+fn show(policy: &Policy, envelope: &Envelope) -> Result<()> {
+    say!("You are signing {}:", policy.title());
+    let text = String::from_utf8_lossy(&envelope.payload);
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        say!("{}", format!("  | {}", line.replace('\t', "    ")).trim_end());
+    }
+    for (by, _) in envelope.claims() {
+        say!("Already signed by {by}");
+    }
+    Ok(())
 }
 
 /// Keeps a slip from costing the policy or the key, and points out a forgotten serial.

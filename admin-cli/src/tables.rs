@@ -22,8 +22,11 @@ impl<'a> Table<'a> {
             Some((_, section)) => (&section.enforced, &section.defaults),
             None => (&policy.enforced, &policy.defaults),
         };
-        [(Layer::Enforced, enforced), (Layer::Defaults, defaults)]
-            .map(|(layer, settings)| Self { section, layer, settings })
+        [(Layer::Enforced, enforced), (Layer::Defaults, defaults)].map(|(layer, settings)| Self {
+            section,
+            layer,
+            settings,
+        })
     }
 
     pub(crate) fn index(&self) -> Option<usize> {

@@ -73,11 +73,12 @@ impl<'a> Audiences<'a> {
     pub(super) fn describe(&self, audiences: &[&Audience<'a>]) -> Option<String> {
         let mut widest: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
         for Audience { labels, users, period, .. } in audiences.iter().copied() {
-            let is_within = |((wider, accounts), periods): (&(&BTreeSet<_>, &Vec<_>), &BTreeSet<_>)| {
-                periods.contains(period)
-                    && wider.is_subset(labels)
-                    && (accounts.is_empty() || *accounts == users)
-            };
+            let is_within =
+                |((wider, accounts), periods): (&(&BTreeSet<_>, &Vec<_>), &BTreeSet<_>)| {
+                    periods.contains(period)
+                        && wider.is_subset(labels)
+                        && (accounts.is_empty() || *accounts == users)
+                };
             if !widest.iter().any(is_within) {
                 widest.entry((labels, users)).or_default().insert(*period);
             }

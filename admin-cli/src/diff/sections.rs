@@ -24,7 +24,10 @@ pub(super) fn compare(changes: &mut Differences, [old, new]: Pair<&[Section]>) {
         }
     }
     for (index, section) in unpaired {
-        changes.add(false, format!("the old section {} is removed: {}", index + 1, section.conditions()));
+        changes.add(
+            false,
+            format!("the old section {} is removed: {}", index + 1, section.conditions()),
+        );
     }
     for (index, (section, earlier)) in new.iter().zip(&earlier).enumerate() {
         let name = format!("section {}", index + 1);

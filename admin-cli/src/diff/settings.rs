@@ -6,7 +6,9 @@ use std::{
     fmt::Display,
 };
 
-use policy_schema::{Effective, Form, Host, HostPattern, Key, Layer, Layers, Policy, Sourced};
+use policy_schema::{
+    DeniedCommand, Effective, Form, Host, HostPattern, Key, Layer, Layers, Policy, Sourced,
+};
 
 use super::{Pair, difference::Differences, topic::Topic};
 use crate::{
@@ -49,7 +51,10 @@ impl<'a> Comparison<'a> {
         // A user's list or grant may name the group, so a new member may run unasked.
         let may_be_named = was.is_some() || new.pinned(Key::AutonomousHosts).is_none();
         let [was, is] = [was, is].map(|members| BTreeSet::from_iter(members.unwrap_or_default()));
-        let (before, in_group) = (Permitted::of(was.iter().copied()), Members::of(new.groups().get(name).map(|it| (name, it.value))));
+        let (before, in_group) = (
+            Permitted::of(was.iter().copied()),
+            Members::of(new.groups().get(name).map(|it| (name, it.value))),
+        );
         let is_harmless = |host: &Host| {
             !may_be_named
                 || before.covers(host)
@@ -168,7 +173,8 @@ fn value(changes: &mut Differences, key: Key, both @ [old, new]: Pair<Layers<'_>
             permissions(changes, "read profiles", &profiles, |_| false);
         }
         Key::ReadCommands => {
-            let commands @ [before, _] = &both.map(|l| BTreeSet::from_iter(l.read_commands().value));
+            let commands @ [before, _] =
+                &both.map(|l| BTreeSet::from_iter(l.read_commands().value));
             permissions(changes, "read commands", commands, |added| {
                 before.iter().any(|wide| added.to_string().starts_with(&format!("{wide} ")))
             });
@@ -209,7 +215,7 @@ fn permissions<T: Ord + Display>(
 fn denied_commands(changes: &mut Differences, both: Pair<Layers<'_>>) {
     let [old, new] = both.map(|l| BTreeSet::from_iter(l.denied_commands().map(|it| it.value)));
     // An entry with the same program and fewer demands catches all that the other did.
-    let (covered, freed): (Vec<_>, Vec<_>) = old.difference(&new).partition(|gone| {
+    let (covered, freed): (Vec<&DeniedCommand>, _) = old.difference(&new).partition(|gone| {
         let demands: BTreeSet<_> = gone.words().skip(1).collect();
         new.iter().any(|wide| {
             wide.words().next() == gone.words().next()

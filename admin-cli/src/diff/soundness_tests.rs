@@ -4,11 +4,7 @@ use std::cell::Cell;
 
 use jiff::{SignedDuration, Timestamp};
 use judge::{
-    Aliases, Intent, Purpose, Situation,
-    consent::Grant,
-    judge,
-    shell::Context,
-    ssh::Route,
+    Aliases, Intent, Purpose, Situation, consent::Grant, judge, shell::Context, ssh::Route,
 };
 use policy_schema::{Circumstances, Host, Label, Policy, Settings, State};
 use proptest::{
@@ -21,13 +17,21 @@ use proptest::{
 use super::changes::between;
 use crate::clock::ParserClock;
 
-const TIMES: [&str; 4] =
-    ["2027-01-01T00:00:00Z", "2027-02-01T00:00:00Z", "2027-03-01T00:00:00Z", "2027-06-01T00:00:00Z"];
-const HEADS: &[&str] = &["", "", "mode = 'observe'", "expires = 2027-02-10", "expires = 2027-04-01"];
+const TIMES: [&str; 4] = [
+    "2027-01-01T00:00:00Z", "2027-02-01T00:00:00Z", "2027-03-01T00:00:00Z", "2027-06-01T00:00:00Z",
+];
+const HEADS: &[&str] =
+    &["", "", "mode = 'observe'", "expires = 2027-02-10", "expires = 2027-04-01"];
 const CONDITIONS: &[&str] = &[
-    "", "labels = ['x']", "labels = ['y']", "labels = ['x', 'y']", "users = ['Ada']",
-    "labels = ['y']\nusers = ['ada', 'bo']", "from = 2027-02-01T00:00:00Z",
-    "until = 2027-03-01T00:00:00Z", "labels = ['x']\nuntil = 2027-02-01T00:00:00Z",
+    "",
+    "labels = ['x']",
+    "labels = ['y']",
+    "labels = ['x', 'y']",
+    "users = ['Ada']",
+    "labels = ['y']\nusers = ['ada', 'bo']",
+    "from = 2027-02-01T00:00:00Z",
+    "until = 2027-03-01T00:00:00Z",
+    "labels = ['x']\nuntil = 2027-02-01T00:00:00Z",
 ];
 const HOSTS: &[&str] = &[
     "[]", "['a1']", "['a*']", "['a1', 'b1']", "['?1']", "['g']", "['10.0.0.0/8']",
@@ -35,9 +39,15 @@ const HOSTS: &[&str] = &[
 ];
 const SWITCH: &[&str] = &["true", "false"];
 const KEYS: &[(&str, &[&str])] = &[
-    ("consent", SWITCH), ("grant_needs_reason", SWITCH), ("grant_hours", &["0", "1", "4", "24"]),
-    ("autonomous_hosts", HOSTS), ("autonomous_limit", HOSTS), ("jump_hosts", HOSTS),
-    ("denied_hosts", HOSTS), ("read_only_hosts", HOSTS), ("protected_hosts", HOSTS),
+    ("consent", SWITCH),
+    ("grant_needs_reason", SWITCH),
+    ("grant_hours", &["0", "1", "4", "24"]),
+    ("autonomous_hosts", HOSTS),
+    ("autonomous_limit", HOSTS),
+    ("jump_hosts", HOSTS),
+    ("denied_hosts", HOSTS),
+    ("read_only_hosts", HOSTS),
+    ("protected_hosts", HOSTS),
     ("host_groups.g", &["[]", "['a1']", "['a*', 'b1']", "['10.1.0.0/16']"]),
     ("read_profiles", &["[]", "['logs']", "['logs', 'files']"]),
     ("read_commands", &["[]", "['appctl']", "['appctl status']"]),
@@ -97,7 +107,9 @@ impl Draft {
 
 fn setting() -> impl Strategy<Value = Setting> {
     (0..4_usize, select(&["enforced", "defaults"][..]), select(KEYS), any::<Index>()).prop_map(
-        |(place, table, (key, values), value)| (place, format!("{table}.ssh_{key}"), *value.get(values)),
+        |(place, table, (key, values), value)| {
+            (place, format!("{table}.ssh_{key}"), *value.get(values))
+        },
     )
 }
 
@@ -146,32 +158,43 @@ fn when_nothing_is_called_looser_no_verdict_is() {
     let account = select(&["ada", "bo", "cy"][..]);
     let machine = (labels, account, select(&TIMES[..]), 0..users.len(), prop::bool::weighted(0.1));
     let (rng_seed, tightened) = (RngSeed::Fixed(1), Cell::new(0));
-    let config = ProptestConfig { rng_seed, failure_persistence: None, ..ProptestConfig::default() };
+    let config =
+        ProptestConfig { rng_seed, failure_persistence: None, ..ProptestConfig::default() };
 
-    let result = TestRunner::new(config).run(&(edited(), vec(machine, 10)), |(drafts, machines)| {
-        let [old, new] = drafts.map(|draft| draft.policy());
-        if between(&old, &new, TIMES[0].parse().unwrap()).iter().any(|change| change.looser) {
-            return Ok(());
-        }
-        for (labels, account, now, user, is_broken) in machines {
-            let labels: Vec<Label> = labels.iter().map(|label| label.parse().unwrap()).collect();
-            let now: Timestamp = now.parse().unwrap();
-            let at = Circumstances { labels: Some(&labels), user: Some(account), now };
-            let states = [&old, &new].map(|policy| state(policy, at, is_broken));
-            let (host, since) = ("b1".parse::<Host>().unwrap(), now - SignedDuration::from_hours(2));
-            let grants = [Grant::new(host.clone(), vec![host], 24, since)];
-            for (line, intent) in &intents {
-                let [before, after] = states.each_ref().map(|policy| {
-                    let (purpose, user) = (Purpose::Act { keeps_values: false }, &users[user]);
-                    let situation = Situation { purpose, policy, user, grants: &grants, aliases: &Config, now };
-                    judge(intent, situation).binding.verdict()
-                });
-                prop_assert!(after >= before, "{line}: {before:?}, then {after:?}");
-                tightened.set(tightened.get() + usize::from(after > before));
+    let result =
+        TestRunner::new(config).run(&(edited(), vec(machine, 10)), |(drafts, machines)| {
+            let [old, new] = drafts.map(|draft| draft.policy());
+            if between(&old, &new, TIMES[0].parse().unwrap()).iter().any(|change| change.looser) {
+                return Ok(());
             }
-        }
-        Ok(())
-    });
+            for (labels, account, now, user, is_broken) in machines {
+                let labels: Vec<Label> =
+                    labels.iter().map(|label| label.parse().unwrap()).collect();
+                let now: Timestamp = now.parse().unwrap();
+                let at = Circumstances { labels: Some(&labels), user: Some(account), now };
+                let states = [&old, &new].map(|policy| state(policy, at, is_broken));
+                let (host, since) =
+                    ("b1".parse::<Host>().unwrap(), now - SignedDuration::from_hours(2));
+                let grants = [Grant::new(host.clone(), vec![host], 24, since)];
+                for (line, intent) in &intents {
+                    let [before, after] = states.each_ref().map(|policy| {
+                        let (purpose, user) = (Purpose::Act { keeps_values: false }, &users[user]);
+                        let situation = Situation {
+                            purpose,
+                            policy,
+                            user,
+                            grants: &grants,
+                            aliases: &Config,
+                            now,
+                        };
+                        judge(intent, situation).binding.verdict()
+                    });
+                    prop_assert!(after >= before, "{line}: {before:?}, then {after:?}");
+                    tightened.set(tightened.get() + usize::from(after > before));
+                }
+            }
+            Ok(())
+        });
     result.unwrap();
     assert!(tightened.get() > 50, "too few edits had an effect: {}", tightened.get());
 }

@@ -6,11 +6,10 @@ fn changes(old: &str, new: &str) -> String {
     let [old, new] = [old, new].map(|rest| {
         Policy::parse(format!("format = 1\norganization = 'e'\nserial = 1\n{rest}").as_bytes())
     });
-    let show = |change: &Difference| {
-        format!("{}{}", if change.looser { "!" } else { "" }, change.text)
-    };
+    let show =
+        |change: &Difference| format!("{}{}", if change.looser { "!" } else { "" }, change.text);
     let now = "2027-01-01T00:00:00Z".parse().unwrap();
-between(&old.unwrap(), &new.unwrap(), now).iter().map(show).collect::<Vec<_>>().join("\n")
+    between(&old.unwrap(), &new.unwrap(), now).iter().map(show).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
@@ -26,7 +25,8 @@ fn what_is_looser_one_way_is_not_the_other_way() {
             "!users can now change ssh_consent\n!users can now change ssh_gate",
         ),
         (
-            "enforced.ssh_denied_hosts = ['*']\ndefaults.ssh_git_hosts = ['code']", "defaults.ssh_denied_hosts = ['*']\ndefaults.ssh_git_hosts = ['code']",
+            "enforced.ssh_denied_hosts = ['*']\ndefaults.ssh_git_hosts = ['code']",
+            "defaults.ssh_denied_hosts = ['*']\ndefaults.ssh_git_hosts = ['code']",
             "!denied hosts: the git hosts in [defaults] are now excepted from *",
         ),
         ("", "defaults.ssh_gate = false", "!ssh_gate goes from true to false"),
@@ -67,10 +67,7 @@ fn what_is_looser_one_way_is_not_the_other_way() {
 #[test]
 fn pinning_a_switch_is_looser_only_in_its_loose_position() {
     let pinned = |on| {
-        changes(
-            &format!("defaults.ssh_consent = {on}"),
-            &format!("enforced.ssh_consent = {on}"),
-        )
+        changes(&format!("defaults.ssh_consent = {on}"), &format!("enforced.ssh_consent = {on}"))
     };
     let gate = "users can no longer change ssh_gate";
     assert_eq!(pinned(false), format!("!users can no longer turn ssh_consent on\n{gate}"));
@@ -91,10 +88,7 @@ fn enforcing_a_git_host_lifts_an_enforced_restriction_for_git() {
 #[test]
 fn order_and_secrets_are_not_shown() {
     let denied = "enforced.ssh_denied_hosts";
-    assert_eq!(
-        changes(&format!("{denied} = ['a', 'b']"), &format!("{denied} = ['b', 'a']")),
-        ""
-    );
+    assert_eq!(changes(&format!("{denied} = ['a', 'b']"), &format!("{denied} = ['b', 'a']")), "");
     assert_eq!(changes("", "audit.headers.x = 'token'"), "audit.headers changes");
 }
 
@@ -121,7 +115,8 @@ fn a_narrower_permission_or_a_wider_restriction_is_not_looser() {
 
 #[test]
 fn a_section_s_change_says_for_whom_and_when() {
-    let freeze = |when| format!("[[sections]]\n{when}\nenforced.ssh_read_only_hosts = ['shop-*']\n");
+    let freeze =
+        |when| format!("[[sections]]\n{when}\nenforced.ssh_read_only_hosts = ['shop-*']\n");
     let hours = |who, hours| format!("[[sections]]\n{who}\ndefaults.ssh_grant_hours = {hours}\n");
     let (short, long) = (hours("labels = ['a']", 1), hours("labels = ['b']", 4));
     for (old, new, expected) in [
@@ -180,8 +175,13 @@ fn a_tightened_policy_of_many_sections_is_not_looser() {
 #[test]
 fn sections_that_combine_in_too_many_ways_count_as_looser() {
     let names: Vec<_> = (0..20).map(|n| format!("g{n}")).collect();
-    let section = |name| format!("[[sections]]\nlabels = ['{name}']\nenforced.ssh_host_groups.{name} = []\n");
+    let section =
+        |name| format!("[[sections]]\nlabels = ['{name}']\nenforced.ssh_host_groups.{name} = []\n");
     let sections: String = names.iter().map(section).collect();
-    let [old, new] = [0, 1].map(|from| format!("enforced.ssh_jump_hosts = {:?}\n{sections}", &names[from..]));
-    assert_eq!(changes(&old, &new), "!ssh_jump_hosts: the sections combine in too many ways to compare");
+    let [old, new] =
+        [0, 1].map(|from| format!("enforced.ssh_jump_hosts = {:?}\n{sections}", &names[from..]));
+    assert_eq!(
+        changes(&old, &new),
+        "!ssh_jump_hosts: the sections combine in too many ways to compare"
+    );
 }

@@ -174,7 +174,11 @@ fn keys_that_pin(key: Key) -> Vec<Key> {
             Layers::new(&State::Valid(policy), &Settings::default()).pinned(key).is_some()
         })
     };
-    Key::ALL.into_iter().filter(|other| *other != key && !key.is_policy_only()).filter(pins).collect()
+    Key::ALL
+        .into_iter()
+        .filter(|other| *other != key && !key.is_policy_only())
+        .filter(pins)
+        .collect()
 }
 
 /// For each folded entry of these lists, the sections that have it. `None` is the top level.
@@ -246,7 +250,8 @@ impl<'a> Voices<'a> {
 
     /// Makes exactly the selected sections apply.
     fn apply(&self, selection: &Selection, states: &mut Pair<State>) {
-        let selected: BTreeSet<_> = selection.values().filter_map(|it| self.places.get(*it)).collect();
+        let selected: BTreeSet<_> =
+            selection.values().filter_map(|it| self.places.get(*it)).collect();
         for (side, state) in states.iter_mut().enumerate() {
             let (State::Valid(policy) | State::Expired(policy)) = state else { continue };
             for (index, section) in policy.sections.iter_mut().enumerate() {
@@ -275,7 +280,8 @@ impl Comparer<'_> {
         let most_labels =
             if topic.adds_up() { 1 + usize::from(voices.shares_groups) } else { usize::MAX };
         let Some(audiences) = Audiences::of(&voices.voices, most_labels, self.now) else {
-            let text = format!("{}: the sections combine in too many ways to compare", topic.name());
+            let text =
+                format!("{}: the sections combine in too many ways to compare", topic.name());
             return vec![Difference { looser: true, text }];
         };
         let outcomes: Vec<_> =
@@ -291,16 +297,24 @@ impl Comparer<'_> {
                 affected.entry(difference).or_insert_with(first_seen).push(audience);
             }
         }
-        let with_audience = |difference: &Difference| {
-            match affected.get(difference).and_then(|it| audiences.describe(it)) {
-                Some(who) => Difference { text: format!("{} (for {who})", difference.text), ..*difference },
-                None => difference.clone(),
+        let with_audience = |difference: &Difference| match affected
+            .get(difference)
+            .and_then(|it| audiences.describe(it))
+        {
+            Some(who) => {
+                Difference { text: format!("{} (for {who})", difference.text), ..*difference }
             }
+            None => difference.clone(),
         };
         in_order.into_iter().map(with_audience).collect()
     }
 
-    fn under(&mut self, topic: Topic<'_>, voices: &Voices<'_>, selection: &Selection) -> Vec<Difference> {
+    fn under(
+        &mut self,
+        topic: Topic<'_>,
+        voices: &Voices<'_>,
+        selection: &Selection,
+    ) -> Vec<Difference> {
         let user = Settings::default();
         let compare = |states: &mut Pair<State>| {
             voices.apply(selection, states);

@@ -1,7 +1,13 @@
 //! `maisecrets-admin lint`
 
+mod breadth;
+mod findings;
 mod near;
+mod overridden;
 mod rules;
+mod sections;
+mod settings;
+mod version;
 
 use std::{
     io::{self, IsTerminal},
@@ -15,8 +21,11 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use judge::text::printable;
 use policy_schema::{MAX_POLICY_BYTES, ParseError, Policy};
+use toml::de::DeTable;
 
 use crate::files;
+use findings::Findings;
+use version::Needs;
 
 /// One mistake in a group can fault thousands of hosts.
 const MOST_SHOWN: usize = 20;
@@ -44,13 +53,14 @@ struct Diagnostic {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    let policy = check(&args.policy, &files::read_envelope(&args.policy)?.payload)?;
+    let (policy, needs) = check(&args.policy, &files::read_envelope(&args.policy)?.payload)?;
     say!("No errors: {}", policy.title());
+    say!("{needs}");
     Ok(ExitCode::SUCCESS)
 }
 
 /// Prints every diagnostic, and gives the policy if none is an error.
-pub(crate) fn check(path: &Path, bytes: &[u8]) -> Result<Policy> {
+pub(crate) fn check(path: &Path, bytes: &[u8]) -> Result<(Policy, Needs)> {
     if bytes.len() > MAX_POLICY_BYTES {
         bail!("{} is larger than 4 MiB", path.display());
     }
@@ -59,6 +69,9 @@ pub(crate) fn check(path: &Path, bytes: &[u8]) -> Result<Policy> {
     diagnostics.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.span.start));
     for diagnostic in diagnostics.iter().take(MOST_SHOWN) {
         eprintln!("{}\n", diagnostic.render(path, &text));
+    }
+    if diagnostics.len() > MOST_SHOWN {
+        eprintln!("{} more are not shown\n", diagnostics.len() - MOST_SHOWN);
     }
     match (
         policy,
@@ -70,11 +83,14 @@ pub(crate) fn check(path: &Path, bytes: &[u8]) -> Result<Policy> {
     }
 }
 
-fn examine(bytes: &[u8], text: &str, now: Timestamp) -> (Option<Policy>, Vec<Diagnostic>) {
+fn examine(bytes: &[u8], text: &str, now: Timestamp) -> (Option<(Policy, Needs)>, Vec<Diagnostic>) {
     match Policy::parse(bytes) {
         Ok(policy) => {
-            let diagnostics = rules::apply(&policy, text, now);
-            (Some(policy), diagnostics)
+            let document = DeTable::parse_recoverable(text).0;
+            let needs = Needs::of(&policy, document.get_ref());
+            let mut found = Findings::new(document);
+            rules::apply(&mut found, &policy, now);
+            (Some((policy, needs)), found.diagnostics)
         }
         Err(error) => (None, vec![Diagnostic::of_parse_error(error)]),
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use policy_schema::Host;
+
 /// A longer name is not compared, and a shorter one is near too many others.
 const LENGTHS: std::ops::RangeInclusive<usize> = 3..=64;
 
@@ -13,12 +15,12 @@ pub(super) struct NearGroups<'a> {
 }
 
 impl<'a> NearGroups<'a> {
-    pub(super) fn of(layers: policy_schema::Layers<'a>) -> Self {
+    pub(super) fn of(groups: impl Iterator<Item = (&'a str, &'a [Host])>) -> Self {
         let (mut by_variant, mut known) = (HashMap::new(), HashSet::new());
-        for (group, members) in layers.every_group() {
+        for (group, members) in groups {
             by_variant.extend(variants(group).into_iter().map(|variant| (variant, group)));
             known.insert(group);
-            known.extend(members.iter().map(policy_schema::Host::as_str));
+            known.extend(members.iter().map(Host::as_str));
         }
         Self { by_variant, known }
     }

@@ -174,3 +174,129 @@ fn a_policy_cut_at_any_byte_is_reported_without_a_panic() {
         }
     }
 }
+
+#[test]
+fn mistakes_with_sections_patterns_and_the_limit_are_found() {
+    let section = "[[sections]]\nlabels = ['a']\n";
+    let hours = "enforced.ssh_grant_hours = 1\n";
+    for (rest, expected) in [
+        (
+            format!("{section}from = 2028-01-02T00:00:00Z\nuntil = 2028-01-01T00:00:00Z\n{hours}"),
+            "Error|2028-01-02T00:00:00Z|the section never applies",
+        ),
+        (
+            format!("{section}until = 2026-01-01T01:00:00+01:00\n{hours}"),
+            "Warning|2026-01-01T01:00:00+01:00|the section ended at 2026-01-01 00:00 UTC",
+        ),
+        (format!("{section}users = ['ext-*']\n{hours}"), "Error|'ext-*'|no account is named"),
+        (section.into(), "Warning|[[sections]]|the section sets nothing"),
+        (format!("[[sections]]\n{hours}"), "Warning|[[sections]]|the section has no condition"),
+        (format!("{section}{hours}{section}{hours}"), "Warning|1|this never counts, as section 2"),
+        (
+            format!("{section}defaults.ssh_autonomous_hosts = ['b']"),
+            "Warning|['b']|this default never",
+        ),
+        (format!("{section}enforced.ssh_consent = false"), "Warning|false|with consent off"),
+        (
+            format!(
+                "ssh_read_only_hosts = ['db*']\n{section}enforced.ssh_autonomous_hosts = ['db-?', '*db']"
+            ),
+            "Error|'db-?'|db-? is both autonomous and read-only",
+        ),
+        (
+            format!(
+                "ssh_host_groups.lab = ['b']\n{section}enforced.ssh_autonomous_hosts = ['lab']\n\
+                 defaults.ssh_denied_hosts = ['lab']"
+            ),
+            "Error|'lab'|lab is both autonomous and denied",
+        ),
+        (
+            "ssh_denied_hosts = ['10.0.0.0/8']\nssh_jump_hosts = ['10.1.0.1']".into(),
+            "Warning|'10.1.0.1'|10.1.0.1 is denied",
+        ),
+        (
+            format!(
+                "ssh_autonomous_limit = ['lab-*']\n{section}enforced.ssh_autonomous_hosts = ['lab-1', 'db1']"
+            ),
+            "Warning|'db1'|db1 is outside `ssh_autonomous_limit`",
+        ),
+        (
+            format!(
+                "{section}enforced.ssh_host_groups.shops = ['s1']\nenforced.ssh_denied_hosts = ['shosp']"
+            ),
+            "Warning|'shosp'|shosp is no group",
+        ),
+        (
+            format!(
+                "{section}enforced.ssh_host_groups.shops = ['s1']\n\
+                 [[sections]]\nlabels = ['b']\nenforced.ssh_denied_hosts = ['shops']"
+            ),
+            "Warning|'shops'|shops is a group only where another section applies",
+        ),
+        (
+            "ssh_jump_hosts = ['10.0.0.0/8']".into(),
+            "Warning|'10.0.0.0/8'|10.0.0.0/8 is wider than a /16",
+        ),
+        ("ssh_git_hosts = ['*.com']".into(), "Warning|'*.com'|*.com covers domains"),
+        (
+            "ssh_host_groups.lab = ['l*']\nssh_autonomous_limit = ['lab']".into(),
+            "Warning|'lab'|l* (in lab) fixes only one letter",
+        ),
+        ("ssh_denied_commands = ['*']".into(), "Warning|'*'|`*` names no program"),
+        (
+            "ssh_denied_commands = ['appctl']\nssh_read_commands = ['appctl status']".into(),
+            "Warning|'appctl status'|`appctl status` never runs",
+        ),
+        (
+            "[[examples]]\ncommand = 'ls'\nexpect = 'pass'\nlabels = ['b']".into(),
+            "Warning|'b'|no section has the label b",
+        ),
+    ] {
+        let found = diagnostics(&format!("{HEAD}{PINNED}{rest}"));
+        assert!(matches!(&found[..], [only] if only.starts_with(expected)), "{rest}: {found:?}");
+    }
+}
+
+#[test]
+fn the_template_shows_every_key_and_holds_with_all_of_them() {
+    let uncommented = |line: &'static str| {
+        let rest = line.strip_prefix("# ").unwrap_or(line);
+        if rest.parse::<toml::Table>().is_ok() { rest } else { line }
+    };
+    let lines: Vec<_> = include_str!("../templates/policy.toml").lines().map(uncommented).collect();
+    let text = lines.join("\n");
+    assert_eq!(diagnostics(&text), [""; 0]);
+    let policy = Policy::parse(text.as_bytes()).unwrap();
+    for key in policy_schema::Key::ALL {
+        assert!(policy.enforced.sets(key) || policy.defaults.sets(key), "{key}");
+    }
+}
+
+#[test]
+fn what_the_first_release_does_not_know_is_named() {
+    let needs =
+        |text: &str| examine(text.as_bytes(), text, Timestamp::UNIX_EPOCH).0.unwrap().1.to_string();
+    let first = "Machines need maisecrets 0.1.0 or later";
+    assert_eq!(needs(include_str!("../templates/policy.toml")), first);
+    assert_eq!(
+        needs(&format!(
+            "{HEAD}{PINNED}ssh_denied_hosts = ['a*:*']\nssh_host_groups.x = ['[::1]:22']"
+        )),
+        first
+    );
+    for (rest, uses) in [
+        ("message = 'a'\nsections = []", "message, sections"),
+        (
+            "enforced.ssh_read_only_hosts = []\ndefaults.ssh_gate = true",
+            "ssh_gate, ssh_read_only_hosts",
+        ),
+        ("defaults.ssh_read_profiles = ['logs', 'Files']", "the profile files"),
+        ("defaults.ssh_autonomous_hosts = ['db[12]']", "patterns among permissions"),
+        ("defaults.ssh_host_groups.a = ['db*']", "patterns in groups"),
+        ("defaults.ssh_denied_hosts = ['10.0.0.0/8']", "address ranges"),
+        ("[[examples]]\ncommand = 'ls'\nexpect = 'pass'\nuser = 'a'", "examples.user"),
+    ] {
+        let expected = format!("Machines need maisecrets 0.2.0 or later, for: {uses}");
+        assert_eq!(needs(&format!("{HEAD}{rest}")), expected);
+    }
+}

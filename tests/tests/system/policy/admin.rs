@@ -95,3 +95,43 @@ fn the_schema_takes_the_example_and_no_unknown_key() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs root and OpenSSH"]
+fn a_pipeline_is_stopped_by_what_gets_looser_and_a_second_signer_sees_the_policy() {
+    world(|w| {
+        let freeze = |labels| {
+            format!(
+                "enforced.ssh_consent = true\n[[sections]]\nlabels = {labels}\n\
+                 enforced.ssh_read_only_hosts = ['shop-*']\n"
+            )
+        };
+        w.write("/root/wide.toml", policy(1, &freeze("['a', 'b']")));
+        w.write("/root/narrow.toml", policy(2, &freeze("['a']")));
+        let admin = |args: &str| w.root_sh(&format!("maisecrets-admin {args}"));
+        let looser = admin("diff --check wide.toml narrow.toml").exits(1).stdout;
+        assert!(
+            looser.contains("LOOSER  read-only hosts: removed shop-* (for label b)"),
+            "{looser}"
+        );
+        assert_eq!(admin("diff wide.toml narrow.toml").ok(), looser);
+        admin("diff --check narrow.toml wide.toml").ok();
+        assert!(admin("lint wide.toml").ok().contains("0.2.0 or later, for: sections"));
+
+        admin("keygen --out first --no-passphrase").ok();
+        admin("keygen --out second --no-passphrase").ok();
+        admin("init --key first.pub --out one").ok();
+        admin("init --key first.pub --key second.pub --out two").ok();
+        let added = admin("diff --check one/trust.toml two/trust.toml").exits(1).stdout;
+        assert!(added.contains("LOOSER  keys: added") && added.contains("`min_serial`"), "{added}");
+        w.root_sh("sed -i 's/min_serial = 0/min_serial = 2/' one/trust.toml").ok();
+        let removed = admin("diff --check two/trust.toml one/trust.toml").ok();
+        assert!(removed.contains("keys: removed") && !removed.contains("warning"), "{removed}");
+        assert!(admin("diff wide.toml one/trust.toml").exits(1).stderr.contains("two of a kind"));
+
+        assert!(!admin("sign wide.toml --key first --out signed.json").ok().contains("shop-*"));
+        let shown = admin("sign signed.json --key second --out signed.json").ok();
+        assert!(shown.contains("  | enforced.ssh_read_only_hosts = ['shop-*']"), "{shown}");
+        assert!(shown.contains("Already signed by SHA256:"), "{shown}");
+    });
+}
