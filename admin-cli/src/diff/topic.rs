@@ -1,9 +1,12 @@
 //! Compares the settings of two policies one topic at a time, for everyone whom they tell apart.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::LazyLock,
+};
 
 use jiff::Timestamp;
-use policy_schema::{Host, Key, Layer, Layers, Policy, Settings, State};
+use policy_schema::{Form, Host, Key, Layer, Layers, Policy, Settings, State};
 use serde_json::Value;
 
 use super::{
@@ -163,22 +166,28 @@ impl<'a> Side<'a> {
     }
 }
 
-/// The other keys that take this one from the user when a policy enforces them.
+/// The other keys that take this one from the user when a policy enforces them. The layers are
+/// asked, so that a new setting needs no entry here.
 fn keys_that_pin(key: Key) -> Vec<Key> {
-    let pins = |other: &Key| {
-        let enforces = |value| {
-            let head = "format = 1\norganization = ''\nserial = 0";
-            Policy::parse(format!("{head}\nenforced.{other} = {value}").as_bytes()).ok()
-        };
-        ["true", "0", "[]"].into_iter().find_map(enforces).is_some_and(|policy| {
-            Layers::new(&State::Valid(policy), &Settings::default()).pinned(key).is_some()
-        })
+    static ENFORCING: LazyLock<Vec<(Key, State)>> = LazyLock::new(|| {
+        Key::ALL.into_iter().filter_map(|key| Some((key, enforcing(key)?))).collect()
+    });
+    let user = Settings::default();
+    let others = ENFORCING.iter().filter(|(other, _)| *other != key && !key.is_policy_only());
+    let pinning = others.filter(|(_, state)| Layers::new(state, &user).pinned(key).is_some());
+    pinning.map(|(other, _)| *other).collect()
+}
+
+/// A policy that enforces this key alone.
+fn enforcing(key: Key) -> Option<State> {
+    let value = match key.form() {
+        Form::Switch { .. } => "true",
+        Form::Hours => "0",
+        Form::List(_) => "[]",
+        Form::Groups(_) => "{}",
     };
-    Key::ALL
-        .into_iter()
-        .filter(|other| *other != key && !key.is_policy_only())
-        .filter(pins)
-        .collect()
+    let text = format!("format = 1\norganization = ''\nserial = 0\nenforced.{key} = {value}");
+    Policy::parse(text.as_bytes()).ok().map(State::Valid)
 }
 
 /// For each folded entry of these lists, the sections that have it. `None` is the top level.

@@ -266,9 +266,8 @@ fn the_template_shows_every_key_and_holds_with_all_of_them() {
     let lines: Vec<_> = include_str!("../templates/policy.toml").lines().map(uncommented).collect();
     let text = lines.join("\n");
     assert_eq!(diagnostics(&text), [""; 0]);
-    let policy = Policy::parse(text.as_bytes()).unwrap();
     for key in policy_schema::Key::ALL {
-        assert!(policy.enforced.sets(key) || policy.defaults.sets(key), "{key}");
+        assert!(text.contains(&format!("\n{key} = ")), "{key}");
     }
 }
 
