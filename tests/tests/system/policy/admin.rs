@@ -102,7 +102,7 @@ fn a_pipeline_is_stopped_by_what_gets_looser_and_a_second_signer_sees_the_policy
     world(|w| {
         let freeze = |labels| {
             format!(
-                "enforced.ssh_consent = true\n[[sections]]\nlabels = {labels}\n\
+                "[[sections]]\nlabels = {labels}\n\
                  enforced.ssh_read_only_hosts = ['shop-*']\n"
             )
         };
