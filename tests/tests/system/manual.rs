@@ -8,6 +8,18 @@ fn page(name: &str) -> String {
     fs::read_to_string(checkout().join(name)).unwrap()
 }
 
+/// Without what differs from run to run: the tag of a placeholder, and when it expires.
+fn steady(text: &str) -> String {
+    let line = |line: &str| match line.split_once("⟦EMAIL_") {
+        Some((before, after)) => {
+            let rest = after.trim_start_matches(char::is_alphanumeric);
+            format!("{before}⟦EMAIL_{}\n", rest.replace(char::is_numeric, "0"))
+        }
+        None => format!("{line}\n"),
+    };
+    text.lines().map(line).collect::<String>().trim_end().into()
+}
+
 #[test]
 #[ignore = "needs root"]
 fn each_console_example_prints_the_lines_that_follow_it() {
@@ -18,8 +30,8 @@ fn each_console_example_prints_the_lines_that_follow_it() {
             let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
             assert!(!examples.is_empty());
             for mut lines in examples.into_iter().map(str::lines) {
-                let output = w.sh(lines.next().unwrap()).ok();
-                lines.for_each(|line| assert!(output.contains(line), "{line}\n{output}"));
+                let output = steady(&w.sh(lines.next().unwrap()).ok());
+                lines.for_each(|line| assert!(output.contains(&steady(line)), "{line}\n{output}"));
             }
         }
     });
