@@ -14,6 +14,7 @@ mod coverage;
 mod diff;
 mod files;
 mod git;
+mod import;
 mod init;
 mod key;
 mod keygen;
@@ -36,6 +37,7 @@ use maisecrets::printable;
 enum Command {
     Keygen(keygen::Args),
     Init(init::Args),
+    Import(import::Args),
     Lint(lint::Args),
     Sign(sign::Args),
     Verify(verify::Args),
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
     let done = match command {
         Command::Keygen(args) => keygen::run(args),
         Command::Init(args) => init::run(args),
+        Command::Import(args) => import::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Sign(args) => sign::run(args),
         Command::Verify(args) => verify::run(args),

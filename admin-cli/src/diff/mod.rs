@@ -70,6 +70,12 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// What `diff` marks as looser between two policies.
+pub(crate) fn loosenings(old: &Policy, new: &Policy) -> Vec<String> {
+    let changes = changes::between(old, new, Timestamp::now());
+    changes.into_iter().filter(|change| change.looser).map(|change| change.text).collect()
+}
+
 fn read(path: &Path) -> Result<Compared> {
     let bytes = files::read_envelope(path)?.payload;
     let is_trust = |table: toml::Table| table.contains_key("keys") && !table.contains_key("serial");

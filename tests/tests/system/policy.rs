@@ -3,7 +3,9 @@
 mod admin;
 mod company;
 mod faults;
+mod import;
 mod install;
+mod pipeline;
 mod rotation;
 
 use maisecrets_tests::{Run, Step, USER_DIR, World, checkout, world};

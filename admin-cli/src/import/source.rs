@@ -1,0 +1,121 @@
+//! What both kinds of source share: how they are read, and what they give.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::{self, Read},
+    path::Path,
+    str::FromStr,
+};
+
+use anyhow::{Context, Result, ensure};
+use policy_schema::{GroupName, Host, HostError};
+
+use crate::files;
+
+/// An inventory repeats every variable for every host.
+const MAX_BYTES: usize = 256 << 20;
+
+pub(super) type Groups = BTreeMap<GroupName, BTreeSet<Host>>;
+
+/// One `--group NAME[=FROM]`.
+#[derive(Clone, Debug)]
+pub(super) struct Choice {
+    pub name: GroupName,
+    pub from: Option<String>,
+}
+
+impl FromStr for Choice {
+    type Err = HostError;
+
+    fn from_str(text: &str) -> Result<Self, HostError> {
+        let (name, from) = text.split_once('=').unzip();
+        let name = name.unwrap_or(text).to_owned().try_into()?;
+        Ok(Self { name, from: from.map(|from| from.trim().into()) })
+    }
+}
+
+/// How a source says that a host is reached, in its own words.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Login {
+    pub address: Option<String>,
+    pub user: Option<String>,
+    pub port: Option<String>,
+}
+
+/// The entries that stand for one host. Neither is ever a pattern.
+#[derive(Clone, Debug)]
+pub(super) struct Entries {
+    name: Option<Host>,
+    /// With the user and port, because a permission for the bare address would cover other logins.
+    login: Option<Host>,
+}
+
+/// The groups of a source, and what had to be left out of them.
+#[derive(Debug, Default)]
+pub(super) struct Found {
+    pub groups: BTreeMap<GroupName, Vec<Entries>>,
+    pub warnings: BTreeSet<String>,
+}
+
+impl Found {
+    pub(super) fn entries(&mut self, name: &str, login: &Login) -> Entries {
+        let named = name.parse::<Host>().ok();
+        if named.is_none() {
+            self.warnings.insert(format!("{name:?} is left out: it is not a host's name"));
+        }
+        let address = login.address.as_deref().or(named.as_ref().map(Host::name));
+        let Some(address) = address else { return Entries { name: None, login: None } };
+        let user = login.user.as_deref().or(named.as_ref().and_then(Host::user));
+        let port = match &login.port {
+            Some(port) => port.parse().ok().map(Some),
+            None => Some(named.as_ref().and_then(Host::port)),
+        };
+        let login = port.and_then(|port| Host::new(user, address, port).ok());
+        if login.is_none() {
+            self.warnings.insert(format!(
+                "the address of {name:?} is left out: it, the user or the port is a template, \
+                 encrypted or malformed"
+            ));
+        }
+        Entries { name: named, login }
+    }
+
+    pub(super) fn members(&self, names_only: bool) -> Groups {
+        let mut groups = Groups::new();
+        for (group, hosts) in &self.groups {
+            let members = groups.entry(group.clone()).or_default();
+            for Entries { name, login } in hosts {
+                members.extend(name.clone());
+                members.extend(login.clone().filter(|_| !names_only));
+            }
+        }
+        groups
+    }
+}
+
+pub(super) fn title(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+/// The text of a file, or of standard input for `-`, without a byte-order mark.
+pub(super) fn read(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    if path == "-" {
+        io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= MAX_BYTES, "standard input is larger than {} MiB", MAX_BYTES >> 20);
+    } else {
+        bytes = files::read(path, MAX_BYTES)?;
+    }
+    let text = decode(bytes).with_context(|| title(path))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
+
+pub(super) fn decode(bytes: Vec<u8>) -> Result<String> {
+    // In UTF-16, every ASCII character brings a zero byte.
+    ensure!(
+        !bytes.contains(&0),
+        "it is not UTF-8, and may be UTF-16 as PowerShell's `>` writes it; save it as UTF-8, \
+         there with `| Out-File -Encoding utf8`"
+    );
+    String::from_utf8(bytes).ok().context("it is not UTF-8; save it as UTF-8")
+}
