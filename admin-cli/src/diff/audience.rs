@@ -22,6 +22,14 @@ pub(super) struct Voice<'a> {
 /// For each thing, the place of the voice that wins it.
 pub(super) type Selection = BTreeMap<usize, usize>;
 
+/// How many sections it can take to show a change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    One,
+    Two,
+    Any,
+}
+
 pub(super) struct Audience<'a> {
     labels: BTreeSet<&'a Label>,
     /// Accounts that the same sections name. Empty for all those that none does.
@@ -41,8 +49,8 @@ pub(super) struct Audiences<'a> {
 }
 
 impl<'a> Audiences<'a> {
-    /// Those with up to `most_labels` labels, or `None` if they are too many.
-    pub(super) fn of(voices: &[Voice<'a>], most_labels: usize, now: Timestamp) -> Option<Self> {
+    /// Those that it takes to show each change, or `None` if they are too many.
+    pub(super) fn of(voices: &[Voice<'a>], depth: Depth, now: Timestamp) -> Option<Self> {
         let moments = voices.iter().flat_map(|voice| [voice.section.from, voice.section.until]);
         let starts: BTreeSet<_> = moments.flatten().filter(|it| *it > now).chain([now]).collect();
         let (mut all, mut known, mut steps) = (Vec::new(), BTreeMap::new(), 0);
@@ -54,7 +62,7 @@ impl<'a> Audiences<'a> {
                         && section.from.is_none_or(|from| from <= start)
                         && section.until.is_none_or(|until| start < until)
                 });
-                for (labels, selection) in by_labels(present, most_labels, &mut steps)? {
+                for (labels, selection) in by_labels(present, depth, &mut steps)? {
                     let next = known.len();
                     let selection = *known.entry(selection).or_insert(next);
                     all.push(Audience { labels, users: users.clone(), period, selection });
@@ -126,11 +134,16 @@ fn accounts(voices: &[Voice<'_>]) -> BTreeMap<BTreeSet<usize>, Vec<String>> {
 /// Each selection that labels can bring about, with the fewest labels that do.
 fn by_labels<'v, 'a: 'v>(
     present: impl Iterator<Item = (usize, &'v Voice<'a>)>,
-    most_labels: usize,
+    depth: Depth,
     steps: &mut usize,
 ) -> Option<Vec<(BTreeSet<&'a Label>, Selection)>> {
     let (mut unlabelled, mut labelled) = (Selection::new(), BTreeMap::<_, Selection>::new());
+    let (mut with_users, mut is_named) = (BTreeSet::new(), false);
     for (place, voice) in present {
+        if voice.section.users.is_some() {
+            with_users.extend(voice.section.labels.iter().flatten());
+            is_named = true;
+        }
         let won = voice.things.iter().map(|thing| (*thing, place));
         match &voice.section.labels {
             None => unlabelled.extend(won),
@@ -139,6 +152,15 @@ fn by_labels<'v, 'a: 'v>(
             }
         }
     }
+    if depth == Depth::One && is_named {
+        // What a section for all accounts does shows without this account.
+        labelled.retain(|label, _| with_users.contains(label));
+    }
+    let most_labels = match depth {
+        Depth::One => 1,
+        Depth::Two => 2,
+        Depth::Any => usize::MAX,
+    };
     let (mut found, mut seen) = (Vec::new(), BTreeSet::from([unlabelled.clone()]));
     let mut waiting = VecDeque::from([(BTreeSet::new(), unlabelled)]);
     while let Some((labels, selection)) = waiting.pop_front() {

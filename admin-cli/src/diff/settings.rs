@@ -79,8 +79,8 @@ impl<'a> Comparison<'a> {
             let ([was, is], [old, _], [_, now_denied]) = (&lists, both, &denied);
             // The names that go, split by whether the rest still covers them, and those that come.
             let compare = |counts: fn(Layer) -> bool| {
-                let [before, after] =
-                    [(old, was), (new, is)].map(|(layers, list)| resolved(layers, list, counts));
+                let lists = [(old, was), (new, is)].map(|(l, list)| resolved(l, list, counts));
+                let [before, after] = without_common_ends(&lists);
                 let rest = is.iter().chain(now_denied).filter(|it| counts(it.layer));
                 let rest = LazyCell::new(|| Restricted::of(rest.map(|it| it.value)));
                 let (covered, freed): (BTreeSet<&str>, _) =
@@ -105,7 +105,7 @@ fn resolved<'a>(
     layers: Layers<'a>,
     patterns: &[Sourced<&'a HostPattern>],
     counts: fn(Layer) -> bool,
-) -> BTreeSet<&'a str> {
+) -> Vec<&'a str> {
     let mut groups: HashMap<_, Vec<_>> = HashMap::new();
     for (name, members) in layers.every_group() {
         groups.entry(folded(name)).or_default().push(members);
@@ -115,7 +115,15 @@ fn resolved<'a>(
         let named = groups.remove(&folded(pattern.as_str())).unwrap_or_default();
         names.extend(named.into_iter().flatten().map(Host::name).chain([pattern.name()]));
     }
-    BTreeSet::from_iter(names)
+    names
+}
+
+/// What two long lists start and end with need not be sorted to be compared.
+fn without_common_ends<'a>([old, new]: &Pair<Vec<&'a str>>) -> Pair<BTreeSet<&'a str>> {
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let [old, new] = [old, new].map(|list| list.get(start..).unwrap_or_default());
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    [old, new].map(|list| list.iter().rev().skip(end).copied().collect())
 }
 
 /// Whether users can still set the key themselves.
@@ -195,7 +203,11 @@ fn value(changes: &mut Differences, key: Key, both @ [old, new]: Pair<Layers<'_>
 }
 
 fn hosts<'a>(changes: &mut Differences, what: &str, both: Pair<impl Iterator<Item = &'a Host>>) {
-    let entries @ [before, _] = &both.map(BTreeSet::from_iter);
+    let lists = both.map(Vec::from_iter);
+    if lists.first() == lists.last() {
+        return;
+    }
+    let entries @ [before, _] = &lists.map(BTreeSet::from_iter);
     let before = LazyCell::new(|| Permitted::of(before.iter().copied()));
     permissions(changes, what, entries, |added| before.covers(added));
 }

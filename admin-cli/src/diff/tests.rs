@@ -164,6 +164,9 @@ fn a_tightened_policy_of_many_sections_is_not_looser() {
         )
     };
     let old: String = (0..100).map(team).collect();
+    let person =
+        |n| format!("[[sections]]\nusers = ['u{n}']\nenforced.ssh_read_only_hosts = ['r']\n");
+    let old = old + &(0..60).map(person).collect::<String>();
     assert_eq!(changes(&old, &old), "");
     assert_eq!(
         changes(&old, &old.replace(", 'b7'", "").replace("'p9'", "'p9', 'q'")),

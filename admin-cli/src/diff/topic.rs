@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{
     Pair,
-    audience::{Audiences, Selection, Voice},
+    audience::{Audiences, Depth, Selection, Voice},
     difference::{Difference, Differences},
     sections::same_conditions,
     settings::Comparison,
@@ -203,15 +203,34 @@ fn naming_sections(statements: &[Statement<'_>]) -> HashMap<String, BTreeSet<Opt
     naming
 }
 
-impl PartialEq for Statement<'_> {
-    fn eq(&self, other: &Self) -> bool {
+impl Statement<'_> {
+    /// Whether both are about the same thing, for the same machines, accounts and times.
+    fn lines_up_with(&self, other: &Self) -> bool {
         let for_the_same = match (self.table.section, other.table.section) {
             (Some((_, own)), Some((_, others))) => same_conditions(own, others),
             (own, others) => own.is_none() && others.is_none(),
         };
-        for_the_same
-            && (self.table.layer, self.subject) == (other.table.layer, other.subject)
-            && self.value == other.value
+        for_the_same && (self.table.layer, self.subject) == (other.table.layer, other.subject)
+    }
+}
+
+impl PartialEq for Statement<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.lines_up_with(other) && self.value == other.value
+    }
+}
+
+fn depth(topic: Topic<'_>, [old, new]: &Pair<Vec<Statement<'_>>>, shares_groups: bool) -> Depth {
+    let is_list = matches!(topic, Topic::Value(key) if matches!(key.form(), Form::List(_)));
+    let line_up = old.len() == new.len() && old.iter().zip(new).all(|(a, b)| a.lines_up_with(b));
+    match (topic.adds_up(), shares_groups) {
+        // More sections only add restrictions. So one that is lost is lost already where no more
+        // apply than its own section and its group's.
+        (true, true) => Depth::Two,
+        (true, false) => Depth::One,
+        // The same section wins in both policies, and no other has a say in what its list means.
+        (false, false) if is_list && line_up => Depth::One,
+        (false, _) => Depth::Any,
     }
 }
 
@@ -284,11 +303,8 @@ impl Comparer<'_> {
             return Vec::new();
         }
         let voices = Voices::of(topic, &said);
-        // More labels only add restrictions. So one that is lost is also lost with no more labels
-        // than those of its own section and of its group's.
-        let most_labels =
-            if topic.adds_up() { 1 + usize::from(voices.shares_groups) } else { usize::MAX };
-        let Some(audiences) = Audiences::of(&voices.voices, most_labels, self.now) else {
+        let depth = depth(topic, &said, voices.shares_groups);
+        let Some(audiences) = Audiences::of(&voices.voices, depth, self.now) else {
             let text =
                 format!("{}: the sections combine in too many ways to compare", topic.name());
             return vec![Difference { looser: true, text }];
