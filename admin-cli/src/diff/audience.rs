@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use jiff::Timestamp;
 use policy_schema::{Label, Section, in_utc};
 
+use super::difference::Difference;
+
 /// Bounds the work for one topic. Past it, the change counts as looser.
 const MOST_STEPS: usize = 3_000_000;
 const MOST_SELECTIONS: usize = 5_000;
@@ -30,19 +32,19 @@ pub(super) enum Depth {
     Any,
 }
 
-pub(super) struct Audience<'a> {
+struct Audience<'a> {
     labels: BTreeSet<&'a Label>,
     /// Accounts that the same sections name. Empty for all those that none does.
     users: Vec<String>,
     /// The place of its start in [`Audiences::starts`].
     period: usize,
     /// Its place in [`Audiences::selections`].
-    pub selection: usize,
+    selection: usize,
 }
 
 pub(super) struct Audiences<'a> {
     /// A wider one stands before those within it.
-    pub all: Vec<Audience<'a>>,
+    all: Vec<Audience<'a>>,
     pub selections: Vec<Selection>,
     /// Now, and each later moment at which a section starts or ends.
     starts: Vec<Timestamp>,
@@ -77,10 +79,41 @@ impl<'a> Audiences<'a> {
         Some(Self { all, selections, starts: Vec::from_iter(starts) })
     }
 
-    /// The widest of these audiences in words, or `None` if that is everyone at any time.
-    pub(super) fn describe(&self, audiences: &[&Audience<'a>]) -> Option<String> {
+    /// Given the changes under each selection, tells each change once, with whom it concerns.
+    pub(super) fn lines(&self, outcomes: &[Vec<Difference>]) -> Vec<Difference> {
+        let mut found_under: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
+        let mut in_order = Vec::new();
+        for (selection, changes) in outcomes.iter().enumerate() {
+            for Difference { looser, lead, items, .. } in changes {
+                for item in items.iter().map(Some).chain(items.is_empty().then_some(None)) {
+                    let selections = found_under.entry((*looser, lead, item)).or_default();
+                    if selections.is_empty() {
+                        in_order.push((*looser, lead, item));
+                    }
+                    selections.insert(selection);
+                }
+            }
+        }
+        let (mut lines, mut places) = (Vec::new(), BTreeMap::new());
+        for change @ (looser, lead, item) in in_order {
+            let Some(selections) = found_under.get(&change) else { continue };
+            let place = *places.entry((looser, lead, selections)).or_insert_with(|| {
+                let audience = self.describe(selections);
+                lines.push(Difference { audience, ..Difference::new(looser, lead) });
+                lines.len() - 1
+            });
+            if let Some(line) = lines.get_mut(place) {
+                line.items.extend(item.cloned());
+            }
+        }
+        lines
+    }
+
+    /// The widest audiences of these selections in words, or `None` for everyone at any time.
+    fn describe(&self, selections: &BTreeSet<usize>) -> Option<String> {
+        let audiences = self.all.iter().filter(|it| selections.contains(&it.selection));
         let mut widest: BTreeMap<_, BTreeSet<usize>> = BTreeMap::new();
-        for Audience { labels, users, period, .. } in audiences.iter().copied() {
+        for Audience { labels, users, period, .. } in audiences {
             let is_within =
                 |((wider, accounts), periods): (&(&BTreeSet<_>, &Vec<_>), &BTreeSet<_>)| {
                     periods.contains(period)

@@ -1,14 +1,37 @@
 //! The lines of a diff, and their words.
 
-use std::{collections::BTreeSet, fmt::Display};
+use std::{
+    collections::BTreeSet,
+    fmt::{self, Display},
+};
 
 use super::Pair;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug)]
 pub(super) struct Difference {
     /// Whether more can run unasked, or less is recorded.
     pub looser: bool,
-    pub text: String,
+    pub lead: String,
+    /// The hosts, commands or keys that follow the lead, if it starts a list.
+    pub items: Vec<String>,
+    /// Whom it concerns, if not everyone.
+    pub audience: Option<String>,
+}
+
+impl Difference {
+    pub(super) fn new(looser: bool, lead: impl Into<String>) -> Self {
+        Self { looser, lead: lead.into(), items: Vec::new(), audience: None }
+    }
+}
+
+impl Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.lead)?;
+        if !self.items.is_empty() {
+            write!(f, " {}", self.items.join(", "))?;
+        }
+        self.audience.iter().try_for_each(|audience| write!(f, " (for {audience})"))
+    }
 }
 
 #[derive(Default)]
@@ -43,12 +66,12 @@ impl Differences {
     ) {
         let items = Vec::from_iter(words(items));
         if !items.is_empty() {
-            self.add(looser, format!("{lead} {}", items.join(", ")));
+            self.0.push(Difference { items, ..Difference::new(looser, lead) });
         }
     }
 
     pub(super) fn add(&mut self, looser: bool, text: impl Into<String>) {
-        self.0.push(Difference { looser, text: text.into() });
+        self.0.push(Difference::new(looser, text));
     }
 }
 

@@ -57,7 +57,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         _ => bail!("one file is a policy and the other a trust file; give two of a kind"),
     };
     for change in &changes {
-        say!("{:8}{}", if change.looser { "LOOSER" } else { "" }, change.text);
+        say!("{:8}{}", if change.looser { "LOOSER" } else { "" }, change);
     }
     if changes.is_empty() {
         say!("No changes");
@@ -73,7 +73,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 /// What `diff` marks as looser between two policies.
 pub(crate) fn loosenings(old: &Policy, new: &Policy) -> Vec<String> {
     let changes = changes::between(old, new, Timestamp::now());
-    changes.into_iter().filter(|change| change.looser).map(|change| change.text).collect()
+    changes.into_iter().filter(|change| change.looser).map(|change| change.to_string()).collect()
 }
 
 fn read(path: &Path) -> Result<Compared> {

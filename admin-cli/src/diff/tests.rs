@@ -6,8 +6,7 @@ fn changes(old: &str, new: &str) -> String {
     let [old, new] = [old, new].map(|rest| {
         Policy::parse(format!("format = 1\norganization = 'e'\nserial = 1\n{rest}").as_bytes())
     });
-    let show =
-        |change: &Difference| format!("{}{}", if change.looser { "!" } else { "" }, change.text);
+    let show = |change: &Difference| format!("{}{}", if change.looser { "!" } else { "" }, change);
     let now = "2027-01-01T00:00:00Z".parse().unwrap();
     between(&old.unwrap(), &new.unwrap(), now).iter().map(show).collect::<Vec<_>>().join("\n")
 }
@@ -143,6 +142,12 @@ fn a_section_s_change_says_for_whom_and_when() {
             format!("{short}{long}"),
             "the order of the sections changes\n\
              !ssh_grant_hours goes from 1 to 4 (for label a with label b)",
+        ),
+        (
+            String::new(),
+            format!("enforced.ssh_read_only_hosts = ['a', 'b']\n{}", freeze("users = ['ada']")),
+            "section 1 is new: user ada\nread-only hosts: added a, b\n\
+             read-only hosts: added shop-* (for user ada)",
         ),
         (
             String::new(),

@@ -220,16 +220,19 @@ impl PartialEq for Statement<'_> {
     }
 }
 
-fn depth(topic: Topic<'_>, [old, new]: &Pair<Vec<Statement<'_>>>, shares_groups: bool) -> Depth {
+fn line_up([old, new]: &Pair<Vec<Statement<'_>>>) -> bool {
+    old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.lines_up_with(new))
+}
+
+fn depth(topic: Topic<'_>, said: &Pair<Vec<Statement<'_>>>, shares_groups: bool) -> Depth {
     let is_list = matches!(topic, Topic::Value(key) if matches!(key.form(), Form::List(_)));
-    let line_up = old.len() == new.len() && old.iter().zip(new).all(|(a, b)| a.lines_up_with(b));
     match (topic.adds_up(), shares_groups) {
         // More sections only add restrictions. So one that is lost is lost already where no more
         // apply than its own section and its group's.
         (true, true) => Depth::Two,
         (true, false) => Depth::One,
         // The same section wins in both policies, and no other has a say in what its list means.
-        (false, false) if is_list && line_up => Depth::One,
+        (false, false) if is_list && line_up(said) => Depth::One,
         (false, _) => Depth::Any,
     }
 }
@@ -299,7 +302,8 @@ struct Comparer<'a> {
 
 impl Comparer<'_> {
     fn compare(&mut self, topic: Topic<'_>, said: Pair<Vec<Statement<'_>>>) -> Vec<Difference> {
-        if said.first() == said.last() {
+        // What is pinned follows from where keys are set, whatever their values.
+        if said.first() == said.last() || (matches!(topic, Topic::Pin(_)) && line_up(&said)) {
             return Vec::new();
         }
         let voices = Voices::of(topic, &said);
@@ -307,31 +311,11 @@ impl Comparer<'_> {
         let Some(audiences) = Audiences::of(&voices.voices, depth, self.now) else {
             let text =
                 format!("{}: the sections combine in too many ways to compare", topic.name());
-            return vec![Difference { looser: true, text }];
+            return vec![Difference::new(true, text)];
         };
         let outcomes: Vec<_> =
             audiences.selections.iter().map(|it| self.under(topic, &voices, it)).collect();
-
-        let (mut in_order, mut affected) = (Vec::new(), BTreeMap::new());
-        for audience in &audiences.all {
-            for difference in outcomes.get(audience.selection).into_iter().flatten() {
-                let first_seen = || {
-                    in_order.push(difference);
-                    Vec::new()
-                };
-                affected.entry(difference).or_insert_with(first_seen).push(audience);
-            }
-        }
-        let with_audience = |difference: &Difference| match affected
-            .get(difference)
-            .and_then(|it| audiences.describe(it))
-        {
-            Some(who) => {
-                Difference { text: format!("{} (for {who})", difference.text), ..*difference }
-            }
-            None => difference.clone(),
-        };
-        in_order.into_iter().map(with_audience).collect()
+        audiences.lines(&outcomes)
     }
 
     fn under(
@@ -354,8 +338,8 @@ impl Comparer<'_> {
             && let Some(expired) = &mut self.expired
             && !changes.iter().any(|change| change.looser)
         {
-            for Difference { looser, text } in compare(expired).into_iter().filter(|it| it.looser) {
-                changes.push(Difference { looser, text: format!("after the expiry, {text}") });
+            for change in compare(expired).into_iter().filter(|change| change.looser) {
+                changes.push(Difference::new(true, format!("after the expiry, {change}")));
             }
         }
         changes
