@@ -10,7 +10,7 @@ use policy_schema::{Circumstances, Host, Label, Policy, Settings, State};
 use proptest::{
     collection::vec,
     prelude::*,
-    sample::{Index, select},
+    sample::{Index, select, subsequence},
     test_runner::{RngSeed, TestRunner},
 };
 
@@ -105,18 +105,21 @@ impl Draft {
     }
 }
 
-fn setting() -> impl Strategy<Value = Setting> {
-    (0..4_usize, select(&["enforced", "defaults"][..]), select(KEYS), any::<Index>()).prop_map(
+fn setting(keys: Vec<(&'static str, &'static [&'static str])>) -> impl Strategy<Value = Setting> {
+    (0..4_usize, select(&["enforced", "defaults"][..]), select(keys), any::<Index>()).prop_map(
         |(place, table, (key, values), value)| {
             (place, format!("{table}.ssh_{key}"), *value.get(values))
         },
     )
 }
 
-/// A policy, and the same after one edit.
+/// A policy, and the same after one edit. It has few keys, so that its tables meet.
 fn edited() -> impl Strategy<Value = [Draft; 2]> {
-    let old = (select(HEADS), vec(select(CONDITIONS), 3), vec(setting(), 1..14));
-    (old, 0..8, setting(), any::<[Index; 2]>()).prop_map(|(old, edit, setting, [at, choice])| {
+    let parts = subsequence(KEYS, 1..4).prop_flat_map(|keys| {
+        let old = (select(HEADS), vec(select(CONDITIONS), 3), vec(setting(keys.clone()), 1..7));
+        (old, 0..8, setting(keys), any::<[Index; 2]>())
+    });
+    parts.prop_map(|(old, edit, setting, [at, choice])| {
         let (head, conditions, mut settings) = old;
         settings.insert(0, (0, "defaults.ssh_consent".into(), "true"));
         let old = Draft { head, conditions, settings };
@@ -154,20 +157,24 @@ fn when_nothing_is_called_looser_no_verdict_is() {
     let intents = LINES.iter().map(|line| (line, Intent::of_line(line, &Context::nowhere(&clock))));
     let intents: Vec<_> = intents.collect();
     let users: Vec<_> = USERS.iter().map(|it| Settings::parse(it.as_bytes()).unwrap()).collect();
-    let labels = proptest::sample::subsequence(vec!["x", "y"], 0..=2);
+    let labels = subsequence(vec!["x", "y"], 0..=2);
     let account = select(&["ada", "bo", "cy"][..]);
-    let machine = (labels, account, select(&TIMES[..]), 0..users.len(), prop::bool::weighted(0.1));
+    let machine = (labels, account, select(&TIMES[..]), prop::bool::weighted(0.1));
     let (rng_seed, tightened) = (RngSeed::Fixed(1), Cell::new(0));
+    let cases = ProptestConfig::default().cases * 4;
     let config =
-        ProptestConfig { rng_seed, failure_persistence: None, ..ProptestConfig::default() };
+        ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() };
 
-    let result =
-        TestRunner::new(config).run(&(edited(), vec(machine, 10)), |(drafts, machines)| {
+    let result = TestRunner::new(config).run(
+        &(edited(), vec(machine, users.len())),
+        |(drafts, machines)| {
             let [old, new] = drafts.map(|draft| draft.policy());
-            if between(&old, &new, TIMES[0].parse().unwrap()).iter().any(|change| change.looser) {
+            if old == new
+                || between(&old, &new, TIMES[0].parse().unwrap()).iter().any(|change| change.looser)
+            {
                 return Ok(());
             }
-            for (labels, account, now, user, is_broken) in machines {
+            for ((labels, account, now, is_broken), user) in machines.into_iter().zip(&users) {
                 let labels: Vec<Label> =
                     labels.iter().map(|label| label.parse().unwrap()).collect();
                 let now: Timestamp = now.parse().unwrap();
@@ -178,7 +185,7 @@ fn when_nothing_is_called_looser_no_verdict_is() {
                 let grants = [Grant::new(host.clone(), vec![host], 24, since)];
                 for (line, intent) in &intents {
                     let [before, after] = states.each_ref().map(|policy| {
-                        let (purpose, user) = (Purpose::Act { keeps_values: false }, &users[user]);
+                        let purpose = Purpose::Act { keeps_values: false };
                         let situation = Situation {
                             purpose,
                             policy,
@@ -194,7 +201,8 @@ fn when_nothing_is_called_looser_no_verdict_is() {
                 }
             }
             Ok(())
-        });
+        },
+    );
     result.unwrap();
     assert!(tightened.get() > 50, "too few edits had an effect: {}", tightened.get());
 }
