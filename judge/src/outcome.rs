@@ -112,7 +112,7 @@ impl<'a> Situation<'a> {
             || (self.observes() && self.intended().gate().value)
     }
 
-    pub(crate) fn grounds(self) -> Grounds<'a> {
+    pub fn grounds(self) -> Grounds<'a> {
         Grounds { layers: self.layers(), grants: self.grants, aliases: self.aliases, now: self.now }
     }
 
@@ -124,7 +124,8 @@ impl<'a> Situation<'a> {
         self.purpose == Purpose::Preview || self.layers().consent().value
     }
 
-    pub(crate) fn observes(self) -> bool {
+    /// Whether a policy watches what it would do.
+    pub fn observes(self) -> bool {
         self.purpose != Purpose::Preview
             && self.policy.observes()
             && self.intended().consent().value

@@ -19,6 +19,8 @@ pub struct Audit {
     pub endpoint: Option<String>,
     /// How much of a command a record keeps.
     pub commands: Commands,
+    /// Also keep the masked text of a script or heredoc that is sent to a server.
+    pub input: bool,
     /// A PEM file of further root certificates.
     pub ca_file: Option<PathBuf>,
     /// A PEM file with the client's certificate chain.

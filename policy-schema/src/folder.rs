@@ -78,9 +78,12 @@ impl Folder {
             },
         };
         let sections = || policy.sections.iter();
-        let labels = match sections().any(|section| section.labels.is_some()) {
-            true => self.own_labels().map_err(|why| problem.get_or_insert(why)).ok(),
-            false => None,
+        let labels = match self.own_labels() {
+            Err(why) if sections().any(|section| section.labels.is_some()) => {
+                problem.get_or_insert(why);
+                None
+            }
+            labels => labels.ok(),
         };
         let user = sections().any(|section| section.users.is_some()).then(account);
         if user == Some(None) {
@@ -91,6 +94,7 @@ impl Folder {
             user: user.flatten().as_deref(),
             now,
         });
+        policy.labels = labels.unwrap_or_default();
         match problem {
             Some(problem) => State::Broken { problem, last: Some(policy) },
             None if policy.is_expired(now) => State::Expired(policy),

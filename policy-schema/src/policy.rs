@@ -54,6 +54,9 @@ pub struct Policy {
     /// Lines with their verdicts. A policy is signed only when they all hold.
     #[serde(default)]
     pub examples: Vec<Example>,
+    /// Those of the machine that has loaded it. They are no part of the file.
+    #[serde(skip)]
+    pub labels: Vec<Label>,
 }
 
 /// Whether the policy acts or only watches.

@@ -7,7 +7,7 @@ use judge::text::{join, unique};
 use policy_schema::State;
 use serde_json::Value;
 
-use super::{AllowedBy, Event, Record, Write, mask::Masker, record::FORMAT};
+use super::{AllowedBy, Event, Input, RealHost, Record, Write, mask::Masker, record::FORMAT};
 
 const MAX_COMMAND_BYTES: usize = 8 << 10;
 /// As long as the longest line that we read. What follows is cut before it costs time.
@@ -23,17 +23,24 @@ const MAX_HOSTS_OF_A_WRITE: usize = 16;
 pub struct Entry {
     pub id: String,
     pub event: Event,
+    /// When it happened, if that was before it is recorded.
+    pub time: Option<Timestamp>,
     pub client: Option<&'static str>,
     pub session: Option<String>,
     pub attended: Option<bool>,
     pub hosts: Vec<String>,
+    pub real_hosts: Vec<RealHost>,
+    pub protected: bool,
     pub programs: Vec<String>,
     pub command: Option<String>,
     pub writes: Vec<Write>,
     pub reason: Option<String>,
     pub allowed_by: Option<AllowedBy>,
-    /// The id of the `ssh.write.asked` that this answers.
+    /// The id of the record of the call whose outcome this is.
     pub question: Option<String>,
+    pub grant_reason: Option<String>,
+    pub input: Option<Input>,
+    pub exit_code: Option<i32>,
     /// A verdict that observe mode did not act on.
     pub observed: bool,
     pub attributes: BTreeMap<String, Value>,
@@ -46,6 +53,7 @@ pub struct Stamp {
     pub machine: String,
     pub user: String,
     pub uid: Option<String>,
+    pub labels: Vec<String>,
     /// No collector is to get it.
     pub local: bool,
 }
@@ -55,6 +63,12 @@ impl Entry {
         Self {
             id,
             event,
+            time: None,
+            real_hosts: Vec::new(),
+            protected: false,
+            grant_reason: None,
+            input: None,
+            exit_code: None,
             client: None,
             session: None,
             attended: None,
@@ -94,11 +108,24 @@ impl Entry {
             unreadable: write.unreadable,
         });
         let writes = writes.collect();
-        let Stamp { time, machine, user, uid, local } = stamp;
+        let Stamp { time, machine, user, uid, labels, local } = stamp;
+        // Masking a long script takes time, so it is done only for a text that is kept.
+        let keeps_input = policy.is_some_and(|policy| policy.audit.input);
+        let input = self.input.map(|input| {
+            let text = input.text.filter(|_| keeps_input);
+            Input { text: text.map(|text| clean.text(&text, MAX_COMMAND_BYTES)), ..input }
+        });
+        let real_hosts = self.real_hosts.into_iter().take(MAX_NAMES).map(|real| RealHost {
+            host: clean.name(&real.host),
+            user: real.user.map(|user| clean.name(&user)),
+            name: clean.name(&real.name),
+            port: real.port,
+        });
+        let real_hosts = real_hosts.collect();
         let mut record = Record {
             format: FORMAT,
             id: self.id,
-            time,
+            time: self.time.unwrap_or(time),
             event: self.event,
             machine,
             user,
@@ -108,6 +135,15 @@ impl Entry {
             policy_name: policy.and_then(|policy| policy.name.clone()),
             policy_serial: policy.map(|policy| policy.serial),
             policy_state: state.name().into(),
+            policy_mode: state.observes().then(|| "observe".into()),
+            labels,
+            spool: None,
+            sequence: None,
+            real_hosts,
+            protected: self.protected,
+            grant_reason: self.grant_reason.map(|reason| clean.text(&reason, MAX_TEXT_BYTES)),
+            input,
+            exit_code: self.exit_code,
             client: self.client.map(Into::into),
             session: self.session.map(|session| clean.name(&session)),
             attended: self.attended,

@@ -4,11 +4,15 @@
 //! that the `maisecrets` library exports too.
 #![forbid(unsafe_code)]
 
+mod ending;
 mod entry;
+mod input;
 mod mask;
 pub mod otlp;
 mod record;
 
+pub use ending::Ending;
 pub use entry::{Entry, Stamp, masked};
+pub use input::Input;
 pub use otlp::otlp_records;
-pub use record::{AllowedBy, Event, Record, Write};
+pub use record::{AllowedBy, Event, RealHost, Record, Write};

@@ -57,6 +57,9 @@ fn log_record(record: &Record) -> serde_json::Result<Value> {
     let (severity, severity_text) = match record.event {
         Event::Denied
         | Event::WriteStopped
+        | Event::GuardAsked
+        | Event::GuardDenied
+        | Event::GuardRan
         | Event::ValueRefused
         | Event::PolicyProblem
         | Event::RecordsDropped => (13, "WARN"),

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use policy_schema::{Commands, Key, State};
+use judge::ssh::Route;
+use policy_schema::{Commands, Host, HostPattern, Key, State};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::Input;
 
 /// The format of a stored record.
 pub(crate) const FORMAT: u32 = 1;
@@ -42,6 +45,16 @@ pub enum Event {
     RecordsDropped,
     #[serde(rename = "ssh.write.stopped")]
     WriteStopped,
+    #[serde(rename = "ssh.write.declined")]
+    WriteDeclined,
+    #[serde(rename = "guard.asked")]
+    GuardAsked,
+    #[serde(rename = "guard.denied")]
+    GuardDenied,
+    #[serde(rename = "guard.ran")]
+    GuardRan,
+    #[serde(rename = "guard.declined")]
+    GuardDeclined,
     /// An event of a later release, which is still shown and sent.
     #[serde(untagged)]
     Other(String),
@@ -95,6 +108,24 @@ pub struct Write {
     pub unreadable: bool,
 }
 
+/// Where the ssh configuration sends a host.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RealHost {
+    /// As it stands in `hosts`.
+    pub host: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub port: Option<u16>,
+}
+
+impl RealHost {
+    pub fn of(host: &Host, route: Route) -> Self {
+        Self { host: host.to_string(), user: route.user, name: route.name, port: route.port }
+    }
+}
+
 /// One thing that happened. docs/logging.md explains each field.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -115,6 +146,16 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_serial: Option<u64>,
     pub policy_state: String,
+    /// Only when it is not `enforce`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_mode: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+    /// The series in which it has the number `sequence`. The first release had neither.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sequence: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub client: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,6 +164,11 @@ pub struct Record {
     pub attended: Option<bool>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hosts: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub real_hosts: Vec<RealHost>,
+    /// One of its hosts is protected.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub protected: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub programs: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,6 +181,12 @@ pub struct Record {
     pub allowed_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grant_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Input>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub observed: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -178,6 +230,26 @@ impl Record {
         self.question.as_deref().filter(|_| ran)
     }
 
+    /// The names of the servers that it is about: the real one where that is known, else the one
+    /// that was written, without user and port. A name can come twice.
+    pub fn servers(&self) -> impl Iterator<Item = String> {
+        self.hosts.iter().map(|host| self.server(host))
+    }
+
+    /// The server behind one of its `hosts`.
+    pub fn server(&self, host: &str) -> String {
+        match self.real_hosts.iter().find(|real| real.host == host) {
+            Some(real) => real.name.clone(),
+            None => name_of(host),
+        }
+    }
+
+    /// Whether the pattern fits one of its hosts, as written or by its real name.
+    pub fn names(&self, pattern: &HostPattern) -> bool {
+        let real = self.real_hosts.iter().map(|real| real.name.clone());
+        self.hosts.iter().map(|host| name_of(host)).chain(real).any(|name| pattern.matches(&name))
+    }
+
     pub fn is_allowed_by(&self, rule: AllowedBy) -> bool {
         self.allowed_by.as_deref() == Some(rule.as_str())
     }
@@ -196,6 +268,10 @@ impl Record {
     /// Removes what the policy does not want kept of a command.
     pub fn restrict(&mut self, state: &State) {
         let commands = state.policy().map(|policy| policy.audit.commands).unwrap_or_default();
+        let keeps_input = state.policy().is_some_and(|policy| policy.audit.input);
+        if let Some(input) = &mut self.input {
+            input.text.take_if(|_| !keeps_input || commands != Commands::Masked);
+        }
         if commands == Commands::Masked {
             return;
         }
@@ -203,7 +279,14 @@ impl Record {
         // The reason for a verdict may quote the line.
         if !matches!(
             self.event,
-            Event::PolicyProblem | Event::MachineChecked | Event::RecordsDropped
+            Event::PolicyProblem
+                | Event::MachineChecked
+                | Event::RecordsDropped
+                | Event::GrantCreated
+                | Event::WriteDeclined
+                | Event::GuardDeclined
+                | Event::GuardAsked
+                | Event::GuardDenied
         ) {
             self.reason = None;
         }
@@ -215,8 +298,13 @@ impl Record {
             write.reason.clear();
         }
         if commands == Commands::None {
+            self.input = None;
             self.programs.clear();
             self.writes.clear();
         }
     }
+}
+
+fn name_of(host: &str) -> String {
+    host.parse::<Host>().map_or_else(|_| host.into(), |host| host.name().to_lowercase())
 }

@@ -5,8 +5,10 @@ mod collector;
 mod digest;
 mod health;
 mod lost;
+pub(crate) mod outcomes;
 mod progress;
 mod sender;
+mod series;
 mod spool;
 mod status;
 #[cfg(test)]
@@ -37,9 +39,10 @@ fn dropped(count: u64, reason: &str) -> Entry {
 }
 
 /// The record of an entry, as this user makes it on this machine.
-fn seal(entry: Entry, state: &State, time: Timestamp) -> Record {
+pub(crate) fn seal(entry: Entry, state: &State, time: Timestamp) -> Record {
     let (machine, (user, uid)) = (identity::machine(), identity::user());
-    entry.seal(state, Stamp { time, machine, user, uid, local: !is_central(state) })
+    let labels = state.policy().iter().flat_map(|it| &it.labels).map(ToString::to_string).collect();
+    entry.seal(state, Stamp { time, machine, user, uid, labels, local: !is_central(state) })
 }
 
 /// Has the records on disk before it returns, and leaves the network to the sender.
@@ -49,12 +52,17 @@ pub(crate) fn record(
     now: Timestamp,
     entries: Vec<Entry>,
 ) -> Result<()> {
-    if entries.is_empty() {
+    let records: Vec<_> = entries.into_iter().map(|entry| seal(entry, state, now)).collect();
+    store(dirs, state, now, &records)
+}
+
+/// As [`record`], for a caller that needs the records too.
+pub(crate) fn store(dirs: &Dirs, state: &State, now: Timestamp, records: &[Record]) -> Result<()> {
+    if records.is_empty() {
         return Ok(());
     }
     let spool = Spool::of(dirs);
-    let records: Vec<_> = entries.into_iter().map(|entry| seal(entry, state, now)).collect();
-    if let Err(error) = spool.append(&records, state, now) {
+    if let Err(error) = spool.append(records, state, now) {
         if let Err(error) = lost::add(dirs, records.len() as u64) {
             crate::sys::diagnostics::warn(format!("cannot count the lost records: {error}"));
         }
@@ -65,6 +73,13 @@ pub(crate) fn record(
         start_sender(dirs, &spool);
     }
     Ok(())
+}
+
+/// For a command that reads or sends records: a session may have ended before its hook could
+/// make them all.
+pub(crate) fn catch_up(dirs: &Dirs, now: Timestamp) {
+    crate::gate::recorder::fold_all(dirs, now);
+    outcomes::settle(dirs, outcomes::Calls::All, now);
 }
 
 /// Stores a notice of the records that could not be stored. After a failure they stay counted.

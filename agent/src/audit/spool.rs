@@ -14,6 +14,7 @@ use policy_schema::State;
 use super::{
     Record, digest, is_central,
     progress::{Position, Progress},
+    series::Series,
 };
 use crate::sys::{dirs::Dirs, files};
 
@@ -22,6 +23,10 @@ pub(super) const LOCK: &str = "append.lock";
 const SEGMENT_BYTES: u64 = 1 << 20;
 const CAP_BYTES: u64 = 256 << 20;
 const KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// In the user folder, so that it outlasts the removal of the spool.
+const SERIES: &str = "series.json";
+/// Enough for the last record of a segment, as a rule.
+const TAIL_BYTES: u64 = 8 << 10;
 /// Far above the largest record.
 const MAX_LINE_BYTES: u64 = 8 << 20;
 
@@ -56,27 +61,55 @@ impl Spool {
         now: Timestamp,
     ) -> io::Result<()> {
         let lock = || files::lock(&self.folder.join(LOCK));
-        let lock = match lock() {
+        let held = match lock() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 files::private_dir(&self.folder).and_then(|()| lock())?
             }
             lock => lock?,
         };
+        let note = self.folder.with_file_name(SERIES);
+        let mut series = Series::later(Series::load(&note), self.last_numbered());
         let current = self.current(now);
         let is_new = current.is_none();
         let mut segment = current.map_or_else(|| self.start_segment(), Ok)?;
         // On a full disk the write fails, and what is tidied away makes room for the next.
-        let written = write_lines(&mut segment, records);
+        let written = write_lines(&mut segment, records, &mut series);
         if is_new || written.is_err() {
-            let tidied = self.expire(state, now).and_then(|()| self.trim(&mut segment, state, now));
+            // A write that failed may have left some whole records.
+            series = Series::later(series, self.last_numbered());
+            let trim = |()| self.trim(&mut segment, &mut series, state, now);
+            let tidied = self.expire(state, now).and_then(trim);
             if let Err(error) = tidied {
                 crate::sys::diagnostics::warn(format!("cannot remove old records: {error}"));
             }
         }
         // Others may append while we wait for the disk.
-        drop(lock);
+        drop(held);
         written?;
-        segment.sync_data()
+        segment.sync_data()?;
+        let noted = lock().and_then(|_held| {
+            Series::later(Series::load(&note), series).map_or(Ok(()), |series| series.save(&note))
+        });
+        if let Err(error) = noted {
+            crate::sys::diagnostics::warn(format!("cannot note the last record's number: {error}"));
+        }
+        Ok(())
+    }
+
+    /// The series up to the spool's last whole record.
+    fn last_numbered(&self) -> Option<Series> {
+        let last_in = |number: u64, limit: u64| {
+            let (mut file, mut tail) = (files::open(&self.path(number)).ok()?, Vec::new());
+            file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(limit))).ok()?;
+            file.take(limit).read_to_end(&mut tail).ok()?;
+            let mut lines = tail.rsplit(|byte| *byte == b'\n');
+            lines.find_map(|line| serde_json::from_slice::<Record>(line).ok())
+        };
+        let mut newest_first = self.segments().ok()?.into_iter().rev();
+        let last = newest_first.find_map(|number| {
+            last_in(number, TAIL_BYTES).or_else(|| last_in(number, 2 * MAX_LINE_BYTES))
+        });
+        Series::up_to(&last?)
     }
 
     /// The newest segment, if it takes more records.
@@ -99,6 +132,10 @@ impl Spool {
     fn start_segment(&self) -> io::Result<File> {
         // The sender never looks back, so a number is not used twice, whatever was deleted.
         let newest = self.segments()?.pop().unwrap_or(0);
+        // Its last records may not be on disk yet, and a later one must not outlive them.
+        if let Ok(before) = files::private_file().open(self.path(newest)) {
+            let _ = before.sync_data();
+        }
         let number = newest.max(Progress::load(self).sent.segment).saturating_add(1);
         // `head` goes first: after a crash, nobody may append to a segment that has a successor.
         let mut head = files::private_file();
@@ -129,7 +166,13 @@ impl Spool {
     }
 
     /// Removes the oldest segments past the cap, after noting how many records never went out.
-    fn trim(&self, newest: &mut File, state: &State, now: Timestamp) -> io::Result<()> {
+    fn trim(
+        &self,
+        newest: &mut File,
+        series: &mut Option<Series>,
+        state: &State,
+        now: Timestamp,
+    ) -> io::Result<()> {
         let size = |number| fs::metadata(self.path(number)).map_or(0, |metadata| metadata.len());
         let mut excess = self.segments()?;
         let mut kept = excess.pop().map_or(0, size);
@@ -149,6 +192,7 @@ impl Spool {
             write_lines(
                 newest,
                 &[super::seal(super::dropped(count, "the spool was full"), state, now)],
+                series,
             )?;
             newest.sync_data()?;
         }
@@ -275,18 +319,25 @@ impl Iterator for Reader {
     }
 }
 
-/// Appends in one write, on a new line even when the last one was torn.
-fn write_lines(segment: &mut File, records: &[Record]) -> io::Result<()> {
-    let mut bytes = Vec::with_capacity(2048);
+/// Numbers the records and appends them in one write, on a new line even when the last was torn.
+fn write_lines(
+    segment: &mut File,
+    records: &[Record],
+    series: &mut Option<Series>,
+) -> io::Result<()> {
+    let (mut bytes, mut advanced) = (Vec::with_capacity(2048), series.clone());
     let length = segment.metadata()?.len();
     if !starts_a_line(segment, length)? {
         bytes.push(b'\n');
     }
-    for record in records {
-        serde_json::to_writer(&mut bytes, record)?;
+    for mut record in records.iter().cloned() {
+        Series::number(&mut advanced, &mut record);
+        serde_json::to_writer(&mut bytes, &record)?;
         bytes.push(b'\n');
     }
-    segment.write_all(&bytes)
+    segment.write_all(&bytes)?;
+    *series = advanced;
+    Ok(())
 }
 
 fn starts_a_line(file: &mut File, offset: u64) -> io::Result<bool> {

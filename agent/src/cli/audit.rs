@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use crate::{audit, gate, machine, sys::dirs::Dirs};
+use crate::{audit, machine, sys::dirs::Dirs};
 
 /// Send records to the policy's collector
 #[derive(Debug, clap::Args)]
@@ -30,7 +30,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     match args.command {
         Command::Send => audit::serve(dirs, load)?,
         Command::Flush => {
-            gate::recorder::fold_all(dirs, Timestamp::now());
+            audit::catch_up(dirs, Timestamp::now());
             let status = audit::flush(dirs, &load())?;
             if status.pending > 0 || status.last_error.is_some() {
                 bail!("{status}");

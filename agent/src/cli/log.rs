@@ -1,7 +1,7 @@
 //! `maisecrets log`
 
 use std::{
-    collections::{HashSet, VecDeque},
+    collections::{HashMap, VecDeque},
     io::{self, BufWriter, Write},
     process::ExitCode,
 };
@@ -9,8 +9,8 @@ use std::{
 use anyhow::Result;
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
 use judge::text::{join, unique};
-use policy_schema::{Host, HostPattern};
-use records::{Event, Record};
+use policy_schema::HostPattern;
+use records::{Ending, Event, Record};
 
 use crate::{audit, printable, sys::dirs::Dirs};
 
@@ -22,7 +22,7 @@ pub(super) const DETAIL_WIDTH: usize = 100;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  maisecrets log --host 'prod-*' --since 2d")]
 pub(super) struct Args {
-    /// Only this host, under any user or port; a glob works, and so does repeating the option
+    /// Only this host, by its alias or its real name, under any user or port; a glob works, and so does repeating the option
     #[arg(long, value_name = "HOST")]
     host: Vec<HostPattern>,
     /// Only from this time on: 2h, 7d, 2027-01-31 or "2027-01-31 14:00"
@@ -41,19 +41,14 @@ pub(super) struct Args {
 
 impl Args {
     fn selects(&self, record: &Record) -> bool {
-        let is_named = |host: &String| {
-            let parsed = host.parse::<Host>();
-            let name = parsed.as_ref().map_or(host.as_str(), Host::name);
-            self.host.iter().any(|pattern| pattern.matches(name))
-        };
-        (self.host.is_empty() || record.hosts.iter().any(is_named))
+        (self.host.is_empty() || self.host.iter().any(|pattern| record.names(pattern)))
             && self.since.is_none_or(|since| record.time >= since)
             && self.until.is_none_or(|until| record.time < until)
     }
 }
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
-    crate::gate::recorder::fold_all(dirs, jiff::Timestamp::now());
+    audit::catch_up(dirs, Timestamp::now());
     match print(&args, dirs) {
         // `log | head` is no failure.
         Err(error)
@@ -66,14 +61,18 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
 fn print(args: &Args, dirs: &Dirs) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     let limit = args.limit.or((!args.json).then_some(DEFAULT_ROWS));
-    let (mut newest, mut total, mut ran) = (VecDeque::new(), 0, HashSet::new());
+    let (mut newest, mut total, mut endings) = (VecDeque::new(), 0, HashMap::new());
     for record in audit::records(dirs)? {
         let record = record?;
-        ran.extend(record.question_that_ran().map(str::to_owned));
+        if let Some((question, ending)) = record.question.clone().zip(record.ending()) {
+            endings.insert(question, ending);
+        } else if let Some(question) = record.question_that_ran() {
+            endings.entry(question.into()).or_insert(Ending::Ran(None));
+        }
         // In the table, an outcome stands in the row of its question.
         let is_shown_elsewhere = |newest: &VecDeque<Record>| {
             !args.json
-                && record.event == Event::WriteRan
+                && record.ending().is_some()
                 && newest.iter().rev().any(|row| Some(&row.id) == record.question.as_ref())
         };
         if !args.selects(&record) || is_shown_elsewhere(&newest) {
@@ -96,7 +95,7 @@ fn print(args: &Args, dirs: &Dirs) -> Result<()> {
         let filtered = !args.host.is_empty() || args.since.or(args.until).is_some();
         writeln!(out, "{}", if filtered { "No record matches." } else { "No records yet." })?;
     } else {
-        writeln!(out, "{}", table(&newest, &ran))?;
+        writeln!(out, "{}", table(&newest, &endings))?;
         if total > newest.len() {
             writeln!(out, "The newest {} of {total}; `-n {total}` shows all.", newest.len())?;
         }
@@ -104,13 +103,13 @@ fn print(args: &Args, dirs: &Dirs) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn table(records: &VecDeque<Record>, ran: &HashSet<String>) -> String {
+fn table(records: &VecDeque<Record>, endings: &HashMap<String, Ending>) -> String {
     let zone = TimeZone::system();
     let row = |record: &Record| {
         [
             zone.to_datetime(record.time).strftime("%Y-%m-%d %H:%M:%S").to_string(),
             printable(&record.event.to_string()),
-            printable(&outcome(record, ran.contains(&record.id))),
+            printable(&outcome(record, endings.get(&record.id).copied())),
             cell(&record.hosts.join(" "), HOSTS_WIDTH),
             cell(&detail(record), DETAIL_WIDTH),
         ]
@@ -118,15 +117,14 @@ fn table(records: &VecDeque<Record>, ran: &HashSet<String>) -> String {
     super::table(["TIME", "EVENT", "OUTCOME", "HOSTS", "DETAIL"], records.iter().map(row))
 }
 
-fn outcome(record: &Record, ran: bool) -> String {
-    let outcome = match (&record.event, &record.allowed_by) {
-        (Event::WriteAsked, _) if ran => Some("ran"),
-        (Event::WriteAsked, _) => Some("not seen to run"),
-        (_, by) => by.as_deref(),
-    };
+fn outcome(record: &Record, ending: Option<Ending>) -> String {
+    let is_question = matches!(record.event, Event::WriteAsked | Event::GuardAsked);
+    let ending = ending.or(record.ending()).map(|ending| ending.to_string());
+    let unknown = (is_question && record.question.is_none()).then_some(Ending::UNKNOWN);
     let observed = record.observed.then_some("observed");
     let gate = record.is_from_gate().then_some("gate");
-    join([observed, gate, outcome].into_iter().flatten(), ", ")
+    let parts = [observed, gate, record.allowed_by.as_deref(), ending.as_deref().or(unknown)];
+    join(parts.into_iter().flatten(), ", ")
 }
 
 /// What the connections of one of the gate's records were to do, as far as the policy keeps it.
@@ -197,7 +195,7 @@ mod tests {
         });
         record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         let record = serde_json::from_value(record).unwrap();
-        (outcome(&record, false), detail(&record))
+        (outcome(&record, None), detail(&record))
     }
 
     #[test]

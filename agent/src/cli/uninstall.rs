@@ -44,11 +44,12 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
     // A registration may name another user folder than our options do.
     let named = Client::all().filter_map(|client| inspect::user(client, &places, None).user_dir);
     let user_dirs: Vec<PathBuf> = named.chain([dirs.user.clone()]).collect();
-    let mut code = ExitCode::SUCCESS;
+    let (mut code, mut removed) = (ExitCode::SUCCESS, Vec::new());
     for client in Client::all().filter(|other| client.is_none_or(|client| client == *other)) {
         let file = printable(&places.file(client, managed).to_string_lossy());
         match apply(client, setup::uninstall(client, &places, dirs, managed), managed) {
             Some(true) => {
+                removed.push(client);
                 super::say(&format!("{client}: removed from {file}; restart open sessions"));
                 if let Some(leftovers) = client.managed_leftovers().filter(|_| managed) {
                     super::say(&format!("{client}: {leftovers}"));
@@ -59,6 +60,12 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
         }
     }
     if managed {
+        // A collector that is down must not hold up the removal of a package.
+        if !removed.is_empty()
+            && let Err(error) = crate::doctor::report_removal(dirs, &removed)
+        {
+            super::say(&printable(&format!("The record of this removal was not sent: {error:#}")));
+        }
         super::say(&format!("Each user's stored values stay, until they run {REMOVE_VALUES}"));
     } else {
         mention_values(dirs);

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use judge::shell::{Arg, Command};
+use records::Ending;
 use serde_json::Value;
 
 use super::{
@@ -41,6 +43,8 @@ pub(super) struct Description {
 pub(super) struct Events {
     /// The events that come before a tool runs. When the hook fails on one, the call is blocked.
     pub tool_calls: &'static [&'static str],
+    /// Those that an earlier release did not register. Without them, records only come later.
+    pub optional: &'static [&'static str],
     pub parse: fn(&[u8]) -> Result<HookEvent<'_>>,
     pub render: fn(&HookEvent<'_>, Reply) -> Output,
     /// Whether it can show a question and tell a typed prompt. If not, consent takes a code.
@@ -66,8 +70,12 @@ pub(super) struct Transcripts {
     pub origin: Option<fn(&Path, offset: u64, prompt: &str) -> PromptOrigin>,
     /// Whether a call, or else a slash command, has been answered since it was that long.
     pub has_answered: Option<HasAnswered>,
+    /// What became of a call since then, and when.
+    pub ending: Option<FindEnding>,
 }
 
+pub(super) type FindEnding =
+    fn(&Path, offset: u64, call: &str) -> Option<(Ending, Option<Timestamp>)>;
 pub(super) type HasAnswered = fn(&Path, offset: u64, call: Option<&str>) -> bool;
 
 /// Where it keeps its configuration.

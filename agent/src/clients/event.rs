@@ -13,6 +13,8 @@ pub(crate) struct HookEvent<'a> {
     pub session: String,
     pub cwd: PathBuf,
     pub transcript: Option<PathBuf>,
+    /// The transcript that gets the call's result, where that is another: a subagent's own.
+    pub call_transcript: Option<PathBuf>,
     /// The id of the tool call, or of the prompt's turn.
     pub id: String,
     /// Whether a person is at the client, if it says so.
@@ -38,6 +40,7 @@ pub(crate) enum Surface {
 #[derive(Debug)]
 pub(crate) enum EventKind<'a> {
     SessionStart,
+    SessionEnd,
     Prompt(String),
     /// The arguments of `/maisecrets:settings`.
     SettingsCommand(String),
@@ -117,6 +120,16 @@ pub(crate) struct ToolResult<'a> {
     pub replaceable: bool,
     /// It failed to connect, in a sandbox that the client is known to have given no network.
     pub cut_off: bool,
+    pub exit_code: ExitCode,
+}
+
+/// How a shell line ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ExitCode {
+    Told(i32),
+    InTranscript,
+    /// The tool is no shell, or the line is still running or was interrupted.
+    Unknown,
 }
 
 impl ToolResult<'_> {

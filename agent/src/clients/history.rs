@@ -90,3 +90,15 @@ pub(crate) fn read(
 pub(super) fn text<'a>(row: &'a Value, pointer: &str) -> Option<&'a str> {
     row.pointer(pointer)?.as_str()
 }
+
+/// The rows of a transcript from `offset` on that hold `sign`. It looks no further than 64 MiB.
+pub(super) fn rows_with(path: &Path, offset: u64, sign: &str) -> impl Iterator<Item = Value> {
+    use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+    let open =
+        |mut file: std::fs::File| file.seek(SeekFrom::Start(offset)).map(|_| file.take(64 << 20));
+    let file = crate::sys::files::open(path).and_then(open);
+    let rows =
+        file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+    let rows = rows.filter(move |row| memchr::memmem::find(row, sign.as_bytes()).is_some());
+    rows.filter_map(|row| serde_json::from_slice(&row).ok())
+}

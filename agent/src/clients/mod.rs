@@ -25,8 +25,8 @@ use description::Description;
 #[cfg(test)]
 pub(crate) use claude_code::sandbox::SandboxSettings;
 pub(crate) use event::{
-    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface, TextChange,
-    Tool, ToolResult,
+    Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface,
+    TextChange, Tool, ToolResult,
 };
 pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
 pub(crate) use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
@@ -131,6 +131,16 @@ impl Client {
     /// Whether a call, or else a slash command, is over by what follows `offset` in the transcript.
     pub(crate) fn has_answered(self, transcript: &Path, offset: u64, call: Option<&str>) -> bool {
         self.0.transcripts.has_answered.is_some_and(|look| look(transcript, offset, call))
+    }
+
+    /// What became of a call by what follows `offset` in the transcript, and when.
+    pub(crate) fn ending(
+        self,
+        transcript: &Path,
+        offset: u64,
+        call: &str,
+    ) -> Option<(records::Ending, Option<jiff::Timestamp>)> {
+        self.0.transcripts.ending?(transcript, offset, call).filter(|_| !call.is_empty())
     }
 
     /// Who sent a prompt when the transcript was `offset` bytes long.

@@ -19,13 +19,13 @@ pub(super) struct Wire<'a> {
     session_id: Option<String>,
     cwd: Option<PathBuf>,
     pub transcript_path: Option<PathBuf>,
-    agent_id: Option<String>,
+    pub agent_id: Option<String>,
     pub tool_use_id: Option<String>,
     pub prompt_id: Option<String>,
     pub turn_id: Option<String>,
     pub command_name: Option<String>,
     pub command_args: Option<String>,
-    tool_name: Option<String>,
+    pub tool_name: Option<String>,
     #[serde(borrow)]
     prompt: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -82,6 +82,7 @@ impl<'a> Wire<'a> {
             cwd: self.cwd()?,
             session: self.session_id.unwrap_or_default(),
             transcript: self.transcript_path,
+            call_transcript: None,
             id: self.tool_use_id.or(self.prompt_id).or(self.turn_id).unwrap_or_default(),
             attended,
             surface: Surface::Terminal,

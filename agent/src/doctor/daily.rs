@@ -3,13 +3,15 @@
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use judge::text::join;
+use policy_schema::{Layers, Settings, State};
 use records::{Entry, Event};
 use serde_json::json;
 
 use super::{Report, examine};
 use crate::{
     audit,
-    doctor::finding::{Finding, Level},
+    clients::Client,
+    doctor::finding::{Check, Finding, Level},
     machine::{self, UpdateFailure},
     sys::dirs::Dirs,
 };
@@ -28,7 +30,9 @@ pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
         return Ok(());
     }
     let report = examine(dirs, true, now);
-    let entry = entry(&report, UpdateFailure::current(dirs, &state));
+    let no_settings = Settings::default();
+    let gate_is_on = cfg!(unix) && Layers::new(&state, &no_settings).gate().value;
+    let entry = entry(&report, gate_is_on, UpdateFailure::current(dirs, &state));
     let last = audit::records(dirs)?
         .flatten()
         .filter(|record| record.event == Event::MachineChecked)
@@ -42,22 +46,48 @@ pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
     if !is_current {
         audit::record(dirs, &state, now, vec![entry])?;
     }
-    let status = audit::flush(dirs, &state)?;
+    send(dirs, &state)
+}
+
+/// The last record of a machine, as the hook for all users is taken out.
+pub(crate) fn report_removal(dirs: &Dirs, clients: &[Client]) -> Result<()> {
+    let now = Timestamp::now();
+    let state = machine::load(dirs, now);
+    if state == State::Unmanaged {
+        return Ok(());
+    }
+    let reason = format!("maisecrets was removed from {}", join(clients, ", "));
+    let mut entry = audit::entry(Event::MachineChecked);
+    entry.attributes.extend([
+        ("protected".into(), json!(false)),
+        ("removed".into(), json!(true)),
+        ("faults".into(), json!([reason])),
+    ]);
+    entry.reason = Some(reason);
+    audit::record(dirs, &state, now, vec![entry])?;
+    send(dirs, &state)
+}
+
+fn send(dirs: &Dirs, state: &State) -> Result<()> {
+    let status = audit::flush(dirs, state)?;
     if status.pending > 0 {
         bail!("{status}");
     }
     Ok(())
 }
 
-fn entry(report: &Report, update_failure: Option<UpdateFailure>) -> Entry {
+fn entry(report: &Report, gate_is_on: bool, update_failure: Option<UpdateFailure>) -> Entry {
     let at = |level| -> Vec<String> {
         let found = report.findings.iter().filter(|finding| finding.level == level);
         found.take(MAX_FINDINGS).map(line).collect()
     };
     let (mut entry, faults) = (audit::entry(Event::MachineChecked), at(Level::Fault));
+    let lacks_gate = |it: &Finding| it.check == Check::Gate && it.level == Level::Fault;
+    let has_gate = gate_is_on && !report.findings.iter().any(lacks_gate);
     entry.reason = (!report.protected).then(|| join(&faults, "; "));
     entry.attributes.extend([
         ("protected".into(), json!(report.protected)),
+        ("has_gate".into(), json!(has_gate)),
         ("faults".into(), json!(faults)),
         ("warnings".into(), json!(at(Level::Warning))),
     ]);

@@ -21,7 +21,7 @@ use crate::{
 };
 use users::User;
 
-pub(crate) use daily::report_daily;
+pub(crate) use daily::{report_daily, report_removal};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {

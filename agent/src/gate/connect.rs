@@ -16,11 +16,12 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
 use judge::{
-    Purpose, Situation,
+    Aliases, Purpose, Situation,
     gate::{Attempt, Decision, Decisions, Leave, Passage, Surroundings},
     ssh::Route,
     text::{digest, printable},
 };
+use records::{Input, RealHost};
 use serde::Deserialize;
 
 use super::{
@@ -152,6 +153,7 @@ fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) ->
     if let Ok(copy) = env::var(COPY) {
         attempt.on_behalf_of(copy.split(' ').next().unwrap_or_default(), &copy);
     }
+    let mut input = None;
     if attempt.takes_script()
         && let Some(script) = script::take()?
     {
@@ -159,31 +161,34 @@ fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) ->
         attempt =
             text.and_then(|it| Attempt::with_script(words, it, &SystemClock)).unwrap_or(attempt);
         real.stdin(script.replacement);
+        input = Some(Input::of(&script.bytes)).filter(|input| input.bytes > 0);
     }
-    let keeper = Keeper::new(bin)?;
-    let decisions = keeper.decide(&attempt, args);
+    let keeper = Keeper::new(bin, &attempt, args)?;
+    let decisions = keeper.decide();
     if attempt.is_greeting() && decisions.binding.is_some() {
         real.stdin(Stdio::null());
     }
-    keeper.keep(decisions, real)
+    keeper.keep(decisions, input, real)
 }
 
 /// Only scp's own arguments show which files it fetches, so such a read is decided here, and its
 /// ssh does not come to the gate.
 fn is_a_read(bin: &Path, words: &[String], real: &mut Command) -> Result<bool> {
     let Some(attempt) = Attempt::of_download(words, &SystemClock) else { return Ok(false) };
-    let keeper = Keeper::new(bin)?;
-    let decisions = keeper.decide(&attempt, &[]);
+    let keeper = Keeper::new(bin, &attempt, &[])?;
+    let decisions = keeper.decide();
     let mut all = decisions.binding.iter().chain(&decisions.observed);
     let is_read = all.all(|decision| decision.passage <= Passage::By(Leave::ReadRule));
     if is_read {
-        keeper.keep(decisions, real)?;
+        keeper.keep(decisions, None, real)?;
     }
     Ok(is_read)
 }
 
 /// Decides a connection, and puts it on record before it starts.
-struct Keeper {
+struct Keeper<'a> {
+    attempt: &'a Attempt,
+    process: Process<'a>,
     dirs: Dirs,
     rules: Rules,
     mark: Option<Mark>,
@@ -191,34 +196,34 @@ struct Keeper {
     now: Timestamp,
 }
 
-impl Keeper {
-    fn new(bin: &Path) -> Result<Self> {
+impl<'a> Keeper<'a> {
+    fn new(bin: &Path, attempt: &'a Attempt, args: &'a [OsString]) -> Result<Self> {
         let (dirs, mark, now) = (dirs(bin)?, Mark::own(), Timestamp::now());
         let rules = Rules::load(&dirs, now);
         let run = mark.as_ref().and_then(|mark| runs::find(&dirs.user, mark));
-        Ok(Self { dirs, rules, mark, run, now })
-    }
-
-    fn decide(&self, attempt: &Attempt, args: &[OsString]) -> Decisions {
-        let mark = self.mark.as_ref();
-        let session = mark.map(|mark| store::sessions::load(&self.dirs.user, &mark.session));
         let config =
             SshConfig::through(|| real::next("ssh").map_err(io::Error::other), CONFIG_TIME);
+        let process = Process { config, args, route: OnceCell::new() };
+        Ok(Self { attempt, process, dirs, rules, mark, run, now })
+    }
+
+    fn decide(&self) -> Decisions {
+        let mark = self.mark.as_ref();
+        let session = mark.map(|mark| store::sessions::load(&self.dirs.user, &mark.session));
         let situation = Situation {
             purpose: Purpose::Act { keeps_values: false },
             grants: &session.unwrap_or_default().grants,
-            aliases: &config,
+            aliases: &self.process.config,
             now: self.now,
             ..self.rules.preview()
         };
-        let around = Process { config: &config, args, route: OnceCell::new() };
         let ticket = mark.zip(self.run.as_ref());
         let ticket = ticket.and_then(|(mark, run)| run.ticket_for(mark.client, lineage::starts()));
-        attempt.decide(situation, ticket, &around)
+        self.attempt.decide(situation, ticket, &self.process)
     }
 
     /// Fails with [`Held`] when the connection must not start. A full disk changes no verdict.
-    fn keep(&self, decisions: Decisions, real: &mut Command) -> Result<()> {
+    fn keep(&self, decisions: Decisions, input: Option<Input>, real: &mut Command) -> Result<()> {
         let passage = |decision: &Option<Decision>| decision.as_ref().map(|it| it.passage);
         if passage(&decisions.binding).max(passage(&decisions.observed)) <= Some(Passage::Free) {
             return Ok(());
@@ -243,7 +248,9 @@ impl Keeper {
             .run
             .as_ref()
             .is_some_and(|run| run.foreseen.iter().any(|it| it.is(&decision.seen)));
-        let mut row = Row { decision: self.masked(decision), observed, recorded: runs && foreseen };
+        let recorded = runs && foreseen;
+        let real_hosts = if recorded { Vec::new() } else { self.real_hosts(&decision) };
+        let mut row = self.masked(Row { decision, observed, recorded, real_hosts, input });
         let is_early = journal.as_ref().is_none_or(|it| it.rows().nth(OWN_RECORDS - 1).is_none());
         row.recorded = row.recorded || (is_early && self.record(&row));
         let is_journaled = journal.as_mut().is_some_and(|it| it.add(row.clone()).is_ok());
@@ -256,12 +263,32 @@ impl Keeper {
         Ok(())
     }
 
-    fn masked(&self, mut decision: Decision) -> Decision {
+    fn real_hosts(&self, decision: &Decision) -> Vec<RealHost> {
+        let config = &self.process.config;
+        let route = |host| match self.attempt.is_redirected() {
+            true => self.process.route_as_given().ok(),
+            false => config.at_hand(host).or_else(|| config.route(host).ok()),
+        };
+        decision
+            .seen
+            .hosts
+            .iter()
+            .filter_map(|host| Some(RealHost::of(host, route(host)?)))
+            .collect()
+    }
+
+    fn masked(&self, mut row: Row) -> Row {
         let masker = ValueMasker::of(&values::store::load(&self.dirs.user, self.now));
-        for text in [&mut decision.seen.text, &mut decision.reason] {
+        let keeps_input = self.rules.state.policy().is_some_and(|policy| policy.audit.input);
+        let input = row.input.as_mut().and_then(|input| {
+            input.text.take_if(|_| !keeps_input);
+            input.text.as_mut()
+        });
+        for text in [&mut row.decision.seen.text, &mut row.decision.reason].into_iter().chain(input)
+        {
             *text = records::masked(masker.text(text).as_deref().unwrap_or(text));
         }
-        decision
+        row
     }
 
     /// Says whether the record was stored. In a sandbox that is left to the hook.
@@ -275,7 +302,7 @@ impl Keeper {
 
 /// This process and its arguments.
 struct Process<'a> {
-    config: &'a SshConfig,
+    config: SshConfig,
     args: &'a [OsString],
     route: OnceCell<Result<Route, String>>,
 }

@@ -11,7 +11,8 @@ use std::{
 };
 
 use jiff::Timestamp;
-use judge::gate::{Decision, Passage};
+use judge::gate::{Decision, Leave, Passage};
+use records::{Input, RealHost};
 use serde::{Deserialize, Serialize};
 
 use super::{KEPT, Mark, entries, remove_older};
@@ -34,6 +35,10 @@ pub(crate) struct Row {
     pub observed: bool,
     /// It has a record already.
     pub recorded: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub real_hosts: Vec<RealHost>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<Input>,
 }
 
 /// How far the hook has come: it has done this for every row before.
@@ -97,6 +102,16 @@ pub(crate) fn has_write(user_dir: &Path, mark: &Mark) -> bool {
         Err(error) => error.kind() != io::ErrorKind::NotFound,
     };
     note_folders(user_dir).iter().any(writes)
+}
+
+/// The connections of this run that went through and were no reads.
+pub(crate) fn passed(user_dir: &Path, mark: &Mark) -> Vec<Row> {
+    let rows =
+        |folder: &PathBuf| Journal::read(folder, mark).map(|it| it.rows().collect::<Vec<_>>());
+    let folders = note_folders(user_dir);
+    let all = folders.iter().filter(|folder| is_ours(folder)).flat_map(rows).flatten();
+    all.filter(|row| !row.is_held() && row.decision.passage > Passage::By(Leave::ReadRule))
+        .collect()
 }
 
 /// Whether the gate noted a connection of this run where no sandbox without leave can write.

@@ -16,7 +16,7 @@ use crate::{
     values::{self, ValueMasker},
 };
 
-/// For a command that reads or sends records: a session may have ended before its hook could.
+/// Records what is left in the journals of all sessions.
 pub(crate) fn fold_all(dirs: &Dirs, now: Timestamp) {
     for (folder, mark) in journal::flagged(&dirs.user) {
         let run = runs::find(&dirs.user, &mark);

@@ -1,6 +1,6 @@
 //! A journal's rows as records, and in words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use judge::{
     gate::{Decision, Leave, Passage},
@@ -29,12 +29,12 @@ const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the use
 pub(crate) fn entries(rows: &[Row], mark: Option<&Mark>, run: Option<&Run>) -> Vec<Entry> {
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     for row in rows {
-        kinds.entry((row.decision.passage, row.observed)).or_default().push(&row.decision);
+        kinds.entry((row.decision.passage, row.observed)).or_default().push(row);
     }
     let mut entries = Vec::new();
-    for ((passage, observed), decisions) in kinds {
-        let listed = decisions.len().min((MAX_RECORDS - 1) * ROWS_OF_A_RECORD);
-        let (listed, rest) = decisions.split_at(listed);
+    for ((passage, observed), rows) in kinds {
+        let listed = rows.len().min((MAX_RECORDS - 1) * ROWS_OF_A_RECORD);
+        let (listed, rest) = rows.split_at(listed);
         for part in listed.chunks(ROWS_OF_A_RECORD).chain([rest]).filter(|it| !it.is_empty()) {
             let mut entry = entry(passage, part);
             entry.observed = observed;
@@ -50,7 +50,8 @@ pub(crate) fn entries(rows: &[Row], mark: Option<&Mark>, run: Option<&Run>) -> V
     entries
 }
 
-fn entry(passage: Passage, decisions: &[&Decision]) -> Entry {
+pub(crate) fn entry(passage: Passage, rows: &[&Row]) -> Entry {
+    let decisions: Vec<_> = rows.iter().map(|row| &row.decision).collect();
     let (event, allowed_by) = match passage {
         Passage::Refused => (Event::Denied, None),
         Passage::Stopped => (Event::WriteStopped, None),
@@ -66,6 +67,14 @@ fn entry(passage: Passage, decisions: &[&Decision]) -> Entry {
     });
     let mut entry = Entry { allowed_by, ..audit::entry(event) };
     entry.set_writes(writes.collect());
+    entry.protected = decisions.iter().any(|it| it.protected);
+    entry.grant_reason = decisions.iter().find_map(|it| it.grant_reason.clone());
+    let mut known = HashSet::new();
+    let real_hosts = rows.iter().flat_map(|row| &row.real_hosts);
+    entry.real_hosts = real_hosts.filter(|real| known.insert(*real)).cloned().collect();
+    if let [row] = rows {
+        entry.input.clone_from(&row.input);
+    }
     entry.attributes.insert("gate".into(), true.into());
     if decisions.len() > 1 {
         entry.attributes.insert("count".into(), decisions.len().into());

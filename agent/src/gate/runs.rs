@@ -45,6 +45,9 @@ pub(crate) struct Run {
     /// It asked because of what was stopped before.
     pub recalled: bool,
     pub foreseen: Vec<Foreseen>,
+    /// The hook has put it on record, and that record gets its outcome.
+    #[serde(default)]
+    pub is_awaited: bool,
 }
 
 /// The digest by which a shell finds its run.

@@ -16,14 +16,17 @@ mod tool;
 mod tool_result;
 mod values;
 
-use ::records::Entry;
+use ::records::{Entry, Record};
 use anyhow::Result;
 use jiff::Timestamp;
 use judge::consent::{Registration, Session};
 use policy_schema::State;
 
 use crate::{
-    audit,
+    audit::{
+        self,
+        outcomes::{self, Calls},
+    },
     clients::{Client, EventKind, HookEvent, Output, Reply, Tool},
     printable,
     store::{self, marks::Mark, seen::Seen},
@@ -61,6 +64,9 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     if matches!(event.kind, EventKind::SessionStart | EventKind::Prompt(_)) {
         nested::note_client(&hook);
     }
+    if matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop) {
+        hook.settle();
+    }
     let reply = match &event.kind {
         EventKind::Tool(tool) => tool::handle(&hook, tool)?,
         EventKind::Expansion(skill) => tool::expansion(&hook, skill),
@@ -72,6 +78,11 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
             let mut reply = codes::show(&hook)?;
             gate::collect(&hook, &mut reply);
             reply
+        }
+        EventKind::SessionEnd => {
+            crate::gate::recorder::fold_all(run.dirs, run.now);
+            outcomes::settle(run.dirs, Calls::OfEndedSession(&event.session), run.now);
+            Reply::default()
         }
         EventKind::Other => Reply::default(),
     };
@@ -109,10 +120,14 @@ impl Hook<'_> {
         self.mark(topic).claim(self.run.registration, None).unwrap_or(true)
     }
 
-    /// Stores records. When that fails the reply stands, and the user is told.
-    fn record(&self, state: &State, mut entries: Vec<Entry>, reply: &mut Reply) {
+    fn record(&self, state: &State, entries: Vec<Entry>, reply: &mut Reply) {
+        self.store(state, entries, reply);
+    }
+
+    /// Stores records and gives them. When that fails the reply stands, and the user is told.
+    fn store(&self, state: &State, mut entries: Vec<Entry>, reply: &mut Reply) -> Vec<Record> {
         if entries.is_empty() {
-            return;
+            return Vec::new();
         }
         for entry in &mut entries {
             entry.client = Some(self.run.client.id());
@@ -120,8 +135,16 @@ impl Hook<'_> {
             entry.attended = self.event.attended;
         }
         values::scrub(self, &mut entries);
-        if let Err(error) = audit::record(self.run.dirs, state, self.run.now, entries) {
+        let Invocation { dirs, now, .. } = self.run;
+        let records: Vec<_> = entries.into_iter().map(|it| audit::seal(it, state, now)).collect();
+        if let Err(error) = audit::store(dirs, state, now, &records) {
             reply.tell(&printable(&format!("maisecrets could not write its record: {error:#}")));
         }
+        records
+    }
+
+    /// Records what has become of this session's earlier calls.
+    fn settle(&self) {
+        outcomes::settle(self.run.dirs, Calls::OfSession(&self.event.session), self.run.now);
     }
 }

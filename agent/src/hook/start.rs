@@ -4,7 +4,10 @@ use records::{Entry, Event};
 
 use super::{Hook, gate};
 use crate::{
-    audit,
+    audit::{
+        self,
+        outcomes::{self, Calls},
+    },
     clients::Reply,
     gate::startup,
     store::{self, marks::Mark, rules::Rules},
@@ -20,14 +23,16 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     }
     values::sweep(dirs, now);
     let rules = Rules::load(dirs, now);
-    gate::refresh(hook, &rules);
+    let mut has_gate = gate::refresh(hook, &rules);
     if let Err(error) = startup::session_start(dirs, hook.run.client, &hook.event.session) {
         diagnostics::warn(format!("cannot give this session the gate: {error}"));
+        has_gate = false;
     }
     if !hook.is_first("start") {
         return reply;
     }
     gate::collect(hook, &mut reply);
+    outcomes::settle(dirs, Calls::All, now);
     if hook.run.without_args {
         let client = hook.run.client;
         reply.tell(&format!(
@@ -40,7 +45,8 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     }
     let mut entries = Vec::new();
     if rules.state.policy().is_some() || rules.intended().consent().value {
-        entries.push(audit::entry(Event::SessionStarted));
+        let attributes = [("has_gate".into(), has_gate.into())].into();
+        entries.push(Entry { attributes, ..audit::entry(Event::SessionStarted) });
     }
     entries.extend(problem_entry(hook, &rules));
     hook.record(&rules.state, entries, &mut reply);

@@ -30,6 +30,7 @@ pub(super) struct Case<'a> {
     pub rules: Rules,
     /// The lines, or else the tool's input.
     subject: String,
+    has_line: bool,
     intent: Intent,
     /// The files of the skills whose lines concern us.
     pub skill_files: Vec<PathBuf>,
@@ -58,7 +59,8 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
         Reply::default()
     } else {
         let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
-        Case { hook, rules, subject, intent, skill_files, aliases, stopped }
+        let has_line = !subject.is_empty() && !matches!(tool, Tool::Edit(_) | Tool::Delegate(_));
+        Case { hook, rules, subject, has_line, intent, skill_files, aliases, stopped }
             .handle(tool, &mut run)?
     };
     if let Some(run) = run.filter(|_| matches!(reply.action, Action::Nothing | Action::Ask(_))) {
@@ -173,8 +175,16 @@ impl Case<'_> {
             }
             _ => None,
         };
-        let (record, question) = records::of_call(hook, &self.subject, &outcome, approved.as_ref());
-        entries.extend(record.into_iter().chain(start::problem_entry(hook, &self.rules)));
+        let judged = records::Judged {
+            line: self.has_line.then_some(&self.subject),
+            intent: &self.intent,
+            outcome: &outcome,
+            situation,
+            aliases,
+            approved: approved.as_ref(),
+        };
+        let (of_call, question) = judged.entries(hook);
+        entries.extend(of_call.into_iter().chain(start::problem_entry(hook, &self.rules)));
         let ticket = has_gate.then(|| Ticket::for_question(&outcome.binding, situation)).flatten();
         reply.action = match verdict {
             Verdict::Deny => answer::refuse(self, &outcome.binding),
@@ -187,9 +197,10 @@ impl Case<'_> {
         if let Some(run) = run {
             (run.ticket, run.question) = (ticket, question);
             run.recalled = self.intent.calls.iter().any(|call| call.recalled);
+            run.is_awaited = judged.is_more_than_reads();
             run.foreseen = Foreseen::all(outcome.observed.as_ref().unwrap_or(&outcome.binding));
         }
-        hook.record(&self.rules.state, entries, &mut reply);
+        judged.await_outcome(hook, hook.store(&self.rules.state, entries, &mut reply));
         Ok(reply)
     }
 

@@ -1,31 +1,41 @@
-//! A tool has run: mask its output, and tie it to its question.
+//! A tool has run: mask its output, and record its outcome.
 
-use records::Event;
+use std::{thread, time::Duration};
+
+use judge::{Aliases, gate::Passage};
+use records::{Ending, Entry, Event, RealHost};
 
 use super::{Hook, codes, gate, values};
 use crate::{
-    audit,
-    clients::{Reply, ToolResult},
-    gate::{journal, startup},
+    audit::{self, outcomes::Awaited},
+    clients::{ExitCode, Reply, ToolResult},
+    gate::{journal, report, startup},
     machine,
+    store::marks::Asked,
+    sys::SshConfig,
 };
+
+/// A client may write the transcript's row a moment after it has sent the event.
+const LOOKS_FOR_A_ROW: usize = 5;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 
 pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
     let mut reply = Reply::default();
     values::mask(hook, result, &mut reply);
+    let user_dir = &hook.run.dirs.user;
     let asked = hook.mark("").take();
-    if result.cut_off && !journal::was_outside_sandbox(&hook.run.dirs.user, &gate::mark(hook)) {
+    let awaited = Awaited::take(user_dir, &hook.event.session, &hook.event.id);
+    if result.cut_off && !journal::was_outside_sandbox(user_dir, &gate::mark(hook)) {
         codes::give_back(hook, &mut reply);
-    } else if let Some(asked) = asked {
-        codes::withdraw(hook);
-        hook.offered().clear();
-        let mut entry = audit::entry(Event::WriteRan);
-        entry.question = Some(asked.id);
-        entry.hosts = asked.hosts;
-        entry.programs = asked.programs;
-        entry.observed = asked.observed;
-        entry.command = result.shown();
-        hook.record(&machine::load(hook.run.dirs, hook.run.now), vec![entry], &mut reply);
+    } else {
+        if asked.is_some() {
+            codes::withdraw(hook);
+            hook.offered().clear();
+        }
+        let entries = ran(hook, result, awaited, asked);
+        if !entries.is_empty() {
+            hook.record(&machine::load(hook.run.dirs, hook.run.now), entries, &mut reply);
+        }
     }
     if startup::is_on(hook.run.dirs) {
         gate::close(hook);
@@ -36,4 +46,80 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
         }
     }
     reply
+}
+
+fn ran(
+    hook: &Hook<'_>,
+    result: &ToolResult<'_>,
+    awaited: Option<Awaited>,
+    asked: Option<Asked>,
+) -> Vec<Entry> {
+    if let Some(awaited) = awaited {
+        let offset = awaited.transcript.as_ref().map_or(0, |(_, offset)| *offset);
+        let mut entries = awaited.entries(Ending::Ran(exit_code(hook, result, offset)), None);
+        entries.iter_mut().for_each(add_real_hosts);
+        return entries;
+    }
+    let entry = match asked.filter(|asked| !asked.is_awaited) {
+        Some(Asked { id, hosts, programs, observed, .. }) => Some(Entry {
+            question: Some(id),
+            hosts,
+            programs,
+            observed,
+            ..audit::entry(Event::WriteRan)
+        }),
+        None => seen_by_gate_alone(hook, result),
+    };
+    Vec::from_iter(entry.map(|entry| Entry { command: result.shown(), ..entry }))
+}
+
+/// The outcome of a line whose writes its text did not show.
+fn seen_by_gate_alone(hook: &Hook<'_>, result: &ToolResult<'_>) -> Option<Entry> {
+    let (user_dir, mark) = (&hook.run.dirs.user, gate::mark(hook));
+    let rows = startup::is_on(hook.run.dirs).then(|| journal::passed(user_dir, &mark))?;
+    rows.first()?;
+    let run = crate::gate::runs::find(user_dir, &mark).filter(|run| !run.is_awaited)?;
+    if run.ended.is_some() || !hook.is_first("ran") {
+        return None;
+    }
+    let Entry { hosts, real_hosts, protected, programs, grant_reason, .. } =
+        report::entry(Passage::Free, &Vec::from_iter(&rows));
+    Some(Entry {
+        hosts,
+        real_hosts,
+        protected,
+        programs,
+        grant_reason,
+        observed: rows.iter().any(|row| row.observed),
+        exit_code: exit_code(hook, result, run.transcript.map_or(0, |(_, offset)| offset)),
+        ..audit::entry(Event::WriteRan)
+    })
+}
+
+fn exit_code(hook: &Hook<'_>, result: &ToolResult<'_>, offset: u64) -> Option<i32> {
+    match result.exit_code {
+        ExitCode::Told(code) => return Some(code),
+        ExitCode::Unknown => return None,
+        ExitCode::InTranscript => {}
+    }
+    let transcript = hook.event.transcript.as_deref().filter(|path| path.exists())?;
+    for _ in 0..LOOKS_FOR_A_ROW {
+        if let Some((Ending::Ran(code), _)) =
+            hook.run.client.ending(transcript, offset, &hook.event.id)
+        {
+            return code;
+        }
+        thread::sleep(BETWEEN_LOOKS);
+    }
+    None
+}
+
+/// No question waits now, so ssh may be asked for the names that were not at hand.
+fn add_real_hosts(entry: &mut Entry) {
+    let config = SshConfig::default();
+    let is_missing = |host: &&String| entry.real_hosts.iter().all(|real| real.host != **host);
+    let missing = entry.hosts.iter().filter(is_missing).filter_map(|host| host.parse().ok());
+    let found: Vec<_> =
+        missing.filter_map(|host| Some(RealHost::of(&host, config.route(&host).ok()?))).collect();
+    entry.real_hosts.extend(found);
 }

@@ -17,13 +17,16 @@ use judge::{consent::Registration, text::digest};
 const LIFE: SignedDuration = SignedDuration::from_hours(4 * 24);
 const MAX_BYTES: usize = 4 << 20;
 
-/// The record of a question, to which the record of its outcome refers.
+/// The question that an event raised.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Asked {
     pub id: String,
     pub hosts: Vec<String>,
     pub programs: Vec<String>,
     pub observed: bool,
+    /// The call has a note that awaits its outcome. In the first release it had this mark alone.
+    #[serde(default)]
+    pub is_awaited: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,8 +113,13 @@ mod tests {
     fn the_first_hooks_question_is_taken_once() {
         let dir = tempfile::tempdir().unwrap();
         let mark = Mark::of(dir.path(), &["s1", "t1"]);
-        let asked =
-            |id: &str| Asked { id: id.into(), hosts: vec![], programs: vec![], observed: false };
+        let asked = |id: &str| Asked {
+            id: id.into(),
+            hosts: vec![],
+            programs: vec![],
+            observed: false,
+            is_awaited: true,
+        };
         mark.claim(User, Some(asked("a"))).unwrap();
         mark.claim(Managed, Some(asked("b"))).unwrap();
         assert_eq!([mark.take(), mark.take()], [Some(asked("a")), None]);

@@ -26,6 +26,6 @@ pub(crate) fn sweep(user_dir: &Path, now: Timestamp) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn modified(path: &Path) -> Option<Timestamp> {
+pub(crate) fn modified(path: &Path) -> Option<Timestamp> {
     fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
 }

@@ -43,6 +43,11 @@ impl Openers {
         self.listed(session).into_iter().find(|&process| process.is_running() && is_in(process))
     }
 
+    /// Whether processes were in the session, and none is any more.
+    pub(crate) fn have_all_ended(&self, session: &str) -> bool {
+        !self.listed(session).is_empty() && self.first(session).is_none()
+    }
+
     pub(crate) fn is_client(&self, process: Process) -> bool {
         self.own(process).exists()
     }

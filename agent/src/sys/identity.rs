@@ -13,7 +13,7 @@ pub(crate) fn user() -> (String, Option<String>) {
     #[cfg(not(unix))]
     let uid = None;
     #[cfg(target_os = "linux")]
-    let name = uid.as_deref().and_then(in_passwd).or_else(of_login);
+    let name = in_passwd().map(|account| account.name).or_else(of_login);
     #[cfg(not(target_os = "linux"))]
     let name = whoami::username().ok();
     (name.or_else(|| uid.clone()).unwrap_or_else(|| UNKNOWN.into()), uid)
@@ -23,7 +23,7 @@ pub(crate) fn user() -> (String, Option<String>) {
 #[cfg(target_os = "linux")]
 pub(crate) fn account() -> Option<String> {
     let uid = rustix::process::getuid().as_raw().to_string();
-    in_passwd(&uid).or_else(|| {
+    in_passwd().map(|account| account.name).or_else(|| {
         // Unlike a static binary, `id` can ask a directory service.
         let mut id = std::process::Command::new("/usr/bin/id");
         let output = id.args(["-un", &uid]).env_clear().output().ok()?;
@@ -37,12 +37,27 @@ pub(crate) fn account() -> Option<String> {
     whoami::username().ok()
 }
 
+/// A row of `/etc/passwd`.
+pub(crate) struct Account {
+    pub name: String,
+    pub home: std::path::PathBuf,
+}
+
+/// Our own account, if it is in that file.
 #[cfg(target_os = "linux")]
-fn in_passwd(uid: &str) -> Option<String> {
+pub(crate) fn in_passwd() -> Option<Account> {
+    let uid = rustix::process::getuid().as_raw().to_string();
     let accounts = std::fs::read("/etc/passwd").unwrap_or_default();
     let accounts = String::from_utf8_lossy(&accounts);
-    let own = accounts.lines().find(|line| line.split(':').nth(2) == Some(uid));
-    own.and_then(|line| line.split(':').next().map(Into::into))
+    let own = accounts.lines().find(|line| line.split(':').nth(2) == Some(&uid))?;
+    let mut fields = own.split(':');
+    Some(Account { name: fields.next()?.into(), home: fields.nth(4)?.into() })
+}
+
+/// Other systems keep their users elsewhere.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn in_passwd() -> Option<Account> {
+    None
 }
 
 /// A record does not wait for a directory service, and takes the name from the login session.

@@ -11,9 +11,13 @@ use policy_schema::Host;
 
 use crate::sys::{Disk, files};
 
-const SYSTEM_FOLDER: &str = "/etc/ssh";
 const MAX_CONFIG_BYTES: usize = 1 << 20;
 const MAX_FILES: usize = 256;
+
+/// Where the system's ssh has its configuration.
+pub(crate) fn system_folder() -> PathBuf {
+    if cfg!(windows) { r"C:\ProgramData\ssh" } else { "/etc/ssh" }.into()
+}
 
 /// The patterns of the `Include` lines in the user's and the system's configuration, and in the
 /// files that those include.
@@ -50,7 +54,7 @@ pub(crate) fn is_known_host(home: &Path, host: &Host) -> bool {
 }
 
 fn known_hosts_files(home: &Path) -> [PathBuf; 2] {
-    [home.join(".ssh/known_hosts"), Path::new(SYSTEM_FOLDER).join("ssh_known_hosts")]
+    [home.join(".ssh/known_hosts"), system_folder().join("ssh_known_hosts")]
 }
 
 #[derive(Default)]
@@ -61,7 +65,7 @@ struct Configuration {
 
 fn walk(home: &Path) -> Configuration {
     let mut found = Configuration::default();
-    for (folder, name) in [(home.join(".ssh"), "config"), (SYSTEM_FOLDER.into(), "ssh_config")] {
+    for (folder, name) in [(home.join(".ssh"), "config"), (system_folder(), "ssh_config")] {
         let mut open = vec![folder.join(name)];
         for _ in 0..MAX_FILES {
             let Some(file) = open.pop() else { break };

@@ -78,7 +78,9 @@ impl ValueMasker {
     pub(crate) fn entries(&self, entries: &mut [records::Entry]) {
         for entry in entries {
             let writes = entry.writes.iter_mut().flat_map(|it| [&mut it.text, &mut it.reason]);
-            for text in entry.command.iter_mut().chain(&mut entry.reason).chain(writes) {
+            let input = entry.input.as_mut().and_then(|input| input.text.as_mut());
+            let texts = entry.command.iter_mut().chain(&mut entry.reason).chain(input);
+            for text in texts.chain(writes) {
                 if let Some(masked) = self.text(text) {
                     *text = masked;
                 }

@@ -216,6 +216,21 @@ impl<'a> Grounds<'a> {
         self.search(Restriction::Protected, Owner::Anyone).on_call(call, true)
     }
 
+    /// Whether a ruling is about a protected host. An alias counts only where the verdict has
+    /// already needed its route.
+    pub fn is_protected(self, ruling: &Ruling<'_>) -> bool {
+        let search = self.search(Restriction::Protected, Owner::Anyone);
+        matches!(ruling.rule, Rule::Protected(..)) || search.on_call(ruling.call, false).is_some()
+    }
+
+    /// The reason that was given for the grant that lets a call run.
+    pub fn grant_reason(self, ruling: &Ruling<'_>) -> Option<String> {
+        let (Rule::Granted(name) | Rule::GrantedRead(name)) = &ruling.rule else { return None };
+        let is_write = matches!(ruling.rule, Rule::Granted(_));
+        let fits = |it: &&Grant| it.name == *name && (it.scope == Scope::Ssh) == is_write;
+        self.grants.iter().rfind(fits)?.reason.clone()
+    }
+
     /// Why a grant for this host would not work, if it would not.
     pub fn bars_grant(self, host: &Host, scope: Scope) -> Option<Rule> {
         let owner = if scope == Scope::Ssh { Owner::Anyone } else { Owner::Policy };

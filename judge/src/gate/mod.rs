@@ -74,6 +74,10 @@ pub struct Decision {
     /// What the policy says with a refusal.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub protected: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grant_reason: Option<String>,
 }
 
 /// As [`crate::Outcome`], for a connection. `None` stands for a gate that is not in effect.
@@ -127,6 +131,11 @@ impl Attempt {
         }
     }
 
+    /// Whether an option may lead it elsewhere than the user's configuration does.
+    pub fn is_redirected(&self) -> bool {
+        self.redirected
+    }
+
     /// It only asks a forge whose key it was given. A real shell there must get no input.
     pub fn is_greeting(&self) -> bool {
         self.service == Service::Greeting
@@ -163,6 +172,10 @@ impl Passage {
 }
 
 impl Decision {
+    fn new(passage: Passage, reason: String, seen: Seen) -> Self {
+        Self { passage, reason, seen, messages: Vec::new(), protected: false, grant_reason: None }
+    }
+
     /// In a run whose first write was stopped, so that half a deploy does not go out.
     pub fn after_a_stop(self) -> Self {
         if self.passage.runs() && self.passage.is_write() {
@@ -197,13 +210,14 @@ impl Check<'_> {
         let intent = Intent { calls: vec![self.call()], ..Intent::default() };
         let outcome = judge(&intent, self.as_given());
         match outcome.binding.rulings.first() {
-            Some(ruling) => self.ruled(ruling),
-            None => Decision {
-                passage: Passage::Refused,
-                reason: "it could not be judged".into(),
-                seen: Seen::of(&self.attempt.call),
-                messages: Vec::new(),
-            },
+            Some(ruling) => {
+                let grant_reason = self.situation.grounds().grant_reason(ruling);
+                Decision { grant_reason, ..self.ruled(ruling) }
+            }
+            None => {
+                let reason = "it could not be judged".into();
+                Decision::new(Passage::Refused, reason, Seen::of(&self.attempt.call))
+            }
         }
     }
 
@@ -266,14 +280,14 @@ impl Check<'_> {
         let passage = match ruling.rule {
             _ if ruling.verdict() == Verdict::Deny => {
                 let messages = question::messages([&ruling.rule], self.situation.layers());
-                return Decision { passage: Passage::Refused, reason, seen, messages };
+                return Decision { messages, ..Decision::new(Passage::Refused, reason, seen) };
             }
             Rule::Read(_) if !ruling.shows_files => Passage::Free,
             Rule::Read(_) | Rule::OwnRead => Passage::By(Leave::ReadRule),
             Rule::GrantedRead(_) if !self.goes_elsewhere() => Passage::By(Leave::ReadRule),
             _ => return self.write(ruling, seen, reason),
         };
-        Decision { passage, reason, seen, messages: Vec::new() }
+        Decision::new(passage, reason, seen)
     }
 
     fn write(&self, ruling: &Ruling<'_>, mut seen: Seen, mut reason: String) -> Decision {
@@ -298,7 +312,8 @@ impl Check<'_> {
             _ if self.ticket.is_some_and(has_ticket) => Passage::By(Leave::Ticket),
             _ => Passage::Stopped,
         };
-        Decision { passage, reason, seen, messages: Vec::new() }
+        let protected = matches!(protection, Some(Rule::Protected(..)));
+        Decision { protected, ..Decision::new(passage, reason, seen) }
     }
 
     fn pushes_to_git_host(&self) -> bool {

@@ -9,14 +9,15 @@ use serde_json::{Value, json};
 
 use super::skills;
 use crate::clients::{
-    Action, EventKind, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface, TextChange,
-    Tool, ToolResult,
+    Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface,
+    TextChange, Tool, ToolResult,
     event::Skill,
     wire::{self, Wire, input},
 };
 
 /// The event before a tool runs.
 pub(super) const BEFORE_TOOL: &str = "PreToolUse";
+pub(super) const SESSION_END: &str = "SessionEnd";
 
 pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
     let wire = Wire::parse(bytes)?;
@@ -29,6 +30,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
     }
     let kind = match wire.hook_event_name.as_str() {
         "SessionStart" => EventKind::SessionStart,
+        SESSION_END => EventKind::SessionEnd,
         "UserPromptSubmit" => wire.prompt(),
         // The model may not call this command, so a scheduled one arrives as a plain prompt.
         "UserPromptExpansion" if wire.command_name.as_deref() == Some("maisecrets:settings") => {
@@ -42,6 +44,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
         BEFORE_TOOL => EventKind::Tool(tool(&wire)?),
         name @ ("PostToolUse" | "PostToolUseFailure") => EventKind::ToolResult(ToolResult {
             cut_off: false,
+            exit_code: exit_code(&wire).map_or(ExitCode::Unknown, ExitCode::Told),
             mcp: wire.mcp().unwrap_or_default(),
             input: wire.tool_input,
             output: wire.tool_response.or(wire.error),
@@ -54,7 +57,21 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
     let saves_nothing = env::var("CLAUDE_CODE_SKIP_PROMPT_HISTORY")
         .is_ok_and(|value| ["1", "true", "yes", "on"].contains(&&*value.trim().to_lowercase()));
     let marks_typed_prompts = surface == Surface::Terminal && !saves_nothing;
-    Ok(HookEvent { surface, marks_typed_prompts, ..wire.into_event(kind, attended)? })
+    let call_transcript = wire.transcript_path.as_ref().zip(wire.agent_id.as_ref());
+    let call_transcript = call_transcript.map(|(main, agent)| {
+        main.with_extension("").join(format!("subagents/agent-{agent}.jsonl"))
+    });
+    Ok(HookEvent {
+        surface,
+        marks_typed_prompts,
+        call_transcript,
+        ..wire.into_event(kind, attended)?
+    })
+}
+
+fn exit_code(wire: &Wire<'_>) -> Option<i32> {
+    dialect(wire.tool_name.as_deref()?)?;
+    super::transcript::exit_code(&input(wire.tool_response.or(wire.error)?).ok()?)
 }
 
 fn surface(entry_point: Option<&str>, attended: Option<bool>) -> Surface {

@@ -31,6 +31,7 @@ static DESCRIPTION: Description = Description {
     program: "claude",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
+        optional: &[events::SESSION_END],
         parse: events::parse,
         render: events::render,
         can_ask: true,
@@ -43,6 +44,7 @@ static DESCRIPTION: Description = Description {
         signs: &["\"tool_use\""],
         lines: transcript::lines,
         origin: Some(transcript::origin),
+        ending: Some(transcript::ending),
         has_answered: Some(transcript::has_answered),
     },
     locations: Locations {

@@ -16,9 +16,14 @@ use crate::{
     sys::files::Readers,
 };
 
-const EVENTS: [&str; 6] = [
-    BEFORE_TOOL, "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion",
+const EVENTS: [&str; 7] = [
+    BEFORE_TOOL,
+    "PostToolUse",
+    "PostToolUseFailure",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
     "SessionStart",
+    super::events::SESSION_END,
 ];
 const TOOLS: &str = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|\
     Agent|Task|SendMessage|CronCreate|ScheduleWakeup|RemoteTrigger|Skill";

@@ -30,7 +30,9 @@ const SSH_COMMANDS: [&str; 8] = [
 pub(super) const SUPPORT: SandboxSupport = SandboxSupport {
     load,
     is_announced: || env::var_os("SANDBOX_RUNTIME").is_some_and(|set| set == "1"),
-    is_result_of: transcript::is_result_of,
+    is_result_of: |row, call| {
+        transcript::is_result_of(&serde_json::from_slice(row).unwrap_or_default(), call)
+    },
     how_to_enable: "`maisecrets value add KIND --for HOST` prints the settings to paste",
     which_calls: "only a Bash call in the foreground, without dangerouslyDisableSandbox, may carry a value",
     deciding_settings: "sandbox.enabled and sandbox.excludedCommands",

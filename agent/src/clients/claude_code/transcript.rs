@@ -5,15 +5,17 @@ use std::{
     path::Path,
 };
 
+use jiff::Timestamp;
 use judge::{shell::Dialect, ssh::McpCall};
 use memchr::memmem;
+use records::Ending;
 use serde_json::Value;
 
 use super::{CLIENT, events::dialect};
 use crate::{
     clients::{
         PromptOrigin,
-        history::{PastLine, PastSession, text},
+        history::{PastLine, PastSession, rows_with, text},
     },
     sys::files,
 };
@@ -49,24 +51,54 @@ fn find_origin(path: &Path, offset: u64, prompt: &str) -> io::Result<PromptOrigi
 }
 
 /// Whether a row is the result of a tool call, which a No has too.
-pub(super) fn is_result_of(row: &[u8], call: &str) -> bool {
-    let row: Value = serde_json::from_slice(row).unwrap_or_default();
-    blocks(&row).filter_map(|block| block.get("tool_use_id")).any(|id| id == call)
+pub(super) fn is_result_of(row: &Value, call: &str) -> bool {
+    text(row, "/type") == Some("user")
+        && blocks(row).filter_map(|block| block.get("tool_use_id")).any(|id| id == call)
 }
 
 /// Whether a row from `offset` on has the call's result. Without a call, any answer of the model counts.
 pub(super) fn has_answered(path: &Path, offset: u64, call: Option<&str>) -> bool {
-    let Ok(mut file) = files::open(path) else { return false };
-    let limit = if file.seek(SeekFrom::Start(offset)).is_ok() { WINDOW } else { 0 };
-    let needle = memmem::Finder::new(call.unwrap_or("\"assistant\""));
-    let answers = |row: &[u8]| match call {
-        Some(call) => is_result_of(row, call),
-        None => {
-            serde_json::from_slice(row).is_ok_and(|row| text(&row, "/type") == Some("assistant"))
-        }
+    rows_with(path, offset, call.unwrap_or("\"assistant\"")).any(|row| match call {
+        Some(call) => is_result_of(&row, call),
+        None => text(&row, "/type") == Some("assistant"),
+    })
+}
+
+pub(super) fn ending(path: &Path, offset: u64, call: &str) -> Option<(Ending, Option<Timestamp>)> {
+    let row = rows_with(path, offset, call).find(|row| is_result_of(row, call))?;
+    let ending = match text(&row, "/toolDenialKind") {
+        _ if text(&row, "/toolCallEnded") == Some("stopped_during_run") => Ending::Ran(None),
+        Some(kind) => denial(&row, kind),
+        None => match row.get("toolUseResult")? {
+            // Any other error may have come before the command started.
+            error @ Value::String(_) => Ending::Ran(Some(exit_code(error)?)),
+            result => Ending::Ran(exit_code(result)),
+        },
     };
-    let mut rows = BufReader::new(file.take(limit)).split(b'\n').map_while(Result::ok);
-    rows.any(|row| needle.find(&row).is_some() && answers(&row))
+    Some((ending, text(&row, "/timestamp").and_then(|time| time.parse().ok())))
+}
+
+fn denial(row: &Value, kind: &str) -> Ending {
+    match (text(row, "/permissionDecision/source"), text(row, "/entrypoint")) {
+        (Some(source), _) if source.starts_with("user") => Ending::Declined,
+        _ if row.get("toolDenialByPerson").is_some_and(|it| *it == true) => Ending::Declined,
+        _ if kind != "user-rejected" => Ending::Refused,
+        (None, Some("cli")) => Ending::Declined,
+        (_, Some(entry_point)) if entry_point.starts_with("sdk") => Ending::Unattended,
+        _ => Ending::Refused,
+    }
+}
+
+/// From the result of a shell tool, which is text when it has failed.
+pub(super) fn exit_code(result: &Value) -> Option<i32> {
+    if let Some(error) = result.as_str() {
+        let code = error.trim_start_matches("Error: ").strip_prefix("Exit code ")?;
+        return code.lines().next()?.trim().parse().ok();
+    }
+    // The last of these stands where the client takes a code such as grep's 1 for success.
+    let is_open =
+        ["backgroundTaskId", "returnCodeInterpretation"].iter().any(|it| result.get(it).is_some());
+    (*result.get("interrupted")? == false && !is_open).then_some(0)
 }
 
 /// The shell lines and the uses of ssh MCP tools in a row.

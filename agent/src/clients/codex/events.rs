@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{DIALECT, network, patch};
 use crate::clients::{
-    Action, EventKind, HookEvent, Output, Reply, Shell, Tool, ToolResult,
+    Action, EventKind, ExitCode, HookEvent, Output, Reply, Shell, Tool, ToolResult,
     wire::{self, CommandInput, Wire, input},
 };
 
@@ -41,6 +41,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
             output: None,
             replaceable: false,
             cut_off: network::was_cut_off(&wire),
+            exit_code: match wire.tool_name.as_deref() {
+                Some("Bash") => ExitCode::InTranscript,
+                _ => ExitCode::Unknown,
+            },
         }),
         "Stop" => EventKind::Stop,
         _ => EventKind::Other,

@@ -34,6 +34,7 @@ static DESCRIPTION: Description = Description {
     program: "codex",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
+        optional: &[],
         parse: events::parse,
         render: events::render,
         can_ask: false,
@@ -50,6 +51,7 @@ static DESCRIPTION: Description = Description {
         lines: transcript::lines,
         origin: None,
         has_answered: None,
+        ending: Some(transcript::ending),
     },
     locations: Locations {
         folder: ".codex",

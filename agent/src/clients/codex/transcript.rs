@@ -5,13 +5,15 @@ use std::{
     path::Path,
 };
 
+use jiff::Timestamp;
 use judge::ssh::McpCall;
 use memchr::memmem;
+use records::Ending;
 use reqwest::Url;
 use serde_json::Value;
 
 use crate::{
-    clients::history::{PastLine, PastSession, text},
+    clients::history::{PastLine, PastSession, rows_with, text},
     sys::files,
 };
 
@@ -31,6 +33,21 @@ pub(super) fn last_row(
     let rows = tail.rsplit(|byte| *byte == b'\n');
     let rows = rows.filter(|row| memmem::find(row, sign.as_bytes()).is_some());
     rows.filter_map(|row| serde_json::from_slice(row).ok()).find(wanted)
+}
+
+pub(super) fn ending(path: &Path, offset: u64, call: &str) -> Option<(Ending, Option<Timestamp>)> {
+    let row = rows_with(path, offset, call).find(|row| {
+        text(row, "/payload/type") == Some("item_completed")
+            && text(row, "/payload/item/type") == Some("CommandExecution")
+            && text(row, "/payload/item/id") == Some(call)
+    })?;
+    let code = row.pointer("/payload/item/exit_code").and_then(Value::as_i64);
+    let ending = match text(&row, "/payload/item/status") {
+        // The question was Codex's own, or one of its rules forbade it.
+        Some("declined") => Ending::Refused,
+        _ => Ending::Ran(code.and_then(|code| code.try_into().ok()).filter(|code| *code >= 0)),
+    };
+    Some((ending, text(&row, "/timestamp").and_then(|time| time.parse().ok())))
 }
 
 pub(super) fn lines(row: &Value, session: &mut PastSession) -> Vec<PastLine> {

@@ -127,7 +127,9 @@ impl Registered<'_> {
                     && ["onFailure", "async", "if"].into_iter().all(same)
             })
         };
-        wanted.iter().find(|(event, group)| !stands(event, group)).map(|(event, _)| event)
+        let optional = self.client.0.events.optional;
+        let mut needed = wanted.iter().filter(|(event, _)| !optional.contains(&event.as_str()));
+        needed.find(|(event, group)| !stands(event, group)).map(|(event, _)| event)
     }
 }
 

@@ -1,10 +1,18 @@
-//! What the ssh configuration says about a host, from `ssh -G`.
+//! What the ssh configuration says about a host. An ordinary one is read here, at every call, which
+//! takes a tenth of the time of `ssh -G`. Every other is left to that.
+
+mod plain;
+#[cfg(test)]
+#[cfg(unix)]
+mod tests;
 
 use std::{
     cell::{OnceCell, RefCell},
     collections::HashMap,
+    env,
     ffi::OsString,
     io,
+    path::Path,
     process::{Command, Stdio},
     sync::mpsc,
     thread,
@@ -13,8 +21,9 @@ use std::{
 
 use policy_schema::Host;
 
-use crate::sys::files;
+use crate::sys::{files, identity, ssh_files};
 use judge::{Aliases, ssh::Route};
+use plain::Plain;
 
 /// For all hosts of a line together. A `Match exec` in the configuration can hang.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
@@ -26,6 +35,8 @@ pub(crate) struct SshConfig {
     limit: Duration,
     start: OnceCell<Instant>,
     known: RefCell<HashMap<Host, Result<String, String>>>,
+    /// With whether it is sure that ssh reads the same files.
+    plain: OnceCell<Option<(Plain, bool)>>,
 }
 
 impl Default for SshConfig {
@@ -37,7 +48,38 @@ impl Default for SshConfig {
 impl SshConfig {
     /// `ssh` gives the program to ask, and `limit` the time for all questions together.
     pub(crate) fn through(ssh: fn() -> io::Result<Command>, limit: Duration) -> Self {
-        Self { ssh, limit, start: OnceCell::new(), known: RefCell::default() }
+        Self {
+            ssh,
+            limit,
+            start: OnceCell::new(),
+            known: RefCell::default(),
+            plain: OnceCell::new(),
+        }
+    }
+
+    /// The route, if that takes no process. It is good for a record, and not for a verdict.
+    pub(crate) fn at_hand(&self, host: &Host) -> Option<Route> {
+        match self.known.borrow().get(host) {
+            Some(printed) => Route::parse(printed.as_ref().ok()?),
+            None => self.plain()?.0.route(host),
+        }
+    }
+
+    fn plain(&self) -> Option<&(Plain, bool)> {
+        let read = || {
+            let (home, account) = (env::home_dir()?, identity::in_passwd());
+            // Another build has another system folder, and a wrapper may add options. ssh takes
+            // the home folder from the account in some places, and from the variable in others.
+            let is_sure = account.as_ref().is_some_and(|it| it.home == home) && self.is_systems();
+            let user = account.map_or_else(|| identity::user().0, |account| account.name);
+            Some((Plain::read(&home, &ssh_files::system_folder(), user)?, is_sure))
+        };
+        self.plain.get_or_init(read).as_ref()
+    }
+
+    fn is_systems(&self) -> bool {
+        let found = (self.ssh)().ok().and_then(|ssh| which::which(ssh.get_program()).ok());
+        found.is_some_and(|path| ["/usr/bin/ssh", "/bin/ssh"].map(Path::new).contains(&&*path))
     }
 
     /// Where ssh would go with exactly these arguments.
@@ -71,7 +113,10 @@ impl SshConfig {
 
 impl Aliases for SshConfig {
     fn route(&self, host: &Host) -> Result<Route, String> {
-        parse(&self.printed(host)?)
+        match self.plain().filter(|(_, is_sure)| *is_sure).and_then(|(it, _)| it.route(host)) {
+            Some(route) => Ok(route),
+            None => parse(&self.printed(host)?),
+        }
     }
 }
 

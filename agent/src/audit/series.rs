@@ -1,0 +1,81 @@
+//! Numbers without gaps, so that a missing record shows.
+//!
+//! The next number follows the last record in the spool, so a crash can neither skip nor repeat
+//! one. A note outside the spool's folder carries the count on when records have been removed.
+
+use std::{io, path::Path};
+
+use records::Record;
+use serde::{Deserialize, Serialize};
+
+use crate::sys::files;
+
+const FORMAT: u32 = 1;
+/// Every note has this length, so that it can be overwritten in place.
+const NOTE_BYTES: usize = 512;
+
+/// The records that go to one place, and the last number among them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Series {
+    format: u32,
+    spool: String,
+    last: u64,
+    /// A digest of the organization. Records of a policy that cannot be read have none.
+    organization: Option<String>,
+    local: bool,
+}
+
+impl Series {
+    /// The series up to this record, if it has a number.
+    pub(super) fn up_to(record: &Record) -> Option<Self> {
+        Some(Self { spool: record.spool.clone()?, last: record.sequence?, ..Self::new_for(record) })
+    }
+
+    fn new_for(record: &Record) -> Self {
+        let organization = record.organization.as_deref().map(|name| judge::text::digest(&[name]));
+        Self { format: FORMAT, spool: String::new(), last: 0, organization, local: record.local }
+    }
+
+    pub(super) fn load(note: &Path) -> Option<Self> {
+        serde_json::from_slice(&files::read(note, NOTE_BYTES).ok()??).ok()
+    }
+
+    /// Call it only once the records are on disk: a note that is ahead of them would be a gap.
+    pub(super) fn save(&self, note: &Path) -> io::Result<()> {
+        let text = format!("{:1$}\n", serde_json::to_string(self)?, NOTE_BYTES - 1);
+        io::Write::write_all(&mut files::private_file().create(true).open(note)?, text.as_bytes())
+    }
+
+    /// Whichever has come further. Ids grow with time.
+    pub(super) fn later(one: Option<Self>, other: Option<Self>) -> Option<Self> {
+        one.into_iter().chain(other).max_by(|a, b| (&a.spool, a.last).cmp(&(&b.spool, b.last)))
+    }
+
+    /// Gives the record the next number. A collector never gets local records or another
+    /// organization's, so at such a change a new series begins.
+    pub(super) fn number(series: &mut Option<Self>, record: &mut Record) {
+        let mut next = Self::new_for(record);
+        match series.take() {
+            Some(old) if old.goes_where(&next) => {
+                next = Self { organization: next.organization.or(old.organization), ..old };
+            }
+            old => next.spool = id_after(old.as_ref().map(|old| old.spool.as_str())),
+        }
+        next.last = next.last.saturating_add(1);
+        (record.spool, record.sequence) = (Some(next.spool.clone()), Some(next.last));
+        *series = Some(next);
+    }
+
+    fn goes_where(&self, other: &Self) -> bool {
+        let organizations = self.organization.as_ref().zip(other.organization.as_ref());
+        self.local == other.local && organizations.is_none_or(|(ours, theirs)| ours == theirs)
+    }
+}
+
+/// A new id that sorts after the old one, also when the clock was set back. It starts with the
+/// time, by which `report` knows whether it should have the first record.
+fn id_after(old: Option<&str>) -> String {
+    let old = old.and_then(|id| id.parse::<uuid::Uuid>().ok()).unwrap_or_default();
+    let next = uuid::Uuid::from_u128(old.as_u128().saturating_add(1));
+    uuid::Uuid::now_v7().max(next).to_string()
+}
