@@ -19,6 +19,7 @@ mod init;
 mod key;
 mod keygen;
 mod lint;
+mod logs;
 mod report;
 mod schema;
 mod sign;

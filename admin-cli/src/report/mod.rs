@@ -3,7 +3,6 @@
 mod fleet;
 mod guess;
 mod html;
-mod input;
 mod reads;
 mod summary;
 mod tables;
@@ -22,6 +21,7 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use judge::text::printable;
 
+use crate::logs::{Filter, input};
 use tally::Tally;
 
 /// Sum up records: questions by host and user, commands worth making reads, machines in trouble
@@ -33,6 +33,8 @@ pub(crate) struct Args {
     /// A collector's OTLP JSON lines, or the output of `maisecrets log --json`; - is stdin
     #[arg(required = true)]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    filter: Filter,
     /// Write one self-contained page with charts, to FILE or else to stdout
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     html: Option<PathBuf>,
@@ -56,7 +58,11 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let mut tally = Tally::default();
     let mut skipped = 0;
     for file in &args.files {
-        skipped += input::read(file, |record| tally.add(record))?;
+        skipped += input::read(file, |record| {
+            if args.filter.selects(&record) {
+                tally.add(record);
+            }
+        })?;
     }
     let top = args.top.unwrap_or(if args.json { usize::MAX } else { 20 });
     let summary = tally.finish(summary::Options {

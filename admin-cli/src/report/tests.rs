@@ -3,9 +3,10 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use records::{Record, Write};
 use serde_json::{Value, json};
 
+use crate::logs::input::{self, Damage};
+
 use super::{
     html,
-    input::{self, Damage},
     reads::Subjects,
     summary::{Counts, Options, Summary},
     tables,
@@ -243,11 +244,11 @@ fn both_stored_forms_give_the_same_records() {
 #[test]
 fn a_torn_line_is_skipped_and_a_foreign_file_refused() {
     let (records, damage) = scan(format!("\n{{\"resourceLogs\":[{{\n{RECORDS}")).unwrap();
-    assert_eq!(damage, Damage { count: 1, first_line: Some(2) });
+    assert_eq!(damage, Damage { count: 1, first_line: Some(2), ends_early: false });
     assert_eq!(records.len(), RECORDS.lines().count());
 
     let utf16: Vec<_> = RECORDS.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert!(scan(utf16).unwrap_err().to_string().contains("uncompressed UTF-8"));
+    assert!(scan(utf16).unwrap_err().to_string().contains("UTF-16"));
     let other = r#"{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"body":{}}]}]}]}"#;
     assert_eq!(scan(other).unwrap(), (Vec::new(), Damage::default()));
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
+use jiff::{Timestamp, tz::TimeZone};
 use judge::text::{join, unique};
 use policy_schema::HostPattern;
 use records::{Ending, Event, Record};
@@ -26,10 +26,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "HOST")]
     host: Vec<HostPattern>,
     /// Only from this time on: 2h, 7d, 2027-01-31 or "2027-01-31 14:00"
-    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = super::parse_time)]
     since: Option<Timestamp>,
     /// Only before this time
-    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = super::parse_time)]
     until: Option<Timestamp>,
     /// Only the newest N [default: 50 in the table, all with --json]
     #[arg(short = 'n', long, value_name = "N")]
@@ -170,16 +170,6 @@ pub(super) fn cell(text: &str, width: usize) -> String {
         return text;
     }
     text.chars().take(width - 1).chain(['…']).collect()
-}
-
-/// A time ago, an instant, or a date and time in the local zone.
-fn time(text: &str) -> Result<Timestamp, &'static str> {
-    let (text, now) = (text.trim(), ZonedDateTime::now());
-    let ago = || now.checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let local = || now.time_zone().to_zoned_datetime(text.parse::<DateTime>().ok()?).ok();
-    (text.parse().ok())
-        .or_else(|| ago().or_else(local).map(|time| time.timestamp()))
-        .ok_or("write a time ago such as 2h or 7d, or a date such as 2027-01-31")
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ mod replay;
 mod revoke;
 mod settings;
 mod status;
+mod time;
 mod uninstall;
 mod value;
 
@@ -33,6 +34,7 @@ use crate::{
 use output::{json, print, quoted, say, table};
 
 pub use manuals::Manuals;
+pub use time::parse_time;
 
 /// Lets a coding agent's ssh reads run and asks before every write
 #[derive(Debug, Parser)]

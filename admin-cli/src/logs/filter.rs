@@ -1,0 +1,46 @@
+//! The options that choose records.
+
+use jiff::Timestamp;
+use maisecrets::parse_time;
+use policy_schema::HostPattern;
+use records::Record;
+
+/// A record must fit each option that is given, and one of the values of a repeated option.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct Filter {
+    /// Only this host, by its alias or its real name, under any user or port; a glob works, and so does repeating the option
+    #[arg(long, value_name = "HOST")]
+    pub host: Vec<HostPattern>,
+    /// Only this person, by the name or the uid of their account on their own machine; may be repeated
+    #[arg(long, value_name = "USER")]
+    pub user: Vec<String>,
+    /// Only from this time on: 2h, 7d, 2027-01-31 or "2027-01-31 14:00"
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub since: Option<Timestamp>,
+    /// Only before this time
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub until: Option<Timestamp>,
+}
+
+impl Filter {
+    pub(crate) fn selects(&self, record: &Record) -> bool {
+        self.selects_time(record.time) && self.selects_user(record) && self.selects_host(record)
+    }
+
+    pub(crate) fn selects_time(&self, time: Timestamp) -> bool {
+        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time < until)
+    }
+
+    /// Letter case does not count, as it does not on Windows and macOS.
+    pub(crate) fn selects_user(&self, record: &Record) -> bool {
+        let is_theirs = |user: &String| {
+            user.trim().to_lowercase() == record.user.to_lowercase()
+                || record.uid.as_deref() == Some(user.trim())
+        };
+        self.user.is_empty() || self.user.iter().any(is_theirs)
+    }
+
+    pub(crate) fn selects_host(&self, record: &Record) -> bool {
+        self.host.is_empty() || self.host.iter().any(|pattern| record.names(pattern))
+    }
+}
