@@ -126,6 +126,12 @@ impl<'w> Terminal<'w> {
         self.ask(&task.prompt, &task.done)
     }
 
+    /// Ends the program at once, as a crash would.
+    pub fn kill(&self) {
+        let id = self.tmux(&["display-message", "-p", "#{pane_pid}"]);
+        self.world.sh(&format!("kill -KILL {}", id.trim())).ok();
+    }
+
     fn tmux(&self, args: &[&str]) -> String {
         self.world.user("tmux").args(["-u", "-L", &self.socket]).args(args).run().ok()
     }

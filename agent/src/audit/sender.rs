@@ -178,8 +178,11 @@ impl Sender<'_> {
             (Answer::Rejected(status), [record]) => {
                 let count = record.dropped().unwrap_or(1);
                 let mut entry = super::dropped(count, &format!("rejected with {status}"));
-                entry.attributes.insert("record".into(), record.id.as_str().into());
-                let notice = [super::seal(entry, self.state, Timestamp::now())];
+                entry.attributes.insert(super::spool::STANDS_FOR.into(), record.id.as_str().into());
+                let mut notice = super::seal(entry, self.state, Timestamp::now());
+                // It takes that record's place in the series too.
+                (notice.spool, notice.sequence) = (record.spool.clone(), record.sequence);
+                let notice = [notice];
                 // We give a record up only to a collector that shows it takes others.
                 if let Answer::Rejected(status) = self.post(&notice)? {
                     Err(anyhow!("the collector answers every record with {status}"))?;

@@ -25,6 +25,8 @@ const CAP_BYTES: u64 = 256 << 20;
 const KEPT: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// In the user folder, so that it outlasts the removal of the spool.
 const SERIES: &str = "series.json";
+/// The attribute of a notice that stands for a rejected record, whose number it keeps.
+pub(super) const STANDS_FOR: &str = "record";
 /// Enough for the last record of a segment, as a rule.
 const TAIL_BYTES: u64 = 8 << 10;
 /// Far above the largest record.
@@ -102,8 +104,9 @@ impl Spool {
             let (mut file, mut tail) = (files::open(&self.path(number)).ok()?, Vec::new());
             file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(limit))).ok()?;
             file.take(limit).read_to_end(&mut tail).ok()?;
-            let mut lines = tail.rsplit(|byte| *byte == b'\n');
-            lines.find_map(|line| serde_json::from_slice::<Record>(line).ok())
+            let lines = tail.rsplit(|byte| *byte == b'\n');
+            let mut records = lines.filter_map(|line| serde_json::from_slice::<Record>(line).ok());
+            records.find(|record| !record.attributes.contains_key(STANDS_FOR))
         };
         let mut newest_first = self.segments().ok()?.into_iter().rev();
         let last = newest_first.find_map(|number| {
@@ -331,7 +334,9 @@ fn write_lines(
         bytes.push(b'\n');
     }
     for mut record in records.iter().cloned() {
-        Series::number(&mut advanced, &mut record);
+        if !record.attributes.contains_key(STANDS_FOR) {
+            Series::number(&mut advanced, &mut record);
+        }
         serde_json::to_writer(&mut bytes, &record)?;
         bytes.push(b'\n');
     }

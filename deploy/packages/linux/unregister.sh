@@ -5,6 +5,12 @@ unregister() {
     if [ -e "$1/bin/maisecrets" ]; then
         "$1/bin/maisecrets" uninstall --managed || return
         getent passwd | while IFS=: read -r user _ _ _ _ home _; do
+            # Nothing would send a user's pending records later.
+            if [ -d "$home/.config/maisecrets/audit" ]; then
+                timeout 15 runuser -u "$user" -- env -i HOME="$home" \
+                    "$1/bin/maisecrets" audit flush </dev/null >/dev/null ||
+                    echo "maisecrets: some records of $user were not sent" >&2
+            fi
             for entry in claude-code:.claude/settings.json codex:.codex/hooks.json; do
                 # Users' own registrations of this binary go too, with their own rights.
                 [ -f "$home/${entry#*:}" ] || continue

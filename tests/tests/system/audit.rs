@@ -2,6 +2,7 @@
 
 mod collector;
 mod storm;
+mod story;
 mod unwritable;
 
 use std::{
@@ -70,13 +71,14 @@ fn a_yes_and_a_no_arrive(w: &World, rotel: &Rotel) {
     terminal.ask(&no.prompt, "Do you want to proceed?");
     terminal.choose("No");
     terminal.wait_for("Interrupted");
-    // Records keep their order, so nothing about the No comes after this one.
+    // The next prompt brings the No on record.
     terminal.finish(&w.model.task([Step::shell("ssh vault1 uptime")]));
 
     let records = rotel.wait_for("ssh.denied");
     let told: Vec<_> = records.iter().map(|record| record["Body"].as_str()).collect();
     let (asked, ran) = ("ssh.write.asked web1", "ssh.write.ran web1");
-    assert_eq!(told, ["session.started", asked, ran, "ssh.write.asked web2", "ssh.denied vault1"]);
+    let no = ["ssh.write.asked web2", "ssh.write.declined web2"];
+    assert_eq!(told, [&["session.started", asked, ran][..], &no, &["ssh.denied vault1"]].concat());
     assert_eq!(records[2]["maisecrets.question"], records[1]["log.record.uid"]);
     for (name, value) in [
         ("process.command_line", "ssh web1 'API_TOKEN=*** touch yes'"),
@@ -95,15 +97,13 @@ fn a_yes_and_a_no_arrive(w: &World, rotel: &Rotel) {
 
 #[test]
 #[ignore = "needs root, Claude Code, sshd, tmux and Rotel"]
-fn a_yes_arrives_as_asked_and_ran_and_a_no_as_asked() {
+fn a_yes_arrives_as_asked_and_ran_and_a_no_as_declined() {
     world(|w| {
         set_up(w, PLAIN);
         a_yes_and_a_no_arrive(w, &Rotel::start(w));
         let table = w.sh("maisecrets log --host 'WEB*' --since 1h").ok();
         let rows: Vec<_> = table.lines().skip(1).collect();
-        assert!(
-            rows.len() == 2 && rows[0].contains(" ran ") && rows[1].contains("not seen to run")
-        );
+        assert!(rows.len() == 2 && rows[0].contains("ran, exit 0") && rows[1].contains("declined"));
         assert_eq!(w.sh("maisecrets log --until 1h").ok(), "No record matches.\n");
     });
 }

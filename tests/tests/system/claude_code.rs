@@ -230,7 +230,7 @@ fn a_user_and_a_managed_install_ask_and_record_once() {
         assert_eq!(server.commands("web1"), ["touch asked", "touch granted"]);
         let expected = [
             "settings.changed", "session.started", "ssh.write.asked", "ssh.write.ran",
-            "settings.changed", "grant.created", "ssh.write.allowed",
+            "settings.changed", "grant.created", "ssh.write.allowed", "ssh.write.ran",
         ];
         assert_eq!(w.events(), expected);
 

@@ -38,9 +38,11 @@ fn records_of(w: &World, event: &str) -> Vec<Value> {
     let mut records = w.records();
     records.retain(|record| record["event"] == event);
     for record in &mut records {
-        for key in ["id", "time", "version"] {
+        for key in ["id", "time", "version", "spool", "sequence"] {
             record.as_object_mut().unwrap().remove(key).unwrap();
         }
+        // It depends on this machine's ssh configuration.
+        record.as_object_mut().unwrap().remove("real_hosts");
     }
     records
 }
@@ -160,7 +162,7 @@ fn a_stored_managed_codex_registration_is_accepted_kept_and_taken_back() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate_and_mcp_tools() {
+fn a_stored_claude_code_registration_is_accepted_and_gains_only_what_is_new() {
     world(|w| {
         let (file, stored) =
             ("/home/dev/.claude/settings.json", sample("claude-code-settings.json"));
@@ -172,6 +174,7 @@ fn a_stored_claude_code_registration_is_accepted_and_gains_only_the_gate_and_mcp
         let matcher = &mut wanted["hooks"]["PreToolUse"][0]["matcher"];
         let mcp = "mcp__.*([sS][sS][hH]|[sS][fF][tT][pP]).*";
         *matcher = format!("^({}|{mcp})$", matcher.as_str().unwrap()).into();
+        wanted["hooks"]["SessionEnd"] = wanted["hooks"]["SessionStart"].clone();
         let rules = &mut wanted["sandbox"]["filesystem"];
         for name in ["gate", "sessions", "settings.toml"] {
             rules["allowRead"].as_array_mut().unwrap().push(format!("{USER_DIR}/{name}").into());

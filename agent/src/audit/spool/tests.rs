@@ -35,6 +35,7 @@ fn many_writers_lose_and_tear_nothing() {
     });
     let ids: HashSet<_> = stored(&dirs).into_iter().map(|record| record.id).collect();
     assert_eq!(ids.len(), 200);
+    assert!(stored(&dirs).iter().map(|record| record.sequence).eq((1..=200).map(Some)));
     assert!(Spool::of(&dirs).segments().unwrap().len() > 1);
 }
 
@@ -140,7 +141,7 @@ fn no_change_to_the_files_hides_a_later_record() {
             let add = || {
                 let new = [(); 3].map(|()| crate::audit::seal(asked("ls"), &central(), now));
                 spool.append(&new, &central(), now).unwrap();
-                new
+                new.map(|record| record.id)
             };
             add();
             fs::remove_file(spool.folder.join(HEAD)).unwrap();
@@ -156,10 +157,40 @@ fn no_change_to_the_files_hides_a_later_record() {
             // A sender that was under way still has its position.
             let lines = spool.lines(progress.sent).unwrap();
             let pending: Vec<_> = lines.filter_map(|line| line.unwrap().record).collect();
-            assert!(pending.ends_with(&new), "change {number}, digest {has_digest}");
+            let ids: Vec<_> = pending.iter().map(|record| record.id.clone()).collect();
+            assert!(ids.ends_with(&new), "change {number}, digest {has_digest}");
+            assert_eq!(pending.last().unwrap().sequence, Some(9), "change {number}");
             assert!(spool.goes_past(progress.sent));
         }
     }
+}
+
+#[test]
+fn a_crash_at_any_byte_of_a_write_leaves_no_gap() {
+    let (_home, dirs) = dirs();
+    let (spool, note) = (Spool::of(&dirs), dirs.user.join(SERIES));
+    add(&spool, &central(), 1);
+    let (noted, start) = (fs::read(&note).unwrap(), fs::read(spool.path(1)).unwrap().len());
+    add(&spool, &central(), 2);
+    let whole = fs::read(spool.path(1)).unwrap();
+    for end in (start..whole.len()).step_by(97).chain([whole.len() - 1, whole.len()]) {
+        fs::write(spool.path(1), &whole[..end]).unwrap();
+        fs::write(&note, &noted).unwrap();
+        add(&spool, &central(), 1);
+        let numbers: Vec<_> = stored(&dirs).iter().map(|it| it.sequence.unwrap()).collect();
+        assert!(numbers.iter().copied().eq(1..=numbers.len() as u64), "{end}: {numbers:?}");
+    }
+}
+
+#[test]
+fn records_that_no_collector_gets_take_no_number_from_its_series() {
+    let (_home, dirs) = dirs();
+    for state in [central(), State::Unmanaged, central(), central()] {
+        add(&Spool::of(&dirs), &state, 1);
+    }
+    let records = stored(&dirs);
+    assert!(records.iter().map(|record| record.sequence).eq([1, 1, 1, 2].map(Some)));
+    assert_eq!(records.iter().map(|record| &record.spool).collect::<HashSet<_>>().len(), 3);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-use maisecrets_tests::{Background, Run, World, eventually, wait_until};
+use maisecrets_tests::{Background, Run, World, checkout, eventually, wait_until};
 
 /// A record's fields and attributes, as the collector decoded them.
 pub type Decoded = BTreeMap<String, String>;
@@ -17,11 +17,28 @@ pub struct Rotel(Background);
 
 impl Rotel {
     pub fn start(w: &World) -> Self {
-        let args = "start --otlp-http-endpoint 127.0.0.1:4318 --exporter blackhole \
-                    --debug-log logs --debug-log-verbosity detailed";
+        Self::with_exporter(w, "blackhole")
+    }
+
+    fn with_exporter(w: &World, exporter: &str) -> Self {
+        let args = format!(
+            "start --otlp-http-endpoint 127.0.0.1:4318 --exporter {exporter} \
+             --debug-log logs --debug-log-verbosity detailed"
+        );
         let rotel = Self(w.root("rotel-agent").args(args.split(' ')).background());
         wait_until("Rotel listens", || TcpStream::connect("127.0.0.1:4318").is_ok());
         rotel
+    }
+
+    /// One that passes its records on, to be written to `/tmp/collected.jsonl` as OTLP JSON.
+    pub fn with_file(w: &World) -> (Self, Background) {
+        let writer = checkout().join("tests/tests/system/audit/file_exporter.py");
+        let writer =
+            w.root("python3").arg(writer).args(["4320", "/tmp/collected.jsonl"]).background();
+        wait_until("the writer listens", || TcpStream::connect("127.0.0.1:4320").is_ok());
+        let exporter = "otlp --otlp-exporter-endpoint http://127.0.0.1:4320 \
+                        --otlp-exporter-protocol http --otlp-exporter-compression none";
+        (Self::with_exporter(w, exporter), writer)
     }
 
     /// All records, once one of this event has come.

@@ -138,6 +138,8 @@ fn ten_thousand_records_outlast_killed_processes_and_a_failing_collector() {
         assert_eq!((owed.len() as u64, seen.answers.len()), (RECORDS, ANSWERS.len()));
         let lost: Vec<_> = owed.iter().filter(|line| !seen.ids.contains_key(*line)).collect();
         assert!(lost.is_empty(), "{lost:?}");
+        let numbers = w.records().into_iter().map(|record| record["sequence"].as_u64().unwrap());
+        assert!(numbers.zip(1..).all(|(number, wanted)| number == wanted));
         assert!(seen.ids.values().any(|ids| ids.len() > 1));
         assert!(seen.ids.values().all(|ids| ids.iter().all(|id| *id == ids[0])));
         assert_eq!(
