@@ -22,7 +22,9 @@ mod lint;
 mod logs;
 mod report;
 mod schema;
+mod search;
 mod sign;
+mod simulate;
 mod tables;
 mod verify;
 
@@ -44,6 +46,8 @@ enum Command {
     Verify(verify::Args),
     Diff(diff::Args),
     Report(report::Args),
+    Search(search::Args),
+    Simulate(simulate::Args),
     Schema(schema::Args),
     Bundle(bundle::Args),
     Manuals(maisecrets::Manuals),
@@ -61,6 +65,8 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Report(args) => report::run(args),
+        Command::Search(args) => search::run(args),
+        Command::Simulate(args) => simulate::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Bundle(args) => bundle::run(args),
         Command::Manuals(args) => args.write(<Command as clap::CommandFactory>::command()),

@@ -1,0 +1,64 @@
+//! Records as CSV, in which no cell is a formula.
+
+use std::io::Write;
+
+use anyhow::Result;
+use judge::text::{join, printable};
+
+use super::row;
+use crate::logs::Moment;
+
+const HEADER: &str = "time,user,uid,machine,event,hosts,real_hosts,protected,command,writes,\
+    input_bytes,input_sha256,reason,grant_reason,outcome,exit_code,truncated,client,session,id,question";
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+pub(super) fn write(
+    moments: impl Iterator<Item = Result<Moment>>,
+    out: &mut impl Write,
+) -> Result<()> {
+    write!(out, "{HEADER}\r\n")?;
+    for moment in moments {
+        write!(out, "{}\r\n", join(texts(&moment?).iter().map(|text| cell(text)), ","))?;
+    }
+    Ok(())
+}
+
+fn texts(moment: &Moment) -> [String; 21] {
+    let record = &moment.completed();
+    let input = record.input.as_ref();
+    [
+        record.time.to_string(),
+        record.user.clone(),
+        join(&record.uid, ""),
+        record.machine.clone(),
+        record.event.to_string(),
+        record.hosts.join(" "),
+        join(record.real_hosts.iter().map(row::address), " "),
+        record.protected.to_string(),
+        row::what(record),
+        row::hidden_writes(record),
+        join(input.map(|input| input.bytes), ""),
+        join(input.and_then(|input| input.sha256.as_ref()), ""),
+        join(&record.reason, ""),
+        join(&record.grant_reason, ""),
+        row::outcome(record, moment.ending()),
+        join(record.exit_code, ""),
+        record.truncated.to_string(),
+        join(&record.client, ""),
+        join(&record.session, ""),
+        record.id.clone(),
+        join(&record.question, ""),
+    ]
+}
+
+/// An apostrophe keeps a spreadsheet from computing the text. One that is set to split rows at
+/// semicolons starts a cell after each, so those places get one too.
+pub(super) fn cell(text: &str) -> String {
+    let text = printable(text);
+    let harmless = |part: &str| {
+        let start = part.trim_start_matches([' ', '"']);
+        if start.starts_with(FORMULA_STARTS) { format!("'{part}") } else { part.into() }
+    };
+    let text = join(text.split(';').map(harmless), ";");
+    if text.contains([',', ';', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
