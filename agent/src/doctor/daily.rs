@@ -19,6 +19,7 @@ use crate::{
 /// Less than a day, so that the scheduler's jitter cannot make us skip one.
 const EVERY: SignedDuration = SignedDuration::from_hours(20);
 const MAX_FINDINGS: usize = 50;
+const REMOVED: &str = "removed";
 const FAILING_SINCE: &str = "update_failing_since";
 
 /// Records the result for all users once a day, and whenever it turns. It is sent before this
@@ -39,6 +40,7 @@ pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
         .last();
     let is_current = last.is_some_and(|last| {
         now.duration_since(last.time).abs() < EVERY
+            && !last.attributes.contains_key(REMOVED)
             && last.attributes.get("protected") == Some(&report.protected.into())
             && last.attributes.get(FAILING_SINCE) == entry.attributes.get(FAILING_SINCE)
             && last.policy_serial == state.policy().map(|policy| policy.serial)
@@ -60,7 +62,7 @@ pub(crate) fn report_removal(dirs: &Dirs, clients: &[Client]) -> Result<()> {
     let mut entry = audit::entry(Event::MachineChecked);
     entry.attributes.extend([
         ("protected".into(), json!(false)),
-        ("removed".into(), json!(true)),
+        (REMOVED.into(), json!(true)),
         ("faults".into(), json!([reason])),
     ]);
     entry.reason = Some(reason);

@@ -71,7 +71,7 @@ fn a_yes_and_a_no_arrive(w: &World, rotel: &Rotel) {
     terminal.ask(&no.prompt, "Do you want to proceed?");
     terminal.choose("No");
     terminal.wait_for("Interrupted");
-    // The next prompt brings the No on record.
+    wait_until("the No is on record", || w.events().last().unwrap() == "ssh.write.declined");
     terminal.finish(&w.model.task([Step::shell("ssh vault1 uptime")]));
 
     let records = rotel.wait_for("ssh.denied");

@@ -41,7 +41,9 @@ fn assert_ran_with_records(w: &World) {
     let find = |event: &str| records.iter().find(|record| record["event"] == event).unwrap();
     assert_eq!(find("ssh.write.allowed")["hosts"], json!(["lab"]));
     assert_eq!(find("ssh.denied")["hosts"], json!(["vault"]));
-    assert_eq!(find("ssh.write.ran")["question"], find("ssh.write.asked")["id"]);
+    let ran = records.iter().filter(|record| record["event"] == "ssh.write.ran");
+    let calls = [find("ssh.write.allowed"), find("ssh.write.asked")];
+    assert!(ran.map(|record| &record["question"]).eq(calls.map(|record| &record["id"])));
     assert!(!json!(records).to_string().contains(PASSWORD));
     let replay = w.sh("maisecrets replay --json").json();
     assert_eq!(["reads", "allowed", "denied"].map(|key| replay[key].clone()), [1, 1, 1]);

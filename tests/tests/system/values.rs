@@ -220,6 +220,7 @@ fn with_consent_on_it_asks_and_a_no_leaves_nothing_behind() {
         assert_eq!(channels(), 1);
         terminal.choose("No");
         wait_until("the channel is gone", || channels() == 0);
+        wait_until("the No is on record", || w.events().last().unwrap() == "ssh.write.declined");
         assert_eq!(server.logins(), []);
 
         let task = w.model.task([Step::shell(&line)]);
@@ -227,7 +228,10 @@ fn with_consent_on_it_asks_and_a_no_leaves_nothing_behind() {
         terminal.choose("Yes");
         terminal.wait_for(&task.done);
         assert_eq!(server.commands("aux01"), ["grep -F -f - mail.log"]);
-        let expected = ["ssh.write.asked", "ssh.write.asked", "value.sent", "ssh.write.ran"];
+        let expected = [
+            "ssh.write.asked", "ssh.write.declined", "ssh.write.asked", "value.sent",
+            "ssh.write.ran",
+        ];
         assert_eq!(w.events()[2..], expected);
         assert_kept_secret(w);
     });
