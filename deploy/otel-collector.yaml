@@ -1,4 +1,5 @@
-# Receives maisecrets records and forwards them to a file and to Splunk.
+# Receives maisecrets records and forwards them to a file, to Splunk and to ClickHouse.
+# Take out the exporters that you do not use, here and in the pipeline at the end.
 # NOT RUN: it is written for otelcol-contrib, and our tests use another collector, Rotel.
 # Check it before use: otelcol-contrib validate --config otel-collector.yaml
 
@@ -50,6 +51,20 @@ exporters:
       max_elapsed_time: 0s
     sending_queue:
       storage: file_storage
+  # It creates the table otel_logs, which the views in clickhouse.sql read.
+  clickhouse:
+    endpoint: tcp://clickhouse.example.com:9440?secure=true
+    database: otel
+    username: otelcol
+    password: ${env:CLICKHOUSE_PASSWORD}
+    logs_table_name: otel_logs
+    ttl: 9600h
+    # Laptops send small batches, which the server then gathers.
+    async_insert: true
+    retry_on_failure:
+      max_elapsed_time: 0s
+    sending_queue:
+      storage: file_storage
 
 service:
   extensions: [bearertokenauth, file_storage]
@@ -57,4 +72,4 @@ service:
     logs:
       receivers: [otlp]
       processors: [memory_limiter]
-      exporters: [file, splunk_hec]
+      exporters: [file, splunk_hec, clickhouse]

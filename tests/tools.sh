@@ -13,6 +13,7 @@ CODEX=0.177.3
 CODEX_FAILS_OPEN=0.172.0
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
+CHDB_CORE=26.11.1
 ACTIONLINT=1.7.12
 JUST=1.48.1
 POWERSHELL=7.6.6
@@ -88,6 +89,10 @@ from_npm() {
 from_pypi() {
     apt_install python3-pip
     /usr/bin/python3 -m pip install --quiet --target "$2" "$1"
+}
+
+from_pypi_alone() {
+    PIP_NO_DEPS=1 from_pypi "$@"
 }
 
 from_venv() {
@@ -168,6 +173,8 @@ install_test_tools() {
     expose rotel-agent "$TOOLS/rotel-$ROTEL/rotel/rotel-agent"
     fetch "opentelemetry-proto-$OTEL_PROTO" from_pypi "opentelemetry-proto==$OTEL_PROTO"
     ln -sfn "opentelemetry-proto-$OTEL_PROTO" "$TOOLS/python"
+    fetch "chdb-core-$CHDB_CORE" from_pypi_alone "chdb-core==$CHDB_CORE"
+    ln -sfn "chdb-core-$CHDB_CORE" "$TOOLS/chdb"
     if command -v micromamba >/dev/null; then
         fetch "actionlint-$ACTIONLINT" from_conda "actionlint=$ACTIONLINT"
         expose actionlint "$TOOLS/actionlint-$ACTIONLINT/bin/actionlint"

@@ -1,10 +1,15 @@
 //! `maisecrets-admin report`
 
+mod events;
 mod fleet;
+mod gaps;
 mod guess;
 mod html;
+mod numbered;
+mod outcomes;
 mod reads;
 mod summary;
+mod sums;
 mod tables;
 mod tally;
 #[cfg(test)]
@@ -55,16 +60,12 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     if let Some(page) = page.filter(|page| holds_other_data(page)) {
         bail!("--html would overwrite {}, which is no .html file", page.display());
     }
-    let mut tally = Tally::default();
+    let top = args.top.unwrap_or(if args.json { usize::MAX } else { 20 });
+    let mut tally = Tally::new(args.filter, top);
     let mut skipped = 0;
     for file in &args.files {
-        skipped += input::read(file, |record| {
-            if args.filter.selects(&record) {
-                tally.add(record);
-            }
-        })?;
+        skipped += input::read(file, |record| tally.add(&record))?;
     }
-    let top = args.top.unwrap_or(if args.json { usize::MAX } else { 20 });
     let summary = tally.finish(summary::Options {
         top,
         silent_days: args.silent_days,

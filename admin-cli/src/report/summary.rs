@@ -3,6 +3,8 @@
 use jiff::{Timestamp, civil::Date};
 use serde::Serialize;
 
+use crate::logs::Filter;
+
 #[derive(Clone, Copy)]
 pub(super) struct Options {
     pub top: usize,
@@ -19,6 +21,8 @@ pub(super) struct Summary {
     pub skipped: u64,
     /// Records that the machines say will never arrive.
     pub dropped: u64,
+    /// Records whose numbers are missing from their spools.
+    pub missing: u64,
     pub from: Option<Timestamp>,
     pub to: Option<Timestamp>,
     pub total: Counts,
@@ -29,6 +33,12 @@ pub(super) struct Summary {
     pub other_commands: Top<Command>,
     pub machines: usize,
     pub machines_in_trouble: Top<Machine>,
+    pub gaps: Top<Gap>,
+    pub protected_writes: Top<Told>,
+    pub refusals: Top<Told>,
+    pub attempts: Top<Told>,
+    #[serde(skip)]
+    pub filter: Filter,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -48,9 +58,21 @@ pub(super) struct Counts {
     /// Of the allowed writes, the pushes to git hosts.
     #[serde(skip_serializing_if = "is_zero")]
     pub pushes: u32,
+    /// Of `ran`, those that nobody was asked about, as the policy only observes.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub ran_observed: u32,
+    /// Of the questions, those that a person or the client refused.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub declined: u32,
+    /// Lines with a write, asked about or not, whose exit code was not 0.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub failed: u32,
+    /// Attempts to change our set-up.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub attempts: u32,
 }
 
-/// The gate's figures appear only where it had something to count.
+/// Figures that the first release lacked appear only where there was something to count.
 fn is_zero(count: &u32) -> bool {
     *count == 0
 }
@@ -61,7 +83,11 @@ impl Counts {
     }
 
     pub(super) fn not_seen_to_run(self) -> u32 {
-        self.questions() - self.ran
+        self.questions() - self.ran - self.declined
+    }
+
+    pub(super) fn approved(self) -> u32 {
+        self.ran - self.ran_observed
     }
 
     pub(super) fn stops(self) -> u32 {
@@ -91,6 +117,14 @@ impl Counts {
                 self.add(Figure::Allowed, count);
                 &mut self.pushes
             }
+            Figure::Ran => &mut self.ran,
+            Figure::RanObserved => {
+                self.add(Figure::Ran, count);
+                &mut self.ran_observed
+            }
+            Figure::Declined => &mut self.declined,
+            Figure::Failed => &mut self.failed,
+            Figure::Attempt => &mut self.attempts,
             Figure::Denied => &mut self.denied,
             Figure::WouldDeny => &mut self.would_deny,
             Figure::Stopped => &mut self.stopped,
@@ -101,7 +135,7 @@ impl Counts {
 }
 
 /// What a record counts as.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Figure {
     Asked,
     WouldAsk,
@@ -111,6 +145,11 @@ pub(super) enum Figure {
     WouldDeny,
     Stopped,
     WouldStop,
+    Ran,
+    RanObserved,
+    Declined,
+    Failed,
+    Attempt,
 }
 
 #[derive(Debug, Serialize)]
@@ -121,6 +160,10 @@ pub(super) struct Top<T> {
 }
 
 impl<T> Top<T> {
+    pub(super) fn count(&self) -> u64 {
+        (self.rows.len() + self.more) as u64
+    }
+
     pub(super) fn of<U>(
         sorted: impl ExactSizeIterator<Item = U>,
         limit: usize,
@@ -160,4 +203,29 @@ pub(super) struct Machine {
     pub last_seen: Timestamp,
     pub version: String,
     pub problems: Vec<String>,
+}
+
+/// The records that one spool lacks.
+#[derive(Debug, Serialize)]
+pub(super) struct Gap {
+    pub machine: String,
+    pub user: String,
+    pub spool: String,
+    pub missing: u64,
+}
+
+/// One event, for a person to read.
+#[derive(Debug, Serialize)]
+pub(super) struct Told {
+    pub id: String,
+    pub time: Timestamp,
+    pub event: String,
+    pub user: String,
+    pub machine: String,
+    pub servers: String,
+    pub what: String,
+    pub reason: String,
+    /// How many connections a folded record stands for.
+    pub count: u64,
+    pub outcome: String,
 }

@@ -23,7 +23,9 @@ pub(super) fn figures(summary: &Summary, counts: Counts) -> Vec<(&'static str, u
     [
         Some(("asked", counts.asked)),
         observed.then_some(("would have asked", counts.would_ask)),
-        Some(("ran", counts.ran)),
+        Some((if observed { "approved and ran" } else { "ran" }, counts.approved())),
+        observed.then_some(("observed and ran", counts.ran_observed)),
+        (total.declined > 0).then_some(("declined", counts.declined)),
         Some(("not seen to run", counts.not_seen_to_run())),
         (total.stopped > 0).then_some(("stopped", counts.stopped)),
         (total.would_stop > 0).then_some(("would have stopped", counts.would_stop)),
@@ -31,15 +33,19 @@ pub(super) fn figures(summary: &Summary, counts: Counts) -> Vec<(&'static str, u
         (total.pushes > 0).then_some(("of those git pushes", counts.pushes)),
         Some(("denied", counts.denied)),
         observed.then_some(("would have denied", counts.would_deny)),
+        (total.failed > 0).then_some(("failed", counts.failed)),
     ]
     .into_iter()
     .flatten()
     .collect()
 }
 
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 pub(super) fn introduction(summary: &Summary) -> String {
     let (Some(from), Some(to)) = (summary.from, summary.to) else { return "No records.".into() };
-    let counted = |count: u64, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut text = format!(
         "{} from {}, {} to {} UTC.",
         counted(summary.records, "record"),
@@ -51,6 +57,7 @@ pub(super) fn introduction(summary: &Summary) -> String {
         (summary.duplicates, "duplicate", "left out"),
         (summary.skipped, "damaged line", "skipped"),
         (summary.dropped, "record", "lost on the way, as their machines report"),
+        (summary.missing, "record", "missing, by the gaps in their numbers"),
     ] {
         if count > 0 {
             text += &format!(" {} {fate}.", counted(count, noun));
@@ -106,11 +113,21 @@ pub(super) fn tables(summary: &Summary) -> [Table; 5] {
 
 pub(super) fn text(summary: &Summary) -> String {
     let mut text = introduction(summary) + "\n";
-    if summary.records == 0 {
+    if summary.records == 0 && summary.machines_in_trouble.count() == 0 {
         return text;
     }
     let total = figures(summary, summary.total).into_iter().map(|(name, n)| format!("{n} {name}"));
     text += &format!("Writes: {}.\n", total.collect::<Vec<_>>().join(", "));
+    let listed = [&summary.protected_writes, &summary.refusals, &summary.attempts].map(Top::count);
+    if listed != [0; 3] {
+        let [writes, refusals, attempts] = listed;
+        text += &format!(
+            "{} to protected hosts, {} and {} on the set-up; --html lists them.\n",
+            counted(writes, "write"),
+            counted(refusals, "refusal"),
+            counted(attempts, "attempt"),
+        );
+    }
     for table in tables(summary) {
         text += &format!("\n{}\n", table.title);
         if table.rows.is_empty() && table.more == 0 {
@@ -138,6 +155,6 @@ pub(super) fn text(summary: &Summary) -> String {
     text
 }
 
-fn minute(time: Timestamp) -> String {
+pub(super) fn minute(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M").to_string()
 }

@@ -1,3 +1,5 @@
+mod audit;
+
 use jiff::Timestamp;
 use proptest::{prelude::*, test_runner::RngSeed};
 use records::{Record, Write};
@@ -20,15 +22,19 @@ fn record(id: &str, event: &str, more: Value) -> Record {
     let mut record = json!({
         "format": 1, "id": id, "time": "2026-03-20T10:00:00Z", "event": event, "machine": "m1",
         "user": "u1", "version": "0.1.0", "policy_state": "valid", "organization": "example",
-        "policy_serial": 7, "hosts": ["web1"],
+        "policy_serial": 7, "hosts": ["web1"], "spool": "unnumbered",
     });
     record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     serde_json::from_value(record).unwrap()
 }
 
 fn summary(records: impl IntoIterator<Item = Record>) -> Summary {
-    let mut tally = Tally::default();
-    records.into_iter().for_each(|record| tally.add(record));
+    filtered(records, crate::logs::Filter::default())
+}
+
+fn filtered(records: impl IntoIterator<Item = Record>, filter: crate::logs::Filter) -> Summary {
+    let mut tally = Tally::new(filter, 20);
+    records.into_iter().for_each(|record| tally.add(&record));
     let now: Timestamp = "2026-03-21T00:00:00Z".parse().unwrap();
     tally.finish(Options { top: 20, silent_days: 7, now, skipped: 0 })
 }
@@ -62,6 +68,7 @@ fn questions_are_counted_with_their_outcomes() {
 9 records from 1 machine, 2026-03-20 10:00 to 2026-03-20 10:00 UTC. \
 12 records lost on the way, as their machines report.
 Writes: 3 asked, 2 ran, 1 not seen to run, 1 allowed unasked, 1 denied.
+0 writes to protected hosts, 1 refusal and 0 attempts on the set-up; --html lists them.
 
 By host
   HOST               ASKED  RAN  NOT SEEN TO RUN  ALLOWED UNASKED  DENIED
@@ -124,6 +131,7 @@ fn the_gates_records_count_each_connection_and_no_write_twice() {
         let expected = "\
 Writes: 1 asked, 1 ran, 0 not seen to run, 4 stopped, 40 would have stopped, 1 allowed unasked, \
 1 of those git pushes, 0 denied.
+0 writes to protected hosts, 3 refusals and 0 attempts on the set-up; --html lists them.
 
 By host
   HOST   ASKED  RAN  NOT SEEN TO RUN  STOPPED  WOULD HAVE STOPPED  ALLOWED UNASKED  OF THOSE GIT PUSHES  DENIED
@@ -218,14 +226,14 @@ fn only_commands_that_inspect_are_suggested() {
 
 #[test]
 fn a_record_stays_text_in_the_terminal_and_on_the_page() {
-    let text = "<script>\x1b[2J\u{202e}";
+    let text = "<script>\x1b[8m\u{202e}";
     let more = json!({
         "hosts": [text], "user": text, "machine": text, "version": text, "policy_state": text,
         "writes": [{"program": "ssh", "text": text}],
     });
     let summary = summary([record("1", "ssh.write.asked", more)]);
     let page = html::page(&summary).unwrap();
-    assert_eq!(page.matches(r"&lt;script&gt;\u{1b}[2J\u{202e}").count(), 6);
+    assert_eq!(page.matches(r"&lt;script&gt;\u{1b}[8m\u{202e}").count(), 6);
     assert!(!page.contains("<script"));
     for output in [page, tables::text(&summary), serde_json::to_string(&summary).unwrap()] {
         assert!(!output.contains(['\x1b', '\u{202e}']), "{output}");

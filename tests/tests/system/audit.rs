@@ -1,5 +1,6 @@
 //! Records, from the hook to a collector and the report.
 
+mod clickhouse;
 mod collector;
 mod storm;
 mod story;
@@ -238,6 +239,7 @@ fn in_observe_mode_nothing_asks_and_the_report_shows_what_would_have() {
         let report = w.sh("maisecrets-admin report --json log - <log").json();
         let total = json!({
             "asked": 0, "would_ask": 2, "ran": 2, "allowed": 0, "denied": 0, "would_deny": 1,
+            "ran_observed": 2,
         });
         assert_eq!((&report["total"], &report["duplicates"]), (&total, &report["records"]));
         let reads = json!([{"command": "ps", "questions": 1, "ran": 1}]);
