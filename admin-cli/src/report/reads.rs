@@ -14,7 +14,7 @@ use crate::clock::ParserClock;
 
 /// A longer remote line is named by its first words alone.
 const MAX_LINE_BYTES: usize = 16 << 10;
-const MAX_REMEMBERED_BYTES: usize = 16 << 20;
+const MAX_REMEMBERED_BYTES: usize = 4 << 20;
 /// Roughly what a remembered line or command takes besides its text.
 const ENTRY_BYTES: usize = 128;
 /// A parser that timed out runs on, so after this many we parse only lines without brackets.
