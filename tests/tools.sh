@@ -11,6 +11,8 @@ CLAUDE_CODE_FAILS_CLOSED=2.1.295
 CODEX=0.177.3
 # The newest version known to run a command when the hook fails.
 CODEX_FAILS_OPEN=0.172.0
+COPILOT=1.0.102
+GEMINI=0.72.0
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
 CHDB_CORE=26.11.1
@@ -166,6 +168,10 @@ install_test_tools() {
     claude_code claude-fails-closed "$CLAUDE_CODE_FAILS_CLOSED"
     codex_cli codex "$CODEX"
     codex_cli codex-fails-open "$CODEX_FAILS_OPEN"
+    fetch "copilot-$COPILOT" from_npm "@github/copilot@$COPILOT"
+    expose copilot "$TOOLS/copilot-$COPILOT"/node_modules/@github/copilot-linux-*/copilot
+    fetch "gemini-$GEMINI" from_npm "@google/gemini-cli@$GEMINI"
+    expose gemini "$TOOLS/gemini-$GEMINI/node_modules/.bin/gemini"
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
     install_read_programs

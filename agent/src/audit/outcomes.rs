@@ -9,8 +9,8 @@ use std::{
 };
 
 use jiff::{SignedDuration, Timestamp};
-use judge::text::digest;
-use records::{Ending, Entry, Event, Record};
+use judge::{Aliases, text::digest};
+use records::{Ending, Entry, Event, RealHost, Record};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
     gate::{self, journal},
     machine,
     store::openers::Openers,
-    sys::{diagnostics, dirs::Dirs, files},
+    sys::{SshConfig, diagnostics, dirs::Dirs, files},
 };
 
 /// A question may stand open over a weekend.
@@ -99,7 +99,7 @@ impl Awaited {
                 ..super::entry(event)
             }
         };
-        self.records.into_iter().map(entry).collect()
+        self.records.into_iter().map(entry).map(add_real_hosts).collect()
     }
 
     fn has_connected(&self, user_dir: &Path) -> bool {
@@ -159,4 +159,15 @@ fn ending(
         Some(declined) => Some(declined),
         None => (is_over && awaited.has_connected(user_dir)).then_some((Ending::Ran(None), None)),
     }
+}
+
+/// No question waits now, so ssh may be asked for the names that were not at hand.
+fn add_real_hosts(mut entry: Entry) -> Entry {
+    let config = SshConfig::default();
+    let is_missing = |host: &&String| entry.real_hosts.iter().all(|real| real.host != **host);
+    let missing = entry.hosts.iter().filter(is_missing).filter_map(|host| host.parse().ok());
+    let found: Vec<_> =
+        missing.filter_map(|host| Some(RealHost::of(&host, config.route(&host).ok()?))).collect();
+    entry.real_hosts.extend(found);
+    entry
 }

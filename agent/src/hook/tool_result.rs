@@ -2,8 +2,8 @@
 
 use std::{thread, time::Duration};
 
-use judge::{Aliases, gate::Passage};
-use records::{Ending, Entry, Event, RealHost};
+use judge::gate::Passage;
+use records::{Ending, Entry, Event};
 
 use super::{Hook, codes, gate, values};
 use crate::{
@@ -12,7 +12,6 @@ use crate::{
     gate::{journal, report, startup},
     machine,
     store::marks::Asked,
-    sys::SshConfig,
 };
 
 /// A client may write the transcript's row a moment after it has sent the event.
@@ -56,9 +55,7 @@ fn ran(
 ) -> Vec<Entry> {
     if let Some(awaited) = awaited {
         let offset = awaited.transcript.as_ref().map_or(0, |(_, offset)| *offset);
-        let mut entries = awaited.entries(Ending::Ran(exit_code(hook, result, offset)), None);
-        entries.iter_mut().for_each(add_real_hosts);
-        return entries;
+        return awaited.entries(Ending::Ran(exit_code(hook, result, offset)), None);
     }
     let entry = match asked.filter(|asked| !asked.is_awaited) {
         Some(Asked { id, hosts, programs, observed, .. }) => Some(Entry {
@@ -112,14 +109,4 @@ fn exit_code(hook: &Hook<'_>, result: &ToolResult<'_>, offset: u64) -> Option<i3
         thread::sleep(BETWEEN_LOOKS);
     }
     None
-}
-
-/// No question waits now, so ssh may be asked for the names that were not at hand.
-fn add_real_hosts(entry: &mut Entry) {
-    let config = SshConfig::default();
-    let is_missing = |host: &&String| entry.real_hosts.iter().all(|real| real.host != **host);
-    let missing = entry.hosts.iter().filter(is_missing).filter_map(|host| host.parse().ok());
-    let found: Vec<_> =
-        missing.filter_map(|host| Some(RealHost::of(&host, config.route(&host).ok()?))).collect();
-    entry.real_hosts.extend(found);
 }

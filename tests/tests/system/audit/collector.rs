@@ -37,7 +37,7 @@ impl Rotel {
             w.root("python3").arg(writer).args(["4320", "/tmp/collected.jsonl"]).background();
         wait_until("the writer listens", || TcpStream::connect("127.0.0.1:4320").is_ok());
         let exporter = "otlp --otlp-exporter-endpoint http://127.0.0.1:4320 \
-                        --otlp-exporter-protocol http --otlp-exporter-compression none";
+                        --otlp-exporter-protocol http";
         (Self::with_exporter(w, exporter), writer)
     }
 

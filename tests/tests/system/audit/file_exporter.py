@@ -1,5 +1,6 @@
-"""Takes OTLP protobuf on a port and appends it to a file as JSON, which Rotel cannot do."""
+"""Appends the OTLP protobuf that Rotel sends to a file as JSON, which Rotel cannot do."""
 
+import gzip
 import json
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -12,7 +13,7 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import (
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = gzip.decompress(self.rfile.read(int(self.headers["Content-Length"])))
         request = MessageToDict(ExportLogsServiceRequest.FromString(body))
         with open(sys.argv[2], "a", encoding="utf-8") as file:
             file.write(json.dumps(request) + "\n")
