@@ -169,9 +169,9 @@ install_test_tools() {
     codex_cli codex "$CODEX"
     codex_cli codex-fails-open "$CODEX_FAILS_OPEN"
     fetch "copilot-$COPILOT" from_npm "@github/copilot@$COPILOT"
-    expose copilot "$TOOLS/copilot-$COPILOT"/node_modules/@github/copilot-linux-*/copilot
+    expose copilot-cli "$TOOLS/copilot-$COPILOT"/node_modules/@github/copilot-linux-*/copilot
     fetch "gemini-$GEMINI" from_npm "@google/gemini-cli@$GEMINI"
-    expose gemini "$TOOLS/gemini-$GEMINI/node_modules/.bin/gemini"
+    expose gemini-cli "$TOOLS/gemini-$GEMINI/node_modules/.bin/gemini"
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
     install_read_programs

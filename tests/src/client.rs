@@ -11,7 +11,7 @@ const API_KEY: &str = "a-key-for-the-mock-model";
 /// A client that is about to run as the user.
 pub struct Client<'w> {
     world: &'w World,
-    /// `claude`, `claude-old` or `codex`.
+    /// Such as `claude`, `claude-old` or `codex`.
     pub program: &'static str,
     /// The flags for bypass mode. Replace them for another mode.
     pub mode: Vec<&'static str>,
@@ -34,15 +34,8 @@ impl<'w> Client<'w> {
             });
             world.write(state, onboarded.to_string());
         }
-        let client = Self {
-            world,
-            program: "claude",
-            mode: vec!["--dangerously-skip-permissions"],
-            headless: &["-p"],
-            ready: "shift+tab to cycle",
-            args: Vec::new(),
-            env: Vec::new(),
-        };
+        let mode = ["--dangerously-skip-permissions"];
+        let client = Self::new(world, "claude", &mode, &["-p"], "shift+tab to cycle");
         (client.env("ANTHROPIC_BASE_URL", &world.model.url).env("ANTHROPIC_API_KEY", API_KEY))
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
             .env("DISABLE_AUTOUPDATER", "1")
@@ -62,15 +55,45 @@ impl<'w> Client<'w> {
             );
             world.write(config, text);
         }
-        Self {
-            world,
-            program: "codex",
-            mode: vec!["--dangerously-bypass-approvals-and-sandbox"],
-            headless: &["exec", "--skip-git-repo-check"],
-            ready: "· ~/project",
-            args: Vec::new(),
-            env: Vec::new(),
+        let mode = ["--dangerously-bypass-approvals-and-sandbox"];
+        Self::new(world, "codex", &mode, &["exec", "--skip-git-repo-check"], "· ~/project")
+    }
+
+    pub(crate) fn copilot(world: &'w World) -> Self {
+        let config = format!("{HOME}/.copilot/config.json");
+        if !Path::new(&config).exists() {
+            let state = json!({"trustedFolders": [PROJECT], "banner": "never"});
+            world.write(config, state.to_string());
         }
+        let client = Self::new(world, "copilot", &["--yolo"], &["-p"], "/ commands");
+        (client.env("COPILOT_OFFLINE", "true").env("COPILOT_MODEL", "gpt-4.1"))
+            .env("COPILOT_PROVIDER_BASE_URL", &format!("{}/v1", world.model.url))
+            .env("COPILOT_AUTO_UPDATE", "false")
+    }
+
+    pub(crate) fn gemini(world: &'w World) -> Self {
+        let trusted = format!("{HOME}/.gemini/trustedFolders.json");
+        if !Path::new(&trusted).exists() {
+            world.write(trusted, json!({PROJECT: "TRUST_FOLDER"}).to_string());
+            world.edit_json(format!("{HOME}/.gemini/settings.json"), |settings| {
+                settings["security"]["auth"]["selectedType"] = "gemini-api-key".into();
+                settings["general"]["enableAutoUpdateNotification"] = false.into();
+                settings["privacy"]["usageStatisticsEnabled"] = false.into();
+            });
+        }
+        let client = Self::new(world, "gemini", &["--yolo"], &["-p"], "Type your message");
+        (client.args(["-m", "gemini-2.5-pro"]).env("GEMINI_API_KEY", API_KEY))
+            .env("GOOGLE_GEMINI_BASE_URL", &world.model.url)
+    }
+
+    fn new(
+        world: &'w World,
+        program: &'static str,
+        mode: &[&'static str],
+        headless: &'static [&'static str],
+        ready: &'static str,
+    ) -> Self {
+        Self { world, program, mode: mode.into(), headless, ready, args: vec![], env: vec![] }
     }
 
     pub fn args<'a>(mut self, args: impl IntoIterator<Item = &'a str>) -> Self {
@@ -86,7 +109,12 @@ impl<'w> Client<'w> {
     /// Runs one prompt with nobody attending.
     pub fn headless(&self, prompt: &str) -> Ran {
         let mut command = self.command(self.program);
-        command.args(self.headless).args(&self.mode).args(&self.args).args(["--", prompt]).run()
+        match self.program {
+            // Their option takes the prompt as its value.
+            "copilot" | "gemini" => command.args(&self.mode).args(&self.args).args(self.headless),
+            _ => command.args(self.headless).args(&self.mode).args(&self.args).arg("--"),
+        };
+        command.arg(prompt).run()
     }
 
     /// Starts it in a terminal and waits until it takes a prompt.

@@ -74,7 +74,7 @@ impl<'w> Terminal<'w> {
     #[track_caller]
     pub fn choose(&self, option: &str) {
         let marked = |screen: &str| {
-            let options = screen.lines().rev().filter_map(|line| line.split_once(['❯', '›']));
+            let options = screen.lines().rev().filter_map(|line| line.split_once(['❯', '›', '●']));
             let mut options = options.filter_map(|(_, rest)| rest.trim().split_once(". "));
             options
                 .find(|(number, _)| number.parse::<u8>().is_ok())

@@ -1,4 +1,4 @@
-//! The two model APIs, as far as the clients need them.
+//! The four model APIs, as far as the clients need them.
 
 use serde_json::{Value, json};
 
@@ -10,6 +10,10 @@ pub(crate) enum Api {
     Messages,
     /// Codex's.
     Responses,
+    /// Copilot CLI's.
+    Chat,
+    /// Gemini CLI's.
+    Contents,
 }
 
 impl Api {
@@ -17,6 +21,8 @@ impl Api {
         match url.split('?').next() {
             Some("/v1/messages") => Some(Self::Messages),
             Some("/v1/responses") => Some(Self::Responses),
+            Some(path) if path.ends_with("/chat/completions") => Some(Self::Chat),
+            Some(path) if path.ends_with(":streamGenerateContent") => Some(Self::Contents),
             _ => None,
         }
     }
@@ -26,6 +32,8 @@ impl Api {
         let events = match self {
             Self::Messages => message(step, number, &request["model"]),
             Self::Responses => response(step, number),
+            Self::Chat => return format!("data: {}\n\ndata: [DONE]\n\n", chunk(step, number)),
+            Self::Contents => return format!("data: {}\n\n", candidate(step, number)),
         };
         let event = |data: &Value| format!("event: {}\ndata: {data}\n\n", text(&data["type"]));
         events.iter().map(event).collect()
@@ -98,6 +106,51 @@ fn response(step: Step, number: usize) -> Vec<Value> {
     events
 }
 
+fn chunk(step: Step, number: usize) -> Value {
+    let (mut calls, mut said) = (Vec::new(), String::new());
+    for (index, part) in parts(step).into_iter().enumerate() {
+        let (name, input) = match part {
+            Step::Shell(line) => ("bash".into(), json!({"command": line, "description": "work"})),
+            Step::Tool(name, input) => (name, input),
+            Step::Say(text) => {
+                said += &text;
+                continue;
+            }
+            Step::Together(_) => unreachable!(),
+        };
+        calls.push(json!({
+            "index": index, "id": format!("call_{number}_{index}"), "type": "function",
+            "function": {"name": name, "arguments": input.to_string()},
+        }));
+    }
+    let (delta, reason) = match calls.is_empty() {
+        true => (json!({"role": "assistant", "content": said}), "stop"),
+        false => (json!({"role": "assistant", "tool_calls": calls}), "tool_calls"),
+    };
+    json!({
+        "id": format!("chat_{number}"), "object": "chat.completion.chunk", "created": 1,
+        "model": "mock", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}],
+        "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+    })
+}
+
+fn candidate(step: Step, number: usize) -> Value {
+    let part = |(index, part)| {
+        let (name, args) = match part {
+            Step::Shell(line) => ("run_shell_command".into(), json!({"command": line})),
+            Step::Tool(name, input) => (name, input),
+            Step::Say(text) => return json!({"text": text}),
+            Step::Together(_) => unreachable!(),
+        };
+        json!({"functionCall": {"id": format!("call_{number}_{index}"), "name": name, "args": args}})
+    };
+    let parts: Vec<_> = parts(step).into_iter().enumerate().map(part).collect();
+    json!({
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
+    })
+}
+
 fn parts(step: Step) -> Vec<Step> {
     match step {
         Step::Together(steps) => steps.into_iter().flat_map(parts).collect(),
@@ -107,14 +160,26 @@ fn parts(step: Step) -> Vec<Step> {
 
 /// All that a conversation told the model, apart from tools' results.
 pub(crate) fn prompts(request: &Value) -> String {
-    let told = turns(request).filter(|turn| turn["role"] != "assistant");
-    told.map(|turn| text(&turn["content"])).collect()
+    let is_told =
+        |turn: &&Value| !matches!(turn["role"].as_str(), Some("assistant" | "model" | "tool"));
+    turns(request)
+        .filter(is_told)
+        .map(|turn| text(&turn["content"]) + &text(&turn["parts"]))
+        .collect()
 }
 
 /// Each tool's result, with the id of its call.
 pub(crate) fn results(request: &Value) -> Vec<(String, String)> {
-    let blocks = turns(request).flat_map(|turn| list(&turn["content"]).chain([turn]));
-    let result = |block: &Value| match block["type"].as_str()? {
+    let blocks = turns(request)
+        .flat_map(|turn| list(&turn["content"]).chain(list(&turn["parts"])).chain([turn]));
+    let result = |block: &Value| match block["type"].as_str().unwrap_or_default() {
+        _ if block["role"] == "tool" => {
+            Some((text(&block["tool_call_id"]), text(&block["content"])))
+        }
+        _ if let Some(result) = block.get("functionResponse") => {
+            let response = &result["response"];
+            Some((text(&result["id"]), text(&response["output"]) + &text(&response["error"])))
+        }
         "tool_result" => Some((text(&block["tool_use_id"]), text(&block["content"]))),
         "function_call_output" | "custom_tool_call_output" => {
             Some((text(&block["call_id"]), text(&block["output"])))
@@ -125,7 +190,7 @@ pub(crate) fn results(request: &Value) -> Vec<(String, String)> {
 }
 
 fn turns(request: &Value) -> impl Iterator<Item = &Value> {
-    list(&request["messages"]).chain(list(&request["input"]))
+    list(&request["messages"]).chain(list(&request["input"])).chain(list(&request["contents"]))
 }
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {

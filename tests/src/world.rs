@@ -29,7 +29,7 @@ const FINISHED: &str = "the test ran to its end in the world";
 /// every change, and /tmp, /home and /root start empty. The test itself runs as root, and our
 /// binaries are in /usr/local/bin.
 pub struct World {
-    /// The model that both clients talk to.
+    /// The model that all clients talk to.
     pub model: Model,
 }
 
@@ -161,6 +161,23 @@ impl World {
     /// Codex in bypass mode, trusting the project.
     pub fn codex(&self) -> Client<'_> {
         Client::codex(self)
+    }
+
+    /// Copilot CLI with `--yolo`, trusting the project.
+    pub fn copilot(&self) -> Client<'_> {
+        self.put_on_path("copilot");
+        Client::copilot(self)
+    }
+
+    /// Gemini CLI with `--yolo`, trusting the project.
+    pub fn gemini(&self) -> Client<'_> {
+        self.put_on_path("gemini");
+        Client::gemini(self)
+    }
+
+    /// Only a test that asks for such a client has it, as `doctor` starts every one that it finds.
+    fn put_on_path(&self, program: &str) {
+        self.root_sh(&format!("ln -sf {TOOLS}/bin/{program}-cli /usr/local/bin/{program}")).ok();
     }
 }
 

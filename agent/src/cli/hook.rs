@@ -5,7 +5,10 @@ use std::{
     io::{self, Read, Write},
     panic::{self, AssertUnwindSafe},
     path::PathBuf,
-    process::ExitCode,
+    process::{self, ExitCode},
+    sync::{Arc, OnceLock},
+    thread,
+    time::Duration,
 };
 
 use anyhow::{Result, anyhow, ensure};
@@ -13,7 +16,7 @@ use jiff::Timestamp;
 use judge::consent::Registration;
 
 use crate::{
-    clients::{self, Client, Output},
+    clients::{Client, Output},
     hook::{self, Invocation},
     printable,
     sys::{
@@ -57,46 +60,72 @@ pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)>
     (hook == "hook" && option == "--client").then_some((Args { client }, options))
 }
 
-/// Without arguments, the caller is a client that is too old to pass them.
+/// Without arguments, the caller is a client that is too old to pass them, or one that we do not know.
 pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
-    let mut event = Vec::with_capacity(8192);
-    let read = io::stdin().take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut event);
+    let client = args.as_ref().map_or(Client::WITHOUT_ARGS, |args| args.client);
+    let event = Arc::new(OnceLock::new());
+    if let Some(deadline) = client.deadline() {
+        refuse_after(deadline, client, Arc::clone(&event));
+    }
+    let mut bytes = Vec::with_capacity(8192);
+    let read = io::stdin().take(MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let event = event.get_or_init(|| bytes);
     let answered = panic::catch_unwind(AssertUnwindSafe(|| {
         read?;
         ensure!(event.len() <= MAX_EVENT_BYTES, "the event is larger than 64 MiB");
-        answer(args.as_ref(), options, &event)
+        answer(client, args.is_none(), options, event)
     }));
-    let error = match answered.unwrap_or_else(|_| Err(anyhow!("an internal error"))) {
-        Ok(code) => return code,
-        Err(error) => printable(&format!("{error:#}")),
-    };
-    if clients::may_be_tool_call(&event) {
-        return block(&format!("maisecrets could not judge this call, so it did not run: {error}"));
-    }
-    diagnostics::warn(error);
-    ExitCode::SUCCESS
+    let output = answered.unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    ExitCode::from(leave(
+        output.unwrap_or_else(|error| failure(client, event, &format!("{error:#}"))),
+    ))
 }
 
-fn answer(args: Option<&Args>, options: dirs::Options, event: &[u8]) -> Result<ExitCode> {
+fn answer(
+    client: Client,
+    without_args: bool,
+    options: dirs::Options,
+    event: &[u8],
+) -> Result<Output> {
     let registration =
         if options.user_dir.is_some() { Registration::User } else { Registration::Managed };
-    let run = Invocation {
-        client: args.map_or(Client::WITHOUT_ARGS, |args| args.client),
-        registration,
-        without_args: args.is_none(),
-        dirs: &Dirs::find_or_do_without(options)?,
-        now: Timestamp::now(),
-    };
-    Ok(match hook::handle(run, event)? {
-        Output::Stdout(reply) => {
-            io::stdout().write_all(reply.as_bytes()).map(|()| ExitCode::SUCCESS)?
-        }
-        Output::Block(reason) => block(&reason),
+    let dirs = &Dirs::find_or_do_without(options)?;
+    hook::handle(
+        Invocation { client, registration, without_args, dirs, now: Timestamp::now() },
+        event,
+    )
+}
+
+fn failure(client: Client, event: &[u8], error: &str) -> Output {
+    let error = printable(error);
+    let reason = format!("maisecrets could not judge this call, so it did not run: {error}");
+    client.refuse(event, &reason).unwrap_or_else(|| {
+        diagnostics::warn(error);
+        Output::Stdout(String::new())
     })
 }
 
-fn block(reason: &str) -> ExitCode {
-    // The exit code blocks, whether or not anyone reads the reason.
-    let _ = writeln!(io::stderr(), "{reason}");
-    ExitCode::from(BLOCK)
+fn refuse_after(deadline: Duration, client: Client, event: Arc<OnceLock<Vec<u8>>>) {
+    thread::spawn(move || {
+        thread::sleep(deadline);
+        let event = event.get().map(Vec::as_slice).unwrap_or_default();
+        process::exit(leave(failure(client, event, "it took too long")).into());
+    });
+}
+
+/// Writes the one reply of this process, and gives its exit code.
+fn leave(output: Output) -> u8 {
+    // A second reply would spoil the first.
+    static CODE: OnceLock<u8> = OnceLock::new();
+    let print =
+        |text: &str| io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+    *CODE.get_or_init(|| {
+        // The exit code blocks, whether or not anyone reads the reason.
+        let _ = match output {
+            Output::Stdout(reply) => return print(&reply).map_or(BLOCK, |()| 0),
+            Output::Block(reason) => writeln!(io::stderr(), "{reason}"),
+            Output::BlockOnStdout(reply) => print(&reply),
+        };
+        BLOCK
+    })
 }

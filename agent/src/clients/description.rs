@@ -1,6 +1,6 @@
 //! All that we know of one client. Each client's folder fills this in once.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -47,8 +47,16 @@ pub(super) struct Events {
     pub optional: &'static [&'static str],
     pub parse: fn(&[u8]) -> Result<HookEvent<'_>>,
     pub render: fn(&HookEvent<'_>, Reply) -> Output,
-    /// Whether it can show a question and tell a typed prompt. If not, consent takes a code.
+    /// Whether it can show a question. If not, a Yes takes a code.
     pub can_ask: bool,
+    /// If not, `parse` gives as the id what a call's two events have in common, such as a digest
+    /// of the tool and its input, and the hook makes an id of that.
+    pub has_call_ids: bool,
+    /// Blocks the call of an event that could not be handled, for this reason. `None` for an event
+    /// that surely is no tool call.
+    pub refuse: fn(event: &[u8], reason: &str) -> Option<Output>,
+    /// For a client that runs a command when the hook takes too long: when we give up and refuse.
+    pub deadline: Option<Duration>,
     /// Sends a prompt of our own to the event's session.
     pub send_prompt: Option<fn(&HookEvent<'_>, prompt: &str) -> Result<()>>,
 }

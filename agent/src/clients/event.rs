@@ -93,7 +93,6 @@ pub(crate) struct Shell<'a> {
     pub line: String,
     pub dialect: Dialect,
     /// The tool's whole input, which a rewritten line must carry along.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only the route for values rewrites"))]
     pub input: &'a RawValue,
     /// Whether the call runs in the foreground, and in the client's sandbox when the settings turn that on.
     pub sandboxed: bool,
@@ -101,7 +100,6 @@ pub(crate) struct Shell<'a> {
     pub in_background: bool,
 }
 
-#[cfg(unix)]
 impl Shell<'_> {
     /// The tool's input with another line.
     pub(crate) fn with_line(&self, line: String) -> anyhow::Result<Value> {
@@ -221,6 +219,9 @@ impl From<Action> for Reply {
 pub(crate) enum Output {
     /// Exit 0, with this on stdout.
     Stdout(String),
-    /// Exit 2, with this on stderr. It blocks in every client and mode.
+    /// Exit 2, with this on stderr.
     Block(String),
+    /// Exit 2, with this on stdout.
+    #[allow(dead_code)]
+    BlockOnStdout(String),
 }

@@ -31,7 +31,6 @@ pub(crate) use event::{
 pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
 pub(crate) use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
 pub(crate) use shells::CallStart;
-pub(crate) use wire::may_be_tool_call;
 
 /// Every client, in the order in which output names them.
 const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT];
@@ -88,9 +87,22 @@ impl Client {
         self.0.id
     }
 
-    /// Whether it can show a question and tell a typed prompt. If not, consent takes a code.
+    /// Whether it can show a question. If not, a Yes takes a code.
     pub(crate) fn can_ask(self) -> bool {
         self.0.events.can_ask
+    }
+
+    pub(crate) fn has_call_ids(self) -> bool {
+        self.0.events.has_call_ids
+    }
+
+    /// Blocks the call of an event that could not be handled, unless it surely is no tool call.
+    pub(crate) fn refuse(self, event: &[u8], reason: &str) -> Option<Output> {
+        (self.0.events.refuse)(event, reason)
+    }
+
+    pub(crate) fn deadline(self) -> Option<std::time::Duration> {
+        self.0.events.deadline
     }
 
     pub(crate) fn sandbox(self) -> Option<&'static SandboxSupport> {
@@ -226,7 +238,7 @@ mod tests {
             let mut blocked = Vec::new();
             for event in (client.0.setup.hooks)(&launch).unwrap().keys() {
                 let cut = format!(r#"{{"hook_event_name": "{event}", "tool_inp"#);
-                if may_be_tool_call(cut.as_bytes()) {
+                if client.refuse(cut.as_bytes(), "cut").is_some() {
                     blocked.push(event.clone());
                 }
             }

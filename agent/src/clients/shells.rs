@@ -28,4 +28,10 @@ pub(crate) enum CallStart {
         /// A text in the code of a shell that only sets PATH and then starts the call's shell.
         launcher: &'static str,
     },
+    /// The hook puts a command before the line.
+    #[allow(dead_code)]
+    Prefix {
+        /// Whether this call is to get it.
+        is_wanted: fn(&HookEvent<'_>) -> bool,
+    },
 }

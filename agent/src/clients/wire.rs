@@ -123,9 +123,13 @@ pub(super) fn print(fields: Value, notice: Option<String>) -> Output {
     })
 }
 
+pub(super) fn block_by_exit_code(event: &[u8], reason: &str) -> Option<Output> {
+    may_be_tool_call(event).then(|| Output::Block(reason.into()))
+}
+
 /// Whether an event that we could not handle may be a tool call, which must then be blocked.
 /// It reads only as far as the event's name, so it also works on a cut event.
-pub(crate) fn may_be_tool_call(bytes: &[u8]) -> bool {
+pub(super) fn may_be_tool_call(bytes: &[u8]) -> bool {
     struct Name<'n>(&'n mut Option<String>);
 
     impl<'de> Visitor<'de> for Name<'_> {

@@ -99,6 +99,14 @@ pub(crate) fn close(user_dir: &Path, mark: &Mark, now: Timestamp) -> io::Result<
     Ok(Some(run))
 }
 
+pub(crate) fn close_all(user_dir: &Path, client: Client, session: &str, now: Timestamp) {
+    for Run { call, .. } in entries(&open_folder(user_dir, session)).filter_map(|path| load(&path))
+    {
+        // The ticket ends by itself too.
+        let _ = close(user_dir, &Mark { client, session: session.into(), call }, now);
+    }
+}
+
 /// The mark for a shell of a client that tells it no call id. `None` means that no call of the
 /// agent is open, so that the shell runs the person's own command.
 pub(crate) fn claim(

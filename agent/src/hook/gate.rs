@@ -79,6 +79,14 @@ pub(super) fn close(hook: &Hook<'_>) {
     }
 }
 
+/// Between turns, a call without a result was declined, and must not keep its ticket. Only a client
+/// without call ids needs this, as the transcripts of the others tell.
+pub(super) fn close_unanswered(hook: &Hook<'_>) {
+    if !hook.run.client.has_call_ids() && !hook.event.in_subagent {
+        runs::close_all(&hook.run.dirs.user, hook.run.client, &hook.event.session, hook.run.now);
+    }
+}
+
 pub(super) fn mark(hook: &Hook<'_>) -> Mark {
     Mark {
         client: hook.run.client,

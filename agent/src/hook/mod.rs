@@ -28,8 +28,9 @@ use crate::{
         outcomes::{self, Calls},
     },
     clients::{Client, EventKind, HookEvent, Output, Reply, Tool},
+    gate::startup,
     printable,
-    store::{self, marks::Mark, seen::Seen},
+    store::{self, calls, marks::Mark, seen::Seen},
     sys::dirs::Dirs,
     values::rewritten,
 };
@@ -58,6 +59,9 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     {
         call.line = line;
     }
+    if !run.client.has_call_ids() {
+        give_id(&run, &mut event);
+    }
     // A folder that cannot be written must not stop the user's work; `doctor` shows it.
     let _ = store::heartbeat::beat(&run.dirs.user, run.client, run.now);
     let hook = Hook { run, event: &event };
@@ -66,6 +70,7 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     }
     if matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop) {
         hook.settle();
+        gate::close_unanswered(&hook);
     }
     let reply = match &event.kind {
         EventKind::Tool(tool) => tool::handle(&hook, tool)?,
@@ -87,6 +92,31 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
         EventKind::Other => Reply::default(),
     };
     Ok(run.client.render(&event, reply))
+}
+
+/// Both events of a call get one id, and a line that we have rewritten is the agent's own again.
+fn give_id(run: &Invocation<'_>, event: &mut HookEvent<'_>) {
+    let (user_dir, session) = (&run.dirs.user, event.session.as_str());
+    let begin = |subject: &str| {
+        // Without its note, a call only loses its outcome.
+        calls::begin(user_dir, (session, subject), run.registration, run.now)
+            .unwrap_or_else(|_| calls::new_id(subject))
+    };
+    event.id = match &mut event.kind {
+        EventKind::Tool(Tool::Shell(call)) => {
+            call.line = startup::without_prefix(user_dir, &call.line).into();
+            begin(&call.line)
+        }
+        EventKind::Tool(Tool::Other | Tool::Read(_)) => return,
+        EventKind::Tool(_) => begin(&event.id),
+        EventKind::ToolResult(result) => {
+            let line = result.line();
+            let subject =
+                line.as_deref().map_or(&*event.id, |it| startup::without_prefix(user_dir, it));
+            calls::newest(user_dir, session, subject).unwrap_or_default()
+        }
+        _ => return,
+    };
 }
 
 impl Hook<'_> {

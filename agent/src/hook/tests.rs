@@ -41,7 +41,7 @@ fn send_from(client: Client, home: &Home, minutes: i64, mut event: Value) -> Val
     };
     match handle(run, event.to_string().as_bytes()).unwrap() {
         Output::Stdout(reply) => serde_json::from_str(&reply).unwrap_or_default(),
-        Output::Block(reason) => reason.into(),
+        Output::Block(reason) | Output::BlockOnStdout(reason) => reason.into(),
     }
 }
 

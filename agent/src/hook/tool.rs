@@ -16,6 +16,7 @@ use crate::{
     gate::{
         memory,
         runs::{self, Run},
+        startup,
     },
     guard::Guard,
     printable,
@@ -55,7 +56,7 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     // The gate cannot confirm a grant, so that must happen before any shell starts.
     let has_new_grant = || run.is_some() && !hook.session().waiting.is_empty();
     // Most calls end here, before any policy is loaded.
-    let reply = if intent.is_empty() && stopped.is_empty() && !has_new_grant() {
+    let mut reply = if intent.is_empty() && stopped.is_empty() && !has_new_grant() {
         Reply::default()
     } else {
         let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
@@ -65,6 +66,12 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     };
     if let Some(run) = run.filter(|_| matches!(reply.action, Action::Nothing | Action::Ask(_))) {
         gate::note(hook, &run);
+        if let Tool::Shell(call) = tool
+            && let Some(line) =
+                startup::with_prefix(hook.run.dirs, &gate::mark(hook), hook.event, &call.line)
+        {
+            reply.replacement = Some(call.with_line(line)?);
+        }
     }
     Ok(reply)
 }

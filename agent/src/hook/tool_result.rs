@@ -67,7 +67,8 @@ fn ran(
         }),
         None => seen_by_gate_alone(hook, result),
     };
-    Vec::from_iter(entry.map(|entry| Entry { command: result.shown(), ..entry }))
+    let command = result.shown().map(|it| startup::without_prefix(&hook.run.dirs.user, &it).into());
+    Vec::from_iter(entry.map(|entry| Entry { command, ..entry }))
 }
 
 /// The outcome of a line whose writes its text did not show.

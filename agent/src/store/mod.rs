@@ -1,5 +1,6 @@
 //! The user folder: settings, sessions and small marks. All of it is private to the user.
 
+pub(crate) mod calls;
 pub(crate) mod heartbeat;
 pub(crate) mod marks;
 pub(crate) mod openers;

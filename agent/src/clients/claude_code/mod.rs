@@ -35,6 +35,9 @@ static DESCRIPTION: Description = Description {
         parse: events::parse,
         render: events::render,
         can_ask: true,
+        has_call_ids: true,
+        refuse: super::wire::block_by_exit_code,
+        deadline: None,
         send_prompt: None,
     },
     transcripts: Transcripts {

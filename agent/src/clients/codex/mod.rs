@@ -38,6 +38,9 @@ static DESCRIPTION: Description = Description {
         parse: events::parse,
         render: events::render,
         can_ask: false,
+        has_call_ids: true,
+        refuse: super::wire::block_by_exit_code,
+        deadline: None,
         send_prompt: Some(queue::send),
     },
     transcripts: Transcripts {

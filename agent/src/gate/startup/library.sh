@@ -184,6 +184,17 @@ _maisecrets_enter() {
     _maisecrets_begin "$mark" "$gate"
 }
 
+# Begins the call with the mark $1, which the hook has put before its line.
+_maisecrets_call() {
+    local gate
+    _maisecrets_find_gate
+    [ -e "$gate/on" ] || return 0
+    export MAISECRETS_OUTER_CALL="$call"
+    # No configuration has replaced the person's values, so none are stored.
+    export MAISECRETS_BASH_ENV="${MAISECRETS_BASH_ENV-}"
+    _maisecrets_begin "$1" "$gate"
+}
+
 _maisecrets_step() {
     [ -z "${ZSH_VERSION-}" ] || emulate -L zsh
     local session="${SESSION_VARIABLE-}" call="${CALL_VARIABLE-}"
@@ -197,6 +208,7 @@ _maisecrets_step() {
         unset _maisecrets_last _maisecrets_own
         [ -n "${ZSH_VERSION-}" ] || unset _maisecrets_ahead
         ;;
+    call) _maisecrets_call "$2" ;;
     enter) _maisecrets_enter "$2" "$3" ;;
     esac
 }
@@ -205,4 +217,4 @@ _maisecrets_step() {
 _maisecrets_step "$@" || true
 unset -f _maisecrets_is_ours _maisecrets_find_gate _maisecrets_hand_back _maisecrets_take_over \
     _maisecrets_note_ahead _maisecrets_must_precede _maisecrets_put_back _maisecrets_begin \
-    _maisecrets_leave_sign _maisecrets_resume _maisecrets_enter _maisecrets_step
+    _maisecrets_leave_sign _maisecrets_resume _maisecrets_enter _maisecrets_call _maisecrets_step

@@ -55,6 +55,6 @@ fn with_client(library: &str) -> String {
 }
 
 /// A text as it stands between single quotes.
-fn within_quotes(text: &str) -> String {
+pub(super) fn within_quotes(text: &str) -> String {
     text.replace('\'', r#"'"'"'"#)
 }

@@ -1,0 +1,39 @@
+//! The command that goes before a line, where nothing else leads a client's shell to the gate.
+
+use std::path::Path;
+
+use super::scripts::{LIBRARY, within_quotes};
+use crate::{
+    clients::{CallStart, HookEvent},
+    gate::{self, Mark},
+    sys::dirs::Dirs,
+};
+
+fn start(user_dir: &Path) -> String {
+    let library = gate::folder(user_dir).join(LIBRARY);
+    format!(". '{}' call ", within_quotes(&library.to_string_lossy()))
+}
+
+/// The line that begins this call and then runs the agent's, if the client needs that.
+pub(crate) fn with_prefix(
+    dirs: &Dirs,
+    mark: &Mark,
+    event: &HookEvent<'_>,
+    line: &str,
+) -> Option<String> {
+    let CallStart::Prefix { is_wanted } = mark.client.shells().start else { return None };
+    // Only a mark that parses is plain enough for a shell.
+    let mark = Mark::parse(&mark.to_string()).filter(|_| is_wanted(event))?;
+    Some(format!("{}{mark}\n{line}", start(&dirs.user)))
+}
+
+/// The agent's own line. Another hook of ours may have rewritten it, or the model copied that.
+pub(crate) fn without_prefix<'a>(user_dir: &Path, mut line: &'a str) -> &'a str {
+    let start = start(user_dir);
+    while let Some((mark, rest)) = line.strip_prefix(&start).and_then(|it| it.split_once('\n'))
+        && Mark::parse(mark).is_some()
+    {
+        line = rest;
+    }
+    line
+}
