@@ -222,6 +222,5 @@ pub(crate) enum Output {
     /// Exit 2, with this on stderr.
     Block(String),
     /// Exit 2, with this on stdout.
-    #[allow(dead_code)]
     BlockOnStdout(String),
 }

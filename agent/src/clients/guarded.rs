@@ -10,7 +10,7 @@ use super::{Client, FileEdit, setup::Places};
 /// A client's settings file, in which only some keys concern us.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SettingsFile {
-    /// In the client's folder.
+    /// In the client's folder, unless it starts with another hidden folder. It may hold a `*`.
     pub(super) name: &'static str,
     /// Whether the client reads it only in a project, and not in the user's own folder.
     pub(super) project_only: bool,
@@ -26,12 +26,21 @@ fn settings_files() -> impl Iterator<Item = (Client, SettingsFile)> {
 impl SettingsFile {
     /// By its name alone, in any project.
     pub(crate) fn named(path: &Path) -> Option<Self> {
-        let (name, folder) = (path.file_name()?, path.parent()?.file_name()?);
+        let path = PathBuf::from(path.as_os_str().to_ascii_lowercase());
         let found = settings_files().find(|(client, file)| {
-            name.eq_ignore_ascii_case(file.name)
-                && folder.eq_ignore_ascii_case(client.0.locations.folder)
+            let mut steps = path.iter().rev();
+            file.steps(*client).rev().all(|wanted| {
+                steps.next().is_some_and(|it| fast_glob::glob_match(wanted, it.as_encoded_bytes()))
+            })
         });
         found.map(|(_, file)| file)
+    }
+
+    /// The way to it from a project's folder.
+    fn steps(self, client: Client) -> impl DoubleEndedIterator<Item = &'static str> {
+        let has_own_folder = self.name.starts_with('.') && self.name.contains('/');
+        let folder = (!has_own_folder).then_some(client.0.locations.folder);
+        folder.into_iter().chain(self.name.split('/'))
     }
 
     /// Those that apply to a session in this folder.
@@ -41,7 +50,7 @@ impl SettingsFile {
             files.push((places.folder(client).join(file.name), file));
         }
         for (client, file) in settings_files() {
-            files.push((cwd.join(client.0.locations.folder).join(file.name), file));
+            files.push((cwd.join(PathBuf::from_iter(file.steps(client))), file));
         }
         files
     }

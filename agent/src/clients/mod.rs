@@ -3,6 +3,7 @@
 
 mod claude_code;
 mod codex;
+mod copilot;
 mod description;
 mod event;
 pub(crate) mod guarded;
@@ -33,7 +34,7 @@ pub(crate) use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
 pub(crate) use shells::CallStart;
 
 /// Every client, in the order in which output names them.
-const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT];
+const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT, copilot::CLIENT];
 
 /// The `BASH_ENV` and `ZDOTDIR` that a client's configuration would give its shells without ours.
 pub(crate) fn own_startup(

@@ -29,7 +29,6 @@ pub(crate) enum CallStart {
         launcher: &'static str,
     },
     /// The hook puts a command before the line.
-    #[allow(dead_code)]
     Prefix {
         /// Whether this call is to get it.
         is_wanted: fn(&HookEvent<'_>) -> bool,

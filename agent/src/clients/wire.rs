@@ -12,6 +12,10 @@ use serde_json::{Map, Value, value::RawValue};
 
 use super::{Client, EventKind, HookEvent, Output, Surface};
 
+/// Cursor starts our bare binary with this name in the event, and must not be blocked. A client of
+/// ours may register a hook under it, but none sends it.
+const FOREIGN_TOOL_CALL: &str = "preToolUse";
+
 /// An event's fields. Large ones stay unparsed until something needs them.
 #[derive(Deserialize)]
 pub(super) struct Wire<'a> {
@@ -128,8 +132,14 @@ pub(super) fn block_by_exit_code(event: &[u8], reason: &str) -> Option<Output> {
 }
 
 /// Whether an event that we could not handle may be a tool call, which must then be blocked.
-/// It reads only as far as the event's name, so it also works on a cut event.
 pub(super) fn may_be_tool_call(bytes: &[u8]) -> bool {
+    // Any client's names count, as the hook may be registered under the wrong one.
+    let is_call = |name: &str| Client::all().any(|it| it.0.events.tool_calls.contains(&name));
+    event_name(bytes).is_none_or(|name| name != FOREIGN_TOOL_CALL && is_call(&name))
+}
+
+/// It reads only as far as the name, so it also works on a cut event.
+pub(super) fn event_name(bytes: &[u8]) -> Option<String> {
     struct Name<'n>(&'n mut Option<String>);
 
     impl<'de> Visitor<'de> for Name<'_> {
@@ -154,6 +164,5 @@ pub(super) fn may_be_tool_call(bytes: &[u8]) -> bool {
     let mut name = None;
     // Stopping early is an error to the parser; the name is what counts.
     let _ = serde_json::Deserializer::from_slice(bytes).deserialize_map(Name(&mut name));
-    // Any client's names count, as the hook may be registered under the wrong one.
-    name.is_none_or(|name| Client::all().any(|client| client.0.events.tool_calls.contains(&&*name)))
+    name
 }

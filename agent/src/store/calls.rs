@@ -38,7 +38,6 @@ pub(crate) fn new_id(subject: &str) -> String {
 }
 
 /// Whether a call with this id had this subject, as a transcript shows it.
-#[allow(dead_code)]
 pub(crate) fn is_of(id: &str, subject: &str) -> bool {
     id.starts_with(&digest(&[subject.trim()]))
 }

@@ -5,7 +5,7 @@ mod events;
 mod gate;
 mod inspect;
 mod network;
-mod patch;
+pub(super) mod patch;
 mod queue;
 pub(super) mod register;
 mod requirements;

@@ -2,7 +2,7 @@
 
 use crate::clients::{FileEdit, Replacement, TextChange};
 
-pub(super) fn edits(patch: &str) -> Vec<FileEdit> {
+pub(in crate::clients) fn edits(patch: &str) -> Vec<FileEdit> {
     let mut edits: Vec<FileEdit> = Vec::new();
     for line in patch.lines() {
         let header = line.trim().strip_prefix("*** ").and_then(|header| header.split_once(':'));

@@ -85,6 +85,11 @@ impl SetupPlan {
         }
     }
 
+    /// Puts a new file in the place of one whose owner or mode is wrong.
+    pub(crate) fn renew(&mut self, path: PathBuf, text: String, readers: Readers) {
+        self.0.extend([SetupStep::Remove(path.clone()), SetupStep::Write(path, text, readers)]);
+    }
+
     pub(crate) fn remove_if_empty(&mut self, folder: &Path) {
         self.0.push(SetupStep::RemoveFolder(folder.into()));
     }

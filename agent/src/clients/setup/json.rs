@@ -112,7 +112,7 @@ fn prune(old: &Value, new: &mut Value, at: &str, kept: &[String]) {
 }
 
 /// `text`, which holds `old`, changed only where `new` differs.
-fn rewrite(text: &str, old: &Value, new: &Value) -> String {
+pub(crate) fn rewrite(text: &str, old: &Value, new: &Value) -> String {
     let edited = CstRootNode::parse(text, &Default::default()).ok().and_then(|root| {
         update(&root.value()?, old, new)?;
         Some(root.to_string())

@@ -1,0 +1,92 @@
+//! Copilot CLI.
+
+mod events;
+mod gate;
+mod inspect;
+mod lockdown;
+mod mcp;
+mod process;
+pub(super) mod register;
+mod switches;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod transcript;
+
+use std::time::Duration;
+
+use super::{
+    Client,
+    description::{Checks, Description, Events, Locations, Setup, Transcripts},
+    setup::System,
+};
+
+pub(super) const CLIENT: Client = Client(&DESCRIPTION);
+
+const HOOKS: &str = "hooks/maisecrets.json";
+const SETTINGS: &str = "settings.json";
+/// The client's own state. Older versions kept the settings there too.
+const STATE: &str = "config.json";
+const PROJECT_SETTINGS: &str = ".github/copilot/settings.json";
+const LOCAL_SETTINGS: &str = ".github/copilot/settings.local.json";
+
+static DESCRIPTION: Description = Description {
+    id: "copilot",
+    name: "Copilot CLI",
+    program: "copilot",
+    events: Events {
+        tool_calls: &[events::BEFORE_TOOL],
+        optional: &[],
+        parse: events::parse,
+        render: events::render,
+        can_ask: true,
+        has_call_ids: false,
+        refuse: events::refuse,
+        deadline: Some(Duration::from_secs(20)),
+        send_prompt: None,
+    },
+    transcripts: Transcripts {
+        folder: "session-state",
+        depth: 2,
+        version_key: "copilotVersion",
+        signs: &[
+            "\"tool.execution_start\"", "\"session.start\"", "\"session.resume\"",
+            "\"session.context_changed\"",
+        ],
+        lines: transcript::lines,
+        origin: None,
+        has_answered: Some(transcript::has_answered),
+        ending: Some(transcript::ending),
+    },
+    locations: Locations {
+        folder: ".copilot",
+        folder_variable: "COPILOT_HOME",
+        user_file: HOOKS,
+        managed_folder,
+        managed_file: &["policy.d", "maisecrets.json"],
+    },
+    setup: Setup {
+        hooks: register::hooks,
+        for_user: register::for_user,
+        managed: register::managed,
+        user_advice: None,
+        managed_advice: None,
+        managed_leftovers: None,
+    },
+    checks: Checks {
+        machine: inspect::machine,
+        user: inspect::user,
+        gaps: &[],
+        tested: [1, 0, 102],
+    },
+    switches: switches::SWITCHES,
+    sandbox: None,
+    shells: gate::SHELLS,
+};
+
+fn managed_folder(system: System) -> &'static str {
+    match system {
+        System::Linux | System::MacOs => "/etc/github-copilot",
+        System::Windows => r"C:\ProgramData\GitHub\Copilot",
+    }
+}

@@ -1,0 +1,1 @@
+//! Real events, and what becomes of them.
