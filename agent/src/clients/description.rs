@@ -59,6 +59,8 @@ pub(super) struct Events {
     pub deadline: Option<Duration>,
     /// Sends a prompt of our own to the event's session.
     pub send_prompt: Option<fn(&HookEvent<'_>, prompt: &str) -> Result<()>>,
+    /// Its own process, as the hook finds it.
+    pub process: fn() -> Option<crate::sys::process::Process>,
 }
 
 /// What it keeps of past sessions: files with one JSON object in each row.
@@ -90,7 +92,7 @@ pub(super) type HasAnswered = fn(&Path, offset: u64, call: Option<&str>) -> bool
 pub(super) struct Locations {
     /// The name of its folder, in the home folder and in a project.
     pub folder: &'static str,
-    /// The variable with which a user moves their folder.
+    /// The variable with which a user moves their folder, and any path from there to the folder.
     pub folder_variable: &'static str,
     /// The file in the user's folder that holds our registration.
     pub user_file: &'static str,

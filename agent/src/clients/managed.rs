@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{
     claude_code,
     codex::{self, startup},
+    gemini,
     setup::{System, hooks::Launch},
 };
 
@@ -40,6 +41,33 @@ pub fn managed_settings(system: System, binary: &str) -> Result<ManagedSettings>
 /// The same with `--only-managed-hooks`: the clients run no hook of a user or a project.
 pub fn exclusive_managed_settings(system: System, binary: &str) -> Result<ManagedSettings> {
     settings(system, binary, true)
+}
+
+/// Gemini CLI's managed files, for a company that ships them by other means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GeminiSettings {
+    /// The system settings, as JSON with comments. Ours is what stands from `/* BEGIN maisecrets */`
+    /// to `/* END maisecrets */`, which is on one line and holds no other `*`.
+    pub settings: String,
+    /// The file that holds them, beside the company's own.
+    pub settings_file: String,
+    /// An admin policy that asks before every ssh command, even with hooks switched off.
+    /// `install` does not write it.
+    pub backstop: String,
+    /// The file for it.
+    pub backstop_file: String,
+}
+
+/// Those files on a system that has `maisecrets` at the path `binary`.
+pub fn gemini_settings(system: System, binary: &str) -> Result<GeminiSettings> {
+    let launch = Launch { system, binary: binary.into(), user_dir: None, machine_dir: None };
+    Ok(GeminiSettings {
+        settings: gemini::register::settings_alone(&launch)?,
+        settings_file: system.managed_file(gemini::CLIENT),
+        backstop: gemini::backstop::policy(),
+        backstop_file: gemini::backstop::file(system),
+    })
 }
 
 fn settings(system: System, binary: &str, only_managed_hooks: bool) -> Result<ManagedSettings> {

@@ -6,6 +6,7 @@ mod codex;
 mod copilot;
 mod description;
 mod event;
+mod gemini;
 pub(crate) mod guarded;
 pub(crate) mod history;
 mod managed;
@@ -29,12 +30,14 @@ pub(crate) use event::{
     Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface,
     TextChange, Tool, ToolResult,
 };
-pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
+pub use managed::{
+    GeminiSettings, ManagedSettings, exclusive_managed_settings, gemini_settings, managed_settings,
+};
 pub(crate) use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
 pub(crate) use shells::CallStart;
 
 /// Every client, in the order in which output names them.
-const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT, copilot::CLIENT];
+const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT, copilot::CLIENT, gemini::CLIENT];
 
 /// The `BASH_ENV` and `ZDOTDIR` that a client's configuration would give its shells without ours.
 pub(crate) fn own_startup(
@@ -100,6 +103,11 @@ impl Client {
     /// Blocks the call of an event that could not be handled, unless it surely is no tool call.
     pub(crate) fn refuse(self, event: &[u8], reason: &str) -> Option<Output> {
         (self.0.events.refuse)(event, reason)
+    }
+
+    /// The process that has started this hook, where that is known.
+    pub(crate) fn process(self) -> Option<crate::sys::process::Process> {
+        (self.0.events.process)()
     }
 
     pub(crate) fn deadline(self) -> Option<std::time::Duration> {

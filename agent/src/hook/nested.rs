@@ -4,23 +4,18 @@
 use anyhow::{Result, bail};
 
 use super::Hook;
-use crate::{store::openers::Openers, sys::process::Process};
-
-/// Only a client that can ask starts the hook itself. Codex has a shell in between.
-fn client_process(hook: &Hook<'_>) -> Option<Process> {
-    Process::parent().filter(|_| hook.run.client.can_ask())
-}
+use crate::store::openers::Openers;
 
 /// A session or a turn begins.
 pub(super) fn note_client(hook: &Hook<'_>) {
-    if let Some(client) = client_process(hook) {
+    if let Some(client) = hook.run.client.process() {
         // Where this fails, no grant can be stored either.
         let _ = Openers::of(&hook.run.dirs.user).note(client, &hook.event.session);
     }
 }
 
 pub(super) fn refuse(hook: &Hook<'_>) -> Result<()> {
-    let Some(client) = client_process(hook) else { return Ok(()) };
+    let Some(client) = hook.run.client.process() else { return Ok(()) };
     let openers = Openers::of(&hook.run.dirs.user);
     if let Some(first) = openers.first(&hook.event.session).filter(|first| *first != client) {
         bail!(

@@ -24,14 +24,14 @@ impl Process {
     }
 
     #[cfg(unix)]
-    fn with_id(id: i32) -> Option<Self> {
+    pub(crate) fn with_id(id: i32) -> Option<Self> {
         // Unlike rustix, nix takes the 0 of a session that began outside our pid namespace.
         let pid = Some(nix::unistd::Pid::from_raw(id)).filter(|_| id > 0)?;
         Some(Self { id, session: nix::unistd::getsid(Some(pid)).ok()?.as_raw() })
     }
 
     #[cfg(not(unix))]
-    fn with_id(_: i32) -> Option<Self> {
+    pub(crate) fn with_id(_: i32) -> Option<Self> {
         None
     }
 

@@ -11,6 +11,7 @@ mod doctor;
 mod formats;
 mod gate;
 mod gate_shells;
+mod gemini;
 mod harness;
 mod hook;
 mod hosts;

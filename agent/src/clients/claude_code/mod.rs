@@ -39,6 +39,7 @@ static DESCRIPTION: Description = Description {
         refuse: super::wire::block_by_exit_code,
         deadline: None,
         send_prompt: None,
+        process: crate::sys::process::Process::parent,
     },
     transcripts: Transcripts {
         folder: TRANSCRIPTS,

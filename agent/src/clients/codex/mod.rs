@@ -42,6 +42,7 @@ static DESCRIPTION: Description = Description {
         refuse: super::wire::block_by_exit_code,
         deadline: None,
         send_prompt: Some(queue::send),
+        process: || None,
     },
     transcripts: Transcripts {
         folder: "sessions",

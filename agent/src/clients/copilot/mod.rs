@@ -44,6 +44,7 @@ static DESCRIPTION: Description = Description {
         refuse: events::refuse,
         deadline: Some(Duration::from_secs(20)),
         send_prompt: None,
+        process: crate::sys::process::Process::parent,
     },
     transcripts: Transcripts {
         folder: "session-state",

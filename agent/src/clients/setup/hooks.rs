@@ -31,6 +31,12 @@ impl Launch {
     /// What a handler starts, if it is ours: from any path, so that a moved binary is recognised.
     pub(crate) fn of(handler: &Value) -> Option<Self> {
         let command = handler.get("command")?.as_str()?;
+        // Further lines are a wrapper around the hook that the first one names.
+        let command = match command.split_once('\n') {
+            Some((first, _)) if first.starts_with(WINDOWS_CALL) => first,
+            Some((first, _)) => first.strip_prefix(WRAPPED).unwrap_or(command),
+            None => command,
+        };
         let words: Vec<String> = match (handler.get("args"), command.strip_prefix(WINDOWS_CALL)) {
             (Some(args), _) => {
                 let args = args.as_array()?.iter().filter_map(Value::as_str);
@@ -65,6 +71,8 @@ impl Launch {
     }
 }
 
+/// Hands the hook's words to the shell code in the next lines.
+pub(crate) const WRAPPED: &str = "set -- ";
 /// Starts a quoted path in cmd and in PowerShell alike.
 const WINDOWS_CALL: &str = "cmd /d /c call ";
 

@@ -14,9 +14,35 @@ use crate::sys::files::Readers;
 
 /// A file's settings. A missing or blank file has none.
 pub(crate) fn parse(file: &TextFile) -> Result<Value> {
+    parse_by(file, |text| Ok(serde_json::from_str(text)?))
+}
+
+/// The same for a client that allows comments.
+pub(crate) fn parse_commented(file: &TextFile) -> Result<Value> {
+    parse_by(file, commented)
+}
+
+/// JSON with comments, and no other liberty.
+pub(crate) fn commented(text: &str) -> Result<Value> {
+    let options = jsonc_parser::ParseOptions {
+        allow_comments: true,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    CstRootNode::parse(text, &options)?.to_serde_value().context("it holds no value")
+}
+
+fn parse_by(file: &TextFile, read: fn(&str) -> Result<Value>) -> Result<Value> {
     let text = if file.text().trim().is_empty() { "{}" } else { file.text() };
     let invalid = || format!("{} is not valid JSON", file.path.display());
-    let settings: Value = serde_json::from_str(text).with_context(invalid)?;
+    let settings = read(text).with_context(invalid)?;
     ensure!(settings.is_object(), "{} holds no JSON object", file.path.display());
     Ok(settings)
 }
@@ -44,6 +70,18 @@ pub(crate) fn list<'v>(root: &'v mut Value, keys: &[&str]) -> Result<&'v mut Vec
 /// Plans an edit of a user's settings file. `receipt` notes the lists and objects that were empty
 /// before we `registered`, as those must outlast our entries and the ones that we made must not.
 pub(crate) fn edit(
+    plan: &mut SetupPlan,
+    path: &Path,
+    receipt: PathBuf,
+    registered: bool,
+    change: impl FnOnce(&mut Value) -> Result<()>,
+) -> Result<()> {
+    edit_as(parse, plan, path, receipt, registered, change)
+}
+
+/// The same for a file that `parse` reads.
+pub(crate) fn edit_as(
+    parse: fn(&TextFile) -> Result<Value>,
     plan: &mut SetupPlan,
     path: &Path,
     receipt: PathBuf,
@@ -102,7 +140,7 @@ fn find_filled(old: &Value, new: &Value, at: &str, found: &mut Vec<String>) {
 }
 
 /// Removes the lists and objects that the change left empty.
-fn prune(old: &Value, new: &mut Value, at: &str, kept: &[String]) {
+pub(crate) fn prune(old: &Value, new: &mut Value, at: &str, kept: &[String]) {
     let Some(object) = new.as_object_mut() else { return };
     object.retain(|key, new| {
         let (old, at) = (old.get(key).unwrap_or(&Value::Null), format!("{at}/{key}"));
@@ -119,7 +157,7 @@ pub(crate) fn rewrite(text: &str, old: &Value, new: &Value) -> String {
     });
     // A key that stands twice defeats an edit in place.
     edited
-        .filter(|text| serde_json::from_str::<Value>(text).is_ok_and(|read| read == *new))
+        .filter(|text| commented(text).is_ok_and(|read| read == *new))
         .unwrap_or_else(|| format!("{new:#}\n"))
 }
 

@@ -85,8 +85,10 @@ impl Places {
 
     pub(crate) fn folder(&self, client: Client) -> PathBuf {
         let locations = &client.0.locations;
-        let moved = env::var_os(locations.folder_variable).filter(|_| self.is_own);
+        let mut steps = locations.folder_variable.split('/');
+        let moved = steps.next().and_then(env::var_os).filter(|_| self.is_own);
         let moved = moved.and_then(|folder| path::absolute(folder).ok());
+        let moved = moved.map(|folder| steps.fold(folder, |folder, step| folder.join(step)));
         moved.unwrap_or_else(|| self.home.join(locations.folder))
     }
 

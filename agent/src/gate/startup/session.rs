@@ -37,7 +37,7 @@ pub(crate) fn session_start(dirs: &Dirs, client: Client, session: &str) -> io::R
             let Some(file) = env::var_os(variable) else { return Ok(()) };
             add_line(Path::new(&file), &entering_line(text(&folder)?, client, session))?;
         }
-        CallStart::Prefix { .. } => {}
+        CallStart::Prefix { .. } => evidence::make_room(&dirs.user),
         CallStart::Variables { .. } => {
             write(&folder.join(OWN).join(NEWEST), &own)?;
             evidence::make_room(&dirs.user);

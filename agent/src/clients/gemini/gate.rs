@@ -1,0 +1,40 @@
+//! Which lines get the gate. Only a command before the line can put it on the PATH, and the client
+//! checks its own rules against the line with that command.
+
+use super::{
+    process::Started,
+    rules::{Decision, Rules},
+};
+use crate::clients::{CallStart, EventKind, HookEvent, Tool, shells::Shells};
+
+pub(super) const SHELLS: Shells = Shells {
+    start: CallStart::Prefix { is_wanted },
+    could_leave_note: |_, event| match &event.kind {
+        EventKind::ToolResult(result) => result.line().is_some_and(|line| own_line(&line) != line),
+        _ => false,
+    },
+};
+
+/// Stands for our command before the client's rules.
+const OUR_COMMAND: &str = ". 'maisecrets-startup.sh' call";
+
+/// Outside YOLO mode the client would ask about our command each time, and "allow for this
+/// session" would then allow `.` with any file.
+fn is_wanted(event: &HookEvent<'_>) -> bool {
+    let EventKind::Tool(tool @ Tool::Shell(call)) = &event.kind else { return false };
+    if !Started::find().is_yolo() {
+        return false;
+    }
+    let rules = Rules::of_session();
+    let before = rules.about(tool);
+    before != Decision::Deny
+        && rules.about_commands(OUR_COMMAND) == Decision::Allow
+        // A rule for a whole line no longer matches once it starts with our command.
+        && rules.about_commands(&call.line) == before
+}
+
+/// The agent's line, out of the one that ran.
+pub(super) fn own_line(line: &str) -> &str {
+    let is_ours = |first: &str| first.starts_with(". '") && first.contains("' call gemini/");
+    line.split_once('\n').filter(|(first, _)| is_ours(first)).map_or(line, |(_, own)| own)
+}
