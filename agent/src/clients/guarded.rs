@@ -99,6 +99,12 @@ pub(crate) fn sheds_hooks(command: &Command) -> bool {
     Client::all().any(|client| (client.0.switches.sheds_hooks)(command.arguments()))
 }
 
+/// Whether a variable gives a client another folder, which lacks the user's hooks.
+pub(crate) fn moves_folder(variable: &str, program: &str) -> bool {
+    Client::all()
+        .any(|client| client.0.locations.folder_variable == variable && client.0.program == program)
+}
+
 /// The edits that a command makes, if it is a client's own tool for that.
 pub(crate) fn shell_edits(command: &Command) -> Vec<FileEdit> {
     let readers = Client::all().filter_map(|client| client.0.switches.shell_edits);

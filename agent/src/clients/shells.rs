@@ -28,6 +28,8 @@ pub(crate) enum CallStart {
         /// A text in the code of a shell that only sets PATH and then starts the call's shell.
         launcher: &'static str,
     },
+    /// The hook puts variables before the line.
+    Exports,
     /// The hook puts a command before the line.
     Prefix {
         /// Whether this call is to get it.

@@ -43,6 +43,15 @@ const OUR_OPTIONS: Grammar<'_, OurOption> = Grammar::exact(&[
     valued(OurOption::Other, &["--machine-dir", "--client", "--ttl", "--for", "--trust"]),
 ]);
 
+/// A client that the line starts with another folder.
+pub(super) fn moved_client(reading: &Reading) -> Option<Guarded> {
+    let is_moved = |command: &&Command| {
+        reading.assignments.iter().any(|it| guarded::moves_folder(&it.name, &command.program()))
+    };
+    let command = reading.commands.iter().filter(|command| !command.in_recipe).find(is_moved)?;
+    Some(asks(command.shown(), "it starts a client without the user's hooks"))
+}
+
 pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {
     let program = command.program();
     // A program that we do not know may run the rest of its arguments.

@@ -64,6 +64,7 @@ impl<'a> Guard<'a> {
             }
         }
         found.extend(commands::blind(reading));
+        found.extend(commands::moved_client(reading));
         found.dedup();
         found
     }

@@ -7,6 +7,7 @@ mod claude_code;
 mod codex;
 mod codex_retries;
 mod consent;
+mod copilot;
 mod doctor;
 mod formats;
 mod gate;

@@ -27,31 +27,38 @@ pub(super) fn is_on() -> bool {
 
 /// Sets the key, or takes back our setting of it. A company's own `true` stays.
 pub(super) fn set(plan: &mut SetupPlan, on: bool) -> Result<()> {
-    // It exists while the key is ours, and says what was there before.
+    // It exists while the key is ours, and holds the file's earlier text.
     let receipt = Places::managed_folder(CLIENT).join("maisecrets.kept");
-    if (on && is_on()) || (!on && !receipt.exists()) {
-        return Ok(());
-    }
-    let file = TextFile::read(file())?;
-    let old = json::parse(&file)?;
-    let mut new = old.as_object().cloned().unwrap_or_default();
-    let mut stays = true;
-    if on {
-        let before =
-            json!({"file": file.text.is_some(), "value": new.insert(KEY.into(), true.into())});
-        plan.own(receipt.clone(), Some(&before.to_string()), Readers::Everyone);
-    } else {
-        let before = read_settings(&receipt);
-        match before.get("value").filter(|value| !value.is_null()) {
-            Some(value) => new.insert(KEY.into(), value.clone()),
-            None => new.shift_remove(KEY),
-        };
-        stays = !new.is_empty() || is(&before, "/file", true);
-    }
-    let text = stays.then(|| json::rewrite(file.text(), &old, &Value::Object(new)));
-    plan.set(file, text, Readers::Everyone);
-    if !on {
+    if on && !is_on() {
+        let file = TextFile::read(file())?;
+        let text = with_key(file.text(), &json::parse(&file)?, Some(true.into()));
+        plan.own(receipt, Some(&json!({"text": file.text}).to_string()), Readers::Everyone);
+        plan.set(file, Some(text), Readers::Everyone);
+    } else if !on && receipt.exists() {
+        let (file, kept) = (TextFile::read(file())?, read_settings(&receipt));
+        let text = without_ours(&file, kept.get("text").and_then(Value::as_str))?;
+        plan.set(file, text, Readers::Everyone);
         plan.own(receipt, None, Readers::Everyone);
     }
     Ok(())
+}
+
+/// The earlier text, unless the company has changed the file since.
+fn without_ours(file: &TextFile, earlier: Option<&str>) -> Result<Option<String>> {
+    let earlier_text = earlier.unwrap_or_default();
+    let before = earlier_text.parse().unwrap_or_else(|_| json!({}));
+    if file.text() == with_key(earlier_text, &before, Some(true.into())) {
+        return Ok(earlier.map(Into::into));
+    }
+    let now = json::parse(file)?;
+    Ok(file.text.as_deref().map(|text| with_key(text, &now, before.get(KEY).cloned())))
+}
+
+fn with_key(text: &str, settings: &Value, value: Option<Value>) -> String {
+    let mut new = settings.as_object().cloned().unwrap_or_default();
+    match value {
+        Some(value) => new.insert(KEY.into(), value),
+        None => new.shift_remove(KEY),
+    };
+    json::rewrite(text, settings, &new.into())
 }

@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use super::{
     Client,
-    description::{Checks, Description, Events, Locations, Setup, Transcripts},
+    description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
     setup::System,
 };
 
@@ -77,7 +77,13 @@ static DESCRIPTION: Description = Description {
     checks: Checks {
         machine: inspect::machine,
         user: inspect::user,
-        gaps: &[],
+        gaps: &[
+            Gap { closed_in: [1, 0, 57], effect: "runs a command when the hook fails" },
+            Gap {
+                closed_in: [1, 0, 102],
+                effect: "may not start a hook without a shell, as ours is registered",
+            },
+        ],
         tested: [1, 0, 102],
     },
     switches: switches::SWITCHES,

@@ -11,9 +11,9 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{folder, session};
+use super::{exports, folder, session};
 use crate::{
-    clients::{CallStart, Client, HookEvent, setup::Places},
+    clients::{CallStart, Client, EventKind, HookEvent, setup::Places},
     gate::{self, journal},
     sys::{dirs::Dirs, files},
 };
@@ -40,7 +40,9 @@ pub(crate) fn after_call(dirs: &Dirs, client: Client, event: &HookEvent<'_>) -> 
     let had_gate = if has_sign(&dirs.user, client, &session) {
         Some(true)
     } else if lacks_our_line() || (shells.could_leave_note)(&Places::own(&dirs.home), event) {
-        Some(false)
+        // Variables leave no sign, but the client tells which line it has run.
+        let EventKind::ToolResult(result) = &event.kind else { return Ok(()) };
+        Some(result.line().is_some_and(|line| exports::strip(&dirs.user, &line).is_some()))
     } else {
         None
     };

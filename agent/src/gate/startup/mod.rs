@@ -3,6 +3,7 @@
 //! The work is done in the shell, by `library.sh`. The hook keeps the files that it needs.
 
 mod evidence;
+mod exports;
 mod folder;
 mod prefix;
 mod scripts;

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
-use super::scripts::{LIBRARY, within_quotes};
+use super::{
+    exports,
+    scripts::{LIBRARY, within_quotes},
+};
 use crate::{
-    clients::{CallStart, HookEvent},
+    clients::{CallStart, EventKind, HookEvent, Tool},
     gate::{self, Mark},
     sys::dirs::Dirs,
 };
+use judge::shell::Dialect;
 
 fn start(user_dir: &Path) -> String {
     let library = gate::folder(user_dir).join(LIBRARY);
@@ -21,14 +25,24 @@ pub(crate) fn with_prefix(
     event: &HookEvent<'_>,
     line: &str,
 ) -> Option<String> {
-    let CallStart::Prefix { is_wanted } = mark.client.shells().start else { return None };
     // Only a mark that parses is plain enough for a shell.
-    let mark = Mark::parse(&mark.to_string()).filter(|_| is_wanted(event))?;
-    Some(format!("{}{mark}\n{line}", start(&dirs.user)))
+    let mark = Mark::parse(&mark.to_string())?;
+    let is_posix =
+        matches!(&event.kind, EventKind::Tool(Tool::Shell(call)) if call.dialect == Dialect::Posix);
+    match mark.client.shells().start {
+        CallStart::Prefix { is_wanted } if is_wanted(event) => {
+            Some(format!("{}{mark}\n{line}", start(&dirs.user)))
+        }
+        CallStart::Exports if is_posix => Some(exports::line(&dirs.user, &mark) + line),
+        _ => None,
+    }
 }
 
 /// The agent's own line. Another hook of ours may have rewritten it, or the model copied that.
 pub(crate) fn without_prefix<'a>(user_dir: &Path, mut line: &'a str) -> &'a str {
+    while let Some(rest) = exports::strip(user_dir, line) {
+        line = rest;
+    }
     let start = start(user_dir);
     while let Some((mark, rest)) = line.strip_prefix(&start).and_then(|it| it.split_once('\n'))
         && Mark::parse(mark).is_some()

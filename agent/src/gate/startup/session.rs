@@ -38,6 +38,7 @@ pub(crate) fn session_start(dirs: &Dirs, client: Client, session: &str) -> io::R
             add_line(Path::new(&file), &entering_line(text(&folder)?, client, session))?;
         }
         CallStart::Prefix { .. } => evidence::make_room(&dirs.user),
+        CallStart::Exports => {}
         CallStart::Variables { .. } => {
             write(&folder.join(OWN).join(NEWEST), &own)?;
             evidence::make_room(&dirs.user);
