@@ -49,6 +49,8 @@ pub(super) struct Events {
     pub render: fn(&HookEvent<'_>, Reply) -> Output,
     /// Whether it can show a question. If not, a Yes takes a code.
     pub can_ask: bool,
+    /// Whether it runs a call's hooks one by one, the managed first, and shows the question of each.
+    pub asks_for_each_hook: bool,
     /// If not, `parse` gives as the id what a call's two events have in common, such as a digest
     /// of the tool and its input, and the hook makes an id of that.
     pub has_call_ids: bool,

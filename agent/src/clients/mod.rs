@@ -96,6 +96,10 @@ impl Client {
         self.0.events.can_ask
     }
 
+    pub(crate) fn asks_for_each_hook(self) -> bool {
+        self.0.events.asks_for_each_hook
+    }
+
     pub(crate) fn has_call_ids(self) -> bool {
         self.0.events.has_call_ids
     }

@@ -14,6 +14,7 @@ mod start;
 mod tests;
 mod tool;
 mod tool_result;
+mod twin;
 mod values;
 
 use ::records::{Entry, Record};
@@ -58,6 +59,9 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
         && let Some(line) = rewritten::original(&call.line)
     {
         call.line = line;
+    }
+    if twin::has_judged(&run, &event) {
+        return Ok(run.client.render(&event, Reply::default()));
     }
     if !run.client.has_call_ids() {
         give_id(&run, &mut event);

@@ -35,6 +35,7 @@ static DESCRIPTION: Description = Description {
         parse: events::parse,
         render: events::render,
         can_ask: true,
+        asks_for_each_hook: false,
         has_call_ids: true,
         refuse: super::wire::block_by_exit_code,
         deadline: None,

@@ -38,6 +38,7 @@ static DESCRIPTION: Description = Description {
         parse: events::parse,
         render: events::render,
         can_ask: false,
+        asks_for_each_hook: false,
         has_call_ids: true,
         refuse: super::wire::block_by_exit_code,
         deadline: None,

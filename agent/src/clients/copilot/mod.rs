@@ -40,6 +40,7 @@ static DESCRIPTION: Description = Description {
         parse: events::parse,
         render: events::render,
         can_ask: true,
+        asks_for_each_hook: true,
         has_call_ids: false,
         refuse: events::refuse,
         deadline: Some(Duration::from_secs(20)),

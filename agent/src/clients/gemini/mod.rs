@@ -43,6 +43,7 @@ static DESCRIPTION: Description = Description {
         parse: events::parse,
         render: reply::render,
         can_ask: true,
+        asks_for_each_hook: false,
         has_call_ids: false,
         refuse: reply::refuse,
         // Before the wrapper gives up, so that the refusal names the cause.
