@@ -186,7 +186,13 @@ fn faults_of_a_managed_machine_are_found_for_all_users() {
         assert!(!w.read(REQUIREMENTS).is_empty() && !std::path::Path::new(USER_DIR).exists());
 
         w.root_sh("cp /usr/local/bin/maisecrets . && ./maisecrets install --managed").ok();
-        has_faults(for_all(w), &["registered claude-code", "registered codex"]);
+        has_faults(
+            for_all(w),
+            &[
+                "registered claude-code", "registered codex", "registered copilot",
+                "registered gemini",
+            ],
+        );
         assert!(w.sh("maisecrets doctor --all-users").exits(1).stderr.contains("sudo"));
     });
 }

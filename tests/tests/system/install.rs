@@ -110,7 +110,7 @@ fn uninstall_leaves_no_file_that_install_made_but_the_start_up_scripts() {
     home.run("uninstall").ok();
     let left = Command::new("find").arg(home.path("")).args(["-type", "f"]).run().ok();
     assert!(left.lines().all(|file| Path::new(file).starts_with(home.path(GATE))), "{left}");
-    assert_eq!(home.run("uninstall").ok().matches("not registered").count(), 2);
+    assert_eq!(home.run("uninstall").ok().matches("not registered").count(), 4);
 }
 
 #[test]
@@ -204,7 +204,7 @@ fn the_managed_install_leaves_the_companys_settings_alone() {
         assert!(files.contains(theirs) && !files.contains("--user-dir"), "{files}");
 
         // As a package's upgrade does.
-        assert_eq!(w.root_sh("maisecrets install --managed").ok().matches("already").count(), 2);
+        assert_eq!(w.root_sh("maisecrets install --managed").ok().matches("already").count(), 4);
         assert!(w.read(DROP_IN).contains("allowManagedHooksOnly"));
         w.root_sh("maisecrets install --managed --only-managed-hooks=false").ok();
         assert!(!w.read(DROP_IN).contains("HooksOnly") && !w.read(REQUIREMENTS).contains("_only"));
