@@ -109,6 +109,8 @@ impl<'w> Terminal<'w> {
         // Pasted, because a client takes an Enter that follows fast typing for part of a paste.
         self.tmux(&["set-buffer", "--", prompt, ";", "paste-buffer", "-p"]);
         self.wait_until(prompt, |screen| screen.matches(prompt).count() > before);
+        // Gemini CLI takes an Enter just after a paste for a line break.
+        thread::sleep(BEFORE_ENTER);
         self.press("Enter");
     }
 

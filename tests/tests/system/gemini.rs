@@ -28,7 +28,6 @@ fn a_deny_rule_stands_and_a_code_reaches_no_file() {
         let lines = ["echo call; command -v ssh", "true && ssh web2 touch x", "ssh web1 touch y"];
         terminal.submit(&w.model.task(lines.map(Step::shell)).prompt);
         let screen = terminal.wait_for(DIALOG);
-        println!("{screen}");
         assert!(screen.contains("Press Esc, then send: maisecrets: allow ssh web1"), "{screen}");
         assert!(w.model.saw("gate/bin/ssh") && w.model.saw("own settings or policies denies"));
 
@@ -36,7 +35,6 @@ fn a_deny_rule_stands_and_a_code_reaches_no_file() {
         terminal.wait_until("the dialog to go", |screen| !screen.contains(DIALOG));
         terminal.type_line("maisecrets: allow ssh web1");
         let screen = terminal.wait_for("straight to the terminal");
-        println!("{screen}");
         let offer = screen.split_once("If you did, type: ").unwrap().1.lines().next().unwrap();
         let code = offer.rsplit(' ').next().unwrap();
         w.sh(&format!("grep -rw {code} ~/.gemini")).exits(1);
@@ -102,7 +100,8 @@ fn doctor_sees_each_switch_and_uninstall_leaves_the_files_as_they_were() {
         w.write(&own, theirs);
         w.root_sh("maisecrets install --managed --client gemini").ok();
         w.sh("maisecrets settings ssh_consent on").ok();
-        println!("{}", w.sh("maisecrets doctor").ok());
+        let told = w.sh("maisecrets doctor").stdout;
+        assert!(!told.lines().any(|it| it.contains("FAULT") && it.contains("Gemini")), "{told}");
         for (change, sign) in [
             ("export GEMINI_CLI_SYSTEM_SETTINGS_PATH=/none", "SETTINGS_PATH in the environment"),
             ("echo GEMINI_RESTRICTED_MODE=true >.env", "GEMINI_RESTRICTED_MODE in /home"),

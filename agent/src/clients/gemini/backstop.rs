@@ -7,7 +7,8 @@ pub(in crate::clients) fn file(system: System) -> String {
     system.join(managed_folder(system), &["policies", "maisecrets.toml"])
 }
 
-/// It cannot tell a read from a write, and sees nothing that a script does.
+/// It cannot tell a read from a write, and sees nothing that a script does. The client drops a
+/// pattern in which a quantifier follows a group.
 pub(in crate::clients) fn policy() -> String {
     format!(
         r#"# From maisecrets. Gemini CLI asks before each line that names one of these programs, reads
@@ -15,7 +16,7 @@ pub(in crate::clients) fn policy() -> String {
 # This outranks the rules of users: where theirs deny such a line, it asks.
 [[rule]]
 toolName = "{SHELL_TOOL}"
-argsPattern = '"command":"(?:[^\x00]*[^\w.-]|[^\x00]*\\[nt]|)(?:ssh|scp|sftp|rsync|sshpass|autossh|mosh|ssh-copy-id)(?:\.exe)?[ "\\]'
+argsPattern = '"command":"(?:[^\x00]*[^\w.-]|[^\x00]*\\[nt]|)(?:ssh|scp|sftp|rsync|sshpass|autossh|mosh|ssh-copy-id)(?:[ "\\]|\.exe)'
 decision = "ask_user"
 priority = 0
 "#
