@@ -84,7 +84,7 @@ fn the_backstop_holds_with_hooks_off() {
         let lines = ["touch my-ssh ssh.txt", "ssh web1 touch x", "true\n/usr/bin/ssh web1 touch y"];
         w.gemini().headless(&w.model.task(lines.map(Step::shell)).prompt);
         let results = w.model.results();
-        let refused = results.iter().filter(|it| it.contains("requires user confirmation"));
+        let refused = results.iter().filter(|it| it.contains("denied by policy"));
         assert_eq!(refused.count(), 2, "{results:?}");
         assert!(server.logins().is_empty() && w.read("ssh.txt").is_empty());
     });
