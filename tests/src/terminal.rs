@@ -55,6 +55,18 @@ impl<'w> Terminal<'w> {
         self.wait_until(text, |screen| screen.contains(text))
     }
 
+    /// Waits until the client is not working, as some drop a prompt that comes before.
+    #[track_caller]
+    pub fn wait_until_idle(&self) {
+        let is_idle = |screen: &str| {
+            let screen = screen.to_lowercase();
+            !["esc to interrupt", "esc to cancel", "esc cancel"]
+                .iter()
+                .any(|it| screen.contains(it))
+        };
+        self.wait_until("the client to rest", is_idle);
+    }
+
     /// Presses a key, as tmux names it: `Enter`, `Escape`, `Down`, `1`.
     pub fn press(&self, key: &str) {
         self.tmux(&["send-keys", key]);

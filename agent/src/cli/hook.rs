@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use judge::consent::Registration;
 
 use crate::{
-    clients::{Client, Output},
+    clients::{self, Client, Output},
     hook::{self, Invocation},
     printable,
     sys::{
@@ -75,7 +75,10 @@ pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
         ensure!(event.len() <= MAX_EVENT_BYTES, "the event is larger than 64 MiB");
         answer(client, args.is_none(), options, event)
     }));
-    let output = answered.unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    let mut output = answered.unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    if output.is_err() && args.is_none() && clients::is_foreign(event) {
+        output = Ok(Output::Stdout(String::new()));
+    }
     ExitCode::from(leave(
         output.unwrap_or_else(|error| failure(client, event, &format!("{error:#}"))),
     ))

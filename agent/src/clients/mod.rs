@@ -35,6 +35,7 @@ pub use managed::{
 };
 pub(crate) use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
 pub(crate) use shells::CallStart;
+pub(crate) use wire::is_foreign;
 
 /// Every client, in the order in which output names them.
 const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT, copilot::CLIENT, gemini::CLIENT];

@@ -127,6 +127,13 @@ pub(super) fn print(fields: Value, notice: Option<String>) -> Output {
     })
 }
 
+/// Whether an event that came without our arguments may be another agent's. Some load our
+/// registration and drop the arguments, and all their work would stop if we blocked what we cannot read.
+pub(crate) fn is_foreign(bytes: &[u8]) -> bool {
+    let event = serde_json::from_slice::<Map<String, Value>>(bytes);
+    event.is_ok_and(|event| event.get("tool_name").is_none_or(|name| name != "Bash"))
+}
+
 pub(super) fn block_by_exit_code(event: &[u8], reason: &str) -> Option<Output> {
     may_be_tool_call(event).then(|| Output::Block(reason.into()))
 }

@@ -23,6 +23,7 @@ pub(crate) enum Check {
     InEffect,
     Hidden,
     OtherHooks,
+    OtherAgents,
     Fired,
     Gate,
     Version,

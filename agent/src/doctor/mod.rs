@@ -3,6 +3,7 @@
 mod daily;
 pub(crate) mod finding;
 pub(crate) mod gate;
+mod others;
 mod user;
 mod users;
 
@@ -55,7 +56,8 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
         findings.push(about(client, Check::Registered.fault("not registered for all users", fix)));
     }
     for user in &users {
-        let found = user::examine(user, &state, &managed, now).into_iter();
+        let found =
+            user::examine(user, &state, &managed, now).into_iter().chain(others::examine(user));
         findings.extend(found.map(|finding| Finding { user: Some(user.name.clone()), ..finding }));
     }
     if findings.iter().all(|finding| finding.client.is_none()) {

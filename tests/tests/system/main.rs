@@ -25,5 +25,6 @@ mod policy_update;
 mod reads;
 mod recipes;
 mod replay;
+mod scenarios;
 mod skills;
 mod values;
