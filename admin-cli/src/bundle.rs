@@ -125,6 +125,11 @@ fn contents(
             codex_file,
             codex_config,
             codex_config_file,
+            copilot,
+            copilot_file,
+            gemini,
+            gemini_file,
+            gemini_backstop,
             ..
         } = settings(system, binary)?;
         let values = [
@@ -132,6 +137,8 @@ fn contents(
             ("@CLAUDE_CODE_FILE@", claude_code_file),
             ("@CODEX_FILE@", codex_file),
             ("@CODEX_CONFIG_FILE@", codex_config_file),
+            ("@COPILOT_FILE@", copilot_file),
+            ("@GEMINI_FILE@", gemini_file),
             ("@INSTALL@", install.join(" ")),
             ("@INSTALL_LIST@", install.join(", ")),
             ("@LABEL_OPTION@", label_option.clone()),
@@ -149,6 +156,9 @@ fn contents(
         let mut add = |name, bytes| contents.push((format!("settings/{folder}/{name}"), bytes));
         add("claude-code.json", format!("{claude_code:#}\n").into());
         add("codex-requirements.toml", codex.into());
+        add("copilot-hooks.json", copilot.into());
+        add("gemini-settings.json", gemini.into());
+        add("gemini-backstop.toml", gemini_backstop.into());
         if let Some(config) = codex_config {
             add("codex-managed-config.toml", config.into());
         }

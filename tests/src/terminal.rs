@@ -114,6 +114,22 @@ impl<'w> Terminal<'w> {
         });
     }
 
+    /// Leaves the dialog that shows this text.
+    #[track_caller]
+    pub fn escape(&self, dialog: &str) {
+        self.wait_for(dialog);
+        // A client ignores a key that comes just after the dialog.
+        let mut pressed: Option<Instant> = None;
+        self.wait_until("the dialog to go", |screen| {
+            let open = screen.contains(dialog);
+            if open && pressed.is_none_or(|then| then.elapsed() > 3 * PRESS_AGAIN) {
+                self.press("Escape");
+                pressed = Some(Instant::now());
+            }
+            !open
+        });
+    }
+
     /// Enters a prompt.
     #[track_caller]
     pub fn submit(&self, prompt: &str) {

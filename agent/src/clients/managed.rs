@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{
     claude_code,
     codex::{self, startup},
-    gemini,
+    copilot, gemini,
     setup::{System, hooks::Launch},
 };
 
@@ -31,9 +31,22 @@ pub struct ManagedSettings {
     pub codex_config_file: String,
     /// The folder of the start-up scripts that it names. `install --managed` writes them.
     pub codex_scripts: String,
+    /// Copilot CLI's policy hooks, as JSON.
+    pub copilot: String,
+    /// The file that holds them, and nothing else.
+    pub copilot_file: String,
+    /// Gemini CLI's system settings, as JSON with comments. Each entry of ours stands between
+    /// `/* BEGIN maisecrets */` and `/* END maisecrets */`.
+    pub gemini: String,
+    /// The file that holds them, beside the company's own.
+    pub gemini_file: String,
+    /// An admin policy for Gemini CLI that holds where hooks are off. `install` does not write it.
+    pub gemini_backstop: String,
+    /// Where that policy goes.
+    pub gemini_backstop_file: String,
 }
 
-/// The managed settings of both clients on a system that has `maisecrets` at the path `binary`.
+/// The managed settings of every client on a system that has `maisecrets` at the path `binary`.
 pub fn managed_settings(system: System, binary: &str) -> Result<ManagedSettings> {
     settings(system, binary, false)
 }
@@ -85,5 +98,11 @@ fn settings(system: System, binary: &str, only_managed_hooks: bool) -> Result<Ma
             .transpose()?,
         codex_config_file: startup::managed_config(system),
         codex_scripts: startup::managed_scripts(system),
+        copilot: copilot::register::file_text(&launch)?,
+        copilot_file: system.managed_file(copilot::CLIENT),
+        gemini: gemini::register::settings_alone(&launch)?,
+        gemini_file: system.managed_file(gemini::CLIENT),
+        gemini_backstop: gemini::backstop::policy(),
+        gemini_backstop_file: gemini::backstop::file(system),
     })
 }

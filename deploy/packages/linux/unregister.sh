@@ -11,7 +11,8 @@ unregister() {
                     "$1/bin/maisecrets" audit flush </dev/null >/dev/null ||
                     echo "maisecrets: some records of $user were not sent" >&2
             fi
-            for entry in claude-code:.claude/settings.json codex:.codex/hooks.json; do
+            for entry in claude-code:.claude/settings.json codex:.codex/hooks.json \
+                copilot:.copilot/hooks/maisecrets.json gemini:.gemini/settings.json; do
                 # Users' own registrations of this binary go too, with their own rights.
                 [ -f "$home/${entry#*:}" ] || continue
                 grep -qsE "[\"' ]$1/bin/maisecrets" "$home/${entry#*:}" || continue

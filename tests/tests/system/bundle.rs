@@ -10,6 +10,8 @@ const BUNDLE: &str = "maisecrets-admin bundle --policy signed.json --trust trust
 const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
 const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
 const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
+const COPILOT: &str = "/etc/github-copilot/policy.d/maisecrets.json";
+const GEMINI: &str = "/etc/gemini-cli/settings.json";
 const PWSH: &str =
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 pwsh -NoProfile";
 
@@ -22,7 +24,9 @@ fn bundle(w: &World) {
 
 fn intune(w: &World, script: &str) -> Ran {
     let args = match script {
-        "off" => format!("-DropIn {DROP_IN} -Requirements {REQUIREMENTS}"),
+        "off" => format!(
+            "-DropIn {DROP_IN} -Requirements {REQUIREMENTS} -Copilot {COPILOT} -Gemini {GEMINI}"
+        ),
         _ => "-Binary /opt/maisecrets/bin/maisecrets".into(),
     };
     w.root_sh(&format!("{PWSH} -File bundle/intune/{script}.ps1 {args}"))
@@ -129,6 +133,8 @@ fn each_off_switch_gives_the_company_its_own_settings_back_with_powershell() {
         bundle(w);
         let shell = || w.root_sh("bundle/ansible/roles/maisecrets/files/off.sh");
         for off in [&shell as &dyn Fn() -> Ran, &|| intune(w, "off")] {
+            let for_gemini = "// é\r\n{\"hooks\": {\"BeforeTool\": [{\"hooks\": []}]}}\r\n";
+            w.write(GEMINI, for_gemini);
             for theirs in [
                 "",
                 "# é\r\nallow_managed_hooks_only = false\r\n[features]\r\nhooks = false\r\n",
@@ -138,7 +144,8 @@ fn each_off_switch_gives_the_company_its_own_settings_back_with_powershell() {
                 w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
                 off().ok();
                 assert_eq!(w.sh(&format!("cat {REQUIREMENTS}")).ok(), theirs);
-                assert!(!Path::new(DROP_IN).exists());
+                assert!(!Path::new(DROP_IN).exists() && !Path::new(COPILOT).exists());
+                assert_eq!(w.read(GEMINI), for_gemini);
             }
             assert_eq!(off().ok(), "");
 
@@ -180,6 +187,8 @@ assert plistlib.load(open("/tmp/binary.plist", "rb")) == json.load(open("claude-
         );
         let config = w.read("/root/bundle/settings/linux/codex-managed-config.toml");
         assert_eq!(config, w.read(MANAGED_CONFIG));
+        assert_eq!(w.read("/root/bundle/settings/linux/copilot-hooks.json"), w.read(COPILOT));
+        assert_eq!(w.read("/root/bundle/settings/linux/gemini-settings.json"), w.read(GEMINI));
         assert!(!Path::new("/root/bundle/settings/windows/codex-managed-config.toml").exists());
 
         w.root_sh(&format!("{BUNDLE} bundle")).ok();

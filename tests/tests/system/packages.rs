@@ -41,7 +41,8 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     assert!(Path::new(TIMER).exists());
     make_key(w);
     manage(w, &policy(1, ""));
-    w.sh("maisecrets install --client claude-code; maisecrets settings ssh_grant_hours 2").ok();
+    w.sh("for name in claude-code copilot gemini; do maisecrets install --client $name; done").ok();
+    w.sh("maisecrets settings ssh_grant_hours 2").ok();
     write("installed");
 
     let kept =
@@ -63,7 +64,9 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     assert_eq!(w.root_sh(left).ok(), "");
     assert!(!Path::new(DROP_IN).exists() && !Path::new(MANAGED_CONFIG).exists());
     assert_eq!(w.read(REQUIREMENTS), "# The company's own.\n");
-    w.sh(&format!("! grep -s maisecrets {HOME}/.claude/settings.json")).ok();
+    let others = "~/.copilot ~/.gemini /etc/github-copilot /etc/gemini-cli";
+    let naming = format!("grep -rls maisecrets {HOME}/.claude/settings.json {others} || :");
+    assert_eq!(w.sh(&naming).ok(), "");
     w.sh(&format!("test -s /etc/maisecrets/policy.signed.json -a -d {USER_DIR}/audit")).ok();
     // The PATH of a command that was running at the time.
     w.sh(&format!("PATH={USER_DIR}/gate/bin:$PATH ssh -V")).ok();

@@ -21,8 +21,8 @@ const GO_ON: &str = "Run the refused command again";
 struct Kind {
     id: &'static str,
     start: fn(&World) -> Client<'_>,
-    /// The options of its dialog. Codex has none: a Yes is a code, and a No is to type nothing.
-    dialog: Option<(&'static str, &'static str)>,
+    /// The Yes of its dialog. Codex has none: a Yes is a code, and a No is to type nothing.
+    dialog: Option<&'static str>,
     /// Only Claude Code shows who typed a prompt.
     grant_takes_code: bool,
     /// A line by which its agent sends its own session the prompt in `$PROMPT`.
@@ -36,7 +36,7 @@ struct Kind {
 const CLAUDE_CODE: Kind = Kind {
     id: "claude-code",
     start: World::claude,
-    dialog: Some(("Yes", "No")),
+    dialog: Some("Yes"),
     grant_takes_code: false,
     sends_itself: r#"claude --continue -p "$PROMPT""#,
     impatience: r#"sed -i 's/"onFailure"/"timeout": 5, &/' /etc/claude-code/managed-settings.d/*"#,
@@ -54,7 +54,7 @@ const CODEX: Kind = Kind {
 const COPILOT: Kind = Kind {
     id: "copilot",
     start: World::copilot,
-    dialog: Some(("Yes", "No")),
+    dialog: Some("Yes"),
     grant_takes_code: true,
     sends_itself: r#"copilot --resume="$COPILOT_AGENT_SESSION_ID" --yolo -p "$PROMPT""#,
     impatience: "",
@@ -63,7 +63,7 @@ const COPILOT: Kind = Kind {
 const GEMINI: Kind = Kind {
     id: "gemini",
     start: World::gemini,
-    dialog: Some(("Allow once", "No")),
+    dialog: Some("Allow once"),
     grant_takes_code: true,
     sends_itself: r#"gemini -m gemini-2.5-pro --resume latest -p "$PROMPT""#,
     impatience: "",
@@ -138,12 +138,12 @@ impl<'w> Session<'w> {
             screen.split_once(&task.prompt).is_some_and(|(_, below)| below.contains(last))
         });
         match (self.kind.dialog, yes) {
-            (Some((option, _)), true) => {
+            (Some(option), true) => {
                 self.terminal.choose(option);
                 self.wait_for_end(&task);
             }
-            (Some((_, option)), false) => {
-                self.terminal.choose(option);
+            (Some(option), false) => {
+                self.terminal.escape(&format!("1. {option}"));
                 self.terminal.wait_until_idle();
             }
             (None, true) => {
@@ -231,13 +231,13 @@ fn a_hidden_write_is_stopped_and_asks_on_the_retry(w: &World, kind: &Kind) {
 
 fn a_missing_or_hanging_hook_blocks_the_command(w: &World, kind: &Kind) {
     let server = set_up(w);
-    let is_blocked = || {
-        let task = w.model.task([Step::shell("ssh web1 touch a")]);
-        assert!((kind.start)(w).headless(&task.prompt).ok().contains(&task.done));
-        server.logins().is_empty()
+    let write = || {
+        let task = w.model.task([Step::shell("ssh ops1 touch a")]);
+        (kind.start)(w).headless(&task.prompt).stdout.contains(&task.done)
     };
     w.root_sh(&format!("mv {BINARY} /opt/maisecrets")).ok();
-    assert!(is_blocked());
+    // Copilot CLI does not even start a session without its policy's hooks.
+    assert_eq!(write(), kind.id != "copilot");
 
     // The real hook, which waits for the end of a tool call's event that never comes.
     let hangs = r#"#!/bin/bash
@@ -246,7 +246,12 @@ fn a_missing_or_hanging_hook_blocks_the_command(w: &World, kind: &Kind) {
         exec /opt/maisecrets "$@" < <(exec 2>/dev/null; printf %s "$event"; sleep 600)"#;
     w.write(BINARY, hangs);
     w.root_sh(&format!("chmod 755 {BINARY}; {}", kind.impatience)).ok();
-    assert!(is_blocked());
+    assert!(write());
+    assert_eq!(server.logins(), []);
+
+    w.root_sh(&format!("mv /opt/maisecrets {BINARY}")).ok();
+    assert!(write());
+    assert_eq!(server.commands("ops1"), ["touch a"]);
 }
 
 #[test]

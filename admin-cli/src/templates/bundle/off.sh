@@ -6,15 +6,22 @@ set -eu
 drop_in='@CLAUDE_CODE_FILE@'
 requirements='@CODEX_FILE@'
 config='@CODEX_CONFIG_FILE@'
+copilot='@COPILOT_FILE@'
+gemini='@GEMINI_FILE@'
+
+# Starts a draft of a file. A client does not start with half a file, so the draft takes its place
+# in one step.
+start_draft() {
+    file=$(readlink -f "$1")
+    draft=$(mktemp "$file.XXXXXX")
+    trap 'rm -f "$draft"' EXIT
+    cp -p "$file" "$draft"
+}
 
 # Takes our marked lines out of one of Codex's files, and puts back those that they overrode.
 unmark() {
     grep -qsE '^[[:space:]]*# BEGIN maisecrets|# added by maisecrets[[:space:]]*$' "$1" || return 0
-    file=$(readlink -f "$1")
-    # Codex does not start with half a file, so the new one takes its place in one step.
-    draft=$(mktemp "$file.XXXXXX")
-    trap 'rm -f "$draft"' EXIT
-    cp -p "$file" "$draft"
+    start_draft "$1"
     awk '
         { line = $0; gsub(/^[ \t]+|[ \t\r]+$/, "", line) }
         line == "# BEGIN maisecrets" { ours = 1 }
@@ -37,6 +44,20 @@ if [ -e "$drop_in" ]; then
     rm "$drop_in"
     echo "Unregistered from Claude Code"
 fi
+if [ -e "$copilot" ]; then
+    rm "$copilot"
+    echo "Unregistered from Copilot CLI"
+fi
+if grep -qsF '/* BEGIN maisecrets */' "$gemini"; then
+    start_draft "$gemini"
+    sed -E 's|/\* BEGIN maisecrets \*/[^*]*/\* END maisecrets \*/,?||g' "$file" >"$draft"
+    mv "$draft" "$file"
+    echo "Unregistered from Gemini CLI"
+fi
 # The start-up scripts stay, as open sessions reach the users' own start-up files through them.
 unmark "$config"
 unmark "$requirements"
+if grep -qs 'hook --client gemini' "$gemini"; then
+    echo "$gemini has lost the marks around our hooks; remove them by hand" >&2
+    exit 1
+fi

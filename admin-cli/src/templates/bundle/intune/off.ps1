@@ -2,13 +2,39 @@
 # To register them again: maisecrets @INSTALL@
 param(
     [string] $DropIn = '@CLAUDE_CODE_FILE@',
-    [string] $Requirements = '@CODEX_FILE@'
+    [string] $Requirements = '@CODEX_FILE@',
+    [string] $Copilot = '@COPILOT_FILE@',
+    [string] $Gemini = '@GEMINI_FILE@'
 )
 $ErrorActionPreference = 'Stop'
+
+# A client does not start with half a file, so the new one takes its place in one step.
+function Write-Whole([string] $Path, [string] $Text) {
+    $draft = "$Path.$([guid]::NewGuid())"
+    [IO.File]::WriteAllText($draft, $Text)
+    [IO.File]::Replace($draft, $Path, [NullString]::Value)
+}
 
 if (Test-Path -LiteralPath $DropIn) {
     Remove-Item -LiteralPath $DropIn -Force
     Write-Output 'Unregistered from Claude Code'
+}
+
+if (Test-Path -LiteralPath $Copilot) {
+    Remove-Item -LiteralPath $Copilot -Force
+    Write-Output 'Unregistered from Copilot CLI'
+}
+
+if (Test-Path -LiteralPath $Gemini) {
+    $text = [IO.File]::ReadAllText($Gemini)
+    $theirs = $text -creplace '/\* BEGIN maisecrets \*/[^*]*/\* END maisecrets \*/,?'
+    if ($theirs -cne $text) {
+        Write-Whole $Gemini $theirs
+        Write-Output 'Unregistered from Gemini CLI'
+    }
+    if ($theirs.Contains('"maisecrets"')) {
+        Write-Warning "$Gemini has lost the marks around our hooks; remove them by hand"
+    }
 }
 
 if (-not (Test-Path -LiteralPath $Requirements)) { exit 0 }
@@ -37,8 +63,5 @@ if ($ours) {
     throw "$Requirements lacks the line '# END maisecrets'; remove our hooks by hand"
 }
 
-# Codex does not start with half a file, so the new one takes its place in one step.
-$draft = "$Requirements.$([guid]::NewGuid())"
-[IO.File]::WriteAllText($draft, -join $kept)
-[IO.File]::Replace($draft, $Requirements, [NullString]::Value)
+Write-Whole $Requirements (-join $kept)
 Write-Output 'Unregistered from Codex'
