@@ -20,10 +20,7 @@ mod values;
 use policy_schema::{Expect, State};
 
 pub use cli::{Manuals, main, parse_time};
-pub use clients::{
-    GeminiSettings, ManagedSettings, exclusive_managed_settings, gemini_settings, managed_settings,
-    setup::System,
-};
+pub use clients::{ManagedSettings, exclusive_managed_settings, managed_settings, setup::System};
 pub use judge::text::printable;
 pub use records::{Event, Record, Write, otlp_records};
 

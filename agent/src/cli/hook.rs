@@ -39,6 +39,9 @@ pub(super) struct Args {
     /// The client that sends the event
     #[arg(long, ignore_case = true)]
     client: Client,
+    /// Judge nothing, and only lead a call that has been judged to the gate
+    #[arg(long, hide = true)]
+    gate_only: bool,
 }
 
 /// The arguments, if they are as `install` registers them. Setting clap up would take a fifth of
@@ -46,6 +49,10 @@ pub(super) struct Args {
 pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)> {
     let [hook, option, client, folders @ ..] = words else { return None };
     let client = Client::with_id(client.to_str()?)?;
+    let (gate_only, folders) = match folders {
+        [folders @ .., last] if last == hook::GATE_ONLY => (true, folders),
+        _ => (false, folders),
+    };
     let mut options = dirs::Options::default();
     for pair in folders.chunks(2) {
         let (slot, folder) = match pair {
@@ -57,7 +64,7 @@ pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)>
             Some(PathBuf::from(folder)).filter(|folder| folder.is_absolute() && slot.is_none())?,
         );
     }
-    (hook == "hook" && option == "--client").then_some((Args { client }, options))
+    (hook == "hook" && option == "--client").then_some((Args { client, gate_only }, options))
 }
 
 /// Without arguments, the caller is a client that is too old to pass them, or one that we do not know.
@@ -73,7 +80,7 @@ pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
     let answered = panic::catch_unwind(AssertUnwindSafe(|| {
         read?;
         ensure!(event.len() <= MAX_EVENT_BYTES, "the event is larger than 64 MiB");
-        answer(client, args.is_none(), options, event)
+        answer(client, args.as_ref(), options, event)
     }));
     let mut output = answered.unwrap_or_else(|_| Err(anyhow!("an internal error")));
     if output.is_err() && args.is_none() && clients::is_foreign(event) {
@@ -86,17 +93,17 @@ pub(super) fn run(args: Option<Args>, options: dirs::Options) -> ExitCode {
 
 fn answer(
     client: Client,
-    without_args: bool,
+    args: Option<&Args>,
     options: dirs::Options,
     event: &[u8],
 ) -> Result<Output> {
     let registration =
         if options.user_dir.is_some() { Registration::User } else { Registration::Managed };
     let dirs = &Dirs::find_or_do_without(options)?;
-    hook::handle(
-        Invocation { client, registration, without_args, dirs, now: Timestamp::now() },
-        event,
-    )
+    let (without_args, now) = (args.is_none(), Timestamp::now());
+    let handle =
+        if args.is_some_and(|it| it.gate_only) { hook::lead_to_gate } else { hook::handle };
+    handle(Invocation { client, registration, without_args, dirs, now }, event)
 }
 
 fn failure(client: Client, event: &[u8], error: &str) -> Output {

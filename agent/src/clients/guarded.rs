@@ -101,8 +101,10 @@ pub(crate) fn sheds_hooks(command: &Command) -> bool {
 
 /// Whether a variable gives a client another folder, which lacks the user's hooks.
 pub(crate) fn moves_folder(variable: &str, program: &str) -> bool {
-    Client::all()
-        .any(|client| client.0.locations.folder_variable == variable && client.0.program == program)
+    Client::all().any(|client| {
+        client.0.locations.folder_variable.split('/').next() == Some(variable)
+            && client.0.program == program
+    })
 }
 
 /// The edits that a command makes, if it is a client's own tool for that.

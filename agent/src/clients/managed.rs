@@ -35,6 +35,8 @@ pub struct ManagedSettings {
     pub copilot: String,
     /// The file that holds them, and nothing else.
     pub copilot_file: String,
+    /// The settings in which `--only-managed-hooks` sets `allowManagedHooksOnly` for Copilot CLI.
+    pub copilot_lock_file: String,
     /// Gemini CLI's system settings, as JSON with comments. Each entry of ours stands between
     /// `/* BEGIN maisecrets */` and `/* END maisecrets */`.
     pub gemini: String,
@@ -56,33 +58,6 @@ pub fn exclusive_managed_settings(system: System, binary: &str) -> Result<Manage
     settings(system, binary, true)
 }
 
-/// Gemini CLI's managed files, for a company that ships them by other means.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct GeminiSettings {
-    /// The system settings, as JSON with comments. Ours is what stands from `/* BEGIN maisecrets */`
-    /// to `/* END maisecrets */`, which is on one line and holds no other `*`.
-    pub settings: String,
-    /// The file that holds them, beside the company's own.
-    pub settings_file: String,
-    /// An admin policy that asks before every ssh command, even with hooks switched off.
-    /// `install` does not write it.
-    pub backstop: String,
-    /// The file for it.
-    pub backstop_file: String,
-}
-
-/// Those files on a system that has `maisecrets` at the path `binary`.
-pub fn gemini_settings(system: System, binary: &str) -> Result<GeminiSettings> {
-    let launch = Launch { system, binary: binary.into(), user_dir: None, machine_dir: None };
-    Ok(GeminiSettings {
-        settings: gemini::register::settings_alone(&launch)?,
-        settings_file: system.managed_file(gemini::CLIENT),
-        backstop: gemini::backstop::policy(),
-        backstop_file: gemini::backstop::file(system),
-    })
-}
-
 fn settings(system: System, binary: &str, only_managed_hooks: bool) -> Result<ManagedSettings> {
     let launch = Launch { system, binary: binary.into(), user_dir: None, machine_dir: None };
     let plugin = claude_code::plugin::managed_folder(system);
@@ -100,6 +75,7 @@ fn settings(system: System, binary: &str, only_managed_hooks: bool) -> Result<Ma
         codex_scripts: startup::managed_scripts(system),
         copilot: copilot::register::file_text(&launch)?,
         copilot_file: system.managed_file(copilot::CLIENT),
+        copilot_lock_file: copilot::lockdown::file_on(system).into(),
         gemini: gemini::register::settings_alone(&launch)?,
         gemini_file: system.managed_file(gemini::CLIENT),
         gemini_backstop: gemini::backstop::policy(),

@@ -30,9 +30,7 @@ pub(crate) use event::{
     Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface,
     TextChange, Tool, ToolResult,
 };
-pub use managed::{
-    GeminiSettings, ManagedSettings, exclusive_managed_settings, gemini_settings, managed_settings,
-};
+pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
 pub(crate) use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
 pub(crate) use shells::CallStart;
 pub(crate) use wire::is_foreign;

@@ -32,7 +32,7 @@ pub(crate) enum CallStart {
     Exports,
     /// The hook puts a command before the line.
     Prefix {
-        /// Whether this call is to get it.
+        /// Whether this call is to get it, or the calls of this new session are.
         is_wanted: fn(&HookEvent<'_>) -> bool,
     },
 }

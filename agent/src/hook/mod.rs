@@ -36,6 +36,9 @@ use crate::{
     values::rewritten,
 };
 
+/// The last argument of a registration for [`lead_to_gate`].
+pub(crate) const GATE_ONLY: &str = "--gate-only";
+
 /// How the hook was started.
 #[derive(Clone, Copy)]
 pub(crate) struct Invocation<'a> {
@@ -95,6 +98,24 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
         }
         EventKind::Other => Reply::default(),
     };
+    Ok(run.client.render(&event, reply))
+}
+
+/// A client may drop a rewritten line that comes with a question. It then runs this second hook,
+/// after the Yes, so that the approved run has the gate too.
+pub(crate) fn lead_to_gate(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
+    let (mut event, mut reply) = (run.client.parse(bytes)?, Reply::default());
+    if let EventKind::Tool(Tool::Shell(call)) = &event.kind
+        && startup::is_on(run.dirs)
+        && startup::without_prefix(&run.dirs.user, &call.line) == call.line
+    {
+        // Without an id the run has no ticket, and its writes are stopped.
+        let id = calls::newest(&run.dirs.user, &event.session, &call.line);
+        event.id = id.unwrap_or_else(|| calls::new_id(&call.line));
+        let mark = gate::mark(&Hook { run, event: &event });
+        let line = startup::with_prefix(run.dirs, &mark, &event, &call.line);
+        reply.replacement = line.map(|line| call.with_line(line)).transpose()?;
+    }
     Ok(run.client.render(&event, reply))
 }
 

@@ -8,7 +8,7 @@ use crate::{
         self,
         outcomes::{self, Calls},
     },
-    clients::Reply,
+    clients::{CallStart, Reply},
     gate::startup,
     store::{self, marks::Mark, rules::Rules},
     sys::diagnostics,
@@ -27,6 +27,9 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     if let Err(error) = startup::session_start(dirs, hook.run.client, &hook.event.session) {
         diagnostics::warn(format!("cannot give this session the gate: {error}"));
         has_gate = false;
+    }
+    if let CallStart::Prefix { is_wanted } = hook.run.client.shells().start {
+        has_gate &= is_wanted(hook.event);
     }
     if !hook.is_first("start") {
         return reply;

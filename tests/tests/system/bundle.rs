@@ -11,6 +11,7 @@ const DROP_IN: &str = "/etc/claude-code/managed-settings.d/50-maisecrets.json";
 const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
 const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
 const COPILOT: &str = "/etc/github-copilot/policy.d/maisecrets.json";
+const COPILOT_LOCK: &str = "/etc/github-copilot/managed-settings.json";
 const GEMINI: &str = "/etc/gemini-cli/settings.json";
 const PWSH: &str =
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 pwsh -NoProfile";
@@ -25,7 +26,7 @@ fn bundle(w: &World) {
 fn intune(w: &World, script: &str) -> Ran {
     let args = match script {
         "off" => format!(
-            "-DropIn {DROP_IN} -Requirements {REQUIREMENTS} -Copilot {COPILOT} -Gemini {GEMINI}"
+            "-DropIn {DROP_IN} -Requirements {REQUIREMENTS} -Copilot {COPILOT} -CopilotLock {COPILOT_LOCK} -Gemini {GEMINI}"
         ),
         _ => "-Binary /opt/maisecrets/bin/maisecrets".into(),
     };
@@ -146,6 +147,7 @@ fn each_off_switch_gives_the_company_its_own_settings_back_with_powershell() {
                 assert_eq!(w.sh(&format!("cat {REQUIREMENTS}")).ok(), theirs);
                 assert!(!Path::new(DROP_IN).exists() && !Path::new(COPILOT).exists());
                 assert_eq!(w.read(GEMINI), for_gemini);
+                assert!(!w.read(COPILOT_LOCK).contains("true"));
             }
             assert_eq!(off().ok(), "");
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use maisecrets::{System, gemini_settings};
+use maisecrets::{System, managed_settings};
 use maisecrets_tests::{HOME, Step, World, world};
 use serde_json::json;
 
@@ -77,9 +77,9 @@ fn the_backstop_holds_with_hooks_off() {
     world(|w| {
         let server = w.sshd();
         protect(w);
-        let files = gemini_settings(System::Linux, "/usr/local/bin/maisecrets").unwrap();
-        assert_eq!(w.read(&files.settings_file), files.settings);
-        w.write(&files.backstop_file, &files.backstop);
+        let files = managed_settings(System::Linux, "/usr/local/bin/maisecrets").unwrap();
+        assert_eq!(w.read(&files.gemini_file), files.gemini);
+        w.write(&files.gemini_backstop_file, &files.gemini_backstop);
         w.write(".gemini/settings.json", r#"{"hooksConfig": {"disabled": ["maisecrets"]}}"#);
         let lines = ["touch my-ssh ssh.txt", "ssh web1 touch x", "true\n/usr/bin/ssh web1 touch y"];
         w.gemini().headless(&w.model.task(lines.map(Step::shell)).prompt);

@@ -7,6 +7,7 @@ drop_in='@CLAUDE_CODE_FILE@'
 requirements='@CODEX_FILE@'
 config='@CODEX_CONFIG_FILE@'
 copilot='@COPILOT_FILE@'
+copilot_lock='@COPILOT_LOCK_FILE@'
 gemini='@GEMINI_FILE@'
 
 # Starts a draft of a file. A client does not start with half a file, so the draft takes its place
@@ -47,6 +48,13 @@ fi
 if [ -e "$copilot" ]; then
     rm "$copilot"
     echo "Unregistered from Copilot CLI"
+fi
+# That receipt says that the lock on other hooks is ours, and not the company's.
+locked='("allowManagedHooksOnly"[[:space:]]*:[[:space:]]*)true'
+if [ -e "${copilot%/*/*}/maisecrets.kept" ] && grep -qsE "$locked" "$copilot_lock"; then
+    start_draft "$copilot_lock"
+    sed -E "s/$locked/\\1false/" "$file" >"$draft"
+    mv "$draft" "$file"
 fi
 if grep -qsF '/* BEGIN maisecrets */' "$gemini"; then
     start_draft "$gemini"

@@ -14,11 +14,15 @@ use crate::{
 const KEY: &str = "allowManagedHooksOnly";
 
 pub(super) fn file() -> PathBuf {
-    PathBuf::from(match System::THIS {
+    file_on(System::THIS).into()
+}
+
+pub(in crate::clients) fn file_on(system: System) -> &'static str {
+    match system {
         System::Linux => "/etc/github-copilot/managed-settings.json",
         System::MacOs => "/Library/Application Support/GitHubCopilot/managed-settings.json",
         System::Windows => r"C:\Program Files\GitHubCopilot\managed-settings.json",
-    })
+    }
 }
 
 pub(super) fn is_on() -> bool {

@@ -3,7 +3,7 @@
 mod events;
 mod gate;
 mod inspect;
-mod lockdown;
+pub(super) mod lockdown;
 mod mcp;
 mod process;
 pub(super) mod register;

@@ -38,18 +38,23 @@ pub(super) fn in_shared_shape(file: &Value) -> Value {
 /// All that our file holds.
 pub(super) fn settings(launch: &Launch) -> Result<Value> {
     // No shell comes between: whatever its start-up printed would spoil a refusal.
-    let direct = json!({
-        "type": "command",
-        "exec": launch.binary,
-        "args": launch.args(CLIENT),
-        "timeoutSec": TIMEOUT_SECONDS,
-    });
+    let direct = |more: &[&str]| {
+        json!({
+            "type": "command",
+            "exec": launch.binary,
+            "args": ([launch.args(CLIENT), more.into()].concat()),
+            "timeoutSec": TIMEOUT_SECONDS,
+        })
+    };
+    let mut before_tool = vec![direct(&[])];
+    // The client ignores a rewritten line that comes with a question.
+    before_tool.extend(launch.system.has_gate().then(|| direct(&[crate::hook::GATE_ONLY])));
     // Only a hook in a shell can show a message. With `exec`, the client is still our parent.
     let in_shell = match launch.system {
         System::Windows => json!({"type": "command", "powershell": launch.line(CLIENT)?}),
         _ => json!({"type": "command", "bash": format!("exec {}", launch.line(CLIENT)?)}),
     };
-    let mut hooks = Map::from_iter([(BEFORE_TOOL.into(), json!([direct]))]);
+    let mut hooks = Map::from_iter([(BEFORE_TOOL.into(), json!(before_tool))]);
     hooks.extend(OTHER_EVENTS.map(|event| (event.into(), json!([in_shell]))));
     Ok(json!({"version": 1, "hooks": hooks}))
 }

@@ -21,10 +21,10 @@ const OUR_COMMAND: &str = ". 'maisecrets-startup.sh' call";
 /// Outside YOLO mode the client would ask about our command each time, and "allow for this
 /// session" would then allow `.` with any file.
 fn is_wanted(event: &HookEvent<'_>) -> bool {
-    let EventKind::Tool(tool @ Tool::Shell(call)) = &event.kind else { return false };
     if !Started::find().is_yolo() {
         return false;
     }
+    let EventKind::Tool(tool @ Tool::Shell(call)) = &event.kind else { return true };
     let rules = Rules::of_session();
     let before = rules.about(tool);
     before != Decision::Deny

@@ -4,6 +4,7 @@ param(
     [string] $DropIn = '@CLAUDE_CODE_FILE@',
     [string] $Requirements = '@CODEX_FILE@',
     [string] $Copilot = '@COPILOT_FILE@',
+    [string] $CopilotLock = '@COPILOT_LOCK_FILE@',
     [string] $Gemini = '@GEMINI_FILE@'
 )
 $ErrorActionPreference = 'Stop'
@@ -23,6 +24,13 @@ if (Test-Path -LiteralPath $DropIn) {
 if (Test-Path -LiteralPath $Copilot) {
     Remove-Item -LiteralPath $Copilot -Force
     Write-Output 'Unregistered from Copilot CLI'
+}
+
+# That receipt says that the lock on other hooks is ours, and not the company's.
+$receipt = Join-Path (Split-Path (Split-Path $Copilot)) 'maisecrets.kept'
+if ((Test-Path -LiteralPath $receipt) -and (Test-Path -LiteralPath $CopilotLock)) {
+    $text = [IO.File]::ReadAllText($CopilotLock)
+    Write-Whole $CopilotLock ($text -creplace '("allowManagedHooksOnly"\s*:\s*)true', '${1}false')
 }
 
 if (Test-Path -LiteralPath $Gemini) {
