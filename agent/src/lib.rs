@@ -6,7 +6,7 @@ mod audit;
 mod cli;
 mod clients;
 mod doctor;
-#[cfg_attr(not(unix), allow(dead_code, reason = "Windows has no gate yet"))]
+#[cfg_attr(not(unix), allow(dead_code, reason = "on Windows a script starts the real program"))]
 mod gate;
 mod guard;
 mod hook;

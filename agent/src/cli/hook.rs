@@ -51,6 +51,7 @@ pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)>
     let client = Client::with_id(client.to_str()?)?;
     let (gate_only, folders) = match folders {
         [folders @ .., last] if last == hook::GATE_ONLY => (true, folders),
+        [folders @ .., last] if last == clients::KEEP_EXIT_CODE => (false, folders),
         _ => (false, folders),
     };
     let mut options = dirs::Options::default();

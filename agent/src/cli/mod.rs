@@ -3,7 +3,6 @@
 mod audit;
 mod check;
 mod doctor;
-#[cfg(unix)]
 mod gate;
 mod hook;
 mod install;
@@ -105,7 +104,6 @@ pub fn main() -> ExitCode {
     if let Some((args, dirs)) = hook::as_registered(&words) {
         return hook::run(Some(args), dirs);
     }
-    #[cfg(unix)]
     if let Some(code) = gate::run(&words) {
         return code;
     }

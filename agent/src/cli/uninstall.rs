@@ -78,7 +78,7 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
 
 /// The start-up scripts stay, as open sessions reach the person's own through them.
 fn remove_gate(user_dir: &Path) -> Result<()> {
-    for name in ["on", "maisecrets", "bin/ssh", "bin/scp", "bin/sftp"] {
+    for name in ["on", "maisecrets", "maisecrets.exe", "bin/ssh", "bin/scp", "bin/sftp"] {
         let link = gate::folder(user_dir).join(name);
         match fs::remove_file(&link) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}

@@ -26,6 +26,7 @@ use description::Description;
 
 #[cfg(test)]
 pub(crate) use claude_code::sandbox::SandboxSettings;
+pub(crate) use codex::powershell::KEEP_EXIT_CODE;
 pub(crate) use event::{
     Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface,
     TextChange, Tool, ToolResult,
@@ -121,7 +122,12 @@ impl Client {
         self.0.sandbox.as_ref()
     }
 
-    #[cfg_attr(not(unix), allow(dead_code, reason = "the gate exists only on Unix"))]
+    /// Whether its shells can be led to the gate on this system. On Windows that takes a start-up
+    /// file, which only Git Bash gets.
+    pub(crate) fn has_gate(self) -> bool {
+        cfg!(unix) || matches!(self.shells().start, CallStart::File { .. })
+    }
+
     pub(crate) fn shells(self) -> &'static shells::Shells {
         &self.0.shells
     }

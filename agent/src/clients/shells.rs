@@ -3,7 +3,6 @@
 use super::{HookEvent, setup::Places};
 
 /// The part of a client's description that the gate's start-up scripts use.
-#[cfg_attr(not(unix), allow(dead_code, reason = "the gate exists only on Unix"))]
 pub(crate) struct Shells {
     pub start: CallStart,
     /// Whether this call's shell was surely free to write to a folder for notes.
@@ -12,7 +11,6 @@ pub(crate) struct Shells {
 
 /// How a shell learns which call it runs.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(unix), allow(dead_code, reason = "the gate exists only on Unix"))]
 pub(crate) enum CallStart {
     /// Each shell runs a file to which the hook adds a line when the session starts.
     File {

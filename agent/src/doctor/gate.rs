@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use policy_schema::{Layers, State};
+use policy_schema::{Layer, Layers, State};
 
 use crate::{
-    clients::{Client, setup::System},
-    doctor::finding::{Check, Finding},
+    clients::Client,
+    doctor::finding::{Check, Finding, Level},
     gate::startup,
     store::settings,
 };
@@ -26,8 +26,8 @@ pub(crate) fn examine(
     if !layers.consent().value && !state.observes() {
         return None;
     }
-    if !System::THIS.has_gate() {
-        let message = format!("Windows has no gate yet, so {UNSEEN}");
+    if !client.has_gate() {
+        let message = format!("{client} has no gate on Windows, so {UNSEEN}");
         return Some(Check::Gate.warning(message, format!("run {client} in WSL")));
     }
     let gate = layers.gate();
@@ -36,7 +36,20 @@ pub(crate) fn examine(
         let fix = "run `maisecrets settings ssh_gate on`, or enforce it in the policy";
         return Some(Check::Gate.warning(message, fix));
     }
-    Some(flaw.unwrap_or_else(|| last_session(client, user_dir)))
+    if cfg!(windows) && gate.layer == Layer::BuiltIn {
+        let message = format!("on Windows the gate is off until ssh_gate is set, so {UNSEEN}");
+        let fix = "run `maisecrets settings ssh_gate on`, which gives it to Git Bash";
+        return Some(Check::Gate.warning(message, fix));
+    }
+    let found = flaw.unwrap_or_else(|| last_session(client, user_dir));
+    if cfg!(windows) && found.level == Level::Ok {
+        let message = format!(
+            "{} in Git Bash. In PowerShell and in Windows programs, {UNSEEN}",
+            found.message
+        );
+        return Some(Check::Gate.warning(message, format!("run {client} in WSL")));
+    }
+    Some(found)
 }
 
 fn last_session(client: Client, user_dir: &Path) -> Finding {

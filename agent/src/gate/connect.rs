@@ -2,18 +2,15 @@
 
 use std::{
     cell::OnceCell,
-    convert::Infallible,
     env,
     ffi::OsString,
     io::{self, Write},
-    os::unix::process::CommandExt,
-    panic::{self, AssertUnwindSafe},
     path::{Path, PathBuf},
-    process::{Command, ExitCode, Stdio},
+    process::{Command, ExitCode},
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use judge::{
     Aliases, Purpose, Situation,
@@ -29,7 +26,6 @@ use super::{
     journal::{Journal, Row},
     lineage, real, report,
     runs::{self, Run},
-    script,
 };
 use crate::{
     audit,
@@ -44,6 +40,8 @@ use crate::{
 const NAMES: [&str; 3] = ["ssh", "scp", "sftp"];
 /// What ssh exits with when it cannot connect.
 const NO_CONNECTION: u8 = 255;
+/// What `gate check` exits with for [`Stdin::Closed`].
+const RUN_WITHOUT_INPUT: u8 = 3;
 /// Past this many connections of one run, the hook folds the rest into a few records.
 const OWN_RECORDS: usize = 16;
 /// For `ssh -G`. No client is waiting, and hundreds of connections may be starting at once.
@@ -54,11 +52,37 @@ const COPY: &str = "MAISECRETS_COPY";
 /// The connection that is in the journal already, when a wrapper brings it to the gate again.
 const NOTED: &str = "MAISECRETS_NOTED";
 
+/// What a connection that may start gets on stdin.
+enum Stdin {
+    AsGiven,
+    Closed,
+}
+
 /// Runs the gate, if the binary was started under one of its names.
+#[cfg(unix)]
 pub(crate) fn main(started_as: &Path, args: &[OsString]) -> Option<ExitCode> {
     let name = NAMES.into_iter().find(|name| started_as.ends_with(name))?;
-    let Err(error) = panic::catch_unwind(AssertUnwindSafe(|| pass(name, started_as, args)))
-        .unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    let Err(error) =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| pass(name, started_as, args)))
+            .unwrap_or_else(|_| Err(anyhow::anyhow!("an internal error")));
+    Some(refuse(error))
+}
+
+/// `maisecrets gate check ARGUMENTS…`: the same decision, for a script that starts ssh itself.
+pub(crate) fn verdict(args: &[OsString]) -> ExitCode {
+    let decide = || {
+        let bin = real::search_path().into_iter().find(|folder| real::is_gate_folder(folder));
+        let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
+        check(&bin.context("it is not on the PATH")?, &words, args, &mut Command::new("ssh"))
+    };
+    match decide() {
+        Ok(Stdin::AsGiven) => ExitCode::SUCCESS,
+        Ok(Stdin::Closed) => ExitCode::from(RUN_WITHOUT_INPUT),
+        Err(error) => refuse(error),
+    }
+}
+
+fn refuse(error: anyhow::Error) -> ExitCode {
     let message = match error.downcast::<Held>() {
         Ok(Held(message)) => message,
         Err(error) => {
@@ -67,7 +91,7 @@ pub(crate) fn main(started_as: &Path, args: &[OsString]) -> Option<ExitCode> {
     };
     // The exit code tells, whether or not anyone reads this.
     let _ = writeln!(io::stderr(), "{message}");
-    Some(ExitCode::from(NO_CONNECTION))
+    ExitCode::from(NO_CONNECTION)
 }
 
 /// The message for a connection that must not start.
@@ -81,14 +105,17 @@ impl std::fmt::Display for Held {
 }
 
 /// Returns only when the real program does not start.
-fn pass(name: &str, started_as: &Path, args: &[OsString]) -> Result<Infallible> {
+#[cfg(unix)]
+fn pass(name: &str, started_as: &Path, args: &[OsString]) -> Result<std::convert::Infallible> {
     let mut real = real::next(name)?;
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
     match own_folder(started_as) {
         None => {}
         Some(bin) if name == "ssh" => {
             real = copiers_ssh().unwrap_or(real);
-            check(&bin, &words, args, &mut real)?;
+            if let Stdin::Closed = check(&bin, &words, args, &mut real)? {
+                real.stdin(std::process::Stdio::null());
+            }
         }
         Some(bin) if name == "scp" && is_a_read(&bin, &words, &mut real)? => {}
         // The real ones start ssh by its path, and so would go around us.
@@ -99,7 +126,7 @@ fn pass(name: &str, started_as: &Path, args: &[OsString]) -> Result<Infallible> 
             real.arg("-S").arg(bin.join("ssh")).env(COPIER, copier).env(COPY, shown);
         }
     }
-    let error = real.args(args).exec();
+    let error = std::os::unix::process::CommandExt::exec(real.args(args));
     Err(error).with_context(|| format!("cannot start {}", real.get_program().display()))
 }
 
@@ -143,32 +170,46 @@ fn dirs(bin: &Path) -> Result<Dirs> {
     Ok(Dirs { home: home.unwrap_or_else(|| dirs.home.clone()), program, ..dirs })
 }
 
+#[cfg(unix)]
 fn can_write(folder: &Path) -> bool {
     rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
-fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) -> Result<()> {
+/// Claude Code has no sandbox there.
+#[cfg(not(unix))]
+fn can_write(_: &Path) -> bool {
+    true
+}
+
+fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) -> Result<Stdin> {
     real.env_remove(COPIER).env_remove(COPY);
-    let Some(mut attempt) = Attempt::of(words, &SystemClock) else { return Ok(()) };
+    let Some(mut attempt) = Attempt::of(words, &SystemClock) else { return Ok(Stdin::AsGiven) };
     if let Ok(copy) = env::var(COPY) {
         attempt.on_behalf_of(copy.split(' ').next().unwrap_or_default(), &copy);
     }
-    let mut input = None;
-    if attempt.takes_script()
-        && let Some(script) = script::take()?
-    {
-        let text = str::from_utf8(&script.bytes).ok();
-        attempt =
-            text.and_then(|it| Attempt::with_script(words, it, &SystemClock)).unwrap_or(attempt);
-        real.stdin(script.replacement);
-        input = Some(Input::of(&script.bytes)).filter(|input| input.bytes > 0);
+    let script = if attempt.takes_script() { take_script(real)? } else { None };
+    if let Some(text) = script.as_deref().and_then(|bytes| str::from_utf8(bytes).ok()) {
+        attempt = Attempt::with_script(words, text, &SystemClock).unwrap_or(attempt);
     }
+    let input = script.filter(|bytes| !bytes.is_empty()).map(|bytes| Input::of(&bytes));
     let keeper = Keeper::new(bin, &attempt, args)?;
     let decisions = keeper.decide();
-    if attempt.is_greeting() && decisions.binding.is_some() {
-        real.stdin(Stdio::null());
-    }
-    keeper.keep(decisions, input, real)
+    let is_greeting = attempt.is_greeting() && decisions.binding.is_some();
+    keeper.keep(decisions, input, real)?;
+    Ok(if is_greeting { Stdin::Closed } else { Stdin::AsGiven })
+}
+
+/// The script on stdin. The real program gets the very bytes that are judged.
+#[cfg(unix)]
+fn take_script(real: &mut Command) -> io::Result<Option<Vec<u8>>> {
+    let Some(script) = super::script::take()? else { return Ok(None) };
+    real.stdin(script.replacement);
+    Ok(Some(script.bytes))
+}
+
+#[cfg(not(unix))]
+fn take_script(_: &mut Command) -> io::Result<Option<Vec<u8>>> {
+    Ok(None)
 }
 
 /// Only scp's own arguments show which files it fetches, so such a read is decided here, and its

@@ -4,14 +4,11 @@
 //! keeps a *journal* of each run's writes, from which the hook learns what was stopped. A sandboxed
 //! command can write a journal, so nothing in one ever permits anything.
 
-#[cfg(unix)]
 mod connect;
 pub(crate) mod journal;
-#[cfg(unix)]
 mod lineage;
 mod mark;
 pub(crate) mod memory;
-#[cfg(unix)]
 pub(crate) mod real;
 pub(crate) mod recorder;
 pub(crate) mod report;
@@ -35,6 +32,7 @@ use crate::sys::files;
 
 #[cfg(unix)]
 pub(crate) use connect::main;
+pub(crate) use connect::verdict;
 pub(crate) use mark::Mark;
 
 const MAX_BYTES: usize = 4 << 20;

@@ -2,7 +2,6 @@
 
 use std::{
     env,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -50,7 +49,7 @@ fn behind_the_gate(name: &str) -> Vec<PathBuf> {
     folders.extend(SYSTEM_FOLDERS.map(PathBuf::from));
     let mut programs = Vec::new();
     for folder in folders {
-        let program = folder.join(name);
+        let program = folder.join(format!("{name}{}", env::consts::EXE_SUFFIX));
         if is_other_program(&program) && !programs.contains(&program) {
             programs.push(program);
             if SYSTEM_FOLDERS.iter().take(2).any(|system| folder == Path::new(system)) {
@@ -62,7 +61,12 @@ fn behind_the_gate(name: &str) -> Vec<PathBuf> {
 }
 
 pub(super) fn is_other_program(path: &Path) -> bool {
-    let runs = path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+    #[cfg(unix)]
+    let runs = path
+        .metadata()
+        .is_ok_and(|it| it.is_file() && std::os::unix::fs::MetadataExt::mode(&it) & 0o111 != 0);
+    #[cfg(not(unix))]
+    let runs = path.is_file();
     let is_ours = |real: PathBuf| {
         real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"maisecrets"))
     };

@@ -19,7 +19,6 @@ use crate::{clients::Client, sys::dirs::Dirs};
 const TIME_TO_START: SignedDuration = SignedDuration::from_secs(30);
 
 /// How much later than it was the system may tell the start of a process.
-#[cfg(unix)]
 const ROUNDING: SignedDuration =
     SignedDuration::from_millis(if cfg!(target_os = "linux") { 10 } else { 1000 });
 
@@ -143,7 +142,6 @@ fn can_note(folder: &Path) -> bool {
 impl Run {
     /// The ticket, for a process whose lineage started at these times. A mark can be copied, so
     /// once the call is over its ticket is only for what the run has left behind.
-    #[cfg(unix)]
     pub(super) fn ticket_for(
         &self,
         client: Client,

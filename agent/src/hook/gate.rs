@@ -3,7 +3,7 @@
 use std::{io, path::Path};
 
 use jiff::SignedDuration;
-use judge::gate::Seen;
+use judge::{gate::Seen, shell::Dialect};
 
 use super::Hook;
 use crate::{
@@ -25,6 +25,8 @@ const STALE: SignedDuration = SignedDuration::from_hours(24);
 /// The note for a tool call that starts a shell, while the gate is on. The ticket is added later.
 pub(super) fn run_of(hook: &Hook<'_>, tool: &Tool<'_>, subject: &str) -> Option<Run> {
     let (lines, in_background) = match tool {
+        _ if !hook.run.client.has_gate() => return None,
+        Tool::Shell(call) if cfg!(windows) && call.dialect == Dialect::PowerShell => return None,
         Tool::Shell(call) => (vec![call.line.as_str()], call.in_background),
         Tool::Skill(skill) => (skill.lines.iter().map(|it| it.line.as_str()).collect(), false),
         Tool::Edit(_) | Tool::Read(_) | Tool::Delegate(_) | Tool::Mcp(_) | Tool::Other => {

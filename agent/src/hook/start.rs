@@ -23,7 +23,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     }
     values::sweep(dirs, now);
     let rules = Rules::load(dirs, now);
-    let mut has_gate = gate::refresh(hook, &rules);
+    let mut has_gate = gate::refresh(hook, &rules) && hook.run.client.has_gate();
     if let Err(error) = startup::session_start(dirs, hook.run.client, &hook.event.session) {
         diagnostics::warn(format!("cannot give this session the gate: {error}"));
         has_gate = false;

@@ -39,7 +39,10 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
     if startup::is_on(hook.run.dirs) {
         gate::close(hook);
         gate::collect(hook, &mut reply);
-        if result.line().is_some() {
+        // On Windows, only the shell of a run that the hook has noted was to get the gate.
+        let was_due =
+            || cfg!(unix) || crate::gate::runs::find(user_dir, &gate::mark(hook)).is_some();
+        if result.line().is_some() && was_due() {
             // Only `doctor` misses this, and it reports a folder that cannot be written.
             let _ = startup::after_call(hook.run.dirs, hook.run.client, hook.event);
         }

@@ -39,6 +39,19 @@ impl Process {
         self.id
     }
 
+    /// Its command line. Outside Linux, an argument with spaces comes apart.
+    pub(crate) fn words(self) -> Vec<String> {
+        let (bytes, separator) = if cfg!(target_os = "linux") {
+            (fs::read(format!("/proc/{}/cmdline", self.id)), '\0')
+        } else {
+            let mut ps = std::process::Command::new("/bin/ps");
+            let printed = ps.args(["-o", "args=", "-p", &self.id.to_string()]).output();
+            (printed.map(|output| output.stdout), ' ')
+        };
+        let line = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
+        line.trim_end().split(separator).map(Into::into).collect()
+    }
+
     pub(crate) fn is_running(self) -> bool {
         Self::with_id(self.id) == Some(self)
     }

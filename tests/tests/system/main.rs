@@ -28,3 +28,4 @@ mod replay;
 mod scenarios;
 mod skills;
 mod values;
+mod windows;

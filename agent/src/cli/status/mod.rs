@@ -109,10 +109,10 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
 }
 
 fn why_the_gate_is_off(dirs: &Dirs, rules: &Rules) -> Option<&'static str> {
-    if !cfg!(unix) {
-        Some("this system has no gate")
-    } else if !rules.need_gate() {
+    if !rules.need_gate() {
         Some(if rules.intended().gate().value { "ssh_consent is off" } else { "ssh_gate is off" })
+    } else if !startup::is_due(rules) {
+        Some("on Windows it needs ssh_gate to be set")
     } else if !startup::is_on(dirs) {
         Some("the hook has not set it up yet")
     } else {

@@ -28,6 +28,7 @@ pub(super) fn machine(_: &Places) -> Inspection {
     let mut findings: Vec<_> = errors.into_iter().map(unparsed).collect();
     findings.extend(managed_findings(&sources));
     findings.extend(overridden_choice(&sources));
+    findings.extend(super::wsl::finding());
     Inspection { findings, managed: sources.all().any(has_ours), ..Inspection::default() }
 }
 

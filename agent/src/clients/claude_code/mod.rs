@@ -10,6 +10,7 @@ mod skills;
 mod sources;
 mod switches;
 mod transcript;
+mod wsl;
 
 use super::{
     Client,

@@ -110,11 +110,13 @@ fn device_profile() -> Option<SettingsSource> {
     match System::THIS {
         System::Linux => None,
         System::MacOs => plist(plist_path(None)),
-        System::Windows => {
-            let listing = output("reg", &["query", REGISTRY_KEY, "/v", "Settings"])?;
-            source(REGISTRY_KEY.into(), listing.split_once("_SZ")?.1.parse().ok()?)
-        }
+        System::Windows => registry("reg"),
     }
+}
+
+pub(super) fn registry(reg: &str) -> Option<SettingsSource> {
+    let listing = output(reg, &["query", REGISTRY_KEY, "/v", "Settings"])?;
+    source(REGISTRY_KEY.into(), listing.split_once("_SZ")?.1.parse().ok()?)
 }
 
 /// Where macOS keeps the profile of an account, or of the device.
@@ -136,7 +138,15 @@ fn output(program: &str, args: &[&str]) -> Option<String> {
 
 /// The managed files, in the order in which the client reads them.
 fn managed_files() -> Vec<PathBuf> {
-    let folder = Places::managed_folder(CLIENT);
+    files_in(&Places::managed_folder(CLIENT))
+}
+
+/// What the managed files of another system say.
+pub(super) fn in_folder(folder: &Path) -> Value {
+    read_merged(files_in(folder)).0
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder.join(DROP_INS)).into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> =
         entries.map(|entry| entry.path()).filter(|path| is_drop_in(path)).collect();

@@ -1,10 +1,10 @@
 //! Codex's events and replies.
 
 use anyhow::Result;
-use judge::text::join;
+use judge::{shell::Dialect, text::join};
 use serde_json::{Value, json};
 
-use super::{DIALECT, network, patch};
+use super::{network, patch, powershell};
 use crate::clients::{
     Action, EventKind, ExitCode, HookEvent, Output, Reply, Shell, Tool, ToolResult,
     wire::{self, CommandInput, Wire, input},
@@ -23,7 +23,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
                 let CommandInput { command: line } = input(raw)?;
                 Tool::Shell(Shell {
                     line,
-                    dialect: DIALECT,
+                    dialect: match powershell::is_users_shell() {
+                        true => Dialect::PowerShell,
+                        false => Dialect::Posix,
+                    },
                     input: raw,
                     sandboxed: false,
                     in_background: false,
@@ -67,7 +70,16 @@ pub(super) fn render(
         // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
         Action::Ask(reason) | Action::Deny(reason) => {
             // A block has no place for a notice but its reason.
-            return Output::Block(join([reason].into_iter().chain(notice), "\n"));
+            let reason = join([reason].into_iter().chain(notice), "\n");
+            if !powershell::passes_only_json() {
+                return Output::Block(reason);
+            }
+            let refusal = json!({"hookSpecificOutput": {
+                "hookEventName": BEFORE_TOOL,
+                "permissionDecision": "deny",
+                "permissionDecisionReason": reason,
+            }});
+            return wire::print(refusal, None);
         }
         Action::Nothing => match (&event.kind, context) {
             (EventKind::ToolResult(_), Some(context)) => json!({"hookSpecificOutput": {

@@ -6,6 +6,7 @@ mod gate;
 mod inspect;
 mod network;
 pub(super) mod patch;
+pub(super) mod powershell;
 mod queue;
 pub(super) mod register;
 mod requirements;

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{CLIENT, events::BEFORE_TOOL, requirements, startup};
+use super::{CLIENT, events::BEFORE_TOOL, powershell::KEEP_EXIT_CODE, requirements, startup};
 use crate::{
     clients::setup::{
         Places, SetupPlan, System,
@@ -19,8 +19,15 @@ use crate::{
 const EVENTS: [&str; 5] = [BEFORE_TOOL, "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop"];
 
 pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
-    let handler = json!({"type": "command", "command": launch.line(CLIENT)?});
-    Ok(hooks::groups(CLIENT, &EVENTS, None, &handler))
+    let line = launch.line(CLIENT)?;
+    let groups = |events: &[&str], line: &str| {
+        hooks::groups(CLIENT, events, None, &json!({"type": "command", "command": line}))
+    };
+    let mut all = groups(&EVENTS, &line);
+    if launch.system == System::Windows {
+        all.extend(groups(&[BEFORE_TOOL], &format!("{line} {KEEP_EXIT_CODE}")));
+    }
+    Ok(all)
 }
 
 /// Registers `launch` in the user's hooks, or with `None` takes the registration out.

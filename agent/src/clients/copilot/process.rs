@@ -1,11 +1,11 @@
 //! How the client that runs the hook was started. No event says so.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use crate::{clients::Surface, sys::process::Process};
 
 pub(super) fn surface() -> Surface {
-    let words = words();
+    let words = Process::parent().map(Process::words).unwrap_or_default();
     match surface_by(&words) {
         Surface::Terminal if reads_a_pipe(&words) => Surface::Headless,
         surface => surface,
@@ -23,19 +23,6 @@ pub(super) fn surface_by(words: &[String]) -> Surface {
     } else {
         Surface::Terminal
     }
-}
-
-/// The client's command line. Windows does not tell it.
-fn words() -> Vec<String> {
-    let Some(id) = Process::parent().map(Process::id) else { return Vec::new() };
-    let (bytes, separator) = if cfg!(target_os = "linux") {
-        (fs::read(format!("/proc/{id}/cmdline")), '\0')
-    } else {
-        let ps = Command::new("/bin/ps").args(["-o", "args=", "-p", &id.to_string()]).output();
-        (ps.map(|output| output.stdout), ' ')
-    };
-    let line = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
-    line.trim_end().split(separator).map(Into::into).collect()
 }
 
 /// `echo PROMPT | copilot` runs as with `-p`.

@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path};
 
-use policy_schema::Folder;
+use policy_schema::{Folder, Layer};
 use serde_json::json;
 
 use super::{GateFolder, scripts};
@@ -17,8 +17,6 @@ use crate::{
 
 /// A link to `bin/ssh`. It leads nowhere once that or the binary is gone, so the next call mends all.
 const ON: &str = "on";
-/// The links to the binary. The scripts run the last one.
-const LINKS: &[&str] = &["bin/ssh", "bin/scp", "bin/sftp", "maisecrets"];
 const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// Whether the scripts put the gate on PATH.
@@ -31,7 +29,7 @@ pub(crate) fn is_on(dirs: &Dirs) -> bool {
 /// Each file is replaced in one step, so two hooks may do this at once while shells start.
 pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
     let folder = gate::folder(&dirs.user);
-    let Some(program) = dirs.program.as_deref().filter(|_| rules.need_gate() && cfg!(unix)) else {
+    let Some(program) = dirs.program.as_deref().filter(|_| is_due(rules)) else {
         return match fs::remove_file(folder.join(ON)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
             _ => Ok(false),
@@ -44,18 +42,53 @@ pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
         json!({"machine": text(&dirs.machine)?, "home": text(&dirs.home)?, "needed": needed});
     write(&folder.join("dirs.json"), &places.to_string())?;
     files::private_dir(&folder.join("bin"))?;
-    for name in LINKS {
+    place_programs(program, &folder)?;
+    Ok(true)
+}
+
+/// The gate for Git Bash has not yet run on Windows, so there it waits until somebody asks for it.
+pub(crate) fn is_due(rules: &Rules) -> bool {
+    rules.need_gate() && (cfg!(unix) || rules.intended().gate().layer != Layer::BuiltIn)
+}
+
+#[cfg(unix)]
+fn place_programs(program: &Path, folder: &Path) -> io::Result<()> {
+    for name in ["bin/ssh", "bin/scp", "bin/sftp", "maisecrets"] {
         link(program, &folder.join(name))?;
     }
-    link(Path::new("bin/ssh"), &folder.join(ON))?;
-    Ok(true)
+    link(Path::new("bin/ssh"), &folder.join(ON))
+}
+
+/// A user cannot make links there, so the scripts get a copy of the binary.
+#[cfg(not(unix))]
+fn place_programs(program: &Path, folder: &Path) -> io::Result<()> {
+    let copy = folder.join("maisecrets.exe");
+    let stamp = |path: &Path| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
+    if stamp(&copy) != stamp(program) {
+        fs::copy(program, copy)?;
+    }
+    for name in ["bin/ssh", "bin/scp", "bin/sftp"] {
+        write(&folder.join(name), include_str!("git_bash.sh"))?;
+    }
+    write(&folder.join(ON), "")
+}
+
+/// A folder as bash spells it. A drive's colon would split it on the PATH of Git Bash.
+pub(super) fn for_bash(folder: &Path) -> io::Result<String> {
+    Ok(match text(folder)?.split_once(":\\") {
+        Some((drive, rest)) if cfg!(windows) => {
+            format!("/{}/{}", drive.to_lowercase(), rest.replace('\\', "/"))
+        }
+        _ => text(folder)?.into(),
+    })
 }
 
 /// Also for a gate that is off, as the scripts run the person's own. A sandbox can be allowed to
 /// write to `notes` only if that exists.
 pub(super) fn write_scripts(folder: &Path) -> io::Result<()> {
     files::private_dir(&folder.join("notes"))?;
-    for (name, script) in scripts(text(folder)?, GateFolder::At(text(folder)?)) {
+    let in_bash = for_bash(folder)?;
+    for (name, script) in scripts(&in_bash, GateFolder::At(&in_bash)) {
         write(&folder.join(name), &script)?;
     }
     Ok(())
@@ -72,11 +105,6 @@ pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
     }
     path.parent().map(files::private_dir).transpose()?;
     files::replace(path, text.as_bytes(), Readers::Owner)
-}
-
-#[cfg(not(unix))]
-fn link(_target: &Path, _path: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
 
 #[cfg(unix)]
@@ -135,7 +163,7 @@ mod tests {
             }
         });
         let folder = gate::folder(&home.dirs.user);
-        for name in LINKS {
+        for name in ["bin/ssh", "bin/scp", "bin/sftp", "maisecrets"] {
             assert_eq!(fs::read_link(folder.join(name)).unwrap(), new);
         }
         assert_eq!(fs::read_dir(folder.join("bin")).unwrap().count(), 3);

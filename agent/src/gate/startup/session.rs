@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     evidence,
-    folder::{text, write, write_scripts},
+    folder::{for_bash, write, write_scripts},
     scripts::{LIBRARY, entering_line},
 };
 use crate::{
@@ -24,7 +24,7 @@ const NEWEST: &str = "newest";
 
 /// Also while the gate is off, as it may be turned on later in the session.
 pub(crate) fn session_start(dirs: &Dirs, client: Client, session: &str) -> io::Result<()> {
-    if !cfg!(unix) {
+    if !client.has_gate() || !(cfg!(unix) || super::is_on(dirs)) {
         return Ok(());
     }
     let folder = gate::folder(&dirs.user);
@@ -35,7 +35,7 @@ pub(crate) fn session_start(dirs: &Dirs, client: Client, session: &str) -> io::R
         CallStart::File { variable, .. } => {
             // An old client has no such file, and `doctor` learns that after the first call.
             let Some(file) = env::var_os(variable) else { return Ok(()) };
-            add_line(Path::new(&file), &entering_line(text(&folder)?, client, session))?;
+            add_line(Path::new(&file), &entering_line(&for_bash(&folder)?, client, session))?;
         }
         CallStart::Prefix { .. } => evidence::make_room(&dirs.user),
         CallStart::Exports => {}

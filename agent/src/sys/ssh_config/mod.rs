@@ -83,7 +83,6 @@ impl SshConfig {
     }
 
     /// Where ssh would go with exactly these arguments.
-    #[cfg(unix)]
     pub(crate) fn route_with(&self, args: &[OsString]) -> Result<Route, String> {
         parse(&self.print(args)?)
     }
