@@ -44,10 +44,13 @@ pub(super) struct Args {
     #[arg(long, requires = "managed", value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     only_managed_hooks: Option<bool>,
+    /// If one client fails, unregister the others. For a package that then takes the binary away
+    #[arg(long, hide = true)]
+    all_or_none: bool,
 }
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
-    let Args { managed, client, only_managed_hooks } = args;
+    let Args { managed, client, only_managed_hooks, all_or_none } = args;
     let places = Places::own(&dirs.home);
     let wanted =
         |other: &Client| client.map_or_else(|| managed || places.has(*other), |c| c == *other);
@@ -71,6 +74,12 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             ));
             registered.push(client);
         }
+    }
+    if all_or_none && registered != clients {
+        for client in registered {
+            apply(client, setup::uninstall(client, &places, dirs, managed), managed);
+        }
+        return Ok(ExitCode::FAILURE);
     }
     if !managed && !registered.is_empty() {
         prepare_gate(dirs);

@@ -41,7 +41,9 @@ pub(super) fn all(dirs: &Dirs) -> Vec<User> {
         System::Windows => r"C:\Users",
     };
     let folders = fs::read_dir(homes).into_iter().flatten().flatten().map(|entry| entry.path());
-    let accounts = fs::read("/etc/passwd").unwrap_or_default();
+    // On Windows that path is in a folder which any user may create.
+    let accounts =
+        if cfg!(windows) { Vec::new() } else { fs::read("/etc/passwd").unwrap_or_default() };
     let accounts = String::from_utf8_lossy(&accounts);
     let accounts =
         accounts.lines().filter_map(|line| match line.split(':').collect::<Vec<_>>()[..] {

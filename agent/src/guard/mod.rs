@@ -5,6 +5,8 @@ mod settings;
 mod targets;
 #[cfg(test)]
 mod tests;
+#[cfg(all(test, windows))]
+mod windows_tests;
 mod writers;
 
 use std::path::Path;

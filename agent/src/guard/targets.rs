@@ -9,7 +9,7 @@ use judge::paths;
 
 use crate::{
     clients::guarded::{self, SettingsFile},
-    sys::{dirs::Dirs, files::real},
+    sys::{dirs::Dirs, files::real, ssh_files},
 };
 
 const OURS: &str = "the settings or state of maisecrets";
@@ -38,12 +38,13 @@ pub(super) enum Reach {
 /// A watched file or folder. The path may be a pattern, as an `Include` may.
 struct Watched {
     path: PathBuf,
+    /// macOS and Windows ignore letter case in names.
     folded: PathBuf,
     target: Target,
 }
 
 fn watched((path, target): (PathBuf, Target)) -> Watched {
-    Watched { folded: fold(&path), path, target }
+    Watched { folded: paths::folded(&path), path, target }
 }
 
 pub(super) struct Targets<'a> {
@@ -75,11 +76,16 @@ impl<'a> Targets<'a> {
     fn named(&self) -> &[Watched] {
         self.named.get_or_init(|| {
             let Dirs { machine, user, home, .. } = self.dirs;
-            let ssh =
-                [".ssh/config", ".ssh/config.d", "/etc/ssh/ssh_config", "/etc/ssh/ssh_config.d"];
+            let mut ssh = vec![home.join(".ssh/config"), home.join(".ssh/config.d")];
+            // Git Bash shows its own folder as `/etc/ssh`, on whichever drive it works.
+            for folder in ssh_files::system_folders().chain([self.cwd.join("/etc/ssh")]) {
+                ssh.extend([folder.join("ssh_config"), folder.join("ssh_config.d")]);
+            }
+            ssh.sort();
+            ssh.dedup();
             let settings = SettingsFile::all(home, self.cwd).into_iter();
             ([user, machine].map(|folder| (folder.clone(), Target::Whole(OURS))).into_iter())
-                .chain(ssh.map(|name| (home.join(name), Target::Whole(SSH))))
+                .chain(ssh.into_iter().map(|path| (path, Target::Whole(SSH))))
                 .chain(
                     guarded::managed_folders()
                         .into_iter()
@@ -93,12 +99,14 @@ impl<'a> Targets<'a> {
 
     fn real(&self) -> &[Watched] {
         self.real.get_or_init(|| {
-            let binary = self
-                .dirs
-                .program
-                .clone()
-                .map(|binary| (binary, Target::Whole("the maisecrets program")));
-            let included = crate::sys::ssh_files::included(&self.dirs.home)
+            let mut binary = Vec::from_iter(self.dirs.program.clone());
+            if let Some(program) = self.dirs.program.as_deref().filter(|_| cfg!(windows)) {
+                // Git Bash finds a program without its `.exe` too.
+                binary.extend([real(program), real(program).with_extension("")]);
+            }
+            let binary =
+                binary.into_iter().map(|path| (path, Target::Whole("the maisecrets program")));
+            let included = ssh_files::included(&self.dirs.home)
                 .into_iter()
                 .map(|path| (path, Target::Whole(SSH)));
             let all =
@@ -108,13 +116,8 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// macOS and Windows ignore letter case in names.
-fn fold(path: &Path) -> PathBuf {
-    path.as_os_str().to_ascii_lowercase().into()
-}
-
 fn matching(watched: &[Watched], path: &Path, reach: Reach) -> Vec<Target> {
-    let own = fold(path);
+    let own = paths::folded(path);
     let globs = |pattern: &Path, path: &Path| {
         let pattern = pattern.as_os_str().as_encoded_bytes();
         pattern.iter().any(|byte| b"*?[".contains(byte))

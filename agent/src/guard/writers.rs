@@ -1,5 +1,7 @@
 //! The files that a command may change.
 
+use std::path::is_separator;
+
 use judge::{
     options::{Parsed, Roles},
     programs::{self, FileOption, Writes},
@@ -138,7 +140,8 @@ fn copies(writes: Writes, parsed: &Parsed<FileOption>) -> Vec<Touch> {
     let (sources, Some(target)) = source_and_target(parsed) else { return Vec::new() };
     let mut inside = Vec::new();
     for source in sources {
-        let name = source.likely().rsplit(['/', ':']).next().unwrap_or_default();
+        let name =
+            source.likely().rsplit(|c| is_separator(c) || c == ':').next().unwrap_or_default();
         if !matches!(name, "" | "." | "*") {
             inside.push(Arg::literal(format!("{}/{name}", target.likely())));
         }
@@ -174,8 +177,9 @@ fn by_code(operands: &[Arg], command: &Command) -> Vec<Touch> {
 fn paths_in(code: &str) -> Vec<Arg> {
     let joined = code.replace(' ', "").replace('"', "'").replace("','", "/").replace("'/'", "/");
     let both = format!("{code}\n{joined}");
-    let quoted =
-        both.split(['\'', '"', '`', '}']).filter(|text| text.contains('/') && !text.contains('\n'));
+    let quoted = both
+        .split(['\'', '"', '`', '}'])
+        .filter(|text| text.contains(is_separator) && !text.contains('\n'));
     let mut paths = Vec::new();
     for path in quoted.take(MAX_TOUCHES) {
         // Code often joins the home folder to a path such as `.ssh/config` by itself.
@@ -187,6 +191,11 @@ fn paths_in(code: &str) -> Vec<Arg> {
 
 /// Unknown files that go into one of these folders likely hold its configuration.
 fn filling(folder: &Arg) -> Reach {
-    let name = folder.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let name = folder
+        .likely()
+        .trim_end_matches(is_separator)
+        .rsplit(is_separator)
+        .next()
+        .unwrap_or_default();
     if name == ".ssh" || is_settings_folder(name) { Reach::Tree } else { Reach::File }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use directories::BaseDirs;
+use judge::paths;
 
 /// No environment variable moves it: a project's settings can change the hook's environment.
 const MACHINE_DIR: &str = if cfg!(target_os = "macos") {
@@ -65,7 +66,8 @@ impl Dirs {
 
     /// A path as a tool or a program would find it from a folder.
     pub(crate) fn locate(&self, cwd: &Path, path: &Path) -> PathBuf {
-        path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| self.home.join(rest))
+        let (cwd, path) = (paths::native(cwd), paths::native(path));
+        path.strip_prefix("~").map_or_else(|_| cwd.join(&path), |rest| self.home.join(rest))
     }
 
     /// Whether `--machine-dir` chose another folder, whose files may belong to the calling user.

@@ -1,11 +1,15 @@
 //! The real files, for the judge.
 
 use std::{
+    borrow::Cow,
     io::Read,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
-use judge::shell::{Files, MAX_BYTES};
+use judge::{
+    paths,
+    shell::{Files, MAX_BYTES},
+};
 
 use super::files;
 
@@ -16,7 +20,7 @@ pub(crate) struct Disk;
 
 impl Files for Disk {
     fn text(&self, path: &Path, wanted: &dyn Fn(&[u8]) -> bool) -> Option<String> {
-        let file = files::open(path).ok()?;
+        let file = files::open(&on_disk(path)).ok()?;
         let mut bytes = Vec::new();
         (&file).take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
         wanted(&bytes).then_some(())?;
@@ -26,7 +30,7 @@ impl Files for Disk {
 
     fn list(&self, folder: &Path) -> Option<Vec<String>> {
         Some(
-            folder
+            on_disk(folder)
                 .read_dir()
                 .ok()?
                 .flatten()
@@ -36,17 +40,34 @@ impl Files for Disk {
     }
 
     fn is_folder(&self, path: &Path) -> bool {
-        path.is_dir()
+        on_disk(path).is_dir()
     }
 
     fn real(&self, path: &Path) -> Option<PathBuf> {
         // Most paths lead nowhere, which one call tells.
-        path.exists().then(|| path.canonicalize().ok())?
+        let path = on_disk(path);
+        let real = path.exists().then(|| path.canonicalize().ok())??;
+        Some(paths::native(&real).into())
     }
 
     fn search_path(&self) -> Vec<PathBuf> {
         std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect()
     }
+}
+
+/// In Git Bash, `/tmp` is the user's temporary folder and not one at the top of the drive.
+fn on_disk(path: &Path) -> Cow<'_, Path> {
+    let path = paths::native(path);
+    if cfg!(windows) {
+        let from_root = path.components().skip_while(|part| matches!(part, Component::Prefix(_)));
+        if let Ok(rest) = PathBuf::from_iter(from_root).strip_prefix("/tmp") {
+            let temporary = std::env::temp_dir().join(rest);
+            if temporary.exists() {
+                return temporary.into();
+            }
+        }
+    }
+    path
 }
 
 #[cfg(all(test, unix))]

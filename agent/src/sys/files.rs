@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use judge::paths::join;
+use judge::paths::{join, native};
 
 /// Longer than any holder needs, and shorter than a client's time-out for a hook.
 const LOCK_WAIT: Duration = Duration::from_secs(20);
@@ -102,7 +102,7 @@ pub(crate) fn read_all(stream: impl Read, limit: usize) -> io::Result<Vec<u8>> {
 
 /// The path with links followed, also where its end does not exist yet.
 pub(crate) fn real(path: &Path) -> PathBuf {
-    let mut path = path.to_owned();
+    let mut path = native(path).into_owned();
     for _ in 0..MAX_LINKS {
         let Some(existing) = path.ancestors().find(|part| part.symlink_metadata().is_ok()) else {
             break;

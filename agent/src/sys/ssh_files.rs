@@ -19,6 +19,12 @@ pub(crate) fn system_folder() -> PathBuf {
     if cfg!(windows) { r"C:\ProgramData\ssh" } else { "/etc/ssh" }.into()
 }
 
+/// That, and the folder of the ssh that comes with Git for Windows.
+pub(crate) fn system_folders() -> impl Iterator<Item = PathBuf> {
+    let of_git = cfg!(windows).then(|| r"C:\Program Files\Git\etc\ssh".into());
+    [system_folder()].into_iter().chain(of_git)
+}
+
 /// The patterns of the `Include` lines in the user's and the system's configuration, and in the
 /// files that those include.
 pub(crate) fn included(home: &Path) -> Vec<PathBuf> {
@@ -65,7 +71,8 @@ struct Configuration {
 
 fn walk(home: &Path) -> Configuration {
     let mut found = Configuration::default();
-    for (folder, name) in [(home.join(".ssh"), "config"), (system_folder(), "ssh_config")] {
+    let of_system = system_folders().map(|folder| (folder, "ssh_config"));
+    for (folder, name) in [(home.join(".ssh"), "config")].into_iter().chain(of_system) {
         let mut open = vec![folder.join(name)];
         for _ in 0..MAX_FILES {
             let Some(file) = open.pop() else { break };
@@ -94,12 +101,18 @@ fn values(text: &str, keyword: &str) -> Vec<String> {
     for line in text.lines() {
         let Some((key, rest)) = line.trim().split_once([' ', '\t', '=']) else { continue };
         if key.eq_ignore_ascii_case(keyword) {
-            words.extend(
-                shlex::split(rest.trim_start_matches([' ', '\t', '='])).unwrap_or_default(),
-            );
+            let rest = rest.trim_start_matches([' ', '\t', '=']);
+            let rest = if cfg!(windows) { with_slashes(rest) } else { rest.into() };
+            words.extend(shlex::split(&rest).unwrap_or_default());
         }
     }
     words
+}
+
+/// On Windows a backslash parts two names, unless it escapes a space.
+fn with_slashes(paths: &str) -> String {
+    let paths = paths.replace("__PROGRAMDATA__", "C:/ProgramData");
+    paths.split("\\ ").map(|part| part.replace('\\', "/")).collect::<Vec<_>>().join("\\ ")
 }
 
 /// With `~`, `${NAME}` and the `%` tokens filled in. What differs by host or is not known here
@@ -138,7 +151,7 @@ fn matching(pattern: &Path) -> Vec<PathBuf> {
         }
         for folder in std::mem::take(&mut paths) {
             let names = Disk.list(&folder).unwrap_or_default();
-            let names = names.iter().filter(|name| fast_glob::glob_match(&*glob, name));
+            let names = names.iter().filter(|name| judge::paths::name_matches(&glob, name));
             paths.extend(names.map(|name| folder.join(name)));
         }
         paths.truncate(MAX_FILES);

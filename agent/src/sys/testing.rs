@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::sys::dirs::Dirs;
+use crate::sys::{dirs::Dirs, files};
 
 /// A home folder with a project, and a machine without a policy.
 pub(crate) struct Home {
@@ -16,7 +16,7 @@ pub(crate) struct Home {
 impl Home {
     pub(crate) fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
-        let home = root.path().canonicalize().unwrap().join("home");
+        let home = files::real(root.path()).join("home");
         let dirs = Dirs {
             machine: home.with_file_name("machine"),
             user: home.join(".config/maisecrets"),

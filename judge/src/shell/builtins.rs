@@ -1,6 +1,6 @@
 //! Commands whose effect on the shell, on files or on their output we follow.
 
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use super::{Arg, Stream, Write, variables::Variables, walk::Walker};
 use crate::{
@@ -67,6 +67,7 @@ impl Walker<'_> {
             "which" => return Some(format!("/usr/bin/{}", last()?)),
             "mktemp" => return Some(format!("/tmp/tmp.{}", self.reading.commands.len())),
             "pwd" => cwd.clone(),
+            "cygpath" => last()?.into(),
             "dirname" => match Path::new(&last()?).parent()? {
                 parent if parent.as_os_str().is_empty() => ".".into(),
                 parent => parent.into(),
@@ -80,7 +81,7 @@ impl Walker<'_> {
             }
             _ => return None,
         };
-        Some(path.to_string_lossy().into())
+        Some(paths::in_bash(&path))
     }
 
     fn eval(&mut self, code: &[Arg]) -> Stream {
@@ -195,7 +196,12 @@ impl Walker<'_> {
         };
         for source in &sources.iter().flat_map(matches).collect::<Vec<_>>() {
             let content = self.contents(source);
-            let name = source.likely().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+            let name = source
+                .likely()
+                .trim_end_matches(is_separator)
+                .rsplit(is_separator)
+                .next()
+                .unwrap_or_default();
             for target in [target.likely().to_owned(), format!("{}/{name}", target.likely())] {
                 self.write_as_command(Write {
                     target: Arg::literal(target),

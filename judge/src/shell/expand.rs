@@ -10,6 +10,7 @@ use super::{
     variables::names_in,
     walk::{Origin, Walker},
 };
+use crate::paths;
 
 /// Unquoted, a value with one of these may become other words.
 const PATTERN: [char; 5] = ['*', '?', '[', '(', '\\'];
@@ -124,7 +125,7 @@ impl Walker<'_> {
             if let (0, Piece::Bare(text)) = (index, piece)
                 && (text.starts_with("~/") || (text == "~" && word.len() == 1))
             {
-                builder.likely.replace_range(..1, &self.context.home.to_string_lossy());
+                builder.likely.replace_range(..1, &paths::in_bash(self.context.home));
             }
             if !self.spend(1 + builder.likely.len() - before) {
                 break;
@@ -213,7 +214,8 @@ impl Walker<'_> {
                 let path = format!("/dev/fd/{}", 63 + self.written.len());
                 builder.quoted(&path);
                 let content = if content == Stream::Nothing { Stream::made("") } else { content };
-                self.written.insert(path.into(), Written { content, keeps_disk: false });
+                let written = Written { content, keeps_disk: false };
+                self.written.insert(paths::key(&paths::join(self.context.cwd, path)), written);
             }
         }
     }
@@ -245,7 +247,7 @@ impl Walker<'_> {
     }
 
     fn guess(&self, name: &str) -> Option<String> {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let text = paths::in_bash;
         match (name, self.scope.variables.get(name), name.parse::<usize>()) {
             ("PWD", ..) => self.scope.cwds.first().map(|cwd| text(cwd)),
             (_, Some(variable), _) => variable.guess.as_deref().map(str::to_owned),
@@ -257,7 +259,15 @@ impl Walker<'_> {
             ("TMPDIR", ..) => Some("/tmp".into()),
             ("BASH_SOURCE", ..) => self.origin.script.as_deref().map(text),
             (_, _, Ok(number)) => self.scope.parameters.get(number)?.path().map(str::to_owned),
+            _ if cfg!(windows) => self.guess_on_windows(name),
             _ => None,
+        }
+    }
+
+    fn guess_on_windows(&self, name: &str) -> Option<String> {
+        match name {
+            "USERNAME" => self.guess("USER"),
+            _ => Some(paths::in_bash(&paths::windows_folder(name, self.context.home)?)),
         }
     }
 

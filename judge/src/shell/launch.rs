@@ -70,7 +70,7 @@ impl Walker<'_> {
             }
             return self.built_at_run_time(first, args, run);
         }
-        if first.text.contains('/') {
+        if first.text.contains(std::path::is_separator) {
             self.run_script(first, rest);
             for original in self.originals(first) {
                 self.doubting(BUILT, |this| {
@@ -148,7 +148,8 @@ impl Walker<'_> {
         let mut supplied = format!("{}\n{}", may_be_code(args), self.scope.stdin.source());
         // It may be a shell or an interpreter, and run a file that the line has written.
         for path in args.iter().skip(1).flat_map(|arg| self.paths(arg)) {
-            let written = self.written.get(&path).map(|written| written.content.source());
+            let written =
+                self.written.get(&crate::paths::key(&path)).map(|written| written.content.source());
             supplied.extend(["\n", written.unwrap_or_default()]);
         }
         self.spend(supplied.len());

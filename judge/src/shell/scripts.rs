@@ -70,6 +70,7 @@ impl Walker<'_> {
             self.flow(Channel::File(name.into()), write.content.source());
         }
         for path in self.paths(&write.target) {
+            let path = paths::key(&path);
             let keeps = write.append || self.conditional;
             let old = self
                 .written
@@ -84,7 +85,7 @@ impl Walker<'_> {
     /// All that a file may hold when the line gets here.
     fn versions(&self, path: &Path) -> Vec<Stream> {
         let on_disk = |path: PathBuf| Stream::File([path].into());
-        let written = self.written.get(path);
+        let written = self.written.get(&paths::key(path));
         let mut versions: Vec<_> =
             written.map(|written| written.content.clone()).into_iter().collect();
         versions
@@ -92,7 +93,7 @@ impl Walker<'_> {
         // Its folder may be a copy of another.
         for folder in path.ancestors().skip(1).take_while(|_| !self.written.is_empty()) {
             if let (Some(Written { content: Stream::File(sources), .. }), Ok(rest)) =
-                (self.written.get(folder), path.strip_prefix(folder))
+                (self.written.get(&paths::key(folder)), path.strip_prefix(folder))
             {
                 versions.extend(sources.iter().map(|source| on_disk(source.join(rest))));
             }
@@ -117,7 +118,8 @@ impl Walker<'_> {
 
     /// The programs of which the line has made this file a copy or a link.
     pub(super) fn originals(&self, file: &Arg) -> Vec<Arg> {
-        let written = self.paths(file).into_iter().filter_map(|path| self.written.get(&path));
+        let written =
+            self.paths(file).into_iter().filter_map(|path| self.written.get(&paths::key(&path)));
         let sources = written
             .filter(|it| matches!(it.content, Stream::File(_)))
             .flat_map(|it| it.content.files());
@@ -146,14 +148,15 @@ impl Walker<'_> {
         folders.extend(name.ends_with(".sh").then(|| files.search_path()).into_iter().flatten());
         self.spend(folders.len() * LOOKUP_WORK);
         let cwd = self.scope.cwds.first()?;
-        let mut paths = folders.iter().map(|folder| paths::join(&cwd.join(folder), name));
-        let found =
-            paths.find(|path| self.written.contains_key(path) || files.real(path).is_some())?;
+        let mut paths = folders.iter().map(|folder| paths::join(&paths::join(cwd, folder), name));
+        let found = paths.find(|path| {
+            self.written.contains_key(&paths::key(path)) || files.real(path).is_some()
+        })?;
         // A script under the name of a system program is taken for that program.
         files
             .real(&Path::new("/usr/bin").join(name))
             .is_none_or(|_| name.ends_with(".sh"))
-            .then(|| Arg::literal(found.to_string_lossy()))
+            .then(|| Arg::literal(paths::in_bash(&found)))
     }
 
     /// A program given by its path, which may be a shell script.
@@ -225,7 +228,7 @@ impl Walker<'_> {
     /// file of that name beside it or one folder up is the likely one.
     fn beside_script(&self, file: &Arg) -> Option<Arg> {
         let exists = |path: &PathBuf| {
-            self.written.contains_key(path) || self.context.files.real(path).is_some()
+            self.written.contains_key(&paths::key(path)) || self.context.files.real(path).is_some()
         };
         let (_, name) = file.text.split_once('/').filter(|_| file.unknown_from == Some(0))?;
         let folders = self
@@ -235,7 +238,7 @@ impl Walker<'_> {
             .filter(|_| !self.paths(file).iter().any(exists))?
             .ancestors();
         let found = folders.skip(1).take(2).map(|folder| paths::join(folder, name)).find(exists)?;
-        Some(Arg::literal(found.to_string_lossy()))
+        Some(Arg::literal(paths::in_bash(&found)))
     }
 
     /// The files that a pattern in a path's last part stands for, as in `for f in steps/*.sh`.
@@ -247,7 +250,7 @@ impl Walker<'_> {
                 let names = self.context.files.list(folder).unwrap_or_default();
                 names
                     .iter()
-                    .filter(|name| fast_glob::glob_match(pattern, name))
+                    .filter(|name| paths::name_matches(pattern, name))
                     .map(|name| folder.join(name))
                     .collect()
             }
@@ -330,7 +333,7 @@ impl Walker<'_> {
         if let [zero, rest @ ..] = &*parameters
             && self.paths(zero).iter().any(|it| it == path)
         {
-            self.scope.parameters = [&[Arg::literal(path.to_string_lossy())], rest].concat().into();
+            self.scope.parameters = [&[Arg::literal(paths::in_bash(path))], rest].concat().into();
         }
         let mut output = Stream::made("");
         if self.should_read(path, &text, start) {

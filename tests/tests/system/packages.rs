@@ -143,13 +143,14 @@ fn the_msi_takes_its_steps_in_order_and_its_task_runs_with_powershell() {
             row.split('\t').nth(column).unwrap().parse::<u32>().unwrap()
         };
         let (sequence, actions) = (table("InstallExecuteSequence"), table("CustomAction"));
-        let order =
-            "InstallInitialize Unregister RemoveFiles InstallFiles Register InstallFinalize";
+        // A rollback restores only what was removed after `InstallInitialize`.
+        let order = "InstallInitialize RemoveExistingProducts ProcessComponents Unregister \
+            RemoveFiles InstallFiles Register RegisterFirst InstallFinalize";
         assert!(
             order.split(' ').map(|action| cell(&sequence, action, 2)).is_sorted(),
             "{sequence}"
         );
-        for action in ["Register", "Unregister", "Schedule", "Unschedule"] {
+        for action in ["Register", "RegisterFirst", "Unregister", "Schedule", "Unschedule"] {
             // Deferred, and as the system.
             assert_eq!(cell(&actions, action, 1) & 0xc00, 0xc00, "{actions}");
         }

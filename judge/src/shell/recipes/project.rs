@@ -7,7 +7,10 @@ use std::{
 };
 
 use super::{Text, text::ANYTHING};
-use crate::shell::{Arg, MAX_BYTES, Stream, scripts::Written, walk::Walker};
+use crate::{
+    paths,
+    shell::{Arg, MAX_BYTES, Stream, scripts::Written, walk::Walker},
+};
 
 /// In bytes handled, for one start of a tool.
 const MAX_WORK: usize = 8 << 20;
@@ -39,7 +42,8 @@ impl<'a> Project<'a> {
     }
 
     pub(super) fn exists(&self, path: &Path) -> bool {
-        self.walker.written.contains_key(path) || self.walker.context.files.real(path).is_some()
+        self.walker.written.contains_key(&paths::key(path))
+            || self.walker.context.files.real(path).is_some()
     }
 
     pub(super) fn list(&self, folder: &Path) -> Vec<String> {
@@ -50,7 +54,7 @@ impl<'a> Project<'a> {
 
     /// A file's text, if we know what it holds by then.
     pub(super) fn read(&self, path: &Path) -> Option<Rc<str>> {
-        let text = match self.walker.written.get(path) {
+        let text = match self.walker.written.get(&paths::key(path)) {
             None => self.walker.context.files.text(path, &|head| !head.contains(&0))?,
             Some(Written { content: Stream::Text(text), keeps_disk: false }) => text.to_string(),
             Some(_) => return None,

@@ -1,0 +1,17 @@
+"""The tests of `cargo test`, but for the system tests."""
+
+from pathlib import Path
+
+from wine import WORK, Machine, run
+
+
+class Units(Machine):
+    def test_every_crate(self):
+        programs = (WORK / "unit-tests").read_text().splitlines()
+        self.assertTrue(programs)
+        for program in programs:
+            with self.subTest(Path(program).name):
+                status, output = run(program, "--quiet", seconds=600)
+                self.assertEqual(status, 0, output)
+                self.assertIn("test result: ok.", output)
+                print(Path(program).name, output.strip().splitlines()[-1], flush=True)
