@@ -312,7 +312,7 @@ fn the_stored_samples_open() {
             "ssh_denied_hosts": ["vault1", "vault1.example.com", "192.0.2.10"],
         },
         "defaults": {"ssh_read_profiles": ["status", "logs"], "ssh_read_commands": ["appctl status"]},
-        "audit": {"endpoint": "https://otel.example.com/v1/logs", "commands": "masked"},
+        "audit": {"endpoint": "https://otel.example.com/v1/logs", "commands": "masked", "input": false},
         "update": {"url": "https://policy.example.com/engineering/policy.signed.json"},
         "values": {"enabled": true},
         "examples": [

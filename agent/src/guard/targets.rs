@@ -78,7 +78,7 @@ impl<'a> Targets<'a> {
             let Dirs { machine, user, home, .. } = self.dirs;
             let mut ssh = vec![home.join(".ssh/config"), home.join(".ssh/config.d")];
             // Git Bash shows its own folder as `/etc/ssh`, on whichever drive it works.
-            for folder in ssh_files::system_folders().chain([self.cwd.join("/etc/ssh")]) {
+            for folder in ssh_files::system_folders().chain([paths::join(self.cwd, "/etc/ssh")]) {
                 ssh.extend([folder.join("ssh_config"), folder.join("ssh_config.d")]);
             }
             ssh.sort();

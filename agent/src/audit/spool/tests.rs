@@ -230,7 +230,7 @@ proptest! {
     #![proptest_config(seeded(32))]
 
     #[test]
-    fn damage_costs_no_other_record(damage: Vec<u8>, file in "head|00000001.jsonl|sender.json") {
+    fn damage_costs_no_other_record(damage: Vec<u8>, file in r"head|00000001\.jsonl|sender\.json") {
         let (_home, dirs) = dirs();
         let spool = Spool::of(&dirs);
         add(&spool, &central(), 2);

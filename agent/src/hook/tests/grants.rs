@@ -11,6 +11,7 @@ fn offer(question: &str) -> Option<&str> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs ssh")]
 fn the_offer_is_the_narrowest_grant_that_lets_the_line_run() {
     for (line, expected) in [
         ("ssh web1 sudo journalctl -u app", "reads web1"),

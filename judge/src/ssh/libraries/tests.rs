@@ -36,7 +36,7 @@ fn places(line: &str) -> Vec<String> {
     let mut home = Home::default();
     FILES.iter().for_each(|(name, text)| home.write(&format!("project/{name}"), text));
     let place = |call: Call| match call.place {
-        Some(Place { file, line }) => format!("{}:{line}", file.display()),
+        Some(Place { file, line }) => format!("{}:{line}", file.display()).replace('\\', "/"),
         None => "inline".into(),
     };
     crate::Intent::of_line(line, &home.context()).calls.into_iter().map(place).collect()

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::*;
 
 fn lines(text: &str, arguments: &str) -> Vec<String> {
-    let mut lines = template::lines(&Document::parse(text), arguments, Path::new("/p")).unwrap();
+    let mut lines = template::lines(&Document::parse(text), arguments, Path::new("/app")).unwrap();
     lines.sort();
     lines.dedup();
     lines
@@ -21,7 +21,7 @@ fn arguments_are_filled_in_as_the_client_does() {
         (r"!`x \$0 \\$0`", "a", &[r"x $0 \\a"]),
         ("!`x $0`", "$1 b", &["x $1"]),
         ("!`x $0`", "it's", &["x it's"]),
-        ("```!\nx ${CLAUDE_PROJECT_DIR}\ny\n```", "", &["x /p\ny"]),
+        ("```!\nx ${CLAUDE_PROJECT_DIR}\ny\n```", "", &["x /app\ny"]),
         ("see $ARGUMENTS", "!`x`", &["x"]),
         ("---\ndescription: !`x`\n---\nno!`y` `z`", "", &[]),
     ];
@@ -33,7 +33,7 @@ fn arguments_are_filled_in_as_the_client_does() {
 #[test]
 fn a_text_that_grows_past_the_limit_is_not_filled_in() {
     let document = Document::parse(&"$ARGUMENTS".repeat(1000));
-    assert_eq!(template::lines(&document, &"a".repeat(10_000), Path::new("/p")), None);
+    assert_eq!(template::lines(&document, &"a".repeat(10_000), Path::new("/app")), None);
 }
 
 #[test]
