@@ -74,9 +74,9 @@ impl<'a> Project<'a> {
         match variables.get(name) {
             Some(it) => Some(Text::guess(name, it.guess.as_deref().unwrap_or(ANYTHING))),
             None if name == "HOME" => {
-                Some(Text::guess(name, self.walker.context.home.to_string_lossy()))
+                Some(Text::guess(name, paths::in_bash(self.walker.context.home)))
             }
-            None if name == "PWD" => Some(Text::guess(name, self.folder.to_string_lossy())),
+            None if name == "PWD" => Some(Text::guess(name, paths::in_bash(&self.folder))),
             None => None,
         }
     }

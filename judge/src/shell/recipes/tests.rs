@@ -37,7 +37,11 @@ fn wrong_cases(save: fn(String) -> String) -> Vec<String> {
             let mut found = verdict(&calls);
             let place = calls.first().and_then(|call| call.place.as_ref());
             if let Some(place) = place.filter(|_| expected.contains(" at ")) {
-                found += &format!(" at {}:{}", place.file.display().to_string().replace('\\', "/"), place.line);
+                found += &format!(
+                    " at {}:{}",
+                    place.file.display().to_string().replace('\\', "/"),
+                    place.line
+                );
             }
             if found != expected {
                 wrong.push(format!("{found}, not {expected}: {line}"));

@@ -147,7 +147,7 @@ impl Make<'_> {
             self.jobs.push(Job::new(code, self.place.clone(), &self.folder));
         }
         match likely.trim() {
-            "pwd" => Text::guess("shell", self.folder.to_string_lossy()),
+            "pwd" => Text::guess("shell", crate::paths::in_bash(&self.folder)),
             _ => Text::unknown("shell"),
         }
     }

@@ -72,7 +72,7 @@ impl Make<'_> {
         let words = arguments.first()?.split_whitespace();
         match name {
             "abspath" | "realpath" => {
-                Some(spaced(words.map(|it| paths::join(&self.folder, it).display().to_string())))
+                Some(spaced(words.map(|it| paths::in_bash(&paths::join(&self.folder, it)))))
             }
             "wildcard" => {
                 let found = words.map(|word| self.matching(word)).collect::<Option<Vec<_>>>()?;

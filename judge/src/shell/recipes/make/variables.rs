@@ -198,7 +198,7 @@ impl Make<'_> {
         match name {
             "MAKE" => Text::sure("make"),
             "SHELL" => Text::sure("/bin/sh"),
-            "CURDIR" => Text::sure(self.folder.to_string_lossy()),
+            "CURDIR" => Text::sure(crate::paths::in_bash(&self.folder)),
             "CC" | "CXX" | "AR" | "RM" => Text::guess(name, name.to_lowercase()),
             _ => {
                 let value = self.project.variable(name).unwrap_or_else(|| Text::guess(name, ""));
