@@ -5,7 +5,8 @@ mod settings;
 mod targets;
 #[cfg(test)]
 mod tests;
-#[cfg(all(test, windows))]
+#[cfg(test)]
+#[cfg(windows)]
 mod windows_tests;
 mod writers;
 

@@ -76,7 +76,7 @@ impl<'a> Project<'a> {
             None if name == "HOME" => {
                 Some(Text::guess(name, paths::in_bash(self.walker.context.home)))
             }
-            None if name == "PWD" => Some(Text::guess(name, paths::in_bash(&self.folder))),
+            None if name == "PWD" => Some(Text::guess(name, paths::in_bash(self.folder))),
             None => None,
         }
     }
