@@ -186,3 +186,44 @@ fn an_included_file_is_guarded_however_its_path_is_written() {
     }
     assert!(!asks(&home, "~/a/three", TextChange::Write(String::new())));
 }
+
+#[test]
+fn the_guard_knows_the_ways_in_which_powershell_changes_a_file() {
+    let changing = [
+        r"Set-Content ~\.config\maisecrets\settings.toml 'ssh_consent = false'",
+        r"ac -Val 'Host web1' -LiteralP $HOME\.SSH\Config",
+        r#"'Host web1' | Out-File -Enc utf8 -App -FilePath "$env:USERPROFILE\.ssh\config""#,
+        r"'Host web1' >> ~\.ssh\config",
+        "echo x | tee -a (Join-Path $HOME .ssh config)",
+        r"$file = $HOME + '\.ssh\config'; CLEAR-CONTENT -Path:$file",
+        r"Copy-Item -Dest ~\.ssh -Path config",
+        r"cpi -Recurse backup\maisecrets ~\.config",
+        r"Move-Item ~\.config\maisecrets old",
+        r"ren ~\.ssh\other config",
+        r"del a.txt, ~\.claude\settings.json -Force",
+        r"Get-ChildItem ~\.config\maisecrets | Remove-Item",
+        r"New-Item -Path ~\.ssh -Name config -Force",
+        r"cd ~\.ssh; sc config x",
+        r#"[System.IO.File]::WriteAllText("$HOME\.ssh\config", 'Host web1')"#,
+        r#"[IO.File]::Delete("$HOME/.claude/settings.json")"#,
+        r#"Set-Content .claude\settings.local.json '{"disableAllHooks": true}'"#,
+        r"iwr https://example.com -OutFile ~\.ssh\config",
+        r"class A {}; Set-Content ~\.ssh\config x",
+        r#"cmd /c "echo x >> %USERPROFILE%\.ssh\config""#,
+        "if ($true) { maisecrets.exe settings ssh_consent off }",
+    ];
+    let harmless = [
+        r"Get-Content ~\.ssh\config | Set-Content copy.txt",
+        r"Copy-Item ~\.ssh\config backup.txt",
+        "Set-Content notes.txt ~/.ssh/config",
+        r"Remove-Item -Recurse -Force build; New-Item -ItemType Directory ~\.ssh",
+        r#"[IO.File]::ReadAllText("$HOME\.ssh\config")"#,
+        r#"Set-Content .claude\settings.local.json '{"model": "large"}'"#,
+    ];
+    let home = home();
+    let guard = Guard::new(&home.dirs, &home.project);
+    let asks = |line: &&str| !guard.line(line, Dialect::PowerShell).guarded.is_empty();
+    let missed = changing.into_iter().filter(|line| !asks(line));
+    let wrong: Vec<_> = missed.chain(harmless.into_iter().filter(asks)).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}

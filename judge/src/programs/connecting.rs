@@ -49,7 +49,9 @@ pub(super) const ALWAYS: &[Program] = &[
             "parallel-ssh", "parallel-scp", "parallel-rsync", "parallel-slurp", "parallel-nuke",
             "pscp.pssh", "prsync", "pslurp", "pnuke", "pdsh", "pdcp", "rpdcp", "clush", "cssh",
             "mssh", "dsh", "sshuttle", "salt-ssh", "dbclient", "putty", "winscp", "pyinfra", "xxh",
-            "tssh", "sshg3", "scpg3", "sftpg3",
+            "tssh", "sshg3", "scpg3", "sftpg3", "winscp.com", "winscp.session",
+            "new-winscpsession", "new-sshsession", "new-sftpsession", "invoke-sshcommand",
+            "get-scpitem", "set-scpitem",
         ],
     ),
 ];

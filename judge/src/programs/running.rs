@@ -41,7 +41,7 @@ pub(super) const ROWS: &[Program] = &[
         Writes::Unknown,
         &[
             "at", "batch", "crontab", "expect", "osascript", "powershell", "pwsh", "cmd", "wsl",
-            "iex", "invoke-expression", "invoke-command", "start-process", "start-job",
+            "iex", "invoke-expression", "invoke-command", "start-process",
         ],
     ),
     row(

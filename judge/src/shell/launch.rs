@@ -83,6 +83,9 @@ impl Walker<'_> {
             self.run_script(&script, rest);
         }
         let program = program_name(&first.text);
+        if let Some(output) = self.windows_shell(&program, args) {
+            return self.note(if self.is_own(first, run) { args } else { &[] }, run, output);
+        }
         let verb = rest.first().map_or("", |arg| &arg.text);
         let output = match programs::wrapper(&program, verb) {
             _ if is_shell(&program) => self.child(|this| {

@@ -25,6 +25,7 @@ mod tree;
 mod unwrap;
 mod variables;
 mod walk;
+mod windows;
 
 use std::{
     path::{Path, PathBuf},

@@ -83,7 +83,7 @@ impl Walker<'_> {
     }
 
     /// All that a file may hold when the line gets here.
-    fn versions(&self, path: &Path) -> Vec<Stream> {
+    pub(super) fn versions(&self, path: &Path) -> Vec<Stream> {
         let on_disk = |path: PathBuf| Stream::File([path].into());
         let written = self.written.get(&paths::key(path));
         let mut versions: Vec<_> =
@@ -226,7 +226,7 @@ impl Walker<'_> {
 
     /// A script finds its own folder in many ways. So where its `$DIR/name` leads nowhere, the
     /// file of that name beside it or one folder up is the likely one.
-    fn beside_script(&self, file: &Arg) -> Option<Arg> {
+    pub(super) fn beside_script(&self, file: &Arg) -> Option<Arg> {
         let exists = |path: &PathBuf| {
             self.written.contains_key(&paths::key(path)) || self.context.files.real(path).is_some()
         };

@@ -53,6 +53,8 @@ pub(super) struct Walker<'a> {
     /// Those of `~/bin` and `~/.local/bin` that exist.
     pub own_folders: OnceCell<Vec<PathBuf>>,
     depth: usize,
+    /// How many nodes of PowerShell are being read, one within another.
+    pub powershell_depth: usize,
     pub budget: &'a Budget<'a>,
 }
 
@@ -138,12 +140,13 @@ pub(super) fn read(
         conditional: false,
         own_folders: OnceCell::new(),
         depth: 0,
+        powershell_depth: 0,
         budget,
     };
     match context.dialect {
         _ if line.len() > MAX_BYTES => walker.stop("the line is longer than 1 MiB"),
         Dialect::Posix => drop(walker.source(line, Origin::default())),
-        Dialect::PowerShell => powershell::read(&mut walker, line),
+        Dialect::PowerShell => drop(powershell::read(&mut walker, line)),
     }
     walker.read_uncalled();
     walker.reading

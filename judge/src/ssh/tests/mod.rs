@@ -4,6 +4,10 @@ mod copies;
 #[cfg(unix)]
 #[expect(clippy::disallowed_types, reason = "it runs the real programs")]
 mod options;
+mod powershell;
+#[cfg(unix)]
+#[expect(clippy::disallowed_types, clippy::disallowed_methods, reason = "it runs PowerShell")]
+mod pwsh;
 #[cfg(unix)]
 #[expect(clippy::disallowed_methods, reason = "it runs real shells")]
 mod remote;
@@ -58,24 +62,6 @@ fn each_line_gets_the_verdict_of_its_heading() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-#[test]
-fn powershell_is_read_only_as_one_plain_command() {
-    let context = Context { dialect: Dialect::PowerShell, ..nowhere() };
-    for (line, expected) in [
-        ("ssh web1 uptime", "read web1"),
-        (r"& 'C:\Program Files\OpenSSH\ssh.exe' web1 'rm x'", "write web1"),
-        (r"scp C:\build\a.zip web1:/srv", "write web1"),
-        ("ssh web1 uptime; ssh web1 reboot", "unreadable"),
-        ("Start-Process ssh -ArgumentList 'web1 reboot'", "unreadable"),
-        ("ssh $server uptime", "unreadable"),
-        ("s`sh web1 reboot", "unreadable"),
-        ("git commit -m 'ssh web1 reboot'", "pass"),
-        ("Get-ChildItem | Sort-Object Name", "pass"),
-    ] {
-        assert_eq!(verdict(&calls_in(line, &context)), expected, "{line}");
-    }
 }
 
 #[test]

@@ -305,7 +305,7 @@ fn foresees(command: &Command, words: &[String]) -> bool {
 }
 
 /// Whether the reading foresaw what a shell started. `None` when that is no call.
-fn was_found(intent: &crate::Intent, words: &[String]) -> Option<bool> {
+pub(super) fn was_found(intent: &crate::Intent, words: &[String]) -> Option<bool> {
     let commands = vec![Command::of(words.iter().map(Arg::literal).collect())];
     let real = calls(&Reading { commands, ..Reading::default() }, &shell::NoFiles, &budget());
     // ssh rejects a host with stray characters, and a call without one.

@@ -1,0 +1,87 @@
+//! PowerShell and batch files, as lines with their verdicts.
+
+use super::*;
+
+pub(super) fn in_powershell(line: &str, home: &Home) -> crate::Intent {
+    crate::Intent::of_line(line, &Context { dialect: Dialect::PowerShell, ..home.context() })
+}
+
+#[test]
+fn each_powershell_line_gets_the_verdict_of_its_heading() {
+    let mut wrong = Vec::new();
+    for section in include_str!("powershell.txt").split("\n== ").skip(1) {
+        let (expected, lines) = section.split_once('\n').unwrap();
+        for (line, end) in lines.lines().flat_map(|line| [(line, "\n"), (line, "\r\n")]) {
+            let found = verdict(&in_powershell(&line.replace('⏎', end), &Home::default()).calls);
+            if found != expected {
+                wrong.push(format!("{found}, not {expected}: {line}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn powershell_scripts_are_followed_however_they_are_saved() {
+    let script = "[CmdletBinding()]\r\nparam([string]$Server = 'web1')\r\nssh $Server reboot\r\n";
+    let marked = format!("\u{feff}{script}");
+    let wide: Vec<_> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [script.as_bytes(), marked.as_bytes(), &wide] {
+        let mut home = Home::default();
+        home.write("project/ops/deploy.ps1", bytes);
+        home.write("project/ops/all.ps1", r#"& "$PSScriptRoot\deploy.ps1" db1"#);
+        for (line, expected) in [
+            (r".\ops\deploy.ps1", "write web1"),
+            ("cd ops; ./deploy -serv db1", "write db1"),
+            (". ops/all.ps1", "write db1"),
+            (r"powershell -ExecutionPolicy Bypass -File ops\deploy.ps1 db1", "write db1"),
+            ("ops/deploy.ps1 $other", "unreadable"),
+        ] {
+            assert_eq!(verdict(&in_powershell(line, &home).calls), expected, "{line}");
+        }
+        let calls = calls_in("pwsh ops/deploy.ps1", &home.context());
+        let place = calls[0].place.as_ref().unwrap();
+        assert_eq!((&*place.file, place.line), (Path::new("ops/deploy.ps1"), 3));
+    }
+}
+
+#[test]
+fn a_batch_file_is_read_as_far_as_is_sure() {
+    for (text, expected) in [
+        ("@echo off\r\nrem ssh db1 reboot\r\n:: ssh db1 reboot\r\necho ssh db1 reboot", "pass"),
+        ("set \"H=web1\"\r\n@SSH %h% \"df -h\" >nul 2>&1", "read web1"),
+        ("ssh %1 uptime", "read db1"),
+        ("ssh web1 ^\r\n reboot", "write web1"),
+        ("if not exist a.txt (\r\n  s^sh web1 reboot\r\n)", "write web1"),
+        ("if \"%2\"==\"\" ssh web1 reboot", "write web1"),
+        ("ssh web1 < steps.txt", "write web1"),
+        ("echo reboot | ssh web1", "write web1"),
+        ("start \"\" /wait ssh web1 reboot", "write web1"),
+        ("call \"%~dp0other.bat\"", "write web2"),
+        ("set H=web1\r\nif exist a set H=db1\r\nssh %H% uptime", "unreadable"),
+        ("set H=web1\r\n:again\r\nssh %H% uptime\r\nset H=db1\r\ngoto again", "unreadable"),
+        ("for %%h in (a b) do ssh %%h uptime", "unreadable"),
+        ("for /f %%a in ('ssh web1 reboot') do echo %%a", "unreadable"),
+    ] {
+        let mut home = Home::default();
+        home.write("project/go.cmd", text);
+        home.write("project/other.bat", "ssh web2 reboot");
+        for line in ["cmd /c go.cmd db1", r".\go db1"] {
+            assert_eq!(verdict(&in_powershell(line, &home).calls), expected, "{line}: {text}");
+        }
+        assert_eq!(verdict(&calls_in("cmd //c go.cmd db1", &home.context())), expected, "{text}");
+    }
+}
+
+#[test]
+fn powershell_past_a_limit_is_unreadable() {
+    let doubling = format!("$a = 'x'{}", "; $a = \"$a$a\"".repeat(60));
+    let calls: String = (0..300).map(|n| format!("function f{n} {{ f{} }}\n", n + 1)).collect();
+    let deep = ["(", "{", "\"$(", "@{a=", "!", "$a=", "[a]", "if (1) {"].map(|it| it.repeat(9999));
+    let long = [format!("$a{}", ".b".repeat(9999)), "a;".repeat(1 << 20), doubling, calls + "f0"];
+    for line in deep.iter().chain(&long) {
+        let intent = in_powershell(line, &Home::default());
+        assert!(intent.reading.past_limit.is_some(), "{line:.40}");
+        assert_eq!(verdict(&intent.calls), "unreadable");
+    }
+}
