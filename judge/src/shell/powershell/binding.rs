@@ -69,6 +69,11 @@ impl Bound {
         self.values.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
+    /// A plain function leaves such a parameter among its other arguments.
+    pub(super) fn has_common(&self) -> bool {
+        COMMON.iter().any(|name| self.has(name))
+    }
+
     pub(super) fn has(&self, name: &str) -> bool {
         self.get(name).is_some()
     }

@@ -190,7 +190,8 @@ impl Session<'_, '_> {
             self.lose_track(&word.text);
             self.walker.blind(word.text.clone(), name.stream().source().into(), super::UNREAD);
         }
-        if let Some(file) = self.walker.script_named(&word, &[".ps1"]) {
+        let is_program = programs::find(&word.text.to_lowercase()).is_known();
+        if !is_program && let Some(file) = self.walker.script_named(&word, &[".ps1"]) {
             let output = self.script(&file, invocation.elements, scope);
             // A script that we could not read may run its arguments.
             if !self.walker.script_texts(&file).is_empty() {

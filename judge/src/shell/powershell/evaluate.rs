@@ -85,6 +85,9 @@ impl Session<'_, '_> {
     /// PowerShell 7 expands `~` for a program, and outside Windows a pattern too.
     fn bare(&mut self, word: &Node) -> Value {
         let mut word = self.evaluate(word).word();
+        if word.text.parse::<u32>().is_ok_and(|number| number.to_string() == word.text) {
+            return Value::Number(word.text);
+        }
         word.glob = word.text.contains(['*', '?', '[']);
         if word.known() == "~" || word.known().starts_with("~/") || word.known().starts_with("~\\")
         {

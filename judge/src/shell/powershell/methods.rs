@@ -38,6 +38,10 @@ impl Session<'_, '_> {
                     Value::Nothing
                 });
             }
+            ("scriptblock" | "management.automation.scriptblock", "create") => {
+                self.lose_track("[scriptblock]::Create()");
+                self.code_in(&values.first().cloned().unwrap_or(Value::Nothing));
+            }
             _ if HARMLESS.contains(&name) || HARMLESS_TYPES.contains(&kind) => {}
             _ => {
                 // The guard looks at the paths that it is given.

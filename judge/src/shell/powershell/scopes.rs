@@ -106,7 +106,9 @@ impl Session<'_, '_> {
         self.walker.spend(block.parameters.len() * elements.len());
         let signature = Signature { positional: &valued, named: &[], switches: &switches };
         let bound = Bound::of(&signature, elements);
-        let is_sure = bound.is_sure && !block.parameters.iter().any(|it| it.is_intricate);
+        let is_sure = bound.is_sure
+            && !bound.has_common()
+            && !block.parameters.iter().any(|it| it.is_intricate);
         for parameter in &block.parameters {
             let default = parameter.default.as_ref().map(|node| self.evaluate(node));
             if let Some(kind) = &parameter.kind {

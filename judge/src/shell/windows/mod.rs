@@ -86,13 +86,15 @@ impl Walker<'_> {
         };
         let (text, lower) = (name.likely(), name.likely().to_lowercase());
         if !extensions.iter().any(|extension| lower.ends_with(extension)) {
-            // A bare name that we know is taken for that program.
-            let is_program = !text.contains('/') && programs::find(&lower).is_known();
             let mut files = extensions.iter().map(|it| Arg::literal(format!("{text}{it}")));
-            return files.find(|file| !is_program && exists(file));
+            return files.find(exists);
         }
         if text.contains('/') || exists(&name) {
             return Some(name);
+        }
+        // `npm.cmd` and `npm.ps1` on the PATH only start npm.
+        if lower.rsplit_once('.').is_some_and(|(stem, _)| programs::find(stem).is_known()) {
+            return None;
         }
         let folders = self.context.files.search_path();
         let mut files = folders.iter().map(|it| Arg::literal(it.join(text).to_string_lossy()));
@@ -143,13 +145,12 @@ impl Walker<'_> {
     pub(super) fn start(&mut self, name: &Arg, args: &[Arg]) -> Stream {
         let mut name = self.windows_path(name);
         let program = program_name(name.likely());
-        // `npm.cmd` only starts npm.
         let stem = BATCH_FILES.iter().find_map(|extension| program.strip_suffix(extension));
         let shim = stem.filter(|stem| programs::find(stem).is_known());
-        let is_installed = shim.is_some() && !name.likely().contains('/');
-        if !is_installed && let Some(file) = self.script_named(&name, BATCH_FILES) {
+        if let Some(file) = self.script_named(&name, BATCH_FILES) {
             let was_read = self.child(|this| this.batch_file(&file, args));
-            if was_read && shim.is_none() {
+            // Under the name of a program that we know, it is taken for that too.
+            if was_read && !programs::find(stem.unwrap_or(&program)).is_known() {
                 return Stream::made("");
             }
         }
