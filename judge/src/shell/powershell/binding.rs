@@ -85,7 +85,7 @@ pub(super) fn value(element: &Element<Value>) -> Option<Value> {
         Element::Named(..) => None,
         Element::Value(value) | Element::Splat(value) => Some(value.clone()),
         Element::Commas(items, _) => {
-            Some(Value::List(items.iter().cloned().map(Value::as_item).collect()))
+            Some(Value::List(items.iter().cloned().map(Value::into_item).collect()))
         }
     }
 }

@@ -257,7 +257,8 @@ fn arguments(elements: &[Element<Value>]) -> Vec<Arg> {
             Element::Named(name, None) => args.push(Arg::literal(format!("-{name}"))),
             Element::Named(name, Some(value)) => {
                 let word = joined(&[Arg::literal(format!("-{name}:")), value.word()]);
-                args.push(Arg { splits: !word.is_literal(), ..word });
+                // It may arrive as two arguments.
+                args.push(Arg { unknown_from: Some(name.len() + 2), splits: true, ..word });
             }
             Element::Value(value) => args.extend(value.words()),
             Element::Commas(items, true) if items.iter().all(is_simple) => {

@@ -39,7 +39,7 @@ impl Session<'_, '_> {
             Node::Type(_) => Value::unknown(),
             Node::Cast(kind, value) => self.cast(kind, value),
             Node::List(items) => {
-                Value::List(self.all(items).into_iter().map(Value::as_item).collect())
+                Value::List(self.all(items).into_iter().map(Value::into_item).collect())
             }
             Node::Array(inside) => self.array(inside),
             Node::Table(entries) => self.table(entries),
@@ -111,7 +111,7 @@ impl Session<'_, '_> {
     fn array(&mut self, inside: &Node) -> Value {
         let Node::Sequence(statements) = inside else { return self.evaluate(inside) };
         let values = self.all(statements);
-        Value::List(values.iter().flat_map(Value::items).cloned().map(Value::as_item).collect())
+        Value::List(values.iter().flat_map(Value::items).cloned().map(Value::into_item).collect())
     }
 
     fn table(&mut self, entries: &[(Node, Node)]) -> Value {
@@ -120,7 +120,7 @@ impl Session<'_, '_> {
         for (key, value) in entries {
             let key = self.evaluate(key).word();
             is_whole &= key.is_literal();
-            known.push((key.text, self.evaluate(value).as_item()));
+            known.push((key.text, self.evaluate(value).into_item()));
         }
         let table = Value::Table(known.into());
         if is_whole { table } else { Value::made_of(&[table]) }
@@ -204,7 +204,7 @@ fn sum(operands: &[Value]) -> Value {
     match operands.first() {
         Some(Value::Word(first)) if !first.splits => Value::Word(joined(&words(operands))),
         Some(Value::List(_)) => Value::List(
-            operands.iter().flat_map(Value::items).cloned().map(Value::as_item).collect(),
+            operands.iter().flat_map(Value::items).cloned().map(Value::into_item).collect(),
         ),
         // It may be a list, so only a guess is left.
         Some(Value::Word(_)) => Value::Word(Arg { splits: true, ..joined(&words(operands)) }),

@@ -120,7 +120,7 @@ impl Session<'_, '_> {
                 self.variables.doubt(&parameter.name);
             }
         }
-        let rest = bound.rest.into_iter().map(Value::as_item).collect();
+        let rest = bound.rest.into_iter().map(Value::into_item).collect();
         let rest =
             if is_sure && !elements.is_empty() { Value::List(rest) } else { Value::unknown() };
         self.variables.values.insert("args".into(), rest);

@@ -85,7 +85,7 @@ impl Value {
     }
 
     /// What a list or a table keeps of it. They do not nest, so that none grows deep.
-    pub(super) fn as_item(self) -> Self {
+    pub(super) fn into_item(self) -> Self {
         match self {
             Self::List(_) | Self::Table(_) | Self::Nothing => Self::made_of(&[self]),
             plain => plain,

@@ -81,8 +81,8 @@ impl Session<'_, '_> {
         let plain = name.split_once(':').filter(|(it, _)| SCOPES.contains(it)).map(|(_, it)| it);
         let Variables { values, unsteady, lost, items_lost, .. } = &self.variables;
         let Some(value) = values.get(plain.unwrap_or(name)) else { return self.inherited(name) };
-        let has_items = matches!(value, Value::List(_) | Value::Table(_));
-        if *lost || plain.is_some() || unsteady.contains(name) || (has_items && *items_lost) {
+        let hinto_items = matches!(value, Value::List(_) | Value::Table(_));
+        if *lost || plain.is_some() || unsteady.contains(name) || (hinto_items && *items_lost) {
             let guess = value.word().path().map(Into::into);
             return Value::Word(uncertain(plain.unwrap_or(name), guess));
         }

@@ -24,6 +24,7 @@ foreach ($line in Get-Content -Raw "$HOME/lines.json" | ConvertFrom-Json) {
         $shell.Commands.Clear()
         try { $null = $shell.AddScript($line, $true).Invoke() } catch {}
         $shell.Dispose()
+        Remove-Item "$HOME/project/*.ps1"
     }
     [IO.File]::AppendAllText("$HOME/started", [string][char]0x1d)
 }
