@@ -345,6 +345,9 @@ fn without_unset(mut value: serde_json::Value) -> serde_json::Value {
         object.retain(|_, inner| !unset.contains(inner));
         object.values_mut().for_each(|inner| *inner = without_unset(inner.take()));
     }
+    for item in value.as_array_mut().into_iter().flatten() {
+        *item = without_unset(item.take());
+    }
     value
 }
 

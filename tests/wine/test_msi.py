@@ -3,7 +3,7 @@
 Wine's rollback restores no file, so a failed upgrade cannot be tested here.
 """
 
-from wine import DRIVE, MACHINE, MANAGED, Machine, run, write
+from wine import AGENT, DRIVE, MACHINE, MANAGED, Machine, run, write
 
 INSTALLED = r"C:\Program Files\maisecrets\maisecrets.exe"
 
@@ -37,7 +37,10 @@ class Msi(Machine):
         requirements = DRIVE / "ProgramData/OpenAI/Codex/requirements.toml"
         write(requirements, "[not TOML")
         self.addCleanup(requirements.unlink)
+        # By itself, an install keeps the clients that it could register.
+        self.assertEqual(run(AGENT, "install", "--managed")[0], 1)
+        self.assertTrue(is_registered())
+        run(AGENT, "uninstall", "--managed")
         self.assertNotEqual(msiexec("/i", "1.0.0"), 0)
-        self.assertTrue(MANAGED.exists(), "Claude Code was registered before Codex failed")
         self.assertFalse(is_registered())
         self.assertFalse((MACHINE / "maisecrets.exe").exists())

@@ -26,7 +26,8 @@ ADMIN = r"C:\users\dev\bin\maisecrets-admin.exe"
 def boot() -> None:
     """Makes the machine, whose services then run until the namespace ends."""
     (WORK / "prefix").mkdir(exist_ok=True)
-    for command in (["wineserver64", "--persistent"], ["wine64", "wineboot", "--init"]):
+    # The first program boots it. `wineboot --init` would do so twice, and lock the services out.
+    for command in (["wineserver64", "--persistent"], ["wine64", "cmd", "/c", "exit"]):
         quiet = subprocess.DEVNULL
         subprocess.run(command, stdin=quiet, stdout=quiet, stderr=quiet, timeout=300, check=True)
 

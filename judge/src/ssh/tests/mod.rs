@@ -94,10 +94,10 @@ fn scripts_are_followed_and_a_call_names_its_file_and_line() {
         let place = calls
             .first()
             .and_then(|call| call.place.as_ref())
-            .map(|place| (place.file.to_str().unwrap(), place.line));
+            .map(|place| (&*place.file, place.line));
         assert_eq!(
             (&*verdict(&calls), place),
-            ("write web1", Some(("ops/lib/steps.sh", 3))),
+            ("write web1", Some((std::path::Path::new("ops/lib/steps.sh"), 3))),
             "{line}"
         );
     }
@@ -126,6 +126,8 @@ proptest! {
 
     #[test]
     fn no_name_of_a_host_makes_a_command_prose(host in "server|key|agent|is|to|the|failed|[a-z]{1,6}") {
+        // On Windows, `a:` is a drive.
+        prop_assume!(host.len() > 1 || !cfg!(windows));
         for line in [format!("runner ssh {host} reboot"), format!("runner 'ssh {host} reboot'"), format!("runner scp a {host}:")] {
             prop_assert_eq!(verdict(&calls_in(&line, &nowhere())), "unreadable", "{}", line);
         }
