@@ -3,7 +3,11 @@
 //! The next number follows the last record in the spool, so a crash can neither skip nor repeat
 //! one. A note outside the spool's folder carries the count on when records have been removed.
 
-use std::{io, path::Path};
+use std::{
+    io::{self, Read, Seek, Write},
+    path::Path,
+    time::Duration,
+};
 
 use records::Record;
 use serde::{Deserialize, Serialize};
@@ -11,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use crate::sys::files;
 
 const FORMAT: u32 = 1;
+/// The next record brings the note up to date.
+const LOCK_WAIT: Duration = Duration::from_secs(1);
 /// Every note has this length, so that it can be overwritten in place.
 const NOTE_BYTES: usize = 512;
 
@@ -41,9 +47,15 @@ impl Series {
     }
 
     /// Call it only once the records are on disk: a note that is ahead of them would be a gap.
-    pub(super) fn save(&self, note: &Path) -> io::Result<()> {
-        let text = format!("{:1$}\n", serde_json::to_string(self)?, NOTE_BYTES - 1);
-        io::Write::write_all(&mut files::private_file().create(true).open(note)?, text.as_bytes())
+    pub(super) fn save(self, note: &Path) -> io::Result<()> {
+        // It has its own lock, so that nobody who is appending has to wait.
+        let file = files::private_file().read(true).create(true).truncate(false).open(note)?;
+        let (mut file, mut old) = (files::wait_for_lock(file, LOCK_WAIT)?, Vec::new());
+        (&file).take(NOTE_BYTES as u64).read_to_end(&mut old)?;
+        let latest = Self::later(serde_json::from_slice(&old).ok(), Some(self));
+        let latest = serde_json::to_string(&latest)?;
+        file.rewind()?;
+        file.write_all(format!("{latest:0$}\n", NOTE_BYTES - 1).as_bytes())
     }
 
     /// Whichever has come further. Ids grow with time.

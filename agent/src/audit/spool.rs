@@ -89,10 +89,7 @@ impl Spool {
         drop(held);
         written?;
         segment.sync_data()?;
-        let noted = lock().and_then(|_held| {
-            Series::later(Series::load(&note), series).map_or(Ok(()), |series| series.save(&note))
-        });
-        if let Err(error) = noted {
+        if let Some(Err(error)) = series.map(|series| series.save(&note)) {
             crate::sys::diagnostics::warn(format!("cannot note the last record's number: {error}"));
         }
         Ok(())
