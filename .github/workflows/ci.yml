@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  # A new advisory needs no new commit.
+  schedule:
+    - cron: "17 5 * * 1"
 
 permissions:
   contents: read
@@ -35,3 +38,14 @@ jobs:
         with:
           persist-credentials: false
       - run: cargo test --workspace --locked --no-fail-fast
+
+  advisories:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: EmbarkStudios/cargo-deny-action@v2
+        with:
+          command: check advisories

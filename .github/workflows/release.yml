@@ -23,11 +23,11 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-24.04, formats: deb rpm tar }
-          - { runner: ubuntu-24.04-arm, formats: deb rpm tar }
-          - { runner: macos-15, formats: pkg }
-          - { runner: macos-15-intel, formats: pkg }
-          - { runner: windows-2022, formats: msi }
+          - { runner: ubuntu-24.04, formats: deb rpm tar npm }
+          - { runner: ubuntu-24.04-arm, formats: deb rpm tar npm }
+          - { runner: macos-15, formats: pkg npm }
+          - { runner: macos-15-intel, formats: pkg npm }
+          - { runner: windows-2022, formats: msi npm }
     runs-on: ${{ matrix.runner }}
     env:
       SIGNS_LINUX: ${{ secrets.GPG_KEY != '' }}

@@ -18,6 +18,7 @@ use crate::{
     },
     gate::startup,
     machine, printable,
+    settings::SettingsCommand,
     store::{rules::Rules, settings},
     sys::dirs::Dirs,
 };
@@ -31,11 +32,16 @@ fn about() -> String {
 
 #[derive(Debug, clap::Args)]
 #[command(about = about(), long_about = format!("{}\n\n{DETAILS}", about()))]
-#[command(after_help = "Examples:\n  maisecrets install\n  sudo maisecrets install --managed")]
+#[command(
+    after_help = "Examples:\n  maisecrets install --enable\n  sudo maisecrets install --managed"
+)]
 pub(super) struct Args {
     /// For every user of this machine, in settings that they cannot change (needs an administrator)
     #[arg(long)]
     managed: bool,
+    /// Also turn the questions on, and say which read profiles would save how many of them
+    #[arg(long, conflicts_with = "managed")]
+    enable: bool,
     /// Only this client [default: those found; with --managed, both]
     #[arg(long, ignore_case = true)]
     client: Option<Client>,
@@ -50,7 +56,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
-    let Args { managed, client, only_managed_hooks, all_or_none } = args;
+    let Args { managed, enable, client, only_managed_hooks, all_or_none } = args;
     let places = Places::own(&dirs.home);
     let wanted =
         |other: &Client| client.map_or_else(|| managed || places.has(*other), |c| c == *other);
@@ -81,6 +87,9 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
         }
         return Ok(ExitCode::FAILURE);
     }
+    if enable && !registered.is_empty() {
+        turn_consent_on(dirs)?;
+    }
     if !managed && !registered.is_empty() {
         prepare_gate(dirs);
     }
@@ -91,6 +100,9 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     };
     faults.iter().for_each(|(client, fault)| warn(*client, fault));
     if !registered.is_empty() {
+        if enable && let Some(outlook) = super::replay::outlook(dirs)? {
+            super::say(&format!("\n{outlook}"));
+        }
         super::say("\nNext:");
         for step in next_steps(&registered, managed, dirs) {
             super::say(&format!("  {step}"));
@@ -99,6 +111,17 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     // Packages run the managed install, and must not fail over the company's other settings.
     let is_idle = !managed && faults.iter().any(|(_, fault)| stops_the_hook(fault));
     Ok(if registered == clients && !is_idle { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn turn_consent_on(dirs: &Dirs) -> Result<()> {
+    // A policy that enforces consent would refuse the change.
+    if !Rules::load(dirs, Timestamp::now()).intended().consent().value {
+        let command = SettingsCommand::parse(&["ssh_consent", "on"]).map_err(anyhow::Error::msg)?;
+        super::settings::perform(&command, dirs)
+            .context("the hook is registered, but asks nothing")?;
+    }
+    super::say("ssh_consent is on");
+    Ok(())
 }
 
 /// No failure of the install, as the hook tries again when a session starts.
@@ -163,6 +186,11 @@ pub(super) fn apply(client: Client, plan: Result<SetupPlan>, managed: bool) -> O
 /// A package manager's link on the PATH outlasts the versioned file that it leads to.
 fn binary(managed: bool) -> Result<PathBuf> {
     let this = env::current_exe().context("cannot find the maisecrets binary")?;
+    ensure!(
+        !this.iter().any(|folder| folder == "_npx"),
+        "npx keeps this binary only for a while, and without it the clients block every command; \
+         run `npm install --global maisecrets` first"
+    );
     let link = which::which("maisecrets").ok().filter(|link| {
         !managed && link.is_symlink() && link.canonicalize().ok() == this.canonicalize().ok()
     });

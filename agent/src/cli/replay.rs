@@ -48,6 +48,40 @@ pub(super) fn run(Args { mut paths, client, json }: Args, dirs: &Dirs) -> Result
         let clients = Client::all().filter(|client| is_wanted(*client));
         paths.extend(clients.map(|client| history::folder(client, &Places::own(&dirs.home))));
     }
+    let rules = Rules::load(dirs, Timestamp::now());
+    let summary = summary(&paths, is_wanted, dirs, &rules)?;
+    super::print(&match summary.counts.lines {
+        _ if json => super::json(&summary)?,
+        0 => format!(
+            "Found no shell line in {}.",
+            join(paths.iter().map(|path| shown(path)), " or ")
+        ),
+        _ => in_words(&summary, rules.intended()),
+    })
+}
+
+/// For a first run: what the past sessions would have asked, and which profiles would save most.
+pub(super) fn outlook(dirs: &Dirs) -> Result<Option<String>> {
+    let places = Places::own(&dirs.home);
+    let paths: Vec<_> = Client::all().map(|client| history::folder(client, &places)).collect();
+    let rules = Rules::load(dirs, Timestamp::now());
+    let summary = summary(&paths, |_| true, dirs, &rules)?;
+    let Counts { lines, questions, .. } = summary.counts;
+    let looks = summary.profiles.iter().filter(|saving| !saving.add.contains(&Profile::Files));
+    let past = format!(
+        "Questions that your past sessions would have raised: {questions}, in {lines} shell lines. \
+         `maisecrets replay` has the details."
+    );
+    let profiles = savings("READ PROFILES", looks, Key::ReadProfiles, rules.intended());
+    Ok((lines > 0).then(|| join([past].into_iter().chain(profiles), "\n")))
+}
+
+fn summary(
+    paths: &[PathBuf],
+    is_wanted: impl Fn(Client) -> bool,
+    dirs: &Dirs,
+    rules: &Rules,
+) -> Result<ReplaySummary> {
     let transcripts: Vec<_> =
         paths.iter().flat_map(|path| history::transcripts(path, usize::MAX)).collect();
     let bytes = transcripts.iter().filter_map(|entry| entry.metadata().ok()).map(|file| file.len());
@@ -55,8 +89,7 @@ pub(super) fn run(Args { mut paths, client, json }: Args, dirs: &Dirs) -> Result
         ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes}/{total_bytes}")?;
     let bar = ProgressBar::new(bytes.sum()).with_style(style);
 
-    let rules = Rules::load(dirs, Timestamp::now());
-    let (mut replay, mut notes) = (Replay::new(dirs, &rules), rules.notes());
+    let (mut replay, mut notes) = (Replay::new(dirs, rules), rules.notes());
     for path in transcripts.iter().map(walkdir::DirEntry::path) {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let read = files::open(path).and_then(|file| {
@@ -76,15 +109,7 @@ pub(super) fn run(Args { mut paths, client, json }: Args, dirs: &Dirs) -> Result
     }
     bar.finish_and_clear();
     notes.iter().for_each(|note| eprintln!("{note}"));
-    let summary = replay.finish();
-    super::print(&match summary.counts.lines {
-        _ if json => super::json(&summary)?,
-        0 => format!(
-            "Found no shell line in {}.",
-            join(paths.iter().map(|path| shown(path)), " or ")
-        ),
-        _ => in_words(&summary, rules.intended()),
-    })
+    Ok(replay.finish())
 }
 
 fn shown(path: &Path) -> String {

@@ -50,9 +50,14 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
                 return Ok(ExitCode::from(2));
             }
         };
+    super::print(&perform(&command, dirs)?)
+}
+
+/// Carries a command out, puts a change on record, and gives what to show.
+pub(super) fn perform(command: &SettingsCommand, dirs: &Dirs) -> Result<String> {
     let now = Timestamp::now();
     let rules = Rules::load(dirs, now);
-    let (shown, entry) = settings::perform(&command, &dirs.user, &rules)?;
+    let (shown, entry) = settings::perform(command, &dirs.user, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
         crate::sys::diagnostics::warn(error.context("the change is made, but its record is not"));
     }
@@ -62,5 +67,5 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     {
         crate::sys::diagnostics::warn(format!("cannot update the gate's files: {error}"));
     }
-    super::print(&shown)
+    Ok(shown)
 }

@@ -42,10 +42,9 @@ fn the_readme_shows_a_real_question() {
     let (folders, readme) = (Folders::with_settings("ssh_consent = true"), page("README.md"));
     let line = readme.split('`').find(|code| code.contains("&& ssh")).unwrap();
     let reply = folders.hook(&binary("maisecrets")).feed(shell_event(line).to_string()).json();
-    assert_eq!(
-        reply["hookSpecificOutput"]["permissionDecisionReason"],
-        readme.split("```").nth(1).unwrap().trim()
-    );
+    let question = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
+    let on_screen = format!("│ {} [settings]", question.replace('\n', "\n │ "));
+    assert!(readme.split("```").nth(1).unwrap().contains(&on_screen), "{on_screen}");
 }
 
 #[test]

@@ -75,6 +75,39 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
 }
 
 #[test]
+#[ignore = "needs root, npm, Claude Code and sshd"]
+fn the_npm_packages_register_the_native_binary_which_outlasts_an_update() {
+    world(|w| {
+        let server = w.sshd();
+        unpacked(w);
+        let install = |release: &str| {
+            let packages = package(w, "npm", release).replace('\n', " ");
+            w.root_sh(&format!("npm install --global --prefix /usr/local --offline {packages}"))
+                .ok();
+        };
+        let run = |lines: &[&str]| {
+            let task = w.model.task(lines.iter().map(|line| Step::shell(*line)));
+            w.claude().headless(&task.prompt).ok();
+        };
+        run(&["ssh web2 ps"]);
+        install("2");
+        let said = w.sh("maisecrets install --enable --client claude-code").ok();
+        assert!(said.contains("would have raised: 1,"), "{said}");
+        assert!(said.contains("maisecrets settings ssh_read_profiles add status"), "{said}");
+        let settings = w.read(format!("{HOME}/.claude/settings.json"));
+        assert!(settings.contains("/node_modules/maisecrets-linux-"), "{settings}");
+        w.sh("maisecrets no-such-command").exits(2);
+
+        install("3");
+        w.write("job.py", "import os, sys\nos.system(open(sys.argv[1]).read())\n");
+        w.write("job", "ssh web1 touch hidden");
+        run(&["ssh web1 uptime", "ssh web1 touch a", "python3 job.py job"]);
+        assert_eq!(server.commands("web1"), ["uptime"]);
+        assert!(w.model.saw("maisecrets: stopped"));
+    });
+}
+
+#[test]
 #[ignore = "needs root, dpkg, systemctl, both clients and sshd"]
 fn the_deb_installs_upgrades_and_leaves() {
     world(|w| lives_and_leaves(w, "deb", "dpkg --install $0", "dpkg --purge maisecrets"));
