@@ -120,7 +120,8 @@ fn the_jamf_and_intune_scripts_install_and_report_with_powershell() {
         w.root_sh("maisecrets uninstall --managed").ok();
         assert_reports("Not protected");
 
-        w.root_sh("chmod 0 /opt/maisecrets/bin/maisecrets").ok();
+        // PowerShell would hand a file that cannot run to a desktop's opener.
+        w.root_sh("chmod 0 /opt/maisecrets/bin/maisecrets; rm -f /usr/bin/xdg-open").ok();
         assert_reports("Not installed");
         intune(w, "install").exits(1);
         assert_eq!(w.root_sh("ls /opt/maisecrets/bin").ok(), "maisecrets\n");
