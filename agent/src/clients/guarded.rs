@@ -99,12 +99,12 @@ pub(crate) fn sheds_hooks(command: &Command) -> bool {
     Client::all().any(|client| (client.0.switches.sheds_hooks)(command.arguments()))
 }
 
-/// Whether a variable gives a client another folder, which lacks the user's hooks.
-pub(crate) fn moves_folder(variable: &str, program: &str) -> bool {
-    Client::all().any(|client| {
+/// The programs of the clients to which a variable gives another folder, without the user's hooks.
+pub(crate) fn moved_by(variable: &str) -> impl Iterator<Item = &'static str> {
+    let is_moved = move |client: &Client| {
         client.0.locations.folder_variable.split('/').next() == Some(variable)
-            && client.0.program == program
-    })
+    };
+    Client::all().filter(is_moved).map(|client| client.0.program)
 }
 
 /// The edits that a command makes, if it is a client's own tool for that.

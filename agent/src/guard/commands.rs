@@ -9,6 +9,7 @@ use judge::{
     programs,
     shell::{Arg, Command, Reading, program_name},
     ssh::InlineCode,
+    text::unique,
 };
 
 use super::{asks, hands_over};
@@ -27,6 +28,9 @@ const TYPISTS: &[&str] = &[
 
 const REMOVES: &[&str] =
     &["uninstall", "remove", "purge", "--remove", "--purge", "--erase", "-r", "-e", "-P"];
+const NODE_RUNTIMES: &[&str] = &["bun", "node"];
+const NODE_MANAGERS: &[&str] = &["bun", "npm", "pnpm", "yarn"];
+const NODE_REMOVES: &[&str] = &["uninstall", "remove", "rm", "r", "un", "unlink"];
 /// Our commands that can change something.
 const CHANGING: &[&str] = &["settings", "install", "uninstall", "policy", "value", "hook"];
 
@@ -45,9 +49,9 @@ const OUR_OPTIONS: Grammar<'_, OurOption> = Grammar::exact(&[
 
 /// A client that the line starts with another folder.
 pub(super) fn moved_client(reading: &Reading) -> Option<Guarded> {
-    let is_moved = |command: &&Command| {
-        reading.assignments.iter().any(|it| guarded::moves_folder(&it.name, &command.program()))
-    };
+    // A loop can make both lists long, so each is gone through once.
+    let moved = unique(reading.assignments.iter().flat_map(|it| guarded::moved_by(&it.name)));
+    let is_moved = |command: &&Command| moved.contains(&&*command.program());
     let command = reading.commands.iter().filter(|command| !command.in_recipe).find(is_moved)?;
     Some(asks(command.shown(), "it starts a client without the user's hooks"))
 }
@@ -70,17 +74,30 @@ pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {
             return Some(asks(command.shown(), "it switches a client's hooks off"));
         }
     }
-    let has_word =
-        |words: &[&str]| command.arguments().iter().any(|arg| words.contains(&&*arg.text));
-    let uninstalls =
-        PACKAGE_MANAGERS.contains(&&*program) && has_word(&["maisecrets"]) && has_word(REMOVES);
     let runs_us = |code: InlineCode| holds_command(&code.text) && code.starts_process();
-    if uninstalls || InlineCode::of(command).is_some_and(runs_us) {
+    if uninstalls_us(command) || InlineCode::of(command).is_some_and(runs_us) {
         return Some(asks(command.shown(), CHANGES_US));
     }
-    let ours = names().position(|name| name == "maisecrets")?;
+    let runs_script = NODE_RUNTIMES.contains(&&*program);
+    let words = command.args.iter().take(if runs_script { reach.max(2) } else { reach });
+    let ours = words.map(|arg| program_name(&arg.text)).position(|name| is_us(&name))?;
     let args = command.args.get(ours + 1..)?;
     changes_us(args, ours == 0, dirs).then(|| asks(command.shown(), CHANGES_US))
+}
+
+/// Also as npm names us: with a version, or as the script that starts the binary.
+fn is_us(name: &str) -> bool {
+    matches!(name.split('@').next(), Some("maisecrets" | "maisecrets.js"))
+}
+
+fn uninstalls_us(command: &Command) -> bool {
+    let removes = match &*command.program() {
+        program if PACKAGE_MANAGERS.contains(&program) => REMOVES,
+        program if NODE_MANAGERS.contains(&program) => NODE_REMOVES,
+        _ => return false,
+    };
+    let words = || command.arguments().iter().map(|arg| arg.text.as_str());
+    words().any(is_us) && words().any(|word| removes.contains(&word))
 }
 
 fn changes_us(args: &[Arg], is_program: bool, dirs: &Dirs) -> bool {

@@ -40,6 +40,10 @@ fn a_line_that_changes_our_set_up_asks() {
         &[
             "maisecrets settings ssh_consent off",
             "bash -c 'sudo /usr/bin/maisecrets uninstall'",
+            "npx -y maisecrets@0.2.0 settings ssh_consent off",
+            "node node_modules/maisecrets/bin/maisecrets.js settings ssh_consent off",
+            "npm uninstall -g maisecrets",
+            "pnpm rm -g maisecrets",
             "echo '{}' | maisecrets hook --client claude-code",
             "echo 'ssh_consent = false' > ~/.config/maisecrets/settings.toml",
             "cd $HOME/.config && sed -i s/true/false/ maisecrets/settings.toml",
