@@ -23,6 +23,8 @@ pub use cli::{Manuals, main, parse_time};
 pub use clients::{ManagedSettings, exclusive_managed_settings, managed_settings, setup::System};
 pub use judge::text::printable;
 pub use records::{Event, Record, Write, otlp_records};
+#[cfg(fuzzing)]
+pub use sys::read_ssh_config;
 
 /// The verdict that a policy gives a line's calls on a machine with no user settings, scripts or
 /// ssh configuration.

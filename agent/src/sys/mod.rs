@@ -17,3 +17,5 @@ pub(crate) mod testing;
 pub(crate) use clock::SystemClock;
 pub(crate) use disk::Disk;
 pub(crate) use ssh_config::SshConfig;
+#[cfg(fuzzing)]
+pub use ssh_config::read_ssh_config;
