@@ -1,11 +1,14 @@
-//! What the gate adds to a connection, and to the start of a shell.
+//! What the gate adds to a connection, and to a command that makes none.
 
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 use maisecrets_tests::{Folders, Run, shell_event};
 use serde_json::Value;
 
-use super::{Bench, event, timing::medians_after};
+use super::{
+    Bench, PLAIN, WHOLE_COMMAND, against, event, plain_result,
+    timing::{medians, medians_after},
+};
 
 const RUNS: usize = 301;
 /// Stands for ssh, and counts its connections. Only `ssh -G`, which connects nowhere, is real.
@@ -27,28 +30,44 @@ impl Bench {
         self.connection("a write to an autonomous host", &self.machine(20, ""), write, true);
     }
 
-    /// In Claude Code, the shell of each call asks our binary which call it belongs to.
-    pub(super) fn shell_start(&self) {
+    /// In Claude Code, a command costs a hook before it, a step in its shell, and a hook after it.
+    pub(super) fn whole_command(&self) {
         let folders = self.machine(20, "");
-        let line = "echo $MAISECRETS_CALL >>calls";
         let shell = |set_up: &str| {
-            let wrapper = format!("{set_up} && eval '{line}' < /dev/null && pwd -P >| cwd");
+            // The line is only matched, and the mark shows that the shell has found its call.
+            let wrapper = format!(
+                "{set_up} && echo $MAISECRETS_CALL >>calls && exit; \
+                 true && eval '{PLAIN}' < /dev/null && pwd -P >| cwd"
+            );
             with_args(folders.command("/bin/bash"), ["-c", &wrapper])
         };
-        let mut commands = [folders.command("/bin/true"), shell(":"), shell(". ./session.sh")];
-        let call = event(&folders, shell_event(line));
-        let times = medians_after(&folders, &mut commands, &call, RUNS, |_, call| {
-            folders.hook(&self.binaries[0]).feed(call.to_string()).ok();
-        });
+        let hook = || folders.hook(&self.binaries[0]);
+        let (before, after) =
+            (event(&folders, shell_event(PLAIN)), event(&folders, plain_result()));
+        let start = |_: &mut Command, event: &Value| {
+            let mut before = before.clone();
+            before["tool_use_id"] = event["tool_use_id"].clone();
+            hook().feed(before.to_string()).ok();
+        };
+        let nothing = || folders.command("/bin/true");
+        let first = medians(&folders, &mut [nothing(), hook()], &before, RUNS);
+        let shells = &mut [nothing(), shell(":"), shell(". ./session.sh")];
+        let shells = medians_after(&folders, shells, &before, RUNS, start);
+        let last = medians_after(&folders, &mut [nothing(), hook()], &after, RUNS, start);
         let calls = fs::read_to_string(folders.path("calls")).unwrap();
         assert!(calls.matches("claude-code/s/toolu_").count() >= RUNS, "the shells found no call");
-        let added = times[2] - times[1];
-        println!("\n| Shell | Added by the gate, ms | × `/bin/true` |\n|---|--:|--:|");
-        println!("| the bash of a call in Claude Code | {added:.2} | {:.2} |", added / times[0]);
+
+        let parts = [first[1] / first[0], (shells[2] - shells[1]) / shells[0], last[1] / last[0]];
+        let ([before, inside, after], sum) = (parts, against(parts.iter().sum(), WHOLE_COMMAND));
+        println!(
+            "\n| One command without ssh | Before | In its shell | After | Together |\n|---|--:|--:|--:|--:|"
+        );
+        println!("| in Claude Code | {before:.2} | {inside:.2} | {after:.2} | {sum} |");
     }
 
     /// Each connection is the first of its run, which costs most: it stores its own record.
     fn connection(&self, name: &str, folders: &Folders, args: [&str; 2], is_recorded: bool) {
+        self.move_into(folders);
         let stub = folders.write("stub/ssh", STUB);
         fs::set_permissions(&stub, fs::Permissions::from_mode(0o755)).unwrap();
         folders.write("connections", "");

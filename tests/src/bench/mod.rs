@@ -23,13 +23,35 @@ const PLAIN: &str = "git status --short && cargo test -q 2>&1 | tail -n 20";
 const READ: &str = "ssh web1 'uptime; df -h'";
 const WRITE: &str = "cd deploy && ssh web1 'systemctl restart app'";
 
+/// The most that the shipped binary and that of `cargo install` may take, in times `/bin/true`.
+type Targets = [Option<f64>; 2];
+const NO_TARGET: Targets = [None, None];
+const WITHOUT_SSH: Targets = [Some(1.4), Some(2.0)];
+const A_READ: Targets = [Some(1.8), Some(2.4)];
+const A_WRITE: Targets = [Some(2.8), Some(3.5)];
+const UNDER_RESTRICTIONS: Targets = [Some(3.0), None];
+const MANY_HOSTS: Targets = [Some(8.0), None];
+/// Both hooks of a command without ssh, and what its shell does for the gate.
+const WHOLE_COMMAND: Option<f64> = Some(4.0);
+
+/// A ratio beside its target, in bold where it misses.
+fn against(ratio: f64, target: Option<f64>) -> String {
+    match target {
+        None => format!("{ratio:.2}"),
+        Some(target) if ratio <= target => format!("{ratio:.2} ({target})"),
+        Some(target) => format!("**{ratio:.2}** ({target})"),
+    }
+}
+
 struct Bench {
     /// The shipped binary, and the one from `cargo install`.
     binaries: [PathBuf; 2],
+    /// What stands for `/etc/passwd` in our namespace.
+    accounts: PathBuf,
 }
 
 pub fn run(args: &[String]) {
-    let [shipped, installed, peers @ ..] = args else { panic!("run tests/bench") };
+    let [accounts, shipped, installed, peers @ ..] = args else { panic!("run tests/bench") };
     // A package writes its files, and the kernel maps those faster than a linker's own output.
     let folders = Folders::with_settings("");
     let install = |from: &Path, to: &str| {
@@ -39,10 +61,10 @@ pub fn run(args: &[String]) {
     };
     install(&Path::new(shipped).with_file_name("maisecrets-admin"), "maisecrets-admin");
     let binaries = [install(shipped.as_ref(), "maisecrets"), fs::canonicalize(installed).unwrap()];
-    let bench = Bench { binaries };
+    let bench = Bench { binaries, accounts: accounts.into() };
     bench.events();
     bench.connections();
-    bench.shell_start();
+    bench.whole_command();
     bench.peers(peers);
     bench.large_lines();
 }
@@ -52,6 +74,14 @@ fn event(folders: &Folders, mut event: Value) -> Value {
     event["transcript_path"] = json!(folders.path("transcript.jsonl"));
     event["session_id"] = "s".into();
     event
+}
+
+/// What the client sends when the line without ssh has run.
+fn plain_result() -> Value {
+    let mut result = shell_event(PLAIN);
+    result["hook_event_name"] = "PostToolUse".into();
+    result["tool_response"] = json!({"stdout": "test passed\n".repeat(300), "stderr": ""});
+    result
 }
 
 /// The URL of a collector that takes everything.
@@ -86,6 +116,12 @@ impl Bench {
         folders
     }
 
+    /// ssh takes the home folder from the account, and not from the variable.
+    fn move_into(&self, folders: &Folders) {
+        let home = folders.path("");
+        fs::write(&self.accounts, format!("root:x:0:0::{}:/bin/bash\n", home.display())).unwrap();
+    }
+
     /// As after a year in which nothing was cleared away.
     fn old_machine(&self) -> Folders {
         let folders = self.machine(20, "");
@@ -113,7 +149,8 @@ impl Bench {
         folders
     }
 
-    fn row(&self, name: &str, folders: &Folders, sent: Value, asks: bool) {
+    fn row(&self, name: &str, folders: &Folders, sent: Value, asks: bool, targets: Targets) {
+        self.move_into(folders);
         let event = event(folders, sent);
         let [shipped, installed] = self.binaries.each_ref().map(|binary| folders.hook(binary));
         let (reply, peak) = reply_and_peak(folders, &shipped, &event);
@@ -131,73 +168,55 @@ impl Bench {
                 folders.hook(&self.binaries[0]).feed(start.to_string()).ok();
             }
         });
-        let [shipped, installed] = [times[1] / times[0], times[2] / times[0]];
-        println!("| {name} | {:.2} | {shipped:.2} | {installed:.2} | {peak:.1} |", times[1]);
+        let [shipped, installed] = [0, 1].map(|at| against(times[at + 1] / times[0], targets[at]));
+        println!("| {name} | {shipped} | {installed} | {:.2} | {peak:.1} |", times[1]);
     }
 
     fn events(&self) {
         println!(
-            "| Event | Shipped, ms | Shipped, × `/bin/true` | `cargo install`, × `/bin/true` | Shipped, peak MB |\n|---|--:|--:|--:|--:|"
+            "| Event | Shipped | `cargo install` | Shipped, ms | Shipped, peak MB |\n|---|--:|--:|--:|--:|"
         );
         let usual = self.machine(20, "");
         let edit = json!({"file_path": "deploy/main.rs", "old_string": "a", "new_string": "b"});
-        let output = json!({"stdout": "test passed\n".repeat(300), "stderr": ""});
-        let mut result = shell_event(PLAIN);
-        result["hook_event_name"] = "PostToolUse".into();
-        result["tool_response"] = output.clone();
-        for (name, event, asks) in [
-            ("a line without ssh", shell_event(PLAIN), false),
-            (
-                "a file edit",
-                json!({"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": edit}),
-                false,
-            ),
-            (
-                "a prompt",
-                json!({"hook_event_name": "UserPromptSubmit", "prompt": "Run the tests."}),
-                false,
-            ),
-            (
-                "a tool's output",
-                json!({"hook_event_name": "PostToolUse", "tool_response": output}),
-                false,
-            ),
-            ("a shell call's result", result, false),
-            ("a read", shell_event(READ), false),
-            ("an asked write", shell_event(WRITE), true),
-        ] {
-            self.row(name, &usual, event, asks);
-        }
-        usual.write("project/Makefile", makefile::large());
+        let edit =
+            json!({"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": edit});
+        let prompt = json!({"hook_event_name": "UserPromptSubmit", "prompt": "Run the tests."});
+        let (read, write) = (|| shell_event(READ), || shell_event(WRITE));
+        self.row("a line without ssh", &usual, shell_event(PLAIN), false, WITHOUT_SSH);
+        self.row("a read", &usual, read(), false, A_READ);
+        self.row("an asked write", &usual, write(), true, A_WRITE);
+        self.row("a file edit", &usual, edit, false, NO_TARGET);
+        self.row("a prompt", &usual, prompt, false, NO_TARGET);
+        self.row("a shell call's result", &usual, plain_result(), false, NO_TARGET);
+
+        let denying = self.machine(20, "ssh_denied_hosts = ['vault1']");
+        denying.write(".ssh/config", "Host web1\n  HostName web1.example.com\n");
         self.row(
-            "an asked write, in a Makefile of 4,000 lines",
-            &usual,
-            shell_event("make deploy"),
-            true,
-        );
-        self.row(
-            "an asked write, 10,000 hosts in the policy",
-            &self.machine(10_000, ""),
-            shell_event(WRITE),
-            true,
-        );
-        let old = self.old_machine();
-        self.row("a read, after a year", &old, shell_event(READ), false);
-        self.row("an asked write, after a year", &old, shell_event(WRITE), true);
-        self.row(
-            "a read, resolving an alias",
-            &self.machine(20, "ssh_denied_hosts = ['vault1']"),
-            shell_event(READ),
+            "a read of an alias, with denied hosts",
+            &denying,
+            read(),
             false,
+            UNDER_RESTRICTIONS,
         );
+        denying.write(".ssh/config", "Match user root\n  Port 2222\n");
+        self.row("the same, where only `ssh -G` can tell", &denying, read(), false, NO_TARGET);
+        let many = self.machine(10_000, "");
+        self.row("an asked write, 10,000 hosts in the policy", &many, write(), true, MANY_HOSTS);
+        usual.write("project/Makefile", makefile::large());
+        let make = shell_event("make deploy");
+        self.row("an asked write, in a Makefile of 4,000 lines", &usual, make, true, NO_TARGET);
+        let old = self.old_machine();
+        self.row("a read, after a year", &old, read(), false, NO_TARGET);
+        self.row("an asked write, after a year", &old, write(), true, NO_TARGET);
         let logging = self.machine(20, &format!("[audit]\nendpoint = '{}'", collector()));
-        self.row("an asked write, with a collector", &logging, shell_event(WRITE), true);
+        self.row("an asked write, with a collector", &logging, write(), true, NO_TARGET);
         logging.run(&self.binaries[0], &["audit", "flush"]).run().ok();
     }
 
     fn peers(&self, lines: &[String]) {
         println!("\n| Program, on the line without ssh | ms | × `/bin/true` |\n|---|--:|--:|");
         let folders = self.machine(20, "");
+        self.move_into(&folders);
         let names: Vec<_> = ["/bin/true", "ssh -G web1"]
             .into_iter()
             .chain(lines.iter().map(String::as_str))
