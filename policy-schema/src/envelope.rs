@@ -1,5 +1,7 @@
 //! The signed file: a policy's exact bytes and the signatures over them.
 
+use std::borrow::Cow;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
 use ssh_key::{PublicKey, SshSig};
@@ -23,8 +25,9 @@ pub struct Envelope {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Json {
-    payload: String,
+struct Json<'a> {
+    #[serde(borrow)]
+    payload: Cow<'a, str>,
     #[serde(default)]
     signatures: Vec<String>,
 }
@@ -41,18 +44,19 @@ impl Envelope {
         if signatures.len() > MAX_SIGNATURES {
             return Err(Refusal::TooManySignatures(signatures.len()));
         }
-        // The `base64` program wraps its lines.
-        let mut payload = payload.into_bytes();
-        payload.retain(|byte| !byte.is_ascii_whitespace());
+        // The `base64` program wraps its lines. Ours has one, and every hook would pay for the copy.
         let payload = STANDARD
-            .decode(payload)
+            .decode(&*payload)
+            .or_else(|_| STANDARD.decode(String::from_iter(payload.split_ascii_whitespace())))
             .map_err(|_| Refusal::Malformed("the payload is not base64".into()))?;
         Ok(Self { payload, signatures })
     }
 
     pub fn to_json(&self) -> String {
-        let json =
-            Json { payload: STANDARD.encode(&self.payload), signatures: self.signatures.clone() };
+        let json = Json {
+            payload: STANDARD.encode(&self.payload).into(),
+            signatures: self.signatures.clone(),
+        };
         format!("{:#}\n", serde_json::json!(json))
     }
 

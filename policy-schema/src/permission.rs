@@ -77,6 +77,10 @@ impl Host {
 
 /// The brackets of `[::1]:22` are no glob.
 fn is_pattern(text: &str) -> bool {
+    // A policy may list thousands of plain names, and this test of bytes is the fastest.
+    if !text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'/')) {
+        return false;
+    }
     let (user, name, port) = match text.contains('[') {
         true => split(text.trim()),
         false => (None, text, None),
