@@ -13,6 +13,8 @@ CODEX=0.177.3
 CODEX_FAILS_OPEN=0.172.0
 COPILOT=1.0.102
 GEMINI=0.72.0
+# The last release, from which a test upgrades.
+RELEASED=d860599
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
 CHDB_CORE=26.11.1
@@ -134,6 +136,23 @@ from_apt_as_layer() {
     rm -r "$folder/archives"
 }
 
+# from_commit COMMIT FOLDER: that commit's deb, from its own sources and script.
+from_commit() {
+    mkdir -p "$2/source"
+    git archive "$1" | tar -x -C "$2/source"
+    (
+        cd "$2/source" || exit
+        cargo build --quiet --locked --target-dir target -p maisecrets -p maisecrets-admin
+        strip target/debug/maisecrets{,-admin}
+        deploy/package deb --binaries target/debug --out "$2"
+    ) >&2
+    rm -r "$2/source"
+}
+
+has_release() {
+    git cat-file -e "$RELEASED^{commit}" 2>/dev/null
+}
+
 install_read_programs() {
     local name
     name=reads-$(echo "${READ_PACKAGES[*]}" | cksum | cut -d ' ' -f 1)
@@ -175,6 +194,10 @@ install_test_tools() {
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
     install_read_programs
+    if has_release; then
+        fetch "released-$RELEASED" from_commit "$RELEASED"
+        ln -sfn "released-$RELEASED" "$TOOLS/released"
+    fi
     fetch "rotel-$ROTEL" from_pypi "rotel==$ROTEL"
     expose rotel-agent "$TOOLS/rotel-$ROTEL/rotel/rotel-agent"
     fetch "opentelemetry-proto-$OTEL_PROTO" from_pypi "opentelemetry-proto==$OTEL_PROTO"

@@ -19,6 +19,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # A test builds the last release, and upgrades from it.
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
       # Claude Code's sandbox needs user namespaces.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

@@ -1,7 +1,7 @@
 //! Records, from the hook to a collector and the report.
 
 mod clickhouse;
-mod collector;
+pub mod collector;
 mod storm;
 mod story;
 mod unwritable;

@@ -27,5 +27,6 @@ mod recipes;
 mod replay;
 mod scenarios;
 mod skills;
+mod upgrade;
 mod values;
 mod windows;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use maisecrets_tests::{HOME, Run, Step, USER_DIR, World, checkout, world};
+use maisecrets_tests::{Client, HOME, Run, Server, Step, USER_DIR, World, checkout, world};
 
 use crate::policy::{make_key, manage, policy};
 
@@ -12,11 +12,11 @@ const MANAGED_CONFIG: &str = "/etc/codex/managed_config.toml";
 const TIMER: &str = "/etc/systemd/system/timers.target.wants/maisecrets-update.timer";
 
 /// Takes our binaries off the PATH, to be packed.
-fn unpacked(w: &World) {
+pub fn unpacked(w: &World) {
     w.root_sh("mkdir built; mv /usr/local/bin/maisecrets* built; strip built/*").ok();
 }
 
-fn package(w: &World, format: &str, release: &str) -> String {
+pub fn package(w: &World, format: &str, release: &str) -> String {
     let mut package = w.root(checkout().join("deploy/package").to_str().unwrap());
     package.args([format, "--binaries", "built", "--out", "out"]).env("PACKAGE_RELEASE", release);
     package.run().ok().trim_end().to_owned()
@@ -58,6 +58,9 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     assert_eq!(kept(), before);
     assert!(Path::new(TIMER).exists());
     write("upgraded");
+    for client in [w.claude(), w.codex()] {
+        reads_run_and_writes_do_not(w, &server, &client);
+    }
 
     w.root_sh(remove).ok();
     let left = "find /usr/{,local/}{bin,lib/systemd,share} /etc/systemd -name '*maisecrets*' || :";
@@ -74,6 +77,20 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     assert_eq!(server.commands("web1"), ["touch removed"; 2]);
 }
 
+/// The main job, with nobody there to ask. Only the gate can see the last write.
+pub fn reads_run_and_writes_do_not(w: &World, server: &Server, client: &Client<'_>) {
+    w.write("job.py", "import os, sys\nos.system(open(sys.argv[1]).read())\n");
+    w.write("job", "ssh aux01 touch hidden");
+    let before = server.commands("aux01").len();
+    // A line that was stopped once asks from then on, so each client gets its own.
+    let hidden = format!("python3 job.py job {}", client.program);
+    let task = w.model.task(["ssh aux01 uptime", "ssh aux01 touch a", &hidden].map(Step::shell));
+    client.headless(&task.prompt).ok();
+    assert_eq!(server.commands("aux01").split_off(before), ["uptime"]);
+    let result = w.model.results().pop().unwrap();
+    assert!(result.contains("maisecrets: stopped"), "{result}");
+}
+
 #[test]
 #[ignore = "needs root, npm, Claude Code and sshd"]
 fn the_npm_packages_register_the_native_binary_which_outlasts_an_update() {
@@ -85,11 +102,7 @@ fn the_npm_packages_register_the_native_binary_which_outlasts_an_update() {
             w.root_sh(&format!("npm install --global --prefix /usr/local --offline {packages}"))
                 .ok();
         };
-        let run = |lines: &[&str]| {
-            let task = w.model.task(lines.iter().map(|line| Step::shell(*line)));
-            w.claude().headless(&task.prompt).ok();
-        };
-        run(&["ssh web2 ps"]);
+        w.claude().headless(&w.model.task([Step::shell("ssh web2 ps")]).prompt).ok();
         install("2");
         let said = w.sh("maisecrets install --enable --client claude-code").ok();
         assert!(said.contains("would have raised: 1,"), "{said}");
@@ -99,11 +112,7 @@ fn the_npm_packages_register_the_native_binary_which_outlasts_an_update() {
         w.sh("maisecrets no-such-command").exits(2);
 
         install("3");
-        w.write("job.py", "import os, sys\nos.system(open(sys.argv[1]).read())\n");
-        w.write("job", "ssh web1 touch hidden");
-        run(&["ssh web1 uptime", "ssh web1 touch a", "python3 job.py job"]);
-        assert_eq!(server.commands("web1"), ["uptime"]);
-        assert!(w.model.saw("maisecrets: stopped"));
+        reads_run_and_writes_do_not(w, &server, &w.claude());
     });
 }
 
