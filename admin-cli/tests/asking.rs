@@ -72,3 +72,17 @@ fn csv_has_a_row_for_each_record_and_the_outcome_with_its_question() {
     assert!(header.starts_with("time,user,uid,machine,event,hosts,real_hosts,"));
     assert!(row.contains(",db,deploy@prod-db1,") && row.contains("approved; ran, exit 0"), "{row}");
 }
+
+#[test]
+fn a_slip_in_an_option_does_not_read_as_nothing_having_happened() {
+    let folder = folder();
+    for (options, said) in [
+        ("--event ssh.denid", "knows no event ssh.denid"),
+        ("--since 1d --until 2d", "--since must be earlier"),
+    ] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_maisecrets-admin"));
+        command.args(["search", "session.jsonl"]).args(options.split(' '));
+        let stderr = command.current_dir(folder.path()).output().unwrap().stderr;
+        assert!(String::from_utf8(stderr).unwrap().contains(said), "{options}");
+    }
+}

@@ -18,6 +18,19 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// The same JSON, with escapes for the characters that JSON allows and a terminal would obey.
+pub fn safe_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c < '\u{7f}' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            safe.push(c);
+        } else {
+            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    safe
+}
+
 /// A digest of several texts, fit for a file's name.
 pub fn digest(parts: &[&str]) -> String {
     let mut hash = Sha256::new();

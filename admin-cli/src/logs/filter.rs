@@ -23,6 +23,12 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        let is_empty = self.since.zip(self.until).is_some_and(|(since, until)| since >= until);
+        anyhow::ensure!(!is_empty, "--since must be earlier than --until");
+        Ok(())
+    }
+
     pub(crate) fn selects(&self, record: &Record) -> bool {
         self.selects_time(record.time) && self.selects_user(record) && self.selects_host(record)
     }

@@ -55,6 +55,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    args.filter.check()?;
     let page = args.html.as_deref().filter(|path| *path != Path::new("-"));
     // `--html *.jsonl` takes the first of the records' files for the page.
     if let Some(page) = page.filter(|page| holds_other_data(page)) {

@@ -13,8 +13,8 @@ use std::{
 };
 
 use anyhow::Result;
-use judge::text::printable;
-use records::Record;
+use judge::text::{printable, safe_json};
+use records::{Event, Record};
 
 use crate::logs::{Filter, Moment, Timeline, unless_pipe_closed};
 
@@ -43,6 +43,17 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    /// A slip would otherwise read as "nothing happened". It is no error, as a later release may
+    /// have recorded such an event.
+    fn warn_of_unknown_events(&self) {
+        for name in self.event.iter().filter(|name| !name.contains(['*', '?', '[', '{'])) {
+            let event = serde_json::from_value(name.trim().to_lowercase().into());
+            if matches!(event, Ok(Event::Other(_))) {
+                eprintln!("maisecrets-admin: this version knows no event {}", printable(name));
+            }
+        }
+    }
+
     fn wants_event(&self, record: &Record) -> bool {
         let fits = |glob: &String| {
             fast_glob::glob_match(glob.trim().to_lowercase(), record.event.to_string())
@@ -52,6 +63,8 @@ impl Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    args.filter.check()?;
+    args.warn_of_unknown_events();
     let timeline = Timeline::read(&args.files, &args.filter, |record| args.wants_event(record))?;
     let moments = timeline.moments()?;
     let mut out = BufWriter::new(io::stdout().lock());
@@ -70,17 +83,4 @@ fn json(moments: impl Iterator<Item = Result<Moment>>, out: &mut impl Write) -> 
         writeln!(out, "{}", safe_json(&serde_json::to_string(&moment?.record)?))?;
     }
     Ok(())
-}
-
-/// The same JSON, with escapes for the characters that JSON allows and a terminal would obey.
-pub(crate) fn safe_json(json: &str) -> String {
-    let mut safe = String::with_capacity(json.len());
-    for c in json.chars() {
-        if c < '\u{7f}' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            safe.push(c);
-        } else {
-            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        }
-    }
-    safe
 }

@@ -13,12 +13,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use judge::text::safe_json;
 use policy_schema::Policy;
 
 use crate::{
     files,
     logs::{Filter, Timeline, unless_pipe_closed},
-    search::safe_json,
 };
 use retrial::Court;
 use summary::Summary;
@@ -41,6 +41,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    args.filter.check()?;
     let policy = Policy::parse(&files::read_envelope(&args.policy)?.payload)
         .with_context(|| args.policy.display().to_string())?;
     let is_call = |record: &_| retrial::recorded(record).is_some();

@@ -243,6 +243,10 @@ impl Surroundings for RecordedRoutes<'_> {
         Err("ssh's options are not on record".into())
     }
 
+    fn does_more_as_given(&self, _: &Host) -> bool {
+        false
+    }
+
     fn started_by_ssh(&self) -> bool {
         false
     }

@@ -17,7 +17,7 @@ use crate::search::what;
 /// Further kinds of change are only counted, so that memory stays bounded.
 const MAX_KINDS: usize = 10_000;
 const SHOWN_KINDS: usize = 20;
-const LIMITS: &str = "Reads leave no record, so a read that this policy would ask about or refuse is missing here.\n\
+const LIMITS: &str = "Most reads leave no record, so one that this policy would ask about or refuse is missing here.\n\
     Users' own settings and grants count only where a record shows them.";
 
 #[derive(Debug, Default, Serialize)]

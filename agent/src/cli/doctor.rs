@@ -24,7 +24,7 @@ use crate::{
     after_help = "Examples:\n  maisecrets doctor\n  sudo maisecrets doctor --all-users --json"
 )]
 pub(super) struct Args {
-    /// Print one JSON object, with `protected` and `findings`
+    /// Print one JSON object, with `protected`, `only_observed` and `findings`
     #[arg(long)]
     json: bool,
     /// Look at every user who has a client (needs an administrator)
@@ -61,8 +61,11 @@ fn describe(report: &Report) -> String {
             lines.extend(fix.iter().map(|fix| format!("           To mend it: {fix}")));
         }
     }
-    lines.extend(
-        ["", if report.protected { "Protected." } else { "Not protected." }].map(Into::into),
-    );
+    let verdict = match report {
+        Report { protected: false, .. } => "Not protected.",
+        Report { only_observed: true, .. } => "Observed only: writes are recorded, and do not ask.",
+        _ => "Protected.",
+    };
+    lines.extend(["", verdict].map(Into::into));
     join(lines.iter().map(|line| printable(line)), "\n")
 }

@@ -27,7 +27,7 @@ const DETAILS: &str =
     "Every other setting of the clients stays as it is. Run it again after moving the binary.";
 
 fn about() -> String {
-    format!("Register the hook with {}", Client::names(" and "))
+    format!("Register the hook with {}", Client::names())
 }
 
 #[derive(Debug, clap::Args)]
@@ -42,7 +42,7 @@ pub(super) struct Args {
     /// Also turn the questions on, and say which read profiles would save how many of them
     #[arg(long, conflicts_with = "managed")]
     enable: bool,
-    /// Only this client [default: those found; with --managed, both]
+    /// Only this client [default: those found; with --managed, all]
     #[arg(long, ignore_case = true)]
     client: Option<Client>,
     /// Switch off all hooks of users and projects, so that none can answer our question or change
@@ -63,9 +63,9 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let clients: Vec<_> = Client::all().filter(wanted).collect();
     ensure!(
         !clients.is_empty(),
-        "found neither {}; name one with --client {}",
-        Client::names(" nor "),
-        join(Client::all().map(Client::id), " or --client ")
+        "found none of {}; name one with --client {}",
+        Client::names(),
+        join(Client::all().map(Client::id), "|")
     );
     let installation =
         Installation { binary: &binary(managed)?, dirs, managed, only_managed_hooks };
@@ -115,7 +115,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
 
 fn turn_consent_on(dirs: &Dirs) -> Result<()> {
     // A policy that enforces consent would refuse the change.
-    if !Rules::load(dirs, Timestamp::now()).intended().consent().value {
+    if !Rules::load(dirs, Timestamp::now()).in_force().consent().value {
         let command = SettingsCommand::parse(&["ssh_consent", "on"]).map_err(anyhow::Error::msg)?;
         super::settings::perform(&command, dirs)
             .context("the hook is registered, but asks nothing")?;
@@ -203,7 +203,8 @@ fn next_steps(clients: &[Client], managed: bool, dirs: &Dirs) -> Vec<&'static st
     if managed && (state.policy().is_none() || state.problem().is_some()) {
         steps.push("Install the signed policy: maisecrets policy install FILE");
     }
-    if !managed && !Layers::new(&state, &settings::load(&dirs.user).settings).consent().value {
+    let user = settings::load(&dirs.user).settings;
+    if !managed && !Layers::in_force(&state, &user).consent().value {
         steps.push("Turn the questions on: maisecrets settings ssh_consent on");
     }
     steps.extend(clients.iter().filter_map(|client| client.advice(managed)));

@@ -8,8 +8,6 @@ use std::{
 use anyhow::Result;
 use comfy_table::Table;
 
-use crate::printable;
-
 /// Prints a command's whole output. A reader that has left, as `head` does, is no failure.
 pub(super) fn print(text: &str) -> Result<ExitCode> {
     match writeln!(io::stdout(), "{text}") {
@@ -25,15 +23,7 @@ pub(super) fn say(line: &str) {
 
 /// JSON leaves bidirectional and C1 controls as they are, and it too is read in terminals.
 pub(super) fn json(value: &impl serde::Serialize) -> Result<String> {
-    let mut line = String::new();
-    for c in serde_json::to_string(value)?.chars() {
-        if c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            line.push(c);
-        } else {
-            line.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        }
-    }
-    Ok(line)
+    Ok(judge::text::safe_json(&serde_json::to_string(value)?))
 }
 
 pub(super) fn table<const N: usize>(

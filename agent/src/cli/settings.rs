@@ -61,7 +61,7 @@ pub(super) fn perform(command: &SettingsCommand, dirs: &Dirs) -> Result<String> 
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
         crate::sys::diagnostics::warn(error.context("the change is made, but its record is not"));
     }
-    // Only the hook turns the gate on, since only then a client is known to use it.
+    // Turning the gate on is left to the hook and `install`, which know that a client uses it.
     if startup::is_on(dirs)
         && let Err(error) = startup::refresh(dirs, &Rules::load(dirs, now))
     {

@@ -24,7 +24,7 @@ const DETAILS: &str = "It removes what `install` added and nothing else. Setting
 const REMOVE_VALUES: &str = "`maisecrets value remove --all`";
 
 fn about() -> String {
-    format!("Take the hook out of {}", Client::names(" and "))
+    format!("Take the hook out of {}", Client::names())
 }
 
 #[derive(Debug, clap::Args)]
@@ -34,7 +34,7 @@ pub(super) struct Args {
     /// The registration for every user of this machine (needs an administrator)
     #[arg(long)]
     managed: bool,
-    /// Only this client [default: both]
+    /// Only this client [default: all]
     #[arg(long, ignore_case = true)]
     client: Option<Client>,
 }

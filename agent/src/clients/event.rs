@@ -26,6 +26,14 @@ pub(crate) struct HookEvent<'a> {
     pub kind: EventKind<'a>,
 }
 
+impl HookEvent<'_> {
+    /// The transcript that will get this call's result, and its length now.
+    pub(crate) fn result_place(&self) -> Option<(PathBuf, u64)> {
+        let path = self.call_transcript.as_ref().or(self.transcript.as_ref())?;
+        Some((path.clone(), path.metadata().map_or(0, |file| file.len())))
+    }
+}
+
 /// Where the prompts come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Surface {

@@ -77,8 +77,10 @@ impl Client {
     }
 
     /// The names of them all, for a sentence.
-    pub(crate) fn names(separator: &str) -> String {
-        join(Self::all(), separator)
+    pub(crate) fn names() -> String {
+        let mut all: Vec<_> = Self::all().collect();
+        let last = all.split_off(all.len() - 1);
+        format!("{} and {}", join(all, ", "), join(last, ""))
     }
 
     /// Those that have a sandbox with a list of hosts.

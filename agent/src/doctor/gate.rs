@@ -41,6 +41,10 @@ pub(crate) fn examine(
         let fix = "run `maisecrets settings ssh_gate on`, which gives it to Git Bash";
         return Some(Check::Gate.warning(message, fix));
     }
+    if let Err(error) = startup::ensure_fits_path(user_dir) {
+        let fix = "install with another --user-dir";
+        return Some(Check::Gate.fault(format!("{error}, so {UNSEEN}"), fix));
+    }
     let found = flaw.unwrap_or_else(|| last_session(client, user_dir));
     if cfg!(windows) && found.level == Level::Ok {
         let message = format!(

@@ -8,7 +8,7 @@ mod user;
 mod users;
 
 use jiff::Timestamp;
-use policy_schema::State;
+use policy_schema::{Layers, State};
 use serde::Serialize;
 
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
     },
     doctor::finding::{Check, Finding, Level},
     machine::{self, UpdateFailure},
+    store::settings,
     sys::dirs::Dirs,
 };
 use users::User;
@@ -26,7 +27,10 @@ pub(crate) use daily::{report_daily, report_removal};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {
+    /// Nothing is at fault.
     pub protected: bool,
+    /// A policy only observes, and some user's writes do not ask.
+    pub only_observed: bool,
     pub findings: Vec<Finding>,
 }
 
@@ -61,11 +65,18 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
         findings.extend(found.map(|finding| Finding { user: Some(user.name.clone()), ..finding }));
     }
     if findings.iter().all(|finding| finding.client.is_none()) {
-        let message = format!("found neither {}", Client::names(" nor "));
+        let message = format!("found none of {}", Client::names());
         let fix = "install a client, then run `maisecrets install`";
         findings.push(Check::Registered.fault(message, fix));
     }
-    Report { protected: findings.iter().all(|finding| finding.level < Level::Fault), findings }
+    let asks = |user: &User| {
+        Layers::in_force(&state, &settings::load(&user.dirs.user).settings).consent().value
+    };
+    Report {
+        protected: findings.iter().all(|finding| finding.level < Level::Fault),
+        only_observed: state.observes() && !users.iter().all(asks),
+        findings,
+    }
 }
 
 fn about(client: Client, finding: Finding) -> Finding {

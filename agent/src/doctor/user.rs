@@ -97,6 +97,9 @@ fn consent(dirs: &Dirs, state: &State) -> Finding {
         Some(problem) => {
             Check::Consent.warning(problem, "mend the file; until then every write asks")
         }
+        None if consent.value && !Layers::in_force(state, &user.settings).consent().value => {
+            Check::Consent.ok("ssh_consent is only observed, so no write asks")
+        }
         None if consent.value => {
             Check::Consent.ok(format!("ssh_consent is on ({})", consent.layer))
         }

@@ -72,7 +72,7 @@ pub(crate) fn note_folders(user_dir: &Path) -> [PathBuf; 2] {
 }
 
 /// Another account may have taken the name in /tmp.
-fn is_ours(folder: &Path) -> bool {
+pub(super) fn is_ours(folder: &Path) -> bool {
     let Ok(found) = folder.symlink_metadata() else { return false };
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&found) != rustix::process::getuid().as_raw() {

@@ -5,7 +5,9 @@
 //! command can write a journal, so nothing in one ever permits anything.
 
 mod connect;
+mod copier;
 pub(crate) mod journal;
+mod keeper;
 mod lineage;
 mod mark;
 pub(crate) mod memory;

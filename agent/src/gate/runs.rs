@@ -1,6 +1,7 @@
 //! The hook's note on each run. No sandboxed command can write one, so it can hold a ticket.
 
 use std::{
+    cmp::Reverse,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -12,7 +13,7 @@ use judge::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{KEPT, Mark, entries, load, remove_older, save};
+use super::{KEPT, Mark, entries, load, memory, remove_older, save};
 use crate::{clients::Client, sys::dirs::Dirs};
 
 /// A client gives the result of a background call at once, perhaps before its shell has started.
@@ -31,7 +32,7 @@ pub(crate) struct Run {
     /// The line with its folder, under which a stop is remembered.
     pub key: String,
     pub noted: Timestamp,
-    /// The transcript, and how long it was then.
+    /// The transcript that gets the call's result, and how long it was then.
     pub transcript: Option<(PathBuf, u64)>,
     /// It is a slash command, which has no result of its own.
     pub is_expansion: bool,
@@ -67,7 +68,8 @@ fn closed_path(user_dir: &Path, mark: &Mark) -> PathBuf {
 }
 
 pub(crate) fn open(user_dir: &Path, mark: &Mark, run: &Run) -> io::Result<()> {
-    // Of two registrations, only the one that made the record knows its id.
+    // A hook that is registered twice notes the run twice. Only the one that made the record knows
+    // the question's id, so the other must not replace its note.
     if run.ticket.is_some() && run.question.is_none() && open_path(user_dir, mark).exists() {
         return Ok(());
     }
@@ -117,7 +119,10 @@ pub(crate) fn claim(
 ) -> Option<Mark> {
     let folder = open_folder(&dirs.user, session);
     let mut runs: Vec<Run> = entries(&folder).filter_map(|path| load(&path)).collect();
-    runs.sort_by_key(|run| std::cmp::Reverse(run.noted));
+    if runs.len() > 1 {
+        let here = std::env::current_dir().ok().zip(line).map(|(cwd, it)| memory::key(&cwd, it));
+        sort_for_claim(&mut runs, here.as_deref(), now);
+    }
     let mark = |call: &str| Mark::parse(&format!("{}/{session}/{call}", client.id()));
     let line = line.map(line_digest);
     let is_own = |run: &&Run| line.as_ref().is_some_and(|line| run.lines.contains(line));
@@ -129,6 +134,15 @@ pub(crate) fn claim(
     let is_doubtful = runs.iter().any(|run| is_open(&run)) || !can_note(&folder);
     let call = format!("unknown-{}", uuid::Uuid::new_v4());
     is_doubtful.then(|| mark(&call).unwrap_or(Mark { client, session: "unknown".into(), call }))
+}
+
+/// Calls in parallel can have the same line. A shell takes the one of its own folder, and in doubt
+/// one that is starting without a question, so that it never gets a ticket before the Yes.
+pub(super) fn sort_for_claim(runs: &mut [Run], key_here: Option<&str>, now: Timestamp) {
+    runs.sort_by_key(|run| {
+        let is_fresh = run.ended.is_none() && now.duration_since(run.noted) < TIME_TO_START;
+        Reverse((Some(&*run.key) == key_here, is_fresh && run.ticket.is_none(), run.noted))
+    });
 }
 
 /// Where this fails, the hook may have failed to note a call too.
@@ -153,7 +167,7 @@ impl Run {
                 let grace = if self.in_background { TIME_TO_START } else { ROUNDING };
                 starts.any(|start| start >= self.noted && start.duration_since(ended) <= grace)
             }
-            // A call that has an answer and no result was refused.
+            // After a No the client sends no event, and only its transcript shows the call's end.
             None => self.is_open(client, self.noted),
         };
         belongs.then_some(ticket)

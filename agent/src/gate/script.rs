@@ -25,7 +25,9 @@ pub(super) fn take() -> io::Result<Option<Script>> {
         return Ok(None);
     };
     let kind = stdin.metadata()?.file_type();
-    let is_complete = kind.is_file() || (kind.is_fifo() && has_no_writer(&stdin)?);
+    // Node.js gives its children a socket in place of a pipe.
+    let is_stream = kind.is_fifo() || kind.is_socket();
+    let is_complete = kind.is_file() || (is_stream && has_no_writer(&stdin)?);
     if !is_complete || rustix::io::ioctl_fionread(&stdin)? > MAX_SCRIPT_BYTES as u64 {
         return Ok(None);
     }
@@ -38,8 +40,12 @@ pub(super) fn take() -> io::Result<Option<Script>> {
     Ok(Some(Script { bytes, replacement }))
 }
 
-fn has_no_writer(pipe: &File) -> io::Result<bool> {
-    let mut watched = [PollFd::new(pipe, PollFlags::HUP)];
+fn has_no_writer(stream: &File) -> io::Result<bool> {
+    #[cfg(target_os = "linux")]
+    let closed = PollFlags::HUP | PollFlags::RDHUP;
+    #[cfg(not(target_os = "linux"))]
+    let closed = PollFlags::HUP;
+    let mut watched = [PollFd::new(stream, closed)];
     poll(&mut watched, Some(&PATIENCE))?;
-    Ok(watched.iter().all(|pipe| pipe.revents().contains(PollFlags::HUP)))
+    Ok(watched.iter().all(|stream| stream.revents().intersects(closed)))
 }

@@ -56,6 +56,23 @@ fn a_refused_call_leaves_no_ticket() {
 }
 
 #[test]
+fn of_two_calls_with_one_line_a_shell_takes_its_own_and_in_doubt_the_one_without_a_ticket() {
+    let asked = Run { key: "there".into(), ..asked_run() };
+    let unasked = Run { key: "here".into(), noted: second(9), ..Run::default() };
+    for (folder, now, expected) in [
+        (Some("here"), 11, "here"),
+        (Some("there"), 11, "there"),
+        (None, 11, "here"),
+        // A call that a crash has left open must not spoil every later Yes.
+        (None, 99, "there"),
+    ] {
+        let mut runs = [asked.clone(), unasked.clone()];
+        runs::sort_for_claim(&mut runs, folder, second(now));
+        assert_eq!(runs[0].key, expected, "{folder:?} at {now}");
+    }
+}
+
+#[test]
 fn this_process_started_after_its_parent_and_before_now() {
     let starts: Vec<_> = lineage::starts().collect();
     let slack = SignedDuration::from_secs(1);

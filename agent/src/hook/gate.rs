@@ -38,13 +38,12 @@ pub(super) fn run_of(hook: &Hook<'_>, tool: &Tool<'_>, subject: &str) -> Option<
     if !startup::is_on(run.dirs) && !refresh(hook, &Rules::load(run.dirs, run.now)) {
         return None;
     }
-    let length = |path: &Path| path.metadata().map_or(0, |file| file.len());
     Some(Run {
         call: event.id.clone(),
         lines: lines.into_iter().map(runs::line_digest).collect(),
         key: memory::key(&event.cwd, subject),
         noted: run.now,
-        transcript: event.transcript.clone().map(|path| (path.clone(), length(&path))),
+        transcript: event.result_place(),
         is_expansion: hook.is_expansion(),
         in_background,
         attended: event.attended,

@@ -77,12 +77,11 @@ impl Judged<'_> {
             return;
         }
         let event = hook.event;
-        let transcript = event.call_transcript.as_ref().or(event.transcript.as_ref());
         let awaited = Awaited {
             client: hook.run.client,
             session: event.session.clone(),
             call: event.id.clone(),
-            transcript: transcript.map(|it| (it.clone(), it.metadata().map_or(0, |it| it.len()))),
+            transcript: event.result_place(),
             records,
         };
         if let Err(error) = awaited.save(&hook.run.dirs.user) {

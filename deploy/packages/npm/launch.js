@@ -18,7 +18,7 @@ function run() {
     program = require.resolve(`${native}/bin/${name}${ending}`);
   } catch {
     console.error(
-      `${name}: the package ${native} is missing. Install again without --omit=optional.`,
+      `${name}: the package ${native} is missing. Install it too, and do not use --omit=optional.`,
     );
     return 1;
   }

@@ -13,7 +13,7 @@ Recommends: ca-certificates
 AutoReqProv: no
 
 %description
-A hook for Claude Code and Codex that lets ssh reads run and asks before
+A hook for coding agents that lets ssh reads run and asks before
 every write. A signed machine policy can enforce this and send a record of
 each write to an OpenTelemetry collector.
 

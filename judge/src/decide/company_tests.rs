@@ -80,6 +80,10 @@ impl Surroundings for Given {
         Route::parse(self.0).ok_or_else(String::new)
     }
 
+    fn does_more_as_given(&self, _: &Host) -> bool {
+        false
+    }
+
     fn started_by_ssh(&self) -> bool {
         false
     }

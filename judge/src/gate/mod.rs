@@ -22,6 +22,7 @@ pub use git::FORGES;
 pub use ticket::{Foreseen, Seen, Ticket, recall};
 
 const AFTER_A_STOP: &str = "an earlier write of this run was stopped";
+const DOES_MORE: &str = "its options add a command or a tunnel";
 const ELSEWHERE: &str = "its options send it to another destination than its host's";
 
 /// The arguments with which ssh was really started, read.
@@ -36,6 +37,9 @@ pub struct Attempt {
 pub trait Surroundings {
     /// Where ssh would go with exactly these arguments.
     fn route_as_given(&self) -> Result<Route, String>;
+
+    /// Whether these arguments, as with `-F`, add a command or a tunnel to the host's own set-up.
+    fn does_more_as_given(&self, host: &Host) -> bool;
 
     /// Whether ssh itself started this process, as it does for a proxy command.
     fn started_by_ssh(&self) -> bool;
@@ -235,6 +239,10 @@ impl Check<'_> {
             }
             Service::Fetch => call.count_as_read(),
             _ => {}
+        }
+        let does_more = |host| self.around.does_more_as_given(host);
+        if self.attempt.redirected && call.has_plain_line() && call.hosts.iter().any(does_more) {
+            call.count_as_write(DOES_MORE);
         }
         let layers = self.situation.layers();
         let is_git = matches!(self.attempt.service, Service::Fetch | Service::Push);

@@ -40,11 +40,16 @@ impl Aliases for Config {
 struct Process {
     goes_to: Option<&'static str>,
     is_proxy: bool,
+    does_more: bool,
 }
 
 impl Surroundings for Process {
     fn route_as_given(&self) -> Result<Route, String> {
         Ok(Route::direct(&self.goes_to.ok_or("ssh -G failed")?.parse().unwrap()))
+    }
+
+    fn does_more_as_given(&self, _: &Host) -> bool {
+        self.does_more
     }
 
     fn started_by_ssh(&self) -> bool {
@@ -99,6 +104,17 @@ fn host(name: &str) -> Host {
 
 fn attempt(args: &str) -> Attempt {
     Attempt::of(&shlex::split(args).unwrap(), &NoClock).unwrap()
+}
+
+#[test]
+fn a_file_that_adds_a_command_or_a_tunnel_makes_a_read_a_write() {
+    let machine = Machine::new("", "");
+    for args in ["-F file web1 uptime", "-F file -T git@web1", "-F file web1 git-upload-pack a"] {
+        for (does_more, expected) in [(false, Free), (true, Stopped)] {
+            let process = Process { goes_to: Some("web1"), does_more, ..Process::default() };
+            assert_eq!(machine.decide(args, None, &process).passage, expected, "{args}");
+        }
+    }
 }
 
 #[test]
@@ -305,7 +321,7 @@ proptest! {
         for args in all {
             let intent = Intent::of_line(&format!("ssh {args}"), &nowhere());
             let is_read = judge(&intent, machine.situation()).binding.verdict() == Verdict::Read;
-            let around = Process { goes_to: Some("web1"), is_proxy: false };
+            let around = Process { goes_to: Some("web1"), ..Process::default() };
             let passage = machine.decide(&args, None, &around).after_a_stop().passage;
             prop_assert!(!is_read || passage.runs(), "{args}: {passage:?}");
         }
@@ -327,7 +343,7 @@ proptest! {
         prop_assert!(judgement.verdict() >= before);
         prop_assert!(ticket.is_none() || judgement.verdict() >= Verdict::Ask);
 
-        let around = Process { goes_to: Some("web2"), is_proxy: false };
+        let around = Process { goes_to: Some("web2"), ..Process::default() };
         let Decision { passage, seen, .. } = machine.decide(&write, ticket.as_ref(), &around);
         let is_granted = seen.hosts == [host("lab1")] && !seen.unsure;
         prop_assert!(!passage.runs() || is_granted || ticket.is_some(), "{write}: {passage:?}");

@@ -110,6 +110,10 @@ impl Call {
         }
     }
 
+    pub(crate) fn count_as_write(&mut self, why: &str) {
+        self.kind = Kind::Write(why.into());
+    }
+
     pub(crate) fn show_as_copy(&mut self, program: &str, text: &str) {
         (self.program, self.text) = (program.into(), text.into());
         if !matches!(self.kind, Kind::Unreadable(_)) {

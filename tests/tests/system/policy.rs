@@ -134,9 +134,10 @@ fn the_commands_of_the_manual_print_what_it_says() {
             match block.split_once('\n').unwrap() {
                 ("sh", code) => output = w.root_sh(&format!("{UNATTENDED}\n{code}")).ok(),
                 ("text", lines) => {
-                    lines
-                        .lines()
-                        .for_each(|line| assert!(output.contains(line), "{line}\n{output}"));
+                    // A key's fingerprint differs from run to run.
+                    for line in lines.lines().filter_map(|line| line.split("SHA256:").next()) {
+                        assert!(output.contains(line), "{line}\n{output}");
+                    }
                     compared += 1;
                 }
                 _ => {}

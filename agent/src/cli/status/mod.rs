@@ -165,7 +165,9 @@ mod tests {
             why_the_gate_is_off(&home.dirs, &Rules::load(&home.dirs, Timestamp::now()))
         };
         assert_eq!(why("ssh_consent = true"), Some("the hook has not set it up yet"));
-        home.write(".config/maisecrets/gate/on", "");
+        for name in ["on", "bin/ssh", "bin/scp", "bin/sftp"] {
+            home.write(&format!(".config/maisecrets/gate/{name}"), "");
+        }
         assert_eq!(why("ssh_consent = true"), None);
         assert_eq!(why("ssh_consent = true\nssh_gate = false"), Some("ssh_gate is off"));
         assert_eq!(why(""), Some("ssh_consent is off"));

@@ -5,13 +5,12 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{exports, folder, session};
+use super::{exports, session};
 use crate::{
     clients::{CallStart, Client, EventKind, HookEvent, setup::Places},
     gate::{self, journal},
@@ -19,11 +18,10 @@ use crate::{
 };
 
 const SIGN: &str = "shell";
-const KEEP: Duration = Duration::from_hours(30 * 24);
-const MAX_FINDING_BYTES: usize = 4096;
+const KEEP: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// What the hook found after a session's latest shell call.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Finding {
     session: String,
     /// `None` where a sandbox may have kept the shell from leaving its sign.
@@ -46,16 +44,18 @@ pub(crate) fn after_call(dirs: &Dirs, client: Client, event: &HookEvent<'_>) -> 
     } else {
         None
     };
-    let finding = serde_json::to_string(&Finding { session, had_gate })?;
-    folder::write(&finding_file(&dirs.user, client), &finding)
+    let (file, finding) = (finding_file(&dirs.user, client), Finding { session, had_gate });
+    if gate::load(&file).as_ref() == Some(&finding) {
+        return Ok(());
+    }
+    gate::save(&file, &finding)
 }
 
 /// Whether the newest session that ran a command had the gate, and when that was found. `None`
 /// when there was no such session, or its sandbox hides the answer.
 pub(crate) fn last_session(user_dir: &Path, client: Client) -> Option<(bool, Timestamp)> {
     let file = finding_file(user_dir, client);
-    let bytes = files::read(&file, MAX_FINDING_BYTES).ok()??;
-    let finding: Finding = serde_json::from_slice(&bytes).ok()?;
+    let finding: Finding = gate::load(&file)?;
     let time = fs::metadata(file).ok()?.modified().ok()?.try_into().ok()?;
     // The shell of a background call may start after the hook has looked.
     let had_gate = has_sign(user_dir, client, &finding.session) || finding.had_gate?;
@@ -71,27 +71,12 @@ pub(super) fn make_room(user_dir: &Path) {
 }
 
 /// Clears away what sessions left long ago.
-pub(super) fn sweep(user_dir: &Path) {
-    let mut files = entries(&gate::folder(user_dir).join(session::OWN));
-    for folder in journal::note_folders(user_dir) {
+pub(super) fn sweep(user_dir: &Path, now: Timestamp) {
+    gate::remove_older(gate::entries(&gate::folder(user_dir).join(session::OWN)), KEEP, now);
+    for folder in journal::note_folders(user_dir).iter().filter(|it| journal::is_ours(it)) {
         let is_sign = |file: &PathBuf| file.extension().is_some_and(|end| end == SIGN);
-        files.extend(entries(&folder).into_iter().filter(is_sign));
+        gate::remove_older(gate::entries(folder).filter(is_sign), KEEP, now);
     }
-    for file in files {
-        let modified = file.symlink_metadata().and_then(|found| found.modified());
-        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP)) {
-            // Another hook may have been faster.
-            let _ = fs::remove_file(file);
-        }
-    }
-}
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    // Anyone can put a link into /tmp.
-    if folder.is_symlink() {
-        return Vec::new();
-    }
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
 fn has_sign(user_dir: &Path, client: Client, session: &str) -> bool {

@@ -15,13 +15,24 @@ use crate::{
     },
 };
 
-/// A link to `bin/ssh`. It leads nowhere once that or the binary is gone, so the next call mends all.
+/// A link to `bin/ssh`, which leads nowhere once that or the binary is gone.
 const ON: &str = "on";
+const PROGRAMS: [&str; 3] = ["bin/ssh", "bin/scp", "bin/sftp"];
 const MAX_FILE_BYTES: usize = 1 << 20;
 
-/// Whether the scripts put the gate on PATH.
+/// Whether the scripts put the whole gate on PATH. If not, the next call mends it.
 pub(crate) fn is_on(dirs: &Dirs) -> bool {
-    gate::folder(&dirs.user).join(ON).exists()
+    let folder = gate::folder(&dirs.user);
+    [ON].iter().chain(&PROGRAMS).all(|name| folder.join(name).exists())
+}
+
+/// Fails for a user folder whose gate no shell could find.
+pub(crate) fn ensure_fits_path(user_dir: &Path) -> io::Result<()> {
+    if for_bash(user_dir)?.contains(':') && cfg!(unix) {
+        let folder = user_dir.display();
+        return Err(io::Error::other(format!("PATH cannot hold {folder}, as it has a colon")));
+    }
+    Ok(())
 }
 
 /// Brings the files in line with the rules, and says whether the gate is on.
@@ -35,6 +46,7 @@ pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
             _ => Ok(false),
         };
     };
+    ensure_fits_path(&dirs.user)?;
     write_scripts(&folder)?;
     let mut needed = vec![settings::path(&dirs.user), dirs.machine.join(Folder::TRUST)];
     needed.retain(|path| path.exists());
@@ -46,14 +58,14 @@ pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
     Ok(true)
 }
 
-/// The gate for Git Bash has not yet run on Windows, so there it waits until somebody asks for it.
+/// No test runs the gate for Git Bash on Windows, so there it waits until somebody asks for it.
 pub(crate) fn is_due(rules: &Rules) -> bool {
     rules.need_gate() && (cfg!(unix) || rules.intended().gate().layer != Layer::BuiltIn)
 }
 
 #[cfg(unix)]
 fn place_programs(program: &Path, folder: &Path) -> io::Result<()> {
-    for name in ["bin/ssh", "bin/scp", "bin/sftp", "maisecrets"] {
+    for name in PROGRAMS.into_iter().chain(["maisecrets"]) {
         link(program, &folder.join(name))?;
     }
     link(Path::new("bin/ssh"), &folder.join(ON))
@@ -67,7 +79,7 @@ fn place_programs(program: &Path, folder: &Path) -> io::Result<()> {
     if stamp(&copy) != stamp(program) {
         fs::copy(program, copy)?;
     }
-    for name in ["bin/ssh", "bin/scp", "bin/sftp"] {
+    for name in PROGRAMS {
         write(&folder.join(name), include_str!("git_bash.sh"))?;
     }
     write(&folder.join(ON), "")
@@ -144,6 +156,22 @@ mod tests {
             home.settings(settings);
             assert_eq!((refreshed(&home), is_on(&home.dirs)), (on, on), "{settings}");
         }
+    }
+
+    #[test]
+    fn a_gate_that_lacks_a_program_or_cannot_be_on_the_path_is_not_on() {
+        let mut home = Home::new();
+        home.dirs.program = Some(home.write("maisecrets", ""));
+        home.settings("ssh_consent = true");
+        for name in PROGRAMS {
+            assert!(refreshed(&home) && is_on(&home.dirs));
+            fs::remove_file(gate::folder(&home.dirs.user).join(name)).unwrap();
+            assert!(!is_on(&home.dirs), "{name}");
+        }
+        let rules = Rules::load(&home.dirs, Timestamp::now());
+        home.dirs.user.push("a:b");
+        assert!(refresh(&home.dirs, &rules).unwrap_err().to_string().contains("colon"));
+        assert!(!is_on(&home.dirs));
     }
 
     #[test]

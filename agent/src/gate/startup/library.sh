@@ -173,8 +173,8 @@ _maisecrets_enter() {
     _maisecrets_find_gate
     [ -e "$gate/on" ] && [ -x "$gate/maisecrets" ] || return 0
     # A hook that is registered twice brings us here twice.
-    [ "${_maisecrets_entered-}" != $$ ] || return 0
-    _maisecrets_entered=$$
+    [ "${_maisecrets_entered-}" != "$$ $2" ] || return 0
+    _maisecrets_entered="$$ $2"
     # The variable keeps Git Bash from rewriting what looks like a path.
     mark=$(MSYS2_ARG_CONV_EXCL='*' "$gate/maisecrets" gate enter "$1" "$2" "$gate" "$wrapper" \
         </dev/null) || mark='?'

@@ -10,7 +10,7 @@ mod scripts;
 mod session;
 
 pub(crate) use evidence::{after_call, last_session};
-pub(crate) use folder::{is_due, is_on, refresh};
+pub(crate) use folder::{ensure_fits_path, is_due, is_on, refresh};
 pub(crate) use prefix::{with_prefix, without_prefix};
 pub(crate) use scripts::{GateFolder, scripts};
 pub(crate) use session::session_start;

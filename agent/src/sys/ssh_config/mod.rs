@@ -28,13 +28,17 @@ use plain::Plain;
 /// For all hosts of a line together. A `Match exec` in the configuration can hang.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 const MAX_OUTPUT: usize = 1 << 20;
+/// The keys of `ssh -G` that run a command or open a tunnel.
+const ACTS: &[&str] =
+    &["remotecommand", "localcommand", "localforward", "remoteforward", "dynamicforward"];
 
 /// Asks ssh, once for each host.
 pub(crate) struct SshConfig {
     ssh: fn() -> io::Result<Command>,
     limit: Duration,
     start: OnceCell<Instant>,
-    known: RefCell<HashMap<Host, Result<String, String>>>,
+    /// What `ssh -G` has printed for these arguments.
+    known: RefCell<HashMap<Vec<OsString>, Result<String, String>>>,
     /// With whether it is sure that ssh reads the same files.
     plain: OnceCell<Option<(Plain, bool)>>,
 }
@@ -59,7 +63,7 @@ impl SshConfig {
 
     /// The route, if that takes no process. It is good for a record, and not for a verdict.
     pub(crate) fn at_hand(&self, host: &Host) -> Option<Route> {
-        match self.known.borrow().get(host) {
+        match self.known.borrow().get(&arguments(host)) {
             Some(printed) => Route::parse(printed.as_ref().ok()?),
             None => self.plain()?.0.route(host),
         }
@@ -84,7 +88,19 @@ impl SshConfig {
 
     /// Where ssh would go with exactly these arguments.
     pub(crate) fn route_with(&self, args: &[OsString]) -> Result<Route, String> {
-        parse(&self.print(args)?)
+        parse(&self.printed(args)?)
+    }
+
+    /// Whether ssh would do something with these arguments that it does not for the bare host, as
+    /// another configuration file can have it do.
+    pub(crate) fn does_more_with(&self, args: &[OsString], host: &Host) -> Result<bool, String> {
+        let acts = |line: &&str| line.split(' ').next().is_some_and(|key| ACTS.contains(&key));
+        for act in self.printed(args)?.lines().filter(acts) {
+            if !self.printed(&arguments(host))?.lines().any(|own| own == act) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(crate) fn option(&self, host: &Host, name: &str) -> Result<Option<String>, String> {
@@ -93,14 +109,14 @@ impl SshConfig {
 
     /// The values of one option for a host, as `ssh -G` prints them.
     pub(crate) fn options(&self, host: &Host, name: &str) -> Result<Vec<String>, String> {
-        let printed = self.printed(host)?;
+        let printed = self.printed(&arguments(host))?;
         let values = printed.lines().filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
         Ok(values.map(|value| value.trim().to_owned()).collect())
     }
 
-    fn printed(&self, host: &Host) -> Result<String, String> {
+    fn printed(&self, args: &[OsString]) -> Result<String, String> {
         let mut known = self.known.borrow_mut();
-        known.entry(host.clone()).or_insert_with(|| self.print(&arguments(host))).clone()
+        known.entry(args.to_vec()).or_insert_with(|| self.print(args)).clone()
     }
 
     fn print(&self, args: &[OsString]) -> Result<String, String> {
@@ -114,9 +130,15 @@ impl Aliases for SshConfig {
     fn route(&self, host: &Host) -> Result<Route, String> {
         match self.plain().filter(|(_, is_sure)| *is_sure).and_then(|(it, _)| it.route(host)) {
             Some(route) => Ok(route),
-            None => parse(&self.printed(host)?),
+            None => parse(&self.printed(&arguments(host))?),
         }
     }
+}
+
+/// The route that the configuration in this home folder gives a host.
+#[cfg(fuzzing)]
+pub fn read_ssh_config(home: &Path, host: &Host) -> Option<Route> {
+    Plain::read(home, home, "user".into())?.route(host)
 }
 
 fn parse(printed: &str) -> Result<Route, String> {

@@ -119,16 +119,22 @@ impl Scene<'_> {
     fn a_permission_is_for_the_configured_destination(&self) {
         let web1 = self.server.address("web1");
         self.w.write("other-config", format!("Host ops1\n HostName {web1}\n"));
+        self.w.write("commanding", "Include ~/.ssh/config\nHost *\n RemoteCommand touch x\n");
         let before = self.server.logins();
         for (job, code, answer) in [
             ("option", format!("ssh -o HostName={web1} ops1 touch x"), STOPPED),
             ("copy", format!("scp -o HostName={web1} sent ops1:"), STOPPED),
             ("file", "ssh -F other-config ops1 touch x".into(), STOPPED),
+            ("command", "echo uptime | ssh -F commanding -T web1".into(), STOPPED),
+            ("own-ssh", "scp -qS /usr/bin/ssh -- sent web1:".into(), STOPPED),
             ("denied", "ssh -o HostName=vault1 ops1 uptime".into(), REFUSED),
         ] {
             assert_has(&self.run(job, &code), &[answer]);
         }
         assert_eq!(self.server.logins(), before);
+
+        self.run("own-ssh-allowed", "scp -S /usr/bin/ssh sent ops1:/srv/ops1/copied");
+        self.w.sh("cmp sent /srv/ops1/copied").ok();
     }
 
     fn the_runs_own_folders_change_nothing(&self) {

@@ -22,6 +22,11 @@ fn scripts_of_reads_and_downloads_run_and_their_writing_twins_are_stopped(w: &Wo
     assert_has(&session.run(downloads).output, &["4"]);
     w.sh("for f in 1 2 3/a 4; do cmp $f /srv/web1/app.log || exit; done").ok();
 
+    let from_node =
+        r#"node -e 'child_process.execFileSync("ssh", ["web1", "sh"], {input: "uptime"})'"#;
+    session.run(&hidden(w, "socket", from_node));
+    assert_eq!(server.commands("web1").last().unwrap(), "sh");
+
     session.run(&hidden(w, "shown", "ssh web1 cat /srv/web1/app.conf"));
     assert!(holds_write(&gate_records(w, "ssh.write.allowed"), "cat /srv/web1/app.conf"));
 
