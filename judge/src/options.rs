@@ -203,6 +203,11 @@ impl<R: Copy> Given<R> {
     fn of(name: &str, row: Option<&Options<R>>) -> Self {
         Self { name: name.into(), role: row.map(|row| row.role), value: None, abbreviated: false }
     }
+
+    /// Whether the next argument may be its value, for all that the table says.
+    pub(crate) fn may_take_next(&self) -> bool {
+        self.role.is_none() && self.value.is_none()
+    }
 }
 
 /// Questions about the options that a command was given.

@@ -86,7 +86,16 @@ fn is_operand(wanted: &str, given: &str) -> bool {
     let (wanted, given) = (plain_path(wanted), plain_path(given));
     // Removing all that is in a folder does the same harm as removing it.
     let folder = given.strip_suffix("/*").map(|it| if it.is_empty() { "/" } else { it });
-    [&*given].into_iter().chain(folder).any(|it| wanted == it || fast_glob::glob_match(&wanted, it))
+    [&*given].into_iter().chain(folder).any(|it| wanted == it || fits(&wanted, it))
+}
+
+/// A `*` crosses `/`, as a restriction is broad.
+fn fits(pattern: &str, path: &str) -> bool {
+    // Who denies `rm -rf /*` means that command, and not the removal of any folder at all.
+    let is_top_level = matches!(pattern, "/*" | "~/*");
+    let as_one_name = |text: &str| text.replace('/', "\0");
+    fast_glob::glob_match(pattern, path)
+        || (!is_top_level && fast_glob::glob_match(as_one_name(pattern), as_one_name(path)))
 }
 
 /// Without doubled or closing slashes, `.` and `..`.
@@ -150,6 +159,11 @@ mod tests {
                 "rm -fr /|/bin/rm / -v -f -R|rm --recursive --forc -- //.|rm -rf /*|rm -rf a /tmp/..",
                 "rm -rf /tmp|rm -r /|rm -f -- -r /|rmdir -rf /|echo rm -rf /|rm -rf ./*",
             ),
+            ("rm -rf /*", "rm -rf /|rm -rf /*|rm -rf /etc|rm -rf /etc/*", "rm -rf /tmp/a|rm -rf a"),
+            ("rm -rf ~/*", "rm -rf ~/*|rm -rf ~/app", "rm -rf ~/app/build"),
+            ("rm -rf /var/lib/*", "rm -rf /var/lib/mysql/data", "rm -rf /var/library/a"),
+            ("rm *.db", "rm a.db|rm /srv/a.db", "rm /srv/a.db.old"),
+            ("dd of=/dev/*", "dd of=/dev/mapper/vg-root", "dd if=/dev/mapper/a of=a"),
             ("mkfs*", "mkfs|/sbin/mkfs.ext4 /dev/sda", "man mkfs"),
             ("/sbin/reboot", "reboot -f", "reboot-check"),
             ("dd of=/dev/sd*", "dd if=a of=/dev/sda1", "dd if=/dev/sda of=a"),

@@ -24,7 +24,7 @@ ssh_consent = true
 ssh_read_only_hosts = ["prod", "10.1.0.0/16", "gate-ro"]
 ssh_protected_hosts = ["gate-*"]
 ssh_denied_hosts = ["vault1"]
-ssh_denied_commands = ["rm -rf /", "mkfs*", "lsblk -f"]
+ssh_denied_commands = ["rm -rf /", "rm -rf ~", "mkfs*", "lsblk -f"]
 ssh_autonomous_limit = ["lab-*", "shop-1"]
 ssh_jump_hosts = ["gate-1", "gate-ro", "vault1"]
 ssh_host_groups.prod = ["prod-*"]
@@ -134,6 +134,20 @@ fn each_key_decides_as_its_name_says() {
             Deny,
             "ssh lab-1 \"nohup timeout 5 bash -c 'cd; rm -r -f /*'\"|ssh lab-1 'D=/; rm -rf $D'",
         ),
+        (Deny, "ssh lab-1 'rm -rf ~'|ssh lab-1 'rm -rf ~/'|ssh lab-1 'rm -rf ~/*'"),
+        (Deny, "ssh lab-1 'rm -rf \"$HOME\"'|ssh lab-1 'cd && rm -rf *'"),
+        (Deny, "ssh lab-1 'cd / && rm -rf *'|ssh lab-1 'cd /srv; rm -rf ../*'"),
+        (Allowed, "ssh lab-1 'rm -rf ~/a'|ssh lab-1 'cd /srv/a && rm -rf *'"),
+        (Allowed, "ssh lab-1 'cd $APP && rm -rf *'|ssh lab-1 'cd a; rm -rf ./*'"),
+        (Allowed, "ssh lab-1 'cd / && rm -rf tmp/a'|ssh lab-1 docker exec mkfs touch a"),
+        (Allowed, "ssh lab-1 'if cd /srv/a; then rm -rf *; fi'|ssh lab-1 '(cd /); rm -rf a'"),
+        (Deny, "ssh lab-1 docker exec -it db mkfs a|ssh lab-1 docker compose exec app rm -rf /"),
+        (Deny, "ssh lab-1 \"sudo kubectl -n a exec app -- sh -c 'rm -rf /'\""),
+        (Allowed, "ssh lab-1 \"cd /srv; docker exec app sh -c 'rm -rf *'\""),
+        (Deny, "ssh lab-1 \"docker exec app sh -c 'cd / && rm -rf *'\""),
+        (Deny, "ssh -o RemoteCommand='sudo mkfs a' lab-1"),
+        (Deny, "gcloud compute ssh --zone z me@prod-1 --command 'touch x'|az ssh vm -n vault1"),
+        (Ask, "gcloud compute ssh --zone z lab-1"),
         (Deny, "ssh lab-1 <<E\nrm -rf /\nE|ssh lab-1 sudo bash -s <<'E'\nset -e\nmkfs a\nE"),
     ] {
         for line in lines.split('|') {

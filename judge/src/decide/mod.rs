@@ -5,6 +5,7 @@
 #[cfg(test)]
 mod company_tests;
 mod restrictions;
+mod spellings;
 #[cfg(test)]
 mod tests;
 
@@ -139,7 +140,7 @@ impl<'a> Grounds<'a> {
         access =
             call.doubt_of_jumps(|jump| self.layers.jump_host(jump).is_some()).unwrap_or(access);
 
-        let denied = self.search(Restriction::Denied, Owner::Anyone).on_call(call, true);
+        let denied = self.search(Restriction::Denied, Owner::Anyone).on_call(call);
         let rule = match denied {
             Some(rule) if !rule.is_unresolved() => rule,
             _ if let Some(rule) = self.denied_command(call) => rule,
@@ -163,8 +164,8 @@ impl<'a> Grounds<'a> {
 
     fn denied_command(self, call: &Call) -> Option<Rule> {
         self.layers.denied_commands().next()?;
-        call.remote.iter().find_map(|command| {
-            let words: Vec<_> = command.args.iter().map(|arg| arg.likely()).collect();
+        spellings::of(&call.remote).find_map(|words| {
+            let words: Vec<_> = words.iter().map(String::as_str).collect();
             let entry = self.layers.denying_command(&words)?;
             Some(Rule::DeniedCommand(entry.value.to_string(), entry.origin()))
         })
@@ -176,7 +177,7 @@ impl<'a> Grounds<'a> {
         if by_policy == Access::Read {
             return Rule::Read(self.read_origin(call));
         }
-        let restricted = |it| self.search(it, Owner::Policy).on_call(call, true);
+        let restricted = |it| self.search(it, Owner::Policy).on_call(call);
         let Some(rule) =
             restricted(Restriction::ReadOnly).or_else(|| restricted(Restriction::Protected))
         else {
@@ -189,14 +190,18 @@ impl<'a> Grounds<'a> {
     fn of_write(self, call: &Call) -> Rule {
         self.read_only(call).unwrap_or_else(|| {
             let permission = self.permission(&call.hosts);
-            let would_run = !matches!(permission, Rule::Uncovered(_));
             let protected = self.search(Restriction::Protected, Owner::Anyone);
-            protected.on_call(call, would_run).unwrap_or(permission)
+            // A write that asks anyway is not worth a look at the ssh configuration.
+            let rule = match permission {
+                Rule::Uncovered(_) => protected.as_written(call),
+                _ => protected.on_call(call),
+            };
+            rule.unwrap_or(permission)
         })
     }
 
     fn read_only(self, call: &Call) -> Option<Rule> {
-        self.search(Restriction::ReadOnly, Owner::Anyone).on_call(call, true)
+        self.search(Restriction::ReadOnly, Owner::Anyone).on_call(call)
     }
 
     /// The grant that makes a read of a call which the settings do not.
@@ -213,14 +218,14 @@ impl<'a> Grounds<'a> {
 
     /// The rule that protects a host which the call reaches, or says that we cannot tell.
     pub(crate) fn protection(self, call: &Call) -> Option<Rule> {
-        self.search(Restriction::Protected, Owner::Anyone).on_call(call, true)
+        self.search(Restriction::Protected, Owner::Anyone).on_call(call)
     }
 
     /// Whether a ruling is about a protected host. An alias counts only where the verdict has
     /// already needed its route.
     pub fn is_protected(self, ruling: &Ruling<'_>) -> bool {
         let search = self.search(Restriction::Protected, Owner::Anyone);
-        matches!(ruling.rule, Rule::Protected(..)) || search.on_call(ruling.call, false).is_some()
+        matches!(ruling.rule, Rule::Protected(..)) || search.as_written(ruling.call).is_some()
     }
 
     /// The reason that was given for the grant that lets a call run.

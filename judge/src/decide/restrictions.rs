@@ -31,6 +31,25 @@ pub(super) struct Search<'a> {
     pub owner: Owner,
 }
 
+/// A host on a connection's way.
+#[derive(Clone, PartialEq, Eq)]
+enum Stop {
+    Destination(Host),
+    /// The connection only goes through it.
+    Passed(Host),
+}
+
+impl Stop {
+    fn host(&self) -> &Host {
+        let (Self::Destination(host) | Self::Passed(host)) = self;
+        host
+    }
+
+    fn passed(&self) -> Option<&Host> {
+        matches!(self, Self::Passed(_)).then(|| self.host())
+    }
+}
+
 /// A name that a connection goes to or through.
 struct Reached {
     name: String,
@@ -47,47 +66,52 @@ impl Reached {
 }
 
 impl<'a> Search<'a> {
-    /// With `with_aliases` it asks the ssh configuration, which takes a while.
-    pub(super) fn on_call(self, call: &Call, with_aliases: bool) -> Option<Rule> {
-        // Without such a restriction, no alias can matter.
+    /// By the names that the call writes.
+    pub(super) fn as_written(self, call: &Call) -> Option<Rule> {
         self.patterns().next()?;
         let names = call.destination_names();
         let destinations = names.iter().map(|name| Reached::written(name, None));
         let jumps = call.jumps.iter().map(|jump| Reached::written(jump.name(), Some(jump)));
-        let exception = call.exception.as_ref();
-        if let Some(rule) = destinations.chain(jumps).find_map(|it| self.rule(it, exception)) {
+        destinations.chain(jumps).find_map(|it| self.rule(it, call.exception.as_ref()))
+    }
+
+    /// Also by where those names lead. That asks the ssh configuration, which takes a while.
+    pub(super) fn on_call(self, call: &Call) -> Option<Rule> {
+        // Without such a restriction, no alias can matter.
+        self.patterns().next()?;
+        if let Some(rule) = self.as_written(call) {
             return Some(rule);
         }
         // A host's user and port go to ssh with it, as the configuration can match on them.
+        let names = call.destination_names();
         let others = names.iter().filter(|name| call.hosts.iter().all(|it| it.name() != **name));
         let hosts = call.hosts.iter().cloned().chain(others.filter_map(|name| name.parse().ok()));
-        let jumps = call.jumps.iter().map(|jump| (jump.clone(), true));
-        let aliases = hosts.map(|host| (host, false)).chain(jumps);
-        self.behind(aliases.filter(|_| with_aliases), exception)
+        let jumps = call.jumps.iter().cloned().map(Stop::Passed);
+        self.behind(hosts.map(Stop::Destination).chain(jumps), call.exception.as_ref())
     }
 
     pub(super) fn on_host(self, host: &Host) -> Option<Rule> {
         self.patterns().next()?;
         let as_written = self.rule(Reached::written(host.name(), None), None);
         // A pattern's hosts are looked at when a call names one.
-        let aliases = (!host.is_pattern()).then(|| (host.clone(), false));
+        let aliases = (!host.is_pattern()).then(|| Stop::Destination(host.clone()));
         as_written.or_else(|| self.behind(aliases.into_iter(), None))
     }
 
-    /// Matches the real names and the hops of these hosts, each with whether it is only passed.
+    /// Matches the real names and the hops of these hosts.
     fn behind(
         self,
-        hosts: impl Iterator<Item = (Host, bool)>,
+        stops: impl Iterator<Item = Stop>,
         exception: Option<&Exception>,
     ) -> Option<Rule> {
         let mut unresolved = None;
-        for (host, is_passed) in hosts {
-            let (reached, problem) = self.reached(&host, is_passed);
+        for stop in stops {
+            let (reached, problem) = self.reached(&stop);
             if let Some(rule) = reached.into_iter().find_map(|it| self.rule(it, exception)) {
                 return Some(rule);
             }
             unresolved =
-                unresolved.or(problem.map(|why| Rule::Unresolved(host.name().into(), why)));
+                unresolved.or(problem.map(|why| Rule::Unresolved(stop.host().name().into(), why)));
         }
         unresolved
     }
@@ -124,28 +148,29 @@ impl<'a> Search<'a> {
     }
 
     /// Every name that a connection to the host goes to or through, and why there may be more.
-    fn reached(self, host: &Host, is_passed: bool) -> (Vec<Reached>, Option<String>) {
+    fn reached(self, start: &Stop) -> (Vec<Reached>, Option<String>) {
+        let host = start.host();
         let (mut reached, mut problem) = (Vec::new(), None);
-        let (mut hosts, mut next) = (vec![(host.clone(), is_passed)], 0);
+        let (mut stops, mut next) = (vec![start.clone()], 0);
         let on_the_way = |name: &str, passed_as: Option<&Host>| Reached {
             shown: format!("{name}, on the way to {},", host.name()),
             ..Reached::written(name, passed_as)
         };
-        while let Some((hop, is_passed)) = hosts.get(next).cloned() {
+        while let Some(stop) = stops.get(next).cloned() {
+            let (hop, passed_as) = (stop.host(), stop.passed());
             if next > MAX_HOPS {
                 return (reached, Some("it has too many jump hosts".into()));
             }
             next += 1;
-            let route = match self.grounds.aliases.route(&hop) {
+            let route = match self.grounds.aliases.route(hop) {
                 Ok(route) => route,
                 Err(why) => {
                     problem = Some(why);
                     continue;
                 }
             };
-            let passed_as = is_passed.then_some(&hop);
             let mut real = on_the_way(&route.name, passed_as);
-            if hop == *host {
+            if hop == host {
                 real.shown = format!("{} ({})", host.name(), route.name);
             }
             reached.push(real);
@@ -157,12 +182,17 @@ impl<'a> Search<'a> {
             // A proxy command that goes on to another name than the route's decides where it ends.
             let is_plain = hops.hosts.iter().any(|it| it.name() == route.name);
             let in_command = hops.hosts.iter().map(|it| {
-                (it.clone(), is_passed || (is_plain && it.name() != route.name && is_listed(it)))
+                let is_bastion = is_plain && it.name() != route.name && is_listed(it);
+                if passed_as.is_some() || is_bastion {
+                    Stop::Passed(it.clone())
+                } else {
+                    Stop::Destination(it.clone())
+                }
             });
-            for further in hops.jumps.iter().map(|jump| (jump.clone(), true)).chain(in_command) {
-                reached.push(on_the_way(further.0.name(), further.1.then_some(&further.0)));
-                if !hosts.contains(&further) {
-                    hosts.push(further);
+            for further in hops.jumps.iter().cloned().map(Stop::Passed).chain(in_command) {
+                reached.push(on_the_way(further.host().name(), further.passed()));
+                if !stops.contains(&further) {
+                    stops.push(further);
                 }
             }
         }

@@ -2,7 +2,8 @@
 
 use super::{
     Connects::{
-        self, Always, As, ByDoubleColon, ByOption, ByPrefix, ByRepository, ByUrl, ByWord, ForTasks,
+        self, Always, As, AsRunCommand, ByDoubleColon, ByOption, ByPrefix, ByRepository,
+        ByRunCommand, ByUrl, ByWord, ForTasks,
     },
     Escape,
     FileOption::{Extract, Other, Output},
@@ -50,8 +51,22 @@ pub(super) const ALWAYS: &[Program] = &[
             "pscp.pssh", "prsync", "pslurp", "pnuke", "pdsh", "pdcp", "rpdcp", "clush", "cssh",
             "mssh", "dsh", "sshuttle", "salt-ssh", "dbclient", "putty", "winscp", "pyinfra", "xxh",
             "tssh", "sshg3", "scpg3", "sftpg3", "winscp.com", "winscp.session",
-            "new-winscpsession", "new-sshsession", "new-sftpsession", "invoke-sshcommand",
-            "get-scpitem", "set-scpitem",
+            "new-winscpsession", "enter-azvm",
+        ],
+    ),
+    // Posh-SSH's cmdlets that connect or write, and the .NET library below them.
+    driver(
+        Always,
+        &[
+            "new-sshsession", "new-sftpsession", "new-sshshellstream", "invoke-sshcommand",
+            "invoke-sshcommandstream", "invoke-sshstreamshellcommand",
+            "invoke-sshstreamexpectaction", "invoke-sshstreamexpectsecureaction",
+            "new-sshlocalportforward", "new-sshremoteportforward", "new-sshdynamicportforward",
+            "start-sshportforward", "get-scpitem", "set-scpitem", "set-scpfile", "set-scpfolder",
+            "set-sftpitem", "set-sftpfile", "set-sftpfolder", "set-sftpcontent",
+            "set-sftppathattribute", "new-sftpitem", "new-sftpsymlink", "new-sftpfilestream",
+            "move-sftpitem", "rename-sftpfile", "remove-sftpitem", "renci.sshnet",
+            "renci.sshnet.sshclient", "renci.sshnet.sftpclient", "renci.sshnet.scpclient",
         ],
     ),
 ];
@@ -113,6 +128,17 @@ pub(super) const SOMETIMES: &[Program] = &[
         &["aws", "gcloud", "az"],
     )
     .connecting(ByWord(&["ssh", "scp", "sftp"])),
+    driver(ByRunCommand, &["oci", "aliyun", "tccli"]),
+    driver(
+        AsRunCommand,
+        &[
+            "invoke-azvmruncommand", "set-azvmruncommand", "invoke-azvmssvmruncommand",
+            "set-azvmssvmruncommand", "invoke-azaksruncommand", "new-azconnectedmachineruncommand",
+            "send-ssmcommand", "start-ssmsession", "resume-ssmsession",
+            "start-ssmautomationexecution", "new-ssmassociation", "update-ssmassociation",
+            "start-ssmassociationsonce", "invoke-ecscommand",
+        ],
+    ),
     row(Runs::InContainers, Writes::Unknown, &["podman"]).connecting(ByWord(&["ssh", "scp"])),
     row(Runs::Nothing, Writes::Nothing, &["gh"]).connecting(Connects::ByWords(&[
         &["codespace", "ssh"],
@@ -151,7 +177,7 @@ pub(super) const SOMETIMES: &[Program] = &[
         ])
         .connecting(ByUrl),
     row(Runs::Escapes(Escape::Editor), Writes::Operands, &["vi", "vim", "nvim"]).connecting(ByUrl),
-    row(Runs::Nothing, Writes::Nothing, &["code", "hg", "svn"]).connecting(ByUrl),
+    row(Runs::Nothing, Writes::Nothing, &["code"]).connecting(ByUrl),
 ];
 
 const SYSTEMD: Connects =

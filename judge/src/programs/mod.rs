@@ -2,14 +2,17 @@
 //! connects to a server. A row must state the first two, so that neither follows from the other.
 
 mod connecting;
+mod managers;
 mod running;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod verbs;
 mod wrappers;
 
 use std::sync::LazyLock;
 
+pub(crate) use verbs::{Wrapping, wrapping};
 pub(crate) use wrappers::{ANOTHER_ACCOUNT, LAUNCHER, Wrapper, WrapperOption};
 
 use crate::options::{Grammar, Options};
@@ -171,6 +174,10 @@ pub(crate) enum Connects {
     ByDoubleColon,
     /// When a repository is `host:path`.
     ByRepository,
+    /// It is a cloud's tool, with the run-commands that `ssh/clouds.rs` lists.
+    ByRunCommand,
+    /// It is a cmdlet for one of a cloud's run-commands.
+    AsRunCommand,
     /// When an argument is an ssh URL. This also holds for every program that runs something.
     ByUrl,
 }
@@ -191,8 +198,14 @@ pub(crate) enum SshProgram {
 }
 
 const UNKNOWN: Program = row(Runs::Unknown, Writes::Unknown, &[]);
-const TABLE: [&[Program]; 5] =
-    [connecting::ALWAYS, connecting::SOMETIMES, running::ROWS, tools::ROWS, wrappers::ROWS];
+const TABLE: [&[Program]; 6] = [
+    connecting::ALWAYS,
+    connecting::SOMETIMES,
+    managers::ROWS,
+    running::ROWS,
+    tools::ROWS,
+    wrappers::ROWS,
+];
 
 const fn row(runs: Runs, writes: Writes, names: &'static [&'static str]) -> Program {
     let (file_options, connects) = (Grammar::exact(&[]), Connects::Never);
@@ -211,11 +224,6 @@ pub fn find(name: &str) -> &'static Program {
             .unwrap_or(&UNKNOWN),
         None => &UNKNOWN,
     }
-}
-
-/// The wrapper that a program is, given its first argument.
-pub(crate) fn wrapper(name: &str, first: &str) -> Option<&'static Wrapper> {
-    find(name).wraps.filter(|wrapper| wrapper.verbs.is_empty() || wrapper.verbs.contains(&first))
 }
 
 /// The names of the ssh programs, and of the tools that exist to drive them.

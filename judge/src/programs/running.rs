@@ -58,8 +58,13 @@ pub(super) const ROWS: &[Program] = &[
         .with(&[joined(InPlace, &["-i"]), joined(Other, &["-r", "-I"])]),
     interpreter(Language::Awk, &["awk", "gawk", "mawk", "nawk"])
         .with(&[valued(InPlace, &["-i", "--include"])]),
-    interpreter(Language::Node, &["node", "nodejs", "tsx", "ts-node"]),
-    interpreter(Language::Bun, &["bun"]),
+    interpreter(
+        Language::Node,
+        &[
+            "node", "nodejs", "tsx", "ts-node", "ts-node-esm", "babel-node", "esno", "jiti",
+            "vite-node", "zx",
+        ],
+    ),
     interpreter(Language::Deno, &["deno"]),
     interpreter(Language::Php, &["php"]),
     interpreter(Language::Lua, &["lua", "luajit"]),

@@ -74,6 +74,8 @@ pub(super) const ROWS: &[Program] = &[
             "say", "wl-copy", "xclip",
         ],
     ),
+    // As with git, their use of ssh is left to the gate.
+    tool(Writes::Nothing, &["hg", "svn"]),
     // The guard has rules of its own for these.
     tool(Writes::Nothing, &["apply_patch", "claude", "codex", "maisecrets", "maisecrets-admin"]),
     // They make something empty, and leave alone what is there.

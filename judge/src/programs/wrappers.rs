@@ -1,5 +1,6 @@
 //! Programs that run the command in their arguments.
 
+use Verb::{Optional, Words};
 use WrapperOption::{Account, Code, Empties, Folder, Idle, Other};
 
 use super::{Program, Runs, Writes, row};
@@ -11,8 +12,8 @@ pub(crate) const LAUNCHER: &str = "it is started by a launcher that we cannot re
 /// How a program finds the command that it runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wrapper {
-    /// If there are any, one of these words must come first.
-    pub verbs: &'static [&'static str],
+    /// If there are any, one of these must come first, though options may stand before it.
+    pub verbs: &'static [Verb],
     /// An option that is not here may take a value, so its command is read both ways and doubted.
     pub options: Grammar<'static, WrapperOption>,
     /// How many operands stand before the command.
@@ -25,8 +26,24 @@ pub(crate) struct Wrapper {
     pub shell: bool,
     /// It is part of the shell, so that a `cd` behind it lasts.
     pub in_shell: bool,
+    /// The command may be a package with its version, as in `tsx@latest`.
+    pub takes_versions: bool,
+    /// The interpreter that reads stdin when the command is `-`.
+    pub dash_runs: Option<&'static str>,
     /// Why its command may not run as written, or not with the user's own set-up.
     pub doubt: Option<&'static str>,
+}
+
+/// What makes a program with other work run a command.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Verb {
+    /// These words, as in `uv tool run`.
+    Words(&'static [&'static str]),
+    /// The same, but only before a JavaScript interpreter, as in `yarn run tsx`. Any other name
+    /// there is taken for one of the package's scripts.
+    BeforeInterpreter(&'static [&'static str]),
+    /// It also runs a command without a verb.
+    Optional,
 }
 
 /// What an option does to the command.
@@ -45,10 +62,11 @@ pub(crate) enum WrapperOption {
     Other,
 }
 
-type Table = &'static [Options<WrapperOption>];
+pub(super) type Table = &'static [Options<WrapperOption>];
 
-const HELP: Options<WrapperOption> = flags(Idle, &["--help", "--version"]);
-const PACKAGE_VERBS: Runs = Runs::After(&["run", "exec", "x", "dlx", "explore"]);
+pub(super) const HELP: Options<WrapperOption> = flags(Idle, &["--help", "--version"]);
+pub(super) const RUN: Verb = Words(&["run"]);
+pub(super) const EXEC: Verb = Words(&["exec"]);
 
 /// One whose table has all its long options, so that abbreviations can be resolved.
 const fn plain(options: Table) -> Wrapper {
@@ -60,16 +78,18 @@ const fn plain(options: Table) -> Wrapper {
         joins: false,
         shell: false,
         in_shell: false,
+        takes_versions: false,
+        dash_runs: None,
         doubt: None,
     }
 }
 
 /// One that can change where ssh goes, or of whose options we know few.
-const fn opaque(verbs: &'static [&'static str], options: Table) -> Wrapper {
+pub(super) const fn opaque(verbs: &'static [Verb], options: Table) -> Wrapper {
     Wrapper { verbs, options: Grammar::exact(options), doubt: Some(LAUNCHER), ..plain(options) }
 }
 
-const fn wraps(names: &'static [&'static str], wrapper: &'static Wrapper) -> Program {
+pub(super) const fn wraps(names: &'static [&'static str], wrapper: &'static Wrapper) -> Program {
     row(Runs::Unknown, Writes::Unknown, names).wrapping(wrapper)
 }
 
@@ -337,49 +357,32 @@ pub(super) const ROWS: &[Program] = &[
         ),
     ),
     wraps(
-        &["npx", "bunx"],
-        &opaque(
-            &[],
-            &[
-                HELP,
-                valued(Code, &["-c", "--call"]),
-                valued(Other, &["-p", "--package"]),
-                flags(Other, &["-y", "--yes"]),
-            ],
-        ),
-    ),
-    wraps(
-        &["eatmydata", "firejail", "nsenter", "numactl", "prlimit", "setpriv", "unshare", "uvx"],
+        &["eatmydata", "firejail", "nsenter", "numactl", "prlimit", "setpriv", "unshare"],
         &opaque(&[], &[HELP]),
     ),
     wraps(&["faketime"], &Wrapper { operands: 1, ..opaque(&[], &[HELP]) }),
-    row(PACKAGE_VERBS, Writes::Nothing, &["pipx"]).wrapping(PYTHON_RUN),
-    wraps(&["pdm", "hatch", "rye", "pixi"], PYTHON_RUN),
-    row(PACKAGE_VERBS, Writes::Unknown, &["uv", "poetry", "pipenv"]).wrapping(PYTHON_RUN),
-    row(PACKAGE_VERBS, Writes::Unknown, &["conda", "mamba", "micromamba"]).wrapping(&opaque(
-        &["run"],
-        &[HELP, valued(Other, &["-n", "-p", "--name", "--prefix", "--cwd"])],
-    )),
-    row(PACKAGE_VERBS, Writes::Unknown, &["pnpm", "yarn", "npm"])
-        .wrapping(&opaque(&["exec"], &[HELP])),
-    wraps(&["bundle", "rbenv", "pyenv", "asdf", "composer"], &opaque(&["exec"], &[HELP])),
-    wraps(&["direnv"], &Wrapper { operands: 1, ..opaque(&["exec"], &[HELP]) }),
+    wraps(&["direnv"], &Wrapper { operands: 1, ..opaque(&[EXEC], &[HELP]) }),
     wraps(
         &["aws-vault", "chamber", "mise"],
-        &Wrapper { after_dashes: true, operands: 1, ..opaque(&["exec", "x"], &[HELP]) },
+        &Wrapper { after_dashes: true, operands: 1, ..opaque(&[EXEC, Words(&["x"])], &[HELP]) },
     ),
     wraps(
         &["op", "doppler", "infisical", "dotenvx"],
-        &Wrapper { after_dashes: true, ..opaque(&["run"], &[HELP, valued(Code, &["--command"])]) },
+        &Wrapper {
+            after_dashes: true,
+            ..opaque(&[RUN, Words(&["plugin", "run"])], &[HELP, valued(Code, &["--command"])])
+        },
     ),
+    // Python's has a verb, and those of Node and Ruby have none.
     wraps(
         &["dotenv"],
-        &Wrapper { after_dashes: true, ..opaque(&[], &[HELP, valued(Other, &["-e", "-f"])]) },
+        &Wrapper {
+            after_dashes: true,
+            ..opaque(&[RUN, Optional], &[HELP, valued(Other, &["-e", "-f"])])
+        },
     ),
 ];
 
-const PYTHON_RUN: &Wrapper =
-    &opaque(&["run"], &[HELP, valued(Other, &["--with", "--python", "--project", "--env-file"])]);
 const SU: Table = &[
     HELP,
     valued(Code, &["-c", "--command", "--session-command"]),

@@ -86,13 +86,12 @@ impl Walker<'_> {
         if let Some(output) = self.windows_shell(&program, args) {
             return self.note(if self.is_own(first, run) { args } else { &[] }, run, output);
         }
-        let verb = rest.first().map_or("", |arg| &arg.text);
-        let output = match programs::wrapper(&program, verb) {
+        let output = match programs::wrapping(&program, rest) {
             _ if is_shell(&program) => self.child(|this| {
                 this.enter_shell(&program);
                 this.shell(rest)
             }),
-            Some(wrapper) => self.nested(|this| this.unwrap(wrapper, rest)),
+            Some(wrapping) => self.nested(|this| this.unwrap(&wrapping)),
             None => {
                 self.launch(&program, rest);
                 self.recipes(&program, rest);
@@ -182,6 +181,9 @@ impl Walker<'_> {
                     drop(this.nested(|this| this.run(rest, &Run::default())))
                 }
                 None => {}
+            }
+            if let Some(name) = named_interpreter(first).filter(|_| !is_python) {
+                this.note(&[&[name], rest].concat(), &Run::default(), Stream::Nothing);
             }
             if first.text.contains("SHELL") || first.text.contains("BASH") {
                 this.child(|this| this.shell(rest));
@@ -289,6 +291,15 @@ impl Walker<'_> {
 
 pub(super) fn is_shell(program: &str) -> bool {
     matches!(programs::find(program).runs, Runs::Shell { .. })
+}
+
+/// The interpreter that a variable of unknown value is named for, or has as its default:
+/// `$PYTHON_BIN` or `${RUNNER:-node}`.
+fn named_interpreter(program: &Arg) -> Option<Arg> {
+    let name = program_name(&program.text);
+    let is_interpreter = |word: &&str| matches!(programs::find(word).runs, Runs::Interpreter(_));
+    let word = name.split(|c: char| !c.is_ascii_alphanumeric()).find(is_interpreter)?;
+    program.guess.is_none().then(|| Arg::literal(word))
 }
 
 /// A shell also takes options that start with `+`, and a lone `-`.

@@ -108,7 +108,7 @@ impl Walker<'_> {
         let is_code = |arg: &Arg| {
             let name = super::program_name(&arg.text);
             matches!(programs::find(&name).runs, Runs::Shell { .. })
-                || programs::wrapper(&name, "").is_some()
+                || programs::wrapping(&name, &[]).is_some()
         };
         if command.first().is_some_and(|first| !first.is_literal() || is_code(first)) {
             let source = input.loaded(self.context.files);

@@ -39,10 +39,13 @@ pub use flows::{Channel, Flow, Supply};
 pub use plain::{Plain, plain, plain_with_files};
 pub(crate) use spelling::meaning;
 pub use stream::Stream;
+pub(crate) use sure::SHELL_OPTIONS;
 pub use sure::{Input, SYSTEM_FOLDERS, Sure, is_harmless_setting};
 
 /// Of a line, and of each script.
 pub const MAX_BYTES: usize = 1 << 20;
+/// Stands for the home folder on a machine of which we know nothing.
+pub(crate) const REMOTE_HOME: &str = "/home/user";
 const MAX_NESTING: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +68,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// A machine of which we know nothing.
     pub fn nowhere(clock: &'a dyn Clock) -> Self {
-        let home = Path::new("/home/user");
+        let home = Path::new(REMOTE_HOME);
         Self { cwd: home, home, dialect: Dialect::Posix, files: &NoFiles, clock }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Arg, Stream, arg, launch::Run, walk::Walker};
 use crate::{
-    options::{Leading, Roles},
-    programs::{ANOTHER_ACCOUNT, Wrapper, WrapperOption},
+    options::{Given, Leading, Roles},
+    programs::{ANOTHER_ACCOUNT, Wrapper, WrapperOption, Wrapping},
 };
 
 const UNKNOWN_OPTION: &str = "its wrapper has an option that we do not know";
@@ -14,10 +14,11 @@ const MAX_UNKNOWN: usize = 4;
 type Wrapped<'a> = Leading<'a, WrapperOption>;
 
 impl Walker<'_> {
-    pub(super) fn unwrap(&mut self, wrapper: &Wrapper, args: &[Arg]) -> Stream {
-        let args = args.get(usize::from(!wrapper.verbs.is_empty())..).unwrap_or_default();
+    pub(super) fn unwrap(&mut self, wrapping: &Wrapping<'_>) -> Stream {
+        let &Wrapping { wrapper, ref global, args } = wrapping;
         let mut outputs = Vec::new();
-        for wrapped in readings(wrapper, args) {
+        for mut wrapped in readings(wrapper, args) {
+            wrapped.options.splice(..0, global.iter().cloned());
             let outer = self.scope.clone();
             // As with `env -i` and `sudo`, the command may get other variables.
             let has_options = args.first().is_some_and(|first| first.text.starts_with('-'));
@@ -65,9 +66,23 @@ impl Walker<'_> {
                 self.child(|this| this.joined(command))
             }
             _ if wrapper.joins => self.child(|this| this.joined(command)),
+            [first, rest @ ..] if let Some(program) = real_program(wrapper, first) => {
+                self.run(&[program.as_slice(), rest].concat(), &Run::default())
+            }
             _ => self.run(command, &Run::default()),
         }
     }
+}
+
+/// The words for which a command's first word stands, where it is more than a program's name.
+fn real_program(wrapper: &Wrapper, first: &Arg) -> Option<Vec<Arg>> {
+    if first.text == "-" {
+        return Some(vec![Arg::literal(wrapper.dash_runs?), first.clone()]);
+    }
+    // An `@` also starts a scope, as in `@scope/name` and `node_modules/@scope/name`.
+    let (name, version) = first.known().rsplit_once('@')?;
+    let is_version = wrapper.takes_versions && !name.is_empty() && !version.contains('/');
+    is_version.then(|| vec![Arg::literal(name)])
 }
 
 fn doubt(wrapper: &Wrapper, wrapped: &Wrapped<'_>) -> Option<&'static str> {
@@ -82,7 +97,7 @@ fn doubt(wrapper: &Wrapper, wrapped: &Wrapped<'_>) -> Option<&'static str> {
 fn readings<'a>(wrapper: &Wrapper, args: &'a [Arg]) -> Vec<Wrapped<'a>> {
     let mut wrapped = wrapper.options.leading(args);
     // The lone dash of `su -` and `env -`.
-    if wrapped.rest.first().is_some_and(|first| first.text == "-") {
+    if wrapper.dash_runs.is_none() && wrapped.rest.first().is_some_and(|first| first.text == "-") {
         wrapped = past(wrapper, wrapped, 1);
     }
     let dashes = args.iter().position(|arg| arg.text == "--").filter(|_| wrapper.after_dashes);
@@ -93,7 +108,7 @@ fn readings<'a>(wrapper: &Wrapper, args: &'a [Arg]) -> Vec<Wrapped<'a>> {
     let mut known = 0;
     loop {
         let last = wrapped.options.get(known..).and_then(<[_]>::last);
-        let may_take_value = last.is_some_and(|it| it.role.is_none() && it.value.is_none());
+        let may_take_value = last.is_some_and(Given::may_take_next);
         readings.push(match wrapper.operands {
             0 => wrapped.clone(),
             count => past(wrapper, wrapped.clone(), count),

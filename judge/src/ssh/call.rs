@@ -8,7 +8,7 @@ use super::reads::{self, Lack, Needs, Step};
 use crate::gate::Seen;
 use crate::shell::{Command, Place, Stream};
 
-pub(super) const LOGIN_SHELL: &str = "a login shell";
+const LOGIN_SHELL: &str = "a login shell";
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -60,6 +60,8 @@ pub(super) enum Kind {
     Remote(Vec<Step>),
     /// A read, if this command, which would send the same files, is one.
     Download(Box<Step>),
+    /// A write: a shell on the server that runs whatever comes.
+    LoginShell,
     Write(String),
     Unreadable(String),
 }
@@ -130,8 +132,8 @@ impl Call {
     pub(crate) fn takes_script(&self) -> bool {
         match &self.kind {
             Kind::Remote(steps) => steps.iter().any(Step::reads_script),
-            Kind::Write(why) => why == LOGIN_SHELL,
-            Kind::Download(_) | Kind::Unreadable(_) => false,
+            Kind::LoginShell => true,
+            Kind::Download(_) | Kind::Write(_) | Kind::Unreadable(_) => false,
         }
     }
 
@@ -208,6 +210,7 @@ impl Call {
             Kind::Download(step) => {
                 reads::needs(std::slice::from_ref(step), ReadRules { commands: &[], ..rules })
             }
+            Kind::LoginShell => Err(LOGIN_SHELL.into()),
             Kind::Write(why) | Kind::Unreadable(why) => Err(why.clone()),
         }
     }
@@ -221,7 +224,7 @@ pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
         // The remote commands follow from the text and the input.
         let Call { program, text, hosts, via, suspects, jumps, place, input, kind, .. } = call;
         let why = match kind {
-            Kind::Remote(_) | Kind::Download(_) => None,
+            Kind::Remote(_) | Kind::Download(_) | Kind::LoginShell => None,
             Kind::Write(why) | Kind::Unreadable(why) => Some(why),
         };
         let what = (program, text, input.source(), input.files(), discriminant(kind), why);

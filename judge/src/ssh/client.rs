@@ -4,12 +4,12 @@ use policy_schema::Host;
 
 use super::{
     Call, Kind, MAX_SCRIPT_BYTES, Search, Step,
-    call::LOGIN_SHELL,
     connection::{AGENT, Connection, SHARES, TUNNEL, X11},
     effects::{Effect, split_setting},
-    target::Target,
+    target::{Target, is_host_name},
 };
 use crate::{
+    gate::FORGES,
     options::{Given, Grammar, Options, Roles, flags, valued},
     programs::{self, SshProgram},
     shell::{self, Arg, Command, Input, Stream},
@@ -40,12 +40,12 @@ const OPTIONS: &[Options<Effect>] = &[
     flags(Effect::Writes(TUNNEL), &["-N", "-g"]),
     flags(Effect::Writes(AGENT), &["-A", "-K"]),
     flags(Effect::Writes(X11), &["-X", "-Y"]),
-    flags(Effect::Writes(SHARES), &["-M", "-f"]),
+    flags(Effect::StaysOpen, &["-M", "-f"]),
     flags(Effect::Writes("a subsystem"), &["-s"]),
     valued(Effect::Writes("it writes a log file"), &["-E"]),
 ];
 /// It comes before ssh's options, of which one has the same name.
-const AUTOSSH_MONITOR: Options<Effect> = valued(Effect::Writes(SHARES), &["-M"]);
+const AUTOSSH_MONITOR: Options<Effect> = valued(Effect::StaysOpen, &["-M"]);
 const KEYS_THAT_ALTER_INPUT: &[&str] = &["stdinnull", "requesttty", "escapechar"];
 /// Of the variables that a remote line uses.
 const MAX_CARRIERS: usize = 8;
@@ -116,10 +116,21 @@ impl<'a> Login<'a> {
             || self.options.values(Effect::Control).any(|it| it.text == "check" || ends(&it.text))
     }
 
-    /// `ssh -T git@HOST`, to which a forge answers whose key it was given.
+    /// `ssh -T git@HOST`, to which a forge answers whose key it was given. A well-known forge has
+    /// no shell to give, so it needs no `-T`.
     pub(super) fn greets_forge(&self) -> bool {
-        self.options.has(Effect::NoTerminal)
-            && self.connection.hosts.iter().all(|host| host.user() == Some("git"))
+        let is_greeted = |host: &Host| {
+            host.user() == Some("git")
+                && (self.options.has(Effect::NoTerminal) || FORGES.contains(&host.name()))
+        };
+        self.connection.hosts.iter().all(is_greeted)
+    }
+
+    /// The remote line that `-o RemoteCommand` gives.
+    fn remote_command(&self) -> Option<&str> {
+        let mut settings = self.options.values(Effect::Setting).map(|it| split_setting(&it.text));
+        let (_, line) = settings.find(|(key, _)| key.eq_ignore_ascii_case("remotecommand"))?;
+        Some(line).filter(|line| !line.eq_ignore_ascii_case("none"))
     }
 
     fn with_grammar(self, args: &'a [Arg], grammar: Grammar<'_, Effect>) -> Self {
@@ -135,8 +146,7 @@ impl<'a> Login<'a> {
                 && destination.known().is_empty()
             {
                 let name = Target::login(&next.text).name;
-                let is_name = Host::new(None, name, None).is_ok();
-                login.connection.suspects.extend(is_name.then(|| name.into()));
+                login.connection.suspects.extend(is_host_name(name).then(|| name.into()));
             }
             return login;
         };
@@ -195,7 +205,8 @@ pub(super) fn of_login(
     }
     let line = Arg::join(login.remote);
     let is_login = line.trim().is_empty();
-    let remote = search.remote(if is_login { "sh" } else { &line }, command);
+    let code = if is_login { login.remote_command().unwrap_or("sh") } else { &line };
+    let remote = search.remote(code, command);
     let mut onward = remote.calls;
     onward.extend(hidden_calls(search, &login, command));
     if !onward.is_empty() {
@@ -210,7 +221,7 @@ pub(super) fn of_login(
         match remote_kind(search, &login, command) {
             Some(kind) if is_login => login.connection.into_call(command, kind),
             Some(kind) => Call { text: line, ..login.connection.into_call(command, kind) },
-            None => login.connection.into_write(command, LOGIN_SHELL),
+            None => login.connection.into_call(command, Kind::LoginShell),
         }
     };
     Some(Call { remote: remote.commands, ..call })

@@ -1,12 +1,12 @@
 //! Commands of a cloud's tool that run code on a server, or open a session there, without ssh.
 
-use policy_schema::Host;
-
-use super::{Call, Search};
-use crate::shell::Command;
+use super::{Call, Search, target::possible_hosts};
+use crate::{
+    programs::{self, Connects},
+    shell::Command,
+};
 
 const WHY: &str = "it runs commands on a server through a cloud's API";
-const MAX_HOSTS: usize = 64;
 
 /// A program, and the words that may stand at each place of its subcommand.
 const RUN_COMMANDS: &[(&str, &[&[&str]])] = &[
@@ -45,16 +45,17 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
     let name = program.trim_end_matches(".cmd");
     let words = || command.arguments().iter().map(|arg| arg.likely());
     let mut rows = RUN_COMMANDS.iter().filter(|(own, _)| *own == name);
-    let rest = rows.find_map(|(_, subcommand)| after(subcommand, words()))?;
+    let rest = match programs::find(name).connects {
+        Connects::AsRunCommand => words().collect(),
+        _ => rows.find_map(|(_, subcommand)| after(subcommand, words()))?,
+    };
     if rest.first() == Some(&"help") || words().any(|word| HELP.contains(&word)) {
         return None;
     }
-    // Each tool names its machines in another way, so any value may be one.
-    let values = rest.iter().flat_map(|word| word.split(['=', ',', '/']));
-    let names = values.filter(|name| Host::new(None, name, None).is_ok());
     let shown = command.shown();
     let call = Call::unreadable(&program, &shown, WHY).suspecting(search.hosts_in(&shown));
-    Some(call.suspecting(names.take(MAX_HOSTS).map(str::to_owned)))
+    // Each tool names its machines in another way, so any value may be one.
+    Some(call.suspecting(possible_hosts(rest.into_iter())))
 }
 
 /// The words after a subcommand, if it is this one. Global options may stand anywhere in it.
@@ -76,4 +77,17 @@ fn after<'a>(
         may_be_value = is_option && !word.contains('=');
     }
     Some(words.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Recipes and remote lines are searched only for the programs in that table.
+    #[test]
+    fn each_tool_is_in_the_table_of_programs_that_connect() {
+        for (name, _) in RUN_COMMANDS {
+            assert!(programs::sometimes_connects(name), "{name}");
+        }
+    }
 }

@@ -2,7 +2,10 @@
 
 use policy_schema::Host;
 
-use super::{Call, Kind, target::Target};
+use super::{
+    Call, Kind,
+    target::{MAX_HOSTS, Target, is_host_name},
+};
 use crate::shell::{Arg, Command};
 
 pub(super) const TUNNEL: &str = "a tunnel";
@@ -11,7 +14,6 @@ pub(super) const X11: &str = "X11 forwarding";
 pub(super) const SHARES: &str = "it leaves a connection open";
 const BUILT_OPTION: &str = "an option is built at run time";
 const BUILT_HOST: &str = "the host is built at run time";
-const MAX_HOSTS: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Connection {
@@ -37,9 +39,13 @@ pub(super) struct Connection {
 
 impl Connection {
     pub(super) fn writes(&mut self, why: &str) {
+        self.write.get_or_insert_with(|| why.into());
+    }
+
+    pub(super) fn stays_open(&mut self) {
         // Whatever uses a shared connection later comes to the gate too.
-        if !(self.is_real && why == SHARES) {
-            self.write.get_or_insert_with(|| why.into());
+        if !self.is_real {
+            self.writes(SHARES);
         }
     }
 
@@ -107,7 +113,7 @@ impl Connection {
     }
 
     pub(super) fn through(&mut self, name: &str) {
-        self.via.extend(Host::new(None, name, None).ok().map(|_| name.to_owned()));
+        self.via.extend(is_host_name(name).then(|| name.to_owned()));
     }
 
     /// Adds a destination with the user and port known so far.
@@ -148,11 +154,7 @@ impl Connection {
         };
         self.through(name(&arg.text));
         self.suspects.extend(
-            arg.guess
-                .as_deref()
-                .map(name)
-                .filter(|name| Host::new(None, name, None).is_ok())
-                .map(str::to_owned),
+            arg.guess.as_deref().map(name).filter(|name| is_host_name(name)).map(str::to_owned),
         );
     }
 

@@ -1,8 +1,9 @@
 //! Tools that drive ssh themselves. We cannot tell where they go, so each is unreadable.
 
-use policy_schema::Host;
-
-use super::{Call, Search, client, mentions, names_a_program, target::Target};
+use super::{
+    Call, Search, client, mentions, names_a_program,
+    target::{MAX_HOSTS, Target, is_host_name, possible_hosts},
+};
 use crate::{
     options::{Grammar, Roles, valued},
     programs::{self, Connects, Program},
@@ -10,7 +11,6 @@ use crate::{
 };
 
 const WHY: &str = "a tool that drives ssh itself";
-const MAX_HOSTS: usize = 64;
 
 /// With one of these, a tool connects to nothing.
 const IDLE: &[&str] =
@@ -57,16 +57,22 @@ pub(super) fn call(search: Search<'_>, facts: &Program, command: &Command) -> Op
     let has_repositories = matches!(facts.connects, Connects::ByRepository);
     for word in words() {
         let host = url_host(word).or(repository_host(word).filter(|_| has_repositories));
-        call.via.extend(host.filter(|name| is_name(name)).map(str::to_owned));
+        call.via.extend(host.filter(|name| is_host_name(name)).map(str::to_owned));
+    }
+    if let Connects::ByWord(subcommands) = facts.connects {
+        // Each tool names its machine in another way, so any word after the subcommand may be it.
+        let rest = args.iter().map(Arg::likely).skip_while(|word| !subcommands.contains(word));
+        call = call.suspecting(possible_hosts(rest.skip(1)));
     }
     Some(call.suspecting(listed_hosts(&program, args)).suspecting(search.hosts_in(&shown)))
 }
 
-/// Whether a tool connects with these arguments, ssh URLs aside.
+/// Whether a tool connects with these arguments, ssh URLs and run-commands aside.
 fn connects(when: Connects, args: &[Arg]) -> bool {
     let mut words = args.iter().map(|arg| arg.text.as_str());
     match when {
         Connects::Never | Connects::As(_) | Connects::ByUrl => false,
+        Connects::ByRunCommand | Connects::AsRunCommand => false,
         Connects::Always => true,
         Connects::ForTasks { local } => words.next().is_some_and(|first| !local.contains(&first)),
         Connects::ByWord(subcommands) => has_subcommand(args, subcommands),
@@ -105,12 +111,8 @@ fn listed_hosts(program: &str, args: &[Arg]) -> Vec<String> {
     };
     let lists = parsed.values(()).chain(parsed.operands.iter().take(host_operands));
     let hosts = lists.flat_map(|list| list.text.split([',', ' ']));
-    let names = hosts.map(|host| Target::with_port(host).name).filter(|name| is_name(name));
+    let names = hosts.map(|host| Target::with_port(host).name).filter(|name| is_host_name(name));
     names.take(MAX_HOSTS).map(str::to_owned).collect()
-}
-
-fn is_name(name: &str) -> bool {
-    Host::new(None, name, None).is_ok()
 }
 
 /// Whether a text names a tool that drives ssh only sometimes.

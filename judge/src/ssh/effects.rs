@@ -1,11 +1,9 @@
 //! What the options of the ssh programs, and the settings in `-o`, do to a connection.
 
-use policy_schema::Host;
-
 use super::{
-    connection::{AGENT, Connection, SHARES, TUNNEL, X11},
+    connection::{AGENT, Connection, TUNNEL, X11},
     names_a_program,
-    target::Target,
+    target::{Target, is_host_name},
 };
 use crate::{options::Given, shell::Arg};
 
@@ -43,6 +41,8 @@ pub(super) enum Effect {
     Relay,
     /// It does more than a read, for this reason.
     Writes(&'static str),
+    /// The connection stays open after the command.
+    StaysOpen,
     /// A saved session, which needs no operand.
     Session,
     /// A list of settings, some of which concern only the mount.
@@ -72,20 +72,15 @@ const HARMLESS_KEYS: &[&str] = &[
 ];
 
 /// Keys that do more on the same host, unless they are switched off.
-const WRITING_KEYS: [(&[&str], &str); 6] = [
+const WRITING_KEYS: [(&[&str], &str); 5] = [
     (&["dynamicforward", "tunnel", "tunneldevice", "gatewayports"], TUNNEL),
     (&["forwardagent", "gssapidelegatecredentials"], AGENT),
     (&["forwardx11", "forwardx11trusted"], X11),
     (&["remotecommand", "sessiontype"], "an option sets what runs"),
     (&["sendenv", "setenv"], "it sets the remote environment"),
-    (
-        &[
-            "controlmaster", "controlpersist", "controlpath", "forkafterauthentication",
-            "permitlocalcommand",
-        ],
-        SHARES,
-    ),
 ];
+/// Keys that keep the connection for later use, unless they are switched off.
+const SHARING_KEYS: &[&str] = &["controlmaster", "controlpersist", "forkafterauthentication"];
 
 /// The key and value in `Key=value` or `Key value`, which may be quoted.
 pub(super) fn split_setting(text: &str) -> (&str, &str) {
@@ -125,6 +120,7 @@ impl Connection {
                 self.through(far_end.unwrap_or_default());
                 self.writes(TUNNEL);
             }
+            Some(Effect::StaysOpen) => self.stays_open(),
             Some(Effect::Writes(why)) => self.writes(why),
             _ => {}
         }
@@ -156,14 +152,19 @@ impl Connection {
                     .split_whitespace()
                     .skip(1)
                     .map(|word| Target::with_port(word).name.to_owned());
-                self.suspects
-                    .extend(words.filter(|name| Host::new(None, name, None).is_ok()).take(8));
+                self.suspects.extend(words.filter(|name| is_host_name(name)).take(8));
                 self.redirected_by(written);
             }
             ("controlpath", _) if self.is_real => {}
             // git sends this with every connection.
             ("sendenv", _) if value == "GIT_PROTOCOL" => {}
-            ("controlpath" | "permitlocalcommand", _) if !is_off => self.redirected_by(written),
+            ("controlpath" | "permitlocalcommand", _) if is_off => {}
+            ("controlpath" | "permitlocalcommand", _) => self.redirected_by(written),
+            _ if SHARING_KEYS.contains(&key.as_str()) => {
+                if !is_off {
+                    self.stays_open();
+                }
+            }
             ("remotecommand", _) if names_a_program(value) => {
                 self.doubt("the remote line calls ssh again")
             }

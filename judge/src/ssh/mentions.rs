@@ -1,14 +1,15 @@
 //! An ssh program's name among another program's arguments: is it a mention, or may it run?
 
 use super::{
-    Call, Search, drivers,
+    Call, Search, clouds, containers, drivers,
     inline::{InlineCode, interpreted},
     names, names_a_program,
     prose::holds_command,
 };
 use crate::{
+    options::{Grammar, Roles, valued},
     programs::{self, Connects, Escape, Launcher, Runs},
-    shell::{Arg, Command, Stream, program_name},
+    shell::{self, Arg, Command, Stream, program_name},
 };
 
 /// A container tool runs a command only after one of these.
@@ -20,12 +21,22 @@ const NAMING: &[&str] = &[
     "--service", "--filter", "--grep", "describe", "create", "delete", "update", "get", "show",
     "restart", "stop", "logs", "enable", "disable",
 ];
+/// `ansible` does nothing without one of these, and is also a usual name for a folder or a package.
+const ANSIBLE_TASK: Grammar<'_, ()> =
+    Grammar::getopt(&[valued((), &["-m", "-a", "--module-name", "--args"])]);
 const MAX_WORDS: usize = 256;
 
 /// Text that may run as an ssh command, and why.
 struct Suspicion {
     text: String,
     why: String,
+}
+
+impl Suspicion {
+    fn given_to(command: &Command, text: String) -> Self {
+        let why = format!("{} is given an ssh command, and may run it", command.program());
+        Self { text, why }
+    }
 }
 
 pub(super) fn call(search: Search<'_>, runs: Runs, command: &Command) -> Option<Call> {
@@ -49,6 +60,7 @@ fn suspicion(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspic
         | Runs::Launcher(Launcher::Fd | Launcher::Find | Launcher::Tmux | Launcher::Xargs) => None,
         Runs::After(verbs) if !has_word(verbs) => None,
         Runs::InContainers if !has_word(CONTAINER_VERBS) => None,
+        Runs::InContainers => in_container(search, command),
         Runs::Interpreter(_) => in_code(search, runs, command),
         Runs::AllText => {
             let text = format!("{}\n{}", Arg::join(command.arguments()), command.stdin.source());
@@ -56,7 +68,6 @@ fn suspicion(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspic
             names_a_program(&text).then_some(Suspicion { text, why })
         }
         Runs::After(_)
-        | Runs::InContainers
         | Runs::Launcher(Launcher::Nix)
         | Runs::Shell { .. }
         | Runs::SomeArgument
@@ -114,13 +125,21 @@ fn in_code(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspicio
         .then_some(Suspicion { text, why })
 }
 
+/// Where we are sure which words run in the container, only those count.
+fn in_container(search: Search<'_>, command: &Command) -> Option<Suspicion> {
+    let inside = search.deeper().and_then(|deeper| {
+        let reading = containers::read(command, command.stdin.clone(), search.budget)?;
+        Some(deeper.elsewhere(&reading))
+    });
+    let Some(calls) = inside else { return given(search, Runs::InContainers, command) };
+    let text = format!("{}\n{}", Arg::join(command.arguments()), command.stdin.source());
+    (!calls.is_empty()).then(|| Suspicion::given_to(command, text))
+}
+
 /// An ssh command in the last arguments, in one of them, or in the input.
 fn given(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspicion> {
     let args = command.arguments();
-    let found = |text: String| {
-        let why = format!("{} is given an ssh command, and may run it", command.program());
-        Some(Suspicion { text, why })
-    };
+    let found = |text: String| Some(Suspicion::given_to(command, text));
     for at in 0..args.len() {
         let (before, words) = args.split_at(at);
         if is_command(search, runs, before, words) {
@@ -129,7 +148,28 @@ fn given(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspicion>
     }
     let input = matches!(command.stdin, Stream::Text(_)).then(|| command.stdin.source());
     let mut texts = args.iter().map(|arg| arg.text.as_str()).chain(input);
-    found(texts.find(|text| names_a_program(text) && holds_command(search, text))?.into())
+    let with_ssh = texts.find(|text| names_a_program(text) && holds_command(search, text));
+    let with_tool = || may_be_code(runs, args).find(|text| starts_tool(search, text));
+    found(with_ssh.or_else(with_tool)?.into())
+}
+
+/// The arguments that a launcher may give to a shell. In a container that takes a shell's `-c`.
+fn may_be_code(runs: Runs, args: &[Arg]) -> impl Iterator<Item = &str> {
+    let before = [""].into_iter().chain(args.iter().map(|arg| arg.text.as_str()));
+    let is_code = move |before: &str| match runs {
+        Runs::SomeArgument => true,
+        Runs::InContainers => before.starts_with('-') && before.ends_with('c'),
+        _ => false,
+    };
+    before.zip(args).filter(move |(before, _)| is_code(before)).map(|(_, arg)| arg.text.as_str())
+}
+
+/// Whether a text, as shell code, connects through a tool such as fab.
+fn starts_tool(search: Search<'_>, text: &str) -> bool {
+    let may_start_one = text.contains(' ') && drivers::is_named_in(text);
+    search.deeper().filter(|_| may_start_one).is_some_and(|deeper| {
+        !deeper.elsewhere(&shell::read_remote(text, Stream::Nothing, search.budget)).is_empty()
+    })
 }
 
 /// Whether these last arguments are a command that would connect. They are never prose.
@@ -139,9 +179,14 @@ fn is_command(search: Search<'_>, runs: Runs, before: &[Arg], words: &[Arg]) -> 
     let as_command = || Command::of(words.iter().take(MAX_WORDS).cloned().collect());
     if !names::is_name(&name) {
         // An everyday word such as `cap` counts only for a program that is known to run something.
-        return matches!(runs, Runs::SomeArgument | Runs::InContainers)
-            && matches!(programs::find(&name).connects, Connects::ForTasks { .. })
-            && drivers::call(search, programs::find(&name), &as_command()).is_some();
+        let launches = matches!(runs, Runs::SomeArgument | Runs::InContainers);
+        if !launches || !programs::sometimes_connects(&name) {
+            return false;
+        }
+        let (facts, command) = (programs::find(&name), as_command());
+        let runs_tasks = matches!(facts.connects, Connects::ForTasks { .. });
+        return (runs_tasks && drivers::call(search, facts, &command).is_some())
+            || clouds::call(search, &command).is_some();
     }
     // A folder such as `src/ssh` is a path and no program.
     let is_path =
@@ -165,6 +210,9 @@ fn is_command(search: Search<'_>, runs: Runs, before: &[Arg], words: &[Arg]) -> 
             true
         }
         _ if rest.is_empty() => previous == "--" || runs == Runs::SomeArgument,
+        _ if name == "ansible" && rest.iter().all(Arg::is_literal) => {
+            ANSIBLE_TASK.permuted(rest.get(..MAX_WORDS).unwrap_or(rest)).has(())
+        }
         Connects::As(program) if !first.text.contains('=') => {
             search.at_the_end().program(program, &as_command()).is_some()
         }

@@ -4,6 +4,7 @@ mod call;
 mod client;
 mod clouds;
 mod connection;
+mod containers;
 mod copies;
 mod downloads;
 mod drivers;
@@ -194,7 +195,7 @@ impl<'a> Search<'a> {
         };
         let reading = shell::read_remote(code, input, self.budget);
         let calls = if may_call { deeper.elsewhere(&reading) } else { Vec::new() };
-        Remote { commands: reading.commands, calls }
+        Remote { commands: containers::with_inner(reading.commands, self.budget), calls }
     }
 
     fn onward(self, code: &str, sender: &Command) -> Vec<Call> {

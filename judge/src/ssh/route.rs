@@ -2,7 +2,10 @@
 
 use policy_schema::Host;
 
-use super::{Login, target::Target};
+use super::{
+    Login,
+    target::{Target, is_host_name},
+};
 use crate::{
     programs::{self, SshProgram},
     shell::{Arg, program_name},
@@ -88,8 +91,7 @@ impl Hops {
                 // Also the parts of `TCP:vault1:22` and `--proxy=user@vault1`.
                 let parts = word.text.split([':', '=', '@', ',', '/']);
                 let names = parts.chain([Target::with_port(&word.text).name]);
-                let is_name = |name: &&str| Host::new(None, name, None).is_ok();
-                self.words.extend(names.filter(is_name).map(str::to_owned));
+                self.words.extend(names.filter(|name| is_host_name(name)).map(str::to_owned));
             }
         }
     }

@@ -49,7 +49,7 @@ const OPTIONS: Grammar<'_, Value> = Grammar::exact(&[
 const ONLY_FETCH: &[&str] = &[
     "-c", "-e", "-h", "-l", "-n", "-p", "-P", "-q", "-t", "-u", "-v", "-z", "--bwlimit",
     "--checksum", "--compress", "--dry-run", "--exclude", "--human-readable", "--include",
-    "--partial", "--progress", "--quiet", "--rsh", "--size-only", "--stats", "--timeout",
+    "--info", "--partial", "--progress", "--quiet", "--rsh", "--size-only", "--stats", "--timeout",
     "--times", "--update", "--verbose",
 ];
 const RECURSIVE: &[&str] = &["-a", "-r", "--archive", "--recursive"];

@@ -1,5 +1,23 @@
 //! A destination as it is written.
 
+use policy_schema::Host;
+
+/// Of the hosts, the jump hosts or the suspects of one call.
+pub(super) const MAX_HOSTS: usize = 64;
+
+/// Whether a word is a name or an address, without a user or port.
+pub(super) fn is_host_name(word: &str) -> bool {
+    Host::new(None, word, None).is_ok()
+}
+
+/// The parts of these arguments that could name a host, for a tool whose options we do not know.
+pub(super) fn possible_hosts<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let parts = words.flat_map(|word| word.split(['=', ',', '/']));
+    let names =
+        parts.map(|part| if is_host_name(part) { part } else { Target::with_port(part).name });
+    names.filter(|name| is_host_name(name)).take(MAX_HOSTS).map(str::to_owned).collect()
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Target<'a> {
     pub user: Option<&'a str>,

@@ -7,20 +7,31 @@ use crate::{
 };
 
 const WHY: &str = "it may start ssh where the gate cannot see it";
-/// Of those, only a push can change the server.
-const GIT_PUSHES: &[&str] = &["push", "send-pack"];
+/// Tools for version control, each with those of its subcommands that can change the server.
+const PUSHES: &[(&str, &[&str])] = &[
+    ("git", &["push", "send-pack"]),
+    ("hg", &["push", "init"]),
+    (
+        "svn",
+        &[
+            "commit", "ci", "import", "copy", "cp", "move", "mv", "rename", "ren", "delete", "del",
+            "remove", "rm", "mkdir",
+        ],
+    ),
+];
+const URL_STARTS: [&str; 2] = ["ssh://", "svn+ssh://"];
 
 /// For a line in which no call was found.
 pub(super) fn call(reading: &Reading) -> Option<Call> {
     let drops_gate = |path: &Arg| !path.text.contains("PATH");
     let sets_path = reading.values("PATH").any(drops_gate);
-    let given_by_path = reading.assignments.iter().any(|it| is_ssh(&it.value, true));
+    let given_by_path = reading.assignments.iter().any(|it| is_ssh_by_path(&it.value));
     let goes_around = |command: &&Command| {
         // Another account has another PATH.
         let is_ungated = sets_path || command.doubt.is_some();
         let hands_over = |arg: &Arg| match arg.assignment() {
-            Some((_, value)) => is_ssh(&value, !is_ungated),
-            None => is_ungated && arg.text.starts_with("ssh://"),
+            Some((_, value)) => is_ssh_by_path(&value) || (is_ungated && is_ssh_by_name(&value)),
+            None => is_ungated && URL_STARTS.iter().any(|it| arg.text.starts_with(it)),
         };
         may_write_over_ssh(command) && (given_by_path || command.arguments().iter().any(hands_over))
     };
@@ -29,18 +40,24 @@ pub(super) fn call(reading: &Reading) -> Option<Call> {
     Some(Call { place: command.place.clone(), ..call })
 }
 
-/// Whether a value starts with an ssh program, and with `by_path` whether it says where that is.
-fn is_ssh(value: &Arg, by_path: bool) -> bool {
-    let program = value.text.split(' ').next().unwrap_or_default();
-    let is_installed = program.starts_with('/') && program.contains("/bin/");
-    (is_installed || (!by_path && !program.contains('/')))
-        && names::is_program(&program_name(program))
+/// Whether a value starts with the whole path of an installed ssh program.
+fn is_ssh_by_path(value: &Arg) -> bool {
+    ssh_program(value).is_some_and(|path| path.starts_with('/') && path.contains("/bin/"))
+}
+
+/// Whether it starts with one that is looked up on the `PATH`.
+fn is_ssh_by_name(value: &Arg) -> bool {
+    ssh_program(value).is_some_and(|name| !name.contains('/'))
+}
+
+fn ssh_program(value: &Arg) -> Option<&str> {
+    value.text.split(' ').next().filter(|word| names::is_program(&program_name(word)))
 }
 
 fn may_write_over_ssh(command: &Command) -> bool {
     let program = command.program();
-    if program == "git" {
-        return command.arguments().iter().any(|arg| GIT_PUSHES.contains(&arg.text.as_str()));
+    if let Some((_, pushes)) = PUSHES.iter().find(|(name, _)| *name == program) {
+        return command.arguments().iter().any(|arg| pushes.contains(&arg.text.as_str()));
     }
     let facts = programs::find(&program);
     matches!(

@@ -9,7 +9,7 @@ use super::{
     value::Value,
 };
 use crate::{
-    programs::ANOTHER_ACCOUNT,
+    programs::{self, ANOTHER_ACCOUNT},
     shell::{Arg, Stream, windows},
 };
 
@@ -66,6 +66,11 @@ impl Session<'_, '_> {
             ("set-alias" | "new-alias" | "import-alias" | "add-type", _) => {
                 self.lose_track(invocation.name);
                 return None;
+            }
+            // We do not follow what becomes of an object, and this one exists to connect.
+            ("new-object", _) if values.iter().any(is_connecting_class) => {
+                self.blind(invocation.name);
+                Value::unknown()
             }
             _ if name.ends_with("-variable") => {
                 self.variables.lost = true;
@@ -169,4 +174,9 @@ impl Session<'_, '_> {
         }
         self.walker.scope.doubt = outer;
     }
+}
+
+fn is_connecting_class(name: &Value) -> bool {
+    let name = name.word().text.to_lowercase();
+    name.contains('.') && programs::ssh_names().contains(&name.as_str())
 }

@@ -67,6 +67,7 @@ fn reader(program: &str) -> Option<Reader> {
     Some(match program {
         "make" | "gmake" => make::jobs,
         "just" => just::jobs,
+        "node" | "nodejs" => packages::node,
         "npm" => packages::npm,
         "pnpm" => packages::pnpm,
         "yarn" => packages::yarn,

@@ -1,4 +1,4 @@
-//! The scripts of a `package.json`, as npm, pnpm, yarn and bun run them.
+//! The scripts of a `package.json`, as npm, pnpm, yarn, bun and node run them.
 
 use std::{path::PathBuf, rc::Rc};
 
@@ -57,6 +57,7 @@ const OTHERS: Grammar<'_, Role> = Grammar::exact(&[
     flags(Role::NoHooks, &["--ignore-scripts", "--lockfile-only"]),
     valued(Role::Other, &["--loglevel", "--reporter", "--registry", "--env-file"]),
 ]);
+const NODE: Grammar<'_, ()> = Grammar::exact(&[valued((), &["--run"])]);
 
 const RUN: &[&str] = &["run", "run-script", "rum", "urn"];
 const ON_INSTALL: &[&str] =
@@ -86,6 +87,14 @@ pub(super) fn yarn(project: &Project<'_>, args: &[Arg]) -> Option<Vec<Job>> {
 
 pub(super) fn bun(project: &Project<'_>, args: &[Arg]) -> Option<Vec<Job>> {
     with_leading_options(project, Manager::Bun, args)
+}
+
+/// `node --run NAME`, which runs no `pre` and `post` scripts.
+pub(super) fn node(project: &Project<'_>, args: &[Arg]) -> Option<Vec<Job>> {
+    let given = NODE.leading(args);
+    let name = given.values(()).next()?.as_word()?;
+    let package = Package::above(project, project.folder.into())?;
+    Some(vec![package.job(name, given.rest)?])
 }
 
 /// npm-run-all takes the names of scripts, in which `:` parts a pattern as `/` does a path.

@@ -13,7 +13,8 @@ use crate::shell::{
 };
 
 const STEERS: &str = "it sets a variable that changes what programs do";
-const SHELL_OPTIONS: &[&str] = &["errexit", "nounset", "pipefail", "xtrace"];
+/// The names after `-o` that change only how a shell reports and ends on errors.
+pub(crate) const SHELL_OPTIONS: &[&str] = &["errexit", "nounset", "pipefail", "xtrace"];
 
 impl Reader<'_> {
     pub(super) fn command(&mut self, simple: &Simple, args: Vec<Arg>) -> Outcome {

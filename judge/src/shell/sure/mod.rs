@@ -15,6 +15,7 @@ use super::{
     Arg, Budget, MAX_NESTING,
     tree::{Direction, Node, Redirect, Simple, Word},
 };
+pub(crate) use builtins::SHELL_OPTIONS;
 pub use names::{SYSTEM_FOLDERS, is_harmless_setting};
 use words::Value;
 

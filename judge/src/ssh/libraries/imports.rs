@@ -150,12 +150,13 @@ pub(super) fn spellings(language: Language, path: &str) -> Vec<String> {
 }
 
 /// Where the project's own file behind an import may be. `folder` is that of the importing file,
-/// and `roots` are those of the program and of the command.
+/// `roots` are those of the program and of the command, and `added` those that a variable names.
 pub(super) fn own_files(
     language: Language,
     name: &str,
     folder: &Path,
     roots: [&Path; 2],
+    added: &[PathBuf],
 ) -> Vec<PathBuf> {
     let (folders, files) = match language {
         Python => {
@@ -177,5 +178,6 @@ pub(super) fn own_files(
         Ruby => (vec![folder.into(), roots[1].join("lib")], spellings(language, name)),
         Go | JavaScript | Perl | Php => return Vec::new(),
     };
-    folders.iter().flat_map(|folder| files.iter().map(|file| paths::join(folder, file))).collect()
+    let folders = folders.iter().chain(added);
+    folders.flat_map(|folder| files.iter().map(|file| paths::join(folder, file))).collect()
 }

@@ -24,6 +24,7 @@ const MAX_FILES: usize = 64;
 /// A longer file is a bundle, whose own imports are not followed.
 const MAX_FOLLOWED_BYTES: usize = 128 << 10;
 const MAX_LOOKUPS: usize = 4096;
+const MAX_ADDED_FOLDERS: usize = 8;
 const LOOKUP_WORK: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,10 +108,23 @@ impl Program<'_> {
         self.open.extend(texts.into_iter().map(source));
     }
 
+    /// The folders that the line adds to those where imports are looked for.
+    fn added_folders(&self, language: Language) -> Vec<PathBuf> {
+        let variable = match language {
+            Language::Python => "PYTHONPATH",
+            Language::Ruby => "RUBYLIB",
+            _ => return Vec::new(),
+        };
+        let lists = self.search.reading.values(variable);
+        let folders = lists.flat_map(|list| list.likely().split([':', ';']));
+        folders.take(MAX_ADDED_FOLDERS).map(|folder| paths::join(self.cwd, folder)).collect()
+    }
+
     fn call(mut self, language: Language, command: &Command) -> Option<Call> {
         let unreadable = |why: &str| Call::unreadable(&command.program(), &command.shown(), why);
         let main = self.open.iter().find_map(|source| Some(source.file.as_ref()?.parent()?.into()));
         let main: PathBuf = main.unwrap_or_else(|| self.cwd.into());
+        let added = self.added_folders(language);
         let mut sources = Vec::new();
         while let Some(Source { text, file }) = self.open.pop_front() {
             if !self.search.budget.spend(text.len()) {
@@ -131,7 +145,8 @@ impl Program<'_> {
             }
             let folder = file.as_deref().and_then(Path::parent).unwrap_or(self.cwd);
             for import in imports.iter().filter(|_| !is_bundle) {
-                for path in imports::own_files(language, &import.name, folder, [&main, self.cwd]) {
+                let roots = [&main, self.cwd];
+                for path in imports::own_files(language, &import.name, folder, roots, &added) {
                     self.add(path);
                 }
             }

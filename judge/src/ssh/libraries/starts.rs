@@ -1,8 +1,10 @@
 //! Which code a command starts.
 
+use std::path::Path;
+
 use super::{Language, Search, imports};
 use crate::{
-    options::{Grammar, Options, Roles, flags, joined, valued},
+    options::{Given, Grammar, Leading, Options, Roles, flags, joined, valued},
     paths,
     programs::{self, Runs},
     shell::{Arg, Command, program_name},
@@ -14,11 +16,13 @@ enum Role {
     /// A library that is loaded first.
     Loads,
     File,
+    /// The folder from which the script's path starts.
+    Folder,
     /// The code is only checked.
     Idle,
     Other,
 }
-use Role::{Code, File, Idle, Loads, Other};
+use Role::{Code, File, Folder, Idle, Loads, Other};
 
 type Table = &'static [Options<Role>];
 
@@ -29,6 +33,7 @@ const JAVASCRIPT: Table = &[
     HELP,
     valued(Code, &["-e", "-p", "-pe", "--eval", "--print"]),
     valued(Loads, &["-r", "--require", "--import", "--preload"]),
+    valued(Folder, &["--cwd"]),
     valued(Other, &["-C", "-P", "--loader", "--env-file", "--project", "--tsconfig", "--config"]),
 ];
 const RUBY: Table = &[
@@ -55,6 +60,28 @@ const PHP: Table = &[
 ];
 const GO: Table =
     &[valued(Other, &["-tags", "-ldflags", "-gcflags", "-mod", "-modfile", "-exec", "-p"])];
+const NODEMON: Table = &[
+    HELP,
+    valued(
+        Other,
+        &[
+            "-d", "-e", "-i", "-r", "-s", "-w", "-x", "--config", "--delay", "--exec", "--ext",
+            "--ignore", "--require", "--signal", "--watch",
+        ],
+    ),
+];
+const INVOKE: Table = &[
+    HELP,
+    flags(Idle, &["-h", "-l", "-V", "--list", "--complete"]),
+    valued(File, &["-c", "--collection"]),
+];
+const RAKE: Table = &[
+    HELP,
+    flags(Idle, &["-h", "-D", "-P", "-T", "-V", "--describe", "--prereqs", "--tasks"]),
+    valued(File, &["-f", "--rakefile"]),
+];
+const RAKEFILES: &[&str] = &["Rakefile", "rakefile", "Rakefile.rb", "rakefile.rb"];
+const SCRIPT_ENDINGS: &[&str] = &[".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"];
 /// Python modules that run the script which follows them.
 const RUNNERS: &[&str] = &["pdb", "cProfile", "profile", "trace", "coverage"];
 
@@ -78,10 +105,13 @@ impl Start {
                 let code = after_verb.iter().map(|arg| arg.likely().into()).collect();
                 Some(Self { code, ..Self::files(language, Vec::new()) })
             }
-            ("deno" | "bun" | "tsx", Some(language)) if matches!(verb, "run" | "watch") => {
-                Self::interpreted(language, after_verb)
+            ("deno" | "bun" | "tsx", Some(language)) => {
+                Self::interpreted(language, &without_run(args))
             }
             ("node" | "nodejs", _) if matches!(verb, "-c" | "--check") => None,
+            ("nodemon", _) => Self::nodemon(args),
+            ("invoke" | "inv", _) => Self::invoke(args),
+            ("rake", _) => Self::rake(args),
             (_, Some(language)) => Self::interpreted(language, args),
             _ => Self::executable(search, command),
         }
@@ -98,6 +128,31 @@ impl Start {
         Self::files(Language::Go, files.map(Into::into).collect())
     }
 
+    fn nodemon(args: &[Arg]) -> Option<Self> {
+        let given = Grammar::exact(NODEMON).permuted(args);
+        let script = given.operands.first().filter(|_| !given.has(Idle))?.likely();
+        let language =
+            if script.ends_with(".py") { Language::Python } else { Language::JavaScript };
+        Some(Self::files(language, imports::spellings(language, script)))
+    }
+
+    /// Every task loads the whole module of tasks. After a task's name, the options are its own.
+    fn invoke(args: &[Arg]) -> Option<Self> {
+        let given = Grammar::exact(INVOKE).leading(args);
+        let mut start = Self::files(Language::Python, Vec::new());
+        start.add_module(given.values(File).next().map_or("tasks", Arg::likely));
+        (!given.has(Idle)).then_some(start)
+    }
+
+    fn rake(args: &[Arg]) -> Option<Self> {
+        let given = Grammar::exact(RAKE).permuted(args);
+        let files = match given.values(File).next() {
+            Some(file) => vec![file.likely().into()],
+            None => RAKEFILES.iter().map(|name| (*name).into()).collect(),
+        };
+        (!given.has(Idle)).then(|| Self::files(Language::Ruby, files))
+    }
+
     fn interpreted(language: Language, args: &[Arg]) -> Option<Self> {
         let table = match language {
             Language::Go => GO,
@@ -107,11 +162,24 @@ impl Start {
             Language::Python => PYTHON,
             Language::Ruby => RUBY,
         };
-        let given = Grammar::exact(table).leading(args);
-        if given.has(Idle) {
+        let mut given = Grammar::exact(table).leading(args);
+        let mut start = Self::files(language, Vec::new());
+        while language == Language::JavaScript
+            && let Some((word, rest)) = possible_value(&given)
+        {
+            // It may also be the script, without its ending.
+            start.files.extend(imports::spellings(language, word));
+            let more = Grammar::exact(table).leading(rest);
+            let has_more = !more.options.is_empty();
+            given.options.extend(more.options);
+            given.rest = more.rest;
+            if !has_more {
+                break;
+            }
+        }
+        if given.has(Idle) && start.files.is_empty() {
             return None;
         }
-        let mut start = Self::files(language, Vec::new());
         start.code.extend(given.values(Code).map(|code| code.likely().to_owned()));
         let script = given.values(File).next().or(given.rest.first()).map(Arg::likely);
         match script {
@@ -123,7 +191,11 @@ impl Start {
                 start.files.extend(scripts.take(RUNNERS.contains(&module).into()).map(Into::into));
                 start.add_module(module);
             }
-            Some(script) => start.files = imports::spellings(language, script),
+            Some(script) => {
+                let folder = given.values(Folder).next().map_or(".", Arg::likely);
+                let path = Path::new(folder).join(script);
+                start.files.extend(imports::spellings(language, &path.to_string_lossy()));
+            }
         }
         for library in given.values(Loads).map(Arg::likely) {
             start.code.push(match language {
@@ -160,6 +232,27 @@ impl Start {
         })?;
         Some(Self::files(language, vec![path.into()]))
     }
+}
+
+/// The arguments without the verb `run` or `watch`, before which options may stand.
+fn without_run(args: &[Arg]) -> Vec<Arg> {
+    let rest = Grammar::exact(JAVASCRIPT).leading(args).rest;
+    let mut args = args.to_vec();
+    if rest.first().is_some_and(|verb| matches!(verb.text.as_str(), "run" | "watch")) {
+        args.remove(args.len() - rest.len());
+    }
+    args
+}
+
+/// The word after a long option that we do not know, unless it is spelt like a script, and the
+/// arguments after it. Node and its kin have too many options with a value to list them.
+fn possible_value<'a>(given: &Leading<'a, Role>) -> Option<(&'a str, &'a [Arg])> {
+    let is_open = |option: &&Given<Role>| option.may_take_next() && option.name.starts_with("--");
+    given.options.last().filter(is_open)?;
+    let (word, rest) = given.rest.split_first()?;
+    let word = word.likely();
+    let is_script = word.contains('/') || SCRIPT_ENDINGS.iter().any(|it| word.ends_with(it));
+    (!is_script && word != "-").then_some((word, rest))
 }
 
 fn language(program: &str) -> Option<Language> {

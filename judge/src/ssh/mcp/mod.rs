@@ -7,7 +7,10 @@ mod tests;
 use policy_schema::Host;
 use serde_json::Value;
 
-use super::{Call, Kind, Search, Step, target::Target};
+use super::{
+    Call, Kind, Search, Step,
+    target::{Target, is_host_name},
+};
 use crate::{
     shell::{Budget, Command, Input, NoFiles, Reading},
     text::join,
@@ -103,7 +106,7 @@ impl McpCall {
         let named =
             named.flat_map(|role| arguments.values(role)).flat_map(|it| it.split([',', ' ']));
         let names = [self.server.as_str()].into_iter().chain(named.map(|text| target(text).name));
-        let names = names.filter(|name| Host::new(None, name, None).is_ok());
+        let names = names.filter(|name| is_host_name(name));
         call.suspects = names.take(MAX_ITEMS).map(str::to_owned).collect();
         match self.hosts(arguments) {
             Ok(hosts) => {

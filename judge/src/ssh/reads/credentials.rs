@@ -79,6 +79,7 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
 /// Whether an argument names such a path. No read may, not even to list it.
 pub(super) fn named(arg: &Arg) -> bool {
     let text = arg.filled("").to_ascii_lowercase();
+    let text = without_macos_root(&text);
     let is_path = text.contains('/');
     let is_match = |part: &str| {
         let hides = arg.glob && part.starts_with('.') && part.len() < 64 && !part.contains('{');
@@ -94,6 +95,7 @@ pub(super) fn named(arg: &Arg) -> bool {
 /// Whether the content at a path, or of the file that it is a copy of, is a credential.
 pub(super) fn holds_secrets(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
+    let path = without_macos_root(&path);
     let is_secret = |name: &str| {
         let stem = name.trim_start_matches('.').split('.').next().unwrap_or(name);
         named(&Arg::literal(format!("/{name}")))
@@ -135,6 +137,15 @@ pub(super) fn may_match(path: &str) -> bool {
         || starts.any(|known| known.starts_with(start))
         || known_names().any(|name| matches(pattern, name))
         || SECRET_PLACES.iter().any(is_in_reach)
+}
+
+/// On macOS, `/etc`, `/tmp` and `/var` are links into `/private`, which says nothing about secrets.
+fn without_macos_root(path: &str) -> &str {
+    let is_linked = |rest: &&str| matches!(rest.split('/').nth(1), Some("etc" | "tmp" | "var"));
+    path.strip_prefix("/private")
+        .filter(|rest| rest.starts_with('/'))
+        .filter(is_linked)
+        .unwrap_or(path)
 }
 
 fn known_names() -> impl Iterator<Item = &'static str> {

@@ -8,7 +8,7 @@ use policy_schema::Profile;
 use super::{CREDENTIALS, credentials, find, installed_program, program};
 use crate::{
     options::{Grammar, Leading, NUMBER, Options, Roles, flags, valued},
-    shell::{Arg, Budget, Input, Sure, is_harmless_setting},
+    shell::{Arg, Budget, Input, SHELL_OPTIONS, Sure, is_harmless_setting},
 };
 
 /// Of a script that a remote shell gets on stdin. The gate must hold it in a pipe.
@@ -43,8 +43,10 @@ enum Role {
     Folder,
     Code,
     Stdin,
+    /// A shell's `-o NAME`.
+    Switch,
 }
-use Role::{Code, Folder, Harmless, Login, Stdin};
+use Role::{Code, Folder, Harmless, Login, Stdin, Switch};
 
 type Table = &'static [Options<Role>];
 
@@ -66,6 +68,7 @@ const SHELLS: Table = &[
     flags(Harmless, &["-e", "-l", "-u", "-x", "--login"]),
     flags(Code, &["-c"]),
     flags(Stdin, &["-s"]),
+    valued(Switch, &["-o"]),
 ];
 const COMPOSE: Table = &[valued(
     Harmless,
@@ -170,6 +173,7 @@ impl Unwrapper<'_> {
         let is_option = |arg: &Arg| arg.as_word().is_none_or(|it| it.starts_with(['-', '+']));
         let steps = match (given.rest.first(), &command.input) {
             _ if given.unknown().is_some() || (given.has(Code) && given.has(Stdin)) => Err(SHELL),
+            _ if !only_reports_errors(args, &given) => Err(SHELL),
             (Some(first), _) if is_option(first) => Err(SHELL),
             (Some(code), _) if given.has(Code) => self.line(command, &code.text),
             (_, Input::Script(script)) if reads_script => {
@@ -179,6 +183,16 @@ impl Unwrapper<'_> {
         };
         Some(Inner { name: "", profile: None, steps, reads_script })
     }
+}
+
+/// Whether each `-o` is one such as `-o pipefail`.
+fn only_reports_errors(args: &[Arg], given: &Leading<'_, Role>) -> bool {
+    let is_harmless = |name: &Arg| name.as_word().is_some_and(|it| SHELL_OPTIONS.contains(&it));
+    // bash takes the letters of `-opipefail` for further options, so the name must stand alone.
+    let own = args.get(..args.len() - given.rest.len()).unwrap_or_default();
+    let switches = given.options.iter().filter(|option| option.role == Some(Switch));
+    switches.count() == own.iter().filter(|arg| is_harmless(arg)).count()
+        && given.values(Switch).all(is_harmless)
 }
 
 fn asks_about_itself(args: &[Arg]) -> bool {

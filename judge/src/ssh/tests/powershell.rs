@@ -30,7 +30,11 @@ fn powershell_scripts_are_followed_however_they_are_saved() {
         let mut home = Home::default();
         home.write("project/ops/deploy.ps1", bytes);
         home.write("project/ops/all.ps1", r#"& "$PSScriptRoot\deploy.ps1" db1"#);
+        home.write("project/ops/m.psm1", "ssh db2 reboot");
+        home.write("project/ops/uses.ps1", "using module .\\m.psm1\nparam($a)\n");
         for (line, expected) in [
+            (r"using module .\ops\m.psm1; Get-Date", "write db2"),
+            ("ops/uses.ps1", "write db2"),
             (r".\ops\deploy.ps1", "write web1"),
             ("cd ops; ./deploy -serv db1", "write db1"),
             (". ops/all.ps1", "write db1"),

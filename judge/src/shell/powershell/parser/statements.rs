@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Failure, Parsed, Parser, ends_word, is_name, require};
-use crate::shell::powershell::tree::{Block, Node, Parameter};
+use crate::shell::powershell::tree::{Block, Command, Element, Node, Parameter};
 
 const UNREAD_KEYWORDS: &[&str] =
     &["class", "configuration", "data", "dynamicparam", "enum", "using", "workflow"];
@@ -20,6 +20,7 @@ impl Parser {
     /// A script, or what stands between the braces of a script block.
     pub(super) fn block_body(&mut self) -> Parsed<Block> {
         let start = self.at;
+        let mut imports = self.used_modules()?;
         self.skip_lines();
         if self.sees("[CmdletBinding(") {
             self.type_name()?;
@@ -32,7 +33,37 @@ impl Parser {
         let rest = self.statements()?;
         let body =
             if stages.is_empty() { rest } else { Node::Sequence(vec![repeated(stages), rest]) };
+        let body = if imports.is_empty() {
+            body
+        } else {
+            imports.push(body);
+            Node::Sequence(imports)
+        };
         Ok(Block { parameters, body, text: self.since(start) })
+    }
+
+    /// The `using module` lines at the start of a script, as the imports that they stand for.
+    fn used_modules(&mut self) -> Parsed<Vec<Node>> {
+        let mut imports = Vec::new();
+        while self.keyword("using") {
+            require(self.keyword("module"))?;
+            self.skip_spaces();
+            let (start, line) = (self.at, self.line());
+            let as_written = self.argument()?;
+            // In a script, a relative path starts from the script's own folder.
+            self.at = start;
+            let folder = Node::Variable("psscriptroot".into());
+            let beside_script =
+                Node::Joined(vec![folder, Node::Text("/".into()), self.argument()?]);
+            for path in [as_written, beside_script] {
+                let name = Node::Text("Import-Module".into()).into();
+                let elements = vec![Element::Value(path)];
+                imports.push(Node::Command(Command { name, elements, dotted: false, line }));
+            }
+            self.skip_spaces();
+            self.eat(";");
+        }
+        Ok(imports)
     }
 
     pub(super) fn block(&mut self) -> Parsed<Block> {

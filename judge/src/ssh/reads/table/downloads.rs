@@ -25,7 +25,7 @@ pub(super) const READS: &[Read] = &[
             ),
             // What follows `-e` here is a list of what the client can do.
             joined(Text, &["-e"]),
-            joined(Plain, &["--bwlimit", "--timeout"]),
+            joined(Plain, &["--bwlimit", "--info", "--timeout"]),
         ])
         .syntax(Leading)
         .operands(Sent(1))
