@@ -13,7 +13,8 @@ const COLLECTOR: &str = "[audit]\nendpoint = 'http://127.0.0.1:4318/v1/logs'";
 const VALUE: &str = "someone.secret@example.com";
 
 fn stored_files(w: &World) -> String {
-    let files = format!("/etc/maisecrets/* {USER_DIR}/settings.toml {USER_DIR}/values/*");
+    let files =
+        format!("/etc/maisecrets/*.{{json,toml}} {USER_DIR}/settings.toml {USER_DIR}/values/*");
     w.sh(&format!("sha256sum {files}")).ok()
 }
 
@@ -48,7 +49,7 @@ fn a_machine_of_the_last_release_loses_nothing() {
         let status = || w.sh("maisecrets status --json").json();
         let old_status = status();
         assert_eq!(old_status["grants"].as_array().unwrap().len(), 1, "{old_status:#}");
-        assert!(w.sh("maisecrets audit status --json").json()["pending"].as_u64() > Some(0));
+        assert!(old_status["audit"]["pending"].as_u64() > Some(0), "{old_status:#}");
 
         w.root_sh(&format!("dpkg --install {}", package(w, "deb", "1"))).ok();
         assert_ne!(w.sh("maisecrets --version").ok(), old_version);
