@@ -1,13 +1,12 @@
 //! `maisecrets replay`
 
 use std::{
-    io::BufReader,
+    io::{self, BufReader, IsTerminal},
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 use jiff::{Timestamp, tz::TimeZone};
 use judge::text::join;
 use policy_schema::{Key, Layers, Profile};
@@ -84,16 +83,12 @@ fn summary(
 ) -> Result<ReplaySummary> {
     let transcripts: Vec<_> =
         paths.iter().flat_map(|path| history::transcripts(path, usize::MAX)).collect();
-    let bytes = transcripts.iter().filter_map(|entry| entry.metadata().ok()).map(|file| file.len());
-    let style =
-        ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes}/{total_bytes}")?;
-    let bar = ProgressBar::new(bytes.sum()).with_style(style);
-
     let (mut replay, mut notes) = (Replay::new(dirs, rules), rules.notes());
-    for path in transcripts.iter().map(walkdir::DirEntry::path) {
+    for (number, path) in (1..).zip(transcripts.iter().map(walkdir::DirEntry::path)) {
+        show_progress(&format!("Reading transcript {number} of {}", transcripts.len()));
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let read = files::open(path).and_then(|file| {
-            history::read(BufReader::new(bar.wrap_read(file)), &name, |line| {
+            history::read(BufReader::new(file), &name, |line| {
                 if is_wanted(line.session.client) {
                     replay.add(line);
                 }
@@ -107,9 +102,16 @@ fn summary(
             Err(error) => notes.push(format!("Note: cannot read {}: {error}", shown(path))),
         }
     }
-    bar.finish_and_clear();
+    show_progress("");
     notes.iter().for_each(|note| eprintln!("{note}"));
     Ok(replay.finish())
+}
+
+/// Overwrites the last such line. A crate for progress bars would have every hook load libm.
+fn show_progress(text: &str) {
+    if io::stderr().is_terminal() {
+        eprint!("{text:40}\r");
+    }
 }
 
 fn shown(path: &Path) -> String {

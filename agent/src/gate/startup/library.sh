@@ -175,9 +175,9 @@ _maisecrets_enter() {
     # A hook that is registered twice brings us here twice.
     [ "${_maisecrets_entered-}" != "$$ $2" ] || return 0
     _maisecrets_entered="$$ $2"
-    # The variable keeps Git Bash from rewriting what looks like a path.
-    mark=$(MSYS2_ARG_CONV_EXCL='*' "$gate/maisecrets" gate enter "$1" "$2" "$gate" "$wrapper" \
-        </dev/null) || mark='?'
+    # The variable keeps Git Bash from rewriting what looks like a path, and `exec` saves a fork.
+    mark=$(MSYS2_ARG_CONV_EXCL='*' exec "$gate/maisecrets" gate enter "$1" "$2" "$gate" \
+        "$wrapper" </dev/null) || mark='?'
     case $mark in
     '') return 0 ;; # The person's own command.
     *[!A-Za-z0-9._/-]*) mark=$1/$2/unknown ;;
