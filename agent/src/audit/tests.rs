@@ -124,6 +124,22 @@ fn a_spool_of_format_1_opens_whole() {
 }
 
 #[test]
+fn a_series_of_format_1_opens_whole() {
+    let ((_home, dirs), note) = (dirs(), include_str!("../../../tests/formats/series-1.json"));
+    fs::create_dir_all(&dirs.user).unwrap();
+    fs::write(dirs.user.join("series.json"), note).unwrap();
+    let loaded = series::Series::load(&dirs.user.join("series.json"));
+    assert_eq!(json!(loaded), note.parse::<Value>().unwrap());
+}
+
+#[test]
+fn a_call_that_awaits_its_outcome_in_format_1_opens_whole() {
+    let note = include_str!("../../../tests/formats/awaited-1.json");
+    let loaded: outcomes::Awaited = serde_json::from_str(note).unwrap();
+    assert_eq!(json!(loaded), note.parse::<Value>().unwrap());
+}
+
+#[test]
 fn status_shows_no_credentials() {
     let (_home, dirs) = dirs();
     let state = policy("endpoint = 'https://a:b@otel.example.com/v1/logs?token=c'");

@@ -57,12 +57,18 @@ fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&files::read(path, MAX_BYTES).ok()??).ok()
 }
 
-/// A reader sees the old file or the new one. It is not synced: losing it costs only a retry.
+/// A reader sees the old file, the new one, or none that opens. It is not synced: losing it costs
+/// only a retry.
 fn save(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let bytes = serde_json::to_vec(value)?;
+    // Every command gets a new note, which needs no rename.
+    if let Ok(mut new) = files::private_file().create_new(true).open(path) {
+        return new.write_all(&bytes);
+    }
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     files::private_dir(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&serde_json::to_vec(value)?)?;
+    file.write_all(&bytes)?;
     file.persist(path)?;
     Ok(())
 }

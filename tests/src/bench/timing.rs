@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    path::PathBuf,
     process::{Command, Stdio},
     time::Instant,
 };
@@ -51,10 +52,10 @@ pub fn medians_after(
 
 /// A client ends each call, so the hook never meets thousands of open ones.
 fn end_calls(folders: &Folders) {
-    for session in fs::read_dir(folders.path("user/gate/open")).into_iter().flatten() {
-        for note in fs::read_dir(session.unwrap().path()).unwrap() {
-            fs::remove_file(note.unwrap().path()).unwrap();
-        }
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let sessions = entries(folders.path("user/gate/open")).map(|session| session.path());
+    for note in sessions.chain([folders.path("user/awaited")]).flat_map(entries) {
+        fs::remove_file(note.path()).unwrap();
     }
 }
 
