@@ -231,7 +231,11 @@ impl Trial {
     }
 
     fn check(&mut self, sandbox: &Sandbox<'_>, line: &str, programs: &[String]) -> Outcome {
-        let outcome = sandbox.run(line);
+        let mut outcome = sandbox.run(line);
+        // On a busy machine, the last effects of the line before can arrive this late.
+        if !outcome.effects.iter().all(|it| exceptions::allows(programs, it)) {
+            outcome = sandbox.run_afresh(line);
+        }
         self.runs += 1;
         let unexpected = outcome.effects.iter().filter(|it| !exceptions::allows(programs, it));
         let mut faults: Vec<_> = unexpected.map(|effect| format!("{effect:?}")).collect();

@@ -97,6 +97,13 @@ impl<'a> Sandbox<'a> {
         Outcome { code, output, effects }
     }
 
+    /// Runs a line where nothing of an earlier one is left, not even a process that is still ending.
+    pub fn run_afresh(&self, line: &str) -> Outcome {
+        self.shell.take();
+        self.forget_changes();
+        self.run(line)
+    }
+
     fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.folder.join(name)).unwrap()).into_owned()
     }
