@@ -9,7 +9,7 @@ INSTALLED = r"C:\Program Files\maisecrets\maisecrets.exe"
 
 
 def msiexec(action, version):
-    return run("msiexec", action, rf"Z:\work\{version}.msi", "/qn")[0]
+    return run("msiexec", action, rf"Z:\wine-work\{version}.msi", "/qn")[0]
 
 
 def is_registered():

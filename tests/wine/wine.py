@@ -9,10 +9,10 @@ import unittest
 from collections.abc import Mapping
 from pathlib import Path
 
-if os.environ.get("WINEPREFIX") != "/work/prefix":
+if os.environ.get("WINEPREFIX") != "/wine-work/prefix":
     raise SystemExit("Run these tests with tests/windows.")
 
-WORK = Path("/work")
+WORK = Path("/wine-work")
 DRIVE = WORK / "prefix/drive_c"
 HOME = DRIVE / "users/dev"
 PROJECT = HOME / "proj"
