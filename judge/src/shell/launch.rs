@@ -70,16 +70,18 @@ impl Walker<'_> {
             }
             return self.built_at_run_time(first, args, run);
         }
-        if first.text.contains(std::path::is_separator) {
-            self.run_script(first, rest);
-            for original in self.originals(first) {
+        // zsh takes `=NAME` for the path of that program.
+        let file = &if first.known().starts_with('=') { first.after(1) } else { first.clone() };
+        if file.text.contains(std::path::is_separator) {
+            self.run_script(file, rest);
+            for original in self.originals(file) {
                 self.doubting(BUILT, |this| {
                     this.nested(|this| {
                         this.note(&[&[original], rest].concat(), &Run::default(), Stream::Nothing)
                     })
                 });
             }
-        } else if let Some(script) = self.on_path(&first.text) {
+        } else if let Some(script) = self.on_path(&file.text) {
             self.run_script(&script, rest);
         }
         let program = program_name(&first.text);

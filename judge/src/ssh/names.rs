@@ -40,11 +40,11 @@ fn unquoted(text: &str) -> String {
         let letter =
             digits.and_then(|(code, rest)| Some((u8::from_str_radix(code, radix).ok()?, rest)));
         letter.map_or_else(
-            || part.trim_start_matches('\n').into(),
+            || part.into(),
             |(code, rest)| format!("{}{}", char::from(code), rest.trim_start_matches('}')),
         )
     };
-    let text = text.replace("$=", "").replace("$'", "").replace("$\"", "");
+    let text = text.replace("\\\n", "").replace("$=", "").replace("$'", "").replace("$\"", "");
     let mut parts = text.split('\\');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.map(decode).fold(first, |all, part| all + &part).replace(QUOTING, "")

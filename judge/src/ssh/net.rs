@@ -143,6 +143,7 @@ impl Carriers {
         if self.channels.is_empty() {
             return false;
         }
+        let text = &text.replace("\\\n", "");
         let has = |channel| self.channels.contains(&channel);
         let positions = Channel::Substitution(substitutions.start.min(substitutions.end))
             ..Channel::Substitution(substitutions.end);

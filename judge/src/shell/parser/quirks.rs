@@ -37,7 +37,8 @@ pub(super) fn shells_differ(written: &str) -> bool {
     let is_flagged = |(at, _): (usize, &str)| {
         let (before, after) = written.split_at(at);
         let name = after.get(1..).and_then(|rest| rest.strip_prefix(['=', '~', '^', '+']));
-        !before.ends_with('\\') && name.is_some_and(|name| name.starts_with(char::is_alphabetic))
+        let starts_name = |c: char| c.is_alphanumeric() || "_@*".contains(c);
+        !before.ends_with('\\') && name.is_some_and(|name| name.starts_with(starts_name))
     };
     match written.strip_prefix("$'") {
         Some(text) => !text.replace("\\\\", "").split('\\').skip(1).all(is_common_escape),
@@ -103,10 +104,17 @@ pub(super) fn without_escapes(source: &str) -> String {
     masked
 }
 
-/// As a broken line does in `=\⏎(…)`.
+/// Whether a continued line breaks syntax in two, as in `=\⏎(…)`, `$\⏎1` and `a\⏎=1`.
 pub(super) fn splits_an_operator(source: &str) -> bool {
-    source.match_indices("\\\n(").any(|(at, _)| {
-        source.get(..at).is_some_and(|before| before.ends_with(['=', '$', '<', '>']))
+    let is_name_char = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mut pieces = source.split("\\\n");
+    let mut before = pieces.next().unwrap_or_default();
+    pieces.any(|after| {
+        let before = std::mem::replace(&mut before, after);
+        let ends_a_name = after.trim_start_matches(is_name_char).starts_with(['=', '+', '[']);
+        before.ends_with('$')
+            || (before.ends_with(['=', '<', '>']) && after.starts_with('('))
+            || (before.ends_with(is_name_char) && ends_a_name)
     })
 }
 

@@ -98,6 +98,7 @@ impl Lower<'_> {
             }
             // zsh's `=(…)` and `*(e:…:)` run code, so the text stays unread.
             P::Literal(_) | P::ZshQualifiedGlob(_) => {
+                self.without_comments.push(part.span.start.offset()..part.span.end.offset());
                 Piece::Expansion { written: written.into(), quoted, inner: Vec::new() }
             }
             P::SingleQuoted { value, .. } => {
