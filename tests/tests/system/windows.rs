@@ -105,11 +105,16 @@ fn the_script_for_git_bash_decides_as_the_gate_does() {
             let mut event = shell_event(told);
             event["session_id"] = "s".into();
             event["tool_use_id"] = format!("call-{}", hidden.len()).into();
-            send(event);
+            send(event.clone());
             w.write("job", hidden);
             let wrapper =
                 format!(". /tmp/session.sh && eval '{told}' < /dev/null && pwd -P >| /tmp/cwd");
-            w.user("bash").args(["-c", &format!("make() {{ sh job; }}; {wrapper}")]).run()
+            let ran =
+                w.user("bash").args(["-c", &format!("make() {{ sh job; }}; {wrapper}")]).run();
+            event["hook_event_name"] = "PostToolUse".into();
+            event["tool_response"] = json!({});
+            send(event);
+            ran
         };
         run("make a", "ssh web1 ls /var/log && ssh ops1 touch a && scp job ops1:").ok();
         assert!(
