@@ -4,6 +4,7 @@
 //! its transcript, or from the gate. Whoever removes the note records the outcome, so it comes once.
 
 use std::{
+    cell::LazyCell,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -123,7 +124,7 @@ pub(crate) fn settle(dirs: &Dirs, calls: Calls<'_>, now: Timestamp) {
         Calls::OfSession(session) | Calls::OfEndedSession(session) => digest(&[session]),
     };
     let notes = fs::read_dir(folder(&dirs.user)).into_iter().flatten().flatten();
-    let mut entries = Vec::new();
+    let state = LazyCell::new(|| machine::load(dirs, now));
     for note in notes.filter(|note| note.file_name().to_string_lossy().starts_with(&start)) {
         let path = note.path();
         let age = crate::store::modified(&path).map(|then| now.duration_since(then));
@@ -133,17 +134,19 @@ pub(crate) fn settle(dirs: &Dirs, calls: Calls<'_>, now: Timestamp) {
                 || Openers::of(&dirs.user).have_all_ended(&awaited.session);
             Some((ending(&awaited, &dirs.user, is_over)?, awaited))
         });
-        if (found.is_some() || age > Some(KEPT))
-            && fs::remove_file(&path).is_ok()
-            && let Some(((ending, time), awaited)) = found
+        let Some(((ending, time), awaited)) = found else {
+            if age > Some(KEPT) {
+                let _ = fs::remove_file(&path);
+            }
+            continue;
+        };
+        // The slow steps come before the note goes, as a client gives its last hook little time.
+        let (entries, state) = (awaited.entries(ending, time), &*state);
+        if fs::remove_file(&path).is_ok()
+            && let Err(error) = super::record(dirs, state, now, entries)
         {
-            entries.extend(awaited.entries(ending, time));
+            diagnostics::warn(format!("cannot record what became of a call: {error:#}"));
         }
-    }
-    if !entries.is_empty()
-        && let Err(error) = super::record(dirs, &machine::load(dirs, now), now, entries)
-    {
-        diagnostics::warn(format!("cannot record what became of a call: {error:#}"));
     }
 }
 

@@ -53,16 +53,43 @@ impl Process {
     }
 
     pub(crate) fn is_running(self) -> bool {
-        Self::with_id(self.id) == Some(self)
+        // An ended process keeps its id until its parent collects it, which some never do.
+        let is_zombie = || self.status("State:").is_some_and(|state| state.starts_with('Z'));
+        Self::with_id(self.id) == Some(self) && !is_zombie()
     }
 
     pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
-        let parent = |process: &Self| {
-            let status = fs::read(format!("/proc/{}/status", process.id)).ok()?;
-            let status = String::from_utf8_lossy(&status);
-            let id = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
-            Self::with_id(id.trim().parse().ok()?)
-        };
+        let parent = |process: &Self| Self::with_id(process.status("PPid:")?.parse().ok()?);
         iter::successors(parent(&self), parent).take(MAX_DEPTH)
+    }
+
+    /// One field of what Linux tells about the process.
+    fn status(self, label: &str) -> Option<String> {
+        let status = fs::read(format!("/proc/{}/status", self.id)).ok()?;
+        let status = String::from_utf8_lossy(&status);
+        Some(status.lines().find_map(|line| line.strip_prefix(label))?.trim().to_owned())
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::process::{Command, Stdio};
+
+    use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+
+    use super::Process;
+
+    #[test]
+    fn a_killed_process_has_ended_before_its_parent_collects_it() {
+        let mut child = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+        let process = Process::with_id(child.id().try_into().unwrap()).unwrap();
+        assert!(process.is_running());
+        assert_eq!(process.ancestors().next().unwrap().id().cast_unsigned(), std::process::id());
+
+        child.kill().unwrap();
+        let without_collecting = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+        waitid(WaitId::Pid(Pid::from_child(&child)), without_collecting).unwrap();
+        assert!(!process.is_running());
+        child.wait().unwrap();
     }
 }
