@@ -99,6 +99,8 @@ impl Walker<'_> {
     fn trap(&mut self, args: &[Arg]) {
         let was_unseen = std::mem::take(&mut self.calls.unseen);
         let (before, after) = self.subshell(|this| {
+            // By then the line may also have set what splits words.
+            this.scope.variables.unset("IFS");
             this.scope.variables.distrust_all();
             let before = this.scope.variables.clone();
             let outer = std::mem::replace(&mut this.conditional, true);
