@@ -119,7 +119,7 @@ fn each_outcome_is_recorded_once_also_when_the_session_ends_first() {
         assert_eq!(outcomes(w), wanted);
         terminal.kill();
         wanted.push("ssh ops1 'touch c; sleep 600': null");
-        maisecrets_tests::eventually(|| (outcomes(w).len() >= wanted.len()).then_some(()));
+        wait_until("its outcome", || outcomes(w).len() == wanted.len());
         assert_eq!(outcomes(w), wanted);
     });
 }
