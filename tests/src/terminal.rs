@@ -58,12 +58,6 @@ impl<'w> Terminal<'w> {
     /// Waits until the client is not working, as some drop a prompt that comes before.
     #[track_caller]
     pub fn wait_until_idle(&self) {
-        let is_idle = |screen: &str| {
-            let screen = screen.to_lowercase();
-            !["esc to interrupt", "esc to cancel", "esc cancel"]
-                .iter()
-                .any(|it| screen.contains(it))
-        };
         self.wait_until("the client to rest", is_idle);
     }
 
@@ -164,5 +158,26 @@ impl<'w> Terminal<'w> {
 
     fn tmux(&self, args: &[&str]) -> String {
         self.world.user("tmux").args(["-u", "-L", &self.socket]).args(args).run().ok()
+    }
+}
+
+fn is_idle(screen: &str) -> bool {
+    // When our hook writes to the terminal, a spinner can stay behind above Gemini CLI's notice.
+    let live = screen.rsplit_once("straight to the terminal").map_or(screen, |(_, below)| below);
+    let live = live.to_lowercase();
+    !["esc to interrupt", "esc to cancel", "esc cancel"].iter().any(|it| live.contains(it))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_idle;
+
+    #[test]
+    fn only_a_spinner_that_is_still_drawn_means_work() {
+        let spinner = "Executing Hooks: maisecrets (esc to cancel, 0s)\n";
+        let notice = "maisecrets has written its answer above, straight to the terminal\n";
+        assert!(!is_idle(spinner));
+        assert!(is_idle(&[spinner, notice].concat()));
+        assert!(!is_idle(&[spinner, notice, spinner].concat()));
     }
 }
