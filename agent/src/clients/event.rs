@@ -23,6 +23,8 @@ pub(crate) struct HookEvent<'a> {
     /// Whether the transcript is going to show that a person typed a prompt.
     pub marks_typed_prompts: bool,
     pub in_subagent: bool,
+    /// A subagent's id, where the client gives its parent in place of its session.
+    pub subagent: Option<String>,
     pub kind: EventKind<'a>,
 }
 

@@ -92,6 +92,7 @@ impl<'a> Wire<'a> {
             surface: Surface::Terminal,
             marks_typed_prompts: false,
             in_subagent: self.agent_id.is_some(),
+            subagent: None,
             kind,
         })
     }

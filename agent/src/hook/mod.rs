@@ -31,7 +31,12 @@ use crate::{
     clients::{Client, EventKind, HookEvent, Output, Reply, Tool},
     gate::startup,
     printable,
-    store::{self, calls, marks::Mark, seen::Seen},
+    store::{
+        self, calls,
+        marks::Mark,
+        seen::Seen,
+        subagents::{self, Origin},
+    },
     sys::dirs::Dirs,
     values::rewritten,
 };
@@ -57,7 +62,7 @@ struct Hook<'a> {
 }
 
 pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
-    let mut event = run.client.parse(bytes)?;
+    let mut event = read_event(&run, bytes)?;
     if let EventKind::Tool(Tool::Shell(call)) = &mut event.kind
         && let Some(line) = rewritten::original(&call.line)
     {
@@ -104,7 +109,7 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
 /// A client may drop a rewritten line that comes with a question. It then runs this second hook,
 /// after the Yes, so that the approved run has the gate too.
 pub(crate) fn lead_to_gate(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
-    let (mut event, mut reply) = (run.client.parse(bytes)?, Reply::default());
+    let (mut event, mut reply) = (read_event(&run, bytes)?, Reply::default());
     if let EventKind::Tool(Tool::Shell(call)) = &event.kind
         && startup::is_on(run.dirs)
         && startup::without_prefix(&run.dirs.user, &call.line) == call.line
@@ -117,6 +122,19 @@ pub(crate) fn lead_to_gate(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> 
         reply.replacement = line.map(|line| call.with_line(line)).transpose()?;
     }
     Ok(run.client.render(&event, reply))
+}
+
+/// The event, with the session that a subagent works for at any depth.
+fn read_event<'a>(run: &Invocation<'_>, bytes: &'a [u8]) -> Result<HookEvent<'a>> {
+    let mut event = run.client.parse(bytes)?;
+    if let Some(subagent) = &event.subagent {
+        let parent = Origin { session: event.session, transcript: event.transcript };
+        let origin = subagents::origin(&run.dirs.user, &parent.session).unwrap_or(parent);
+        // Without the note, its own subagents only lack the session's grants.
+        let _ = subagents::note(&run.dirs.user, subagent, &origin);
+        (event.session, event.transcript) = (origin.session, origin.transcript);
+    }
+    Ok(event)
 }
 
 /// Both events of a call get one id, and a line that we have rewritten is the agent's own again.

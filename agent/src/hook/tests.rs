@@ -83,6 +83,28 @@ fn a_grant_that_no_person_typed_does_not_count() {
 }
 
 #[test]
+fn a_subagent_at_any_depth_works_for_its_session_before_a_transcript_says_so() {
+    let home = home("ssh_consent = true");
+    let call = |agent: &str, parent: &str, tool: &str| {
+        let event = json!({
+            "sessionId": agent, "parentAgentId": parent,
+            "toolName": tool, "toolArgs": {"command": "ssh web1 reboot"},
+        });
+        send_from(Client::with_id("copilot").unwrap(), &home, 0, event);
+    };
+    // Two sessions, whose subagents start in turns.
+    for (agent, parent) in [("a1", "a"), ("b1", "b"), ("a2", "a1"), ("b2", "b1")] {
+        call(agent, parent, "task");
+    }
+    for (agent, parent) in [("a3", "a2"), ("b3", "b2"), ("a1", "a"), ("c2", "unknown")] {
+        call(agent, parent, "bash");
+    }
+    let records = audit::records(&home.dirs).unwrap();
+    let sessions: Vec<_> = records.map(|record| record.unwrap().session.unwrap()).collect();
+    assert_eq!(sessions, ["a", "b", "a", "unknown"]);
+}
+
+#[test]
 fn with_consent_off_no_line_asks_or_leaves_a_record() {
     let home = home("ssh_denied_hosts = ['web1']");
     for line in [

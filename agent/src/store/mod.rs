@@ -8,6 +8,7 @@ pub(crate) mod rules;
 pub(crate) mod seen;
 pub(crate) mod sessions;
 pub(crate) mod settings;
+pub(crate) mod subagents;
 #[cfg(test)]
 mod tests;
 

@@ -101,9 +101,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
             (fields.of_session(), fields.timestamp.clone().unwrap_or_default().to_string())
         }
     };
-    let session = match &fields.parent_agent_id {
-        Some(parent) => transcript::session_of(&places, parent),
-        None => fields.session_id,
+    let (session, subagent) = match fields.parent_agent_id {
+        Some(parent) => (parent, Some(fields.session_id)),
+        None => (fields.session_id, None),
     };
     let surface = process::surface();
     Ok(HookEvent {
@@ -115,7 +115,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
         attended: (surface == Surface::Headless).then_some(false),
         surface,
         marks_typed_prompts: false,
-        in_subagent: fields.parent_agent_id.is_some(),
+        in_subagent: subagent.is_some(),
+        subagent,
         kind,
     })
 }

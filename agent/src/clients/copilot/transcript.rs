@@ -19,30 +19,10 @@ use crate::{
 const CALL: &str = "tool.execution_start";
 /// A call's row may be written just before our hook runs.
 const LOOK_BACK: u64 = 1 << 20;
-/// A running subagent keeps its session's transcript among the newest.
-const RECENT_SESSIONS: usize = 16;
 
 pub(super) fn path(places: &Places, session: &str) -> Option<PathBuf> {
     let is_plain = session.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     is_plain.then(|| history::folder(CLIENT, places).join(session).join("events.jsonl"))
-}
-
-/// The session of an agent that has started a subagent. It may be a subagent itself. When no
-/// transcript tells, it counts as a session of its own, which has no grant.
-pub(super) fn session_of(places: &Places, agent: &str) -> String {
-    if path(places, agent).is_some_and(|path| path.parent().is_some_and(Path::exists)) {
-        return agent.into();
-    }
-    let all = history::transcripts(&history::folder(CLIENT, places), CLIENT.0.transcripts.depth);
-    let mut all: Vec<_> = all
-        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.into_path())))
-        .collect();
-    all.sort();
-    let has_started_it = |path: &&PathBuf| {
-        rows_with(path, 0, "\"subagent.started\"").any(|row| text(&row, "/agentId") == Some(agent))
-    };
-    let found = all.iter().rev().take(RECENT_SESSIONS).map(|(_, path)| path).find(has_started_it);
-    found.and_then(|path| path.parent()?.file_name()?.to_str()).unwrap_or(agent).into()
 }
 
 pub(super) fn has_answered(path: &Path, offset: u64, call: Option<&str>) -> bool {
