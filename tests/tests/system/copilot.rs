@@ -29,8 +29,7 @@ fn a_grant_after_a_question_leaves_its_code_in_no_file_and_holds_for_a_subagents
         let task = w.model.task([Step::shell("ssh web1 'touch x'")]);
         let screen = terminal.ask(&task.prompt, "Press Esc, then send");
         assert!(screen.contains("web1: touch x") && !screen.contains("MAISECRETS_"), "{screen}");
-        terminal.press("Escape");
-        terminal.wait_until("the dialog to go", |screen| !screen.contains("1. Yes"));
+        terminal.escape("1. Yes");
         terminal.type_line(GRANT);
         let screen = terminal.wait_for("If you did, type");
         let code = last_code(&screen, &format!("{GRANT} "));

@@ -31,8 +31,7 @@ fn a_deny_rule_stands_and_a_code_reaches_no_file() {
         assert!(screen.contains("Press Esc, then send: maisecrets: allow ssh web1"), "{screen}");
         assert!(w.model.saw("gate/bin/ssh") && w.model.saw("own settings or policies denies"));
 
-        terminal.press("Escape");
-        terminal.wait_until("the dialog to go", |screen| !screen.contains(DIALOG));
+        terminal.escape(DIALOG);
         terminal.type_line("maisecrets: allow ssh web1");
         let screen = terminal.wait_for("straight to the terminal");
         let offer = screen.split_once("If you did, type: ").unwrap().1.lines().next().unwrap();
