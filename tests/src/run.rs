@@ -10,11 +10,17 @@ use std::{
 
 /// Only a failing test waits this long, so it can be generous to a busy machine.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(150);
+/// For a whole program. A debug build takes half a minute for the largest line on an idle machine.
+const PATIENCE_FOR_A_RUN: Duration = Duration::from_secs(450);
 
 /// The probe's first answer, or `None` when it gives none in time.
-pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
+pub fn eventually<T>(probe: impl FnMut() -> Option<T>) -> Option<T> {
+    within(PATIENCE, probe)
+}
+
+fn within<T>(patience: Duration, mut probe: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
-    while start.elapsed() < PATIENCE {
+    while start.elapsed() < patience {
         if let Some(answer) = probe() {
             return Some(answer);
         }
@@ -89,7 +95,7 @@ impl Background {
     }
 
     pub fn wait(mut self) -> Ran {
-        let status = eventually(|| self.child.try_wait().unwrap());
+        let status = within(PATIENCE_FOR_A_RUN, || self.child.try_wait().unwrap());
         let status = status.unwrap_or_else(|| panic!("{} hangs:\n{}", self.command, self.output()));
         Ran {
             command: self.command.clone(),
