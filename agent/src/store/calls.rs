@@ -13,6 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 use judge::{consent::Registration, text::digest};
 use serde::{Deserialize, Serialize};
 
+use super::marks;
 use crate::sys::files;
 
 /// Within this time, the hook of the other registration is taken to have the same call.
@@ -29,7 +30,7 @@ struct Note {
 }
 
 fn path(user_dir: &Path, session: &str, subject: &str) -> PathBuf {
-    user_dir.join("marks").join(digest(&[session, subject.trim(), "call"]))
+    marks::path(user_dir, &[session, subject.trim(), "call"])
 }
 
 /// An id that nothing else knows. It starts with the digest of its subject.

@@ -40,7 +40,7 @@ pub(crate) struct Mark(PathBuf);
 
 impl Mark {
     pub(crate) fn of(user_dir: &Path, key: &[&str]) -> Self {
-        Self(user_dir.join("marks").join(digest(key)))
+        Self(path(user_dir, key))
     }
 
     /// Notes that `by` handles the event, and says whether it is the first to. With a user-level
@@ -86,8 +86,17 @@ fn openers(notes: &[Note]) -> impl Iterator<Item = (&Note, bool)> {
     })
 }
 
+pub(super) fn folder(user_dir: &Path) -> PathBuf {
+    user_dir.join("marks")
+}
+
+/// The file of any short-lived note. [`sweep`] removes it when it is old.
+pub(super) fn path(user_dir: &Path, key: &[&str]) -> PathBuf {
+    folder(user_dir).join(digest(key))
+}
+
 pub(super) fn sweep(user_dir: &Path, now: Timestamp) {
-    for entry in fs::read_dir(user_dir.join("marks")).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(folder(user_dir)).into_iter().flatten().flatten() {
         if modified(&entry.path()).is_some_and(|then| now.duration_since(then) > LIFE) {
             // Another sweep may have been faster.
             let _ = fs::remove_file(entry.path());

@@ -8,6 +8,7 @@ use std::{
 
 use judge::text::digest;
 
+use super::marks;
 use crate::sys::{files, process::Process};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -16,7 +17,7 @@ pub(crate) struct Openers(PathBuf);
 
 impl Openers {
     pub(crate) fn of(user_dir: &Path) -> Self {
-        Self(user_dir.join("marks"))
+        Self(marks::folder(user_dir))
     }
 
     /// Notes that the process is now in this session, and in no other.

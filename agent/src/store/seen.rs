@@ -7,9 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use judge::text::{digest, unique};
+use judge::text::unique;
 use policy_schema::Host;
 
+use super::marks;
 use crate::sys::files;
 
 const MAX_BYTES: usize = 64 << 10;
@@ -20,12 +21,12 @@ pub(crate) struct Seen(PathBuf);
 impl Seen {
     /// The hosts that the session's calls have named.
     pub(crate) fn called(user_dir: &Path, session: &str) -> Self {
-        Self(user_dir.join("marks").join(digest(&[session, "called"])))
+        Self(marks::path(user_dir, &[session, "called"]))
     }
 
     /// The hosts for which a question has offered a grant, while the agent waits for it.
     pub(crate) fn offered(user_dir: &Path, session: &str) -> Self {
-        Self(user_dir.join("marks").join(digest(&[session, "offered"])))
+        Self(marks::path(user_dir, &[session, "offered"]))
     }
 
     pub(crate) fn hosts(&self) -> Vec<Host> {

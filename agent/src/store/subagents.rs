@@ -7,9 +7,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use judge::text::digest;
 use serde::{Deserialize, Serialize};
 
+use super::marks;
 use crate::sys::files::{self, Readers};
 
 const MAX_BYTES: usize = 64 << 10;
@@ -37,5 +37,5 @@ pub(crate) fn note(user_dir: &Path, agent: &str, origin: &Origin) -> io::Result<
 }
 
 fn path(user_dir: &Path, agent: &str) -> PathBuf {
-    user_dir.join("marks").join(digest(&[agent, "origin"]))
+    marks::path(user_dir, &[agent, "origin"])
 }
