@@ -24,7 +24,9 @@ fn after(screen: &str, words: &str) -> String {
 /// Does what the open question offers, and gives the sentence.
 fn follow_offer(terminal: &Terminal) -> String {
     let sentence = after(&terminal.wait_for(DIALOG), OFFER);
-    terminal.escape(DIALOG);
+    // Exactly once, as the offer says: that must also clear the writes that are waiting.
+    terminal.press("Escape");
+    terminal.wait_until("the dialog to go", |screen| !screen.contains(DIALOG));
     terminal.type_line(&sentence);
     sentence
 }
