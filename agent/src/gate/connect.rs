@@ -100,8 +100,8 @@ fn own_folder(started_as: &Path) -> Option<PathBuf> {
 fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) -> Result<Stdin> {
     let copy = copier::take_line(real);
     let Some(mut attempt) = Attempt::of(words, &SystemClock) else { return Ok(Stdin::AsGiven) };
-    if let Some(copy) = copy {
-        attempt.on_behalf_of(copy.split(' ').next().unwrap_or_default(), &copy);
+    if let Some(words) = copy.as_deref().and_then(shlex::split) {
+        attempt.on_behalf_of(&judge::shell::Command::of_words(&words));
     }
     let script = if attempt.takes_script() { take_script(real)? } else { None };
     if let Some(text) = script.as_deref().map(String::from_utf8_lossy) {

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use judge::{
     Aliases, Purpose, Situation,
-    gate::{Attempt, Decision, Decisions, Passage, Surroundings},
+    gate::{Attempt, Decision, Decisions, Foreseen, Passage, Seen, Surroundings},
     ssh::Route,
     text::digest,
 };
@@ -33,6 +33,7 @@ use crate::{
     sys::{
         SshConfig,
         dirs::{Dirs, Options},
+        process,
     },
     values::{self, ValueMasker},
 };
@@ -118,9 +119,7 @@ impl<'a> Keeper<'a> {
             return Ok(());
         }
         real.env(NOTED, identity);
-        let is_foreseen = |run: &Run| run.foreseen.iter().any(|it| it.is(&decision.seen));
-        // The hook has made the record of a call that it saw in the line.
-        let recorded = runs && self.run.as_ref().is_some_and(is_foreseen);
+        let recorded = runs && self.is_foreseen(&decision.seen, journal.as_ref());
         let real_hosts = if recorded { Vec::new() } else { self.real_hosts(&decision) };
         let mut row = self.masked(Row { decision, observed, recorded, real_hosts, input });
         let is_journaled = self.note(&mut row, journal);
@@ -128,6 +127,15 @@ impl<'a> Keeper<'a> {
             bail!(Held(report::message(&row, is_journaled && self.run.is_some())));
         }
         Ok(())
+    }
+
+    /// Whether the hook has made the record of this connection, as it saw it in the line.
+    fn is_foreseen(&self, seen: &Seen, journal: Option<&Journal>) -> bool {
+        let Some((run, journal)) = self.run.as_ref().zip(journal) else { return false };
+        let parent = process::Process::parent().map(process::Process::words).unwrap_or_default();
+        let parent = judge::shell::Command::of_words(&parent).shown();
+        let earlier: Vec<_> = journal.rows().map(|row| row.decision.seen).collect();
+        Foreseen::covers(&run.foreseen, seen, &parent, &earlier)
     }
 
     /// Puts a row on record, or leaves that to the hook. Says whether the journal has it.

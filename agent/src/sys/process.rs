@@ -49,7 +49,7 @@ impl Process {
             (printed.map(|output| output.stdout), ' ')
         };
         let line = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
-        line.trim_end().split(separator).map(Into::into).collect()
+        line.trim_end_matches([separator, '\n']).split(separator).map(Into::into).collect()
     }
 
     pub(crate) fn is_running(self) -> bool {

@@ -1,6 +1,7 @@
 //! What becomes of one real connection. It is judged like any call, and then by what only the gate
 //! knows: git's own commands, the run's ticket, and what happened earlier in the run.
 
+mod foreseen;
 mod git;
 mod service;
 #[cfg(test)]
@@ -13,13 +14,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Aliases, Intent, Purpose, Rule, Ruling, Situation, Verdict, judge, question,
-    shell::{Arg, Budget, Clock},
+    shell::{Arg, Budget, Clock, Command},
     ssh::{self, Access, Call, Route},
 };
 use service::Service;
 
+pub use foreseen::Foreseen;
 pub use git::FORGES;
-pub use ticket::{Foreseen, Seen, Ticket, recall};
+pub use ticket::{Seen, Ticket, recall};
 
 const AFTER_A_STOP: &str = "an earlier write of this run was stopped";
 const DOES_MORE: &str = "its options add a command or a tunnel";
@@ -129,9 +131,9 @@ impl Attempt {
     }
 
     /// scp and sftp give ssh the same arguments for every file, so their own say more.
-    pub fn on_behalf_of(&mut self, program: &str, text: &str) {
+    pub fn on_behalf_of(&mut self, copy: &Command) {
         if self.service == Service::Copy {
-            self.call.show_as_copy(program, text);
+            self.call.show_as_copy(&copy.program(), &copy.shown());
         }
     }
 

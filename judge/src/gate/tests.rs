@@ -256,6 +256,7 @@ fn a_ticket_ends_an_hour_after_its_call() {
         [59, 61, 8 * 60].map(|it| ticket.covers(&seen, false, NOW + SignedDuration::from_mins(it)))
     };
     assert_eq!(holds(&ticket), [true, true, false]);
+    assert!(!ticket.covers(&seen, false, NOW - SignedDuration::from_hours(365 * 24)));
     ticket.call_ended(NOW);
     assert_eq!(holds(&ticket), [true, false, false]);
 }
@@ -278,6 +279,18 @@ const READS: &[&str] = &[
 const WRITES: &[&str] = &[
     "reboot", "'uptime > f'", "sh", "'scp -t /srv'", "git-receive-pack a.git",
     "'git-upload-pack a; rm b'", "rsync --server . /srv", "nc db1 5432",
+];
+
+/// Commands, and the arguments that each gives ssh.
+const STEPS: &[(&str, &str)] = &[
+    ("scp app.tgz ops1:/srv/", "-s ops1 sftp"),
+    ("scp other.tgz ops1:/srv/", "-s ops1 sftp"),
+    ("rsync -a site ops1:/srv/a", "ops1 rsync --server -logDtpre.iLsfxCIvu . /srv/a"),
+    ("rsync --delete x ops1:/b", "ops1 rsync --server --delete . /b"),
+    ("ssh ops1 rm -rf /srv/app", "ops1 rm -rf /srv/app"),
+    ("ssh ops2 rm -rf /srv/app", "ops2 rm -rf /srv/app"),
+    ("ssh -N -R 80:localhost:80 ops1", "-N -R 80:localhost:80 ops1"),
+    ("ssh ops1", "ops1"),
 ];
 
 fn any_machine() -> impl Strategy<Value = (String, String)> {
@@ -324,6 +337,30 @@ proptest! {
             let around = Process { goes_to: Some("web1"), ..Process::default() };
             let passage = machine.decide(&args, None, &around).after_a_stop().passage;
             prop_assert!(!is_read || passage.runs(), "{args}: {passage:?}");
+        }
+    }
+
+    #[test]
+    fn every_write_that_the_gate_lets_through_is_in_some_record(
+        in_line in subsequence(STEPS, 0..4),
+        connections in vec(select(STEPS), 1..6),
+    ) {
+        let machine = Machine::new("", "ssh_autonomous_hosts = ['ops1', 'ops2']");
+        let line = crate::text::join(in_line.iter().map(|(command, _)| command), " && ");
+        let intent = Intent::of_line(&format!("{line}\npython3 tool.py"), &nowhere());
+        let foreseen = Foreseen::all(&judge(&intent, machine.situation()).binding);
+        let (mut earlier, mut only_in_the_line) = (Vec::new(), Vec::new());
+        for step @ (command, args) in connections {
+            let (mut attempt, words) = (attempt(args), shlex::split(command).unwrap());
+            attempt.on_behalf_of(&Command::of_words(&words));
+            let decisions = attempt.decide(machine.situation(), None, &Process::default());
+            let Decision { passage, seen, .. } = decisions.binding.unwrap();
+            prop_assert_eq!(passage, By(Autonomous));
+            let is_left_out = Foreseen::covers(&foreseen, &seen, command, &earlier);
+            let is_first_of_a_call = in_line.contains(&step) && !only_in_the_line.contains(&step);
+            prop_assert_eq!(is_left_out, is_first_of_a_call, "{} after {}", command, line);
+            only_in_the_line.extend(is_left_out.then_some(step));
+            earlier.push(seen);
         }
     }
 

@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Intent, Judgement, Rule, Ruling, Situation, Verdict, judge,
     ssh::{Access, Call},
-    text::{digest, unique},
+    text::unique,
 };
 
 /// From the question on. It may stand open for hours before the run starts.
 const LIFE: SignedDuration = SignedDuration::from_hours(8);
 /// For what a run has left working in the background.
 const LIFE_AFTER_THE_CALL: SignedDuration = SignedDuration::from_hours(1);
+/// A clock that is set right by this little ends no ticket.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(5);
 
 /// What a Yes allows one run of one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,14 +39,6 @@ pub struct Seen {
     pub text: String,
     /// Its hosts do not say where it goes, so that no permission covers it.
     pub unsure: bool,
-}
-
-/// A write that the hook has already put on record.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Foreseen {
-    hosts: Vec<Host>,
-    /// The digest of its remote line, where that was sure.
-    line: Option<String>,
 }
 
 impl Ticket {
@@ -86,7 +80,9 @@ impl Ticket {
 
     pub(super) fn covers(&self, seen: &Seen, is_protected: bool, now: Timestamp) -> bool {
         let is_named = !seen.unsure && seen.hosts.iter().all(|host| self.hosts.contains(host));
-        now < self.until && (self.whole_run || is_named) && (self.protected || !is_protected)
+        // More life than any ticket gets means that the clock was fast when it was made.
+        let is_alive = now < self.until && self.until <= later(now, LIFE + CLOCK_SLACK);
+        is_alive && (self.whole_run || is_named) && (self.protected || !is_protected)
     }
 }
 
@@ -103,27 +99,6 @@ impl Seen {
             text: call.text.clone(),
             unsure: false,
         }
-    }
-}
-
-impl Foreseen {
-    pub fn all(judgement: &Judgement<'_>) -> Vec<Self> {
-        let mut all = Vec::new();
-        for ruling in &judgement.rulings {
-            let is_recorded = ruling.shows_files || !matches!(ruling.rule, Rule::Read(_));
-            let is_sure = !ruling.call.recalled && !matches!(ruling.access, Access::Unreadable(_));
-            if is_recorded && is_sure {
-                let line = ruling.call.has_plain_line().then(|| digest(&[&ruling.call.text]));
-                all.push(Self { hosts: ruling.call.hosts.clone(), line });
-            }
-        }
-        all
-    }
-
-    pub fn is(&self, seen: &Seen) -> bool {
-        !seen.unsure
-            && seen.hosts.iter().all(|host| self.hosts.contains(host))
-            && self.line.as_ref().is_none_or(|line| *line == digest(&[&seen.text]))
     }
 }
 

@@ -168,6 +168,11 @@ impl Command {
         }
     }
 
+    /// The command of a running process.
+    pub fn of_words(words: &[String]) -> Self {
+        Self::of(words.iter().map(Arg::literal).collect())
+    }
+
     /// The program's name without its folder, in lower case. Empty when there is none.
     pub fn program(&self) -> String {
         self.args.first().map(|arg| program_name(&arg.text)).unwrap_or_default()
