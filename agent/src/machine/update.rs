@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Installed, UpdateFailure};
 use crate::sys::{
+    diagnostics,
     dirs::Dirs,
     files::{self, Readers},
     http,
@@ -62,7 +63,8 @@ fn remember(dirs: &Dirs, now: Timestamp, cause: Option<&str>) {
         None => UpdateFailure::clear(dirs),
     };
     if let Err(error) = stored {
-        tracing::warn!("cannot note the update's result in {}: {error}", dirs.machine.display());
+        let folder = dirs.machine.display();
+        diagnostics::warn(format!("cannot note the update's result in {folder}: {error}"));
     }
 }
 
@@ -120,7 +122,7 @@ fn fetch(
     let cache = Cache { url: url.into(), policy, fetched: now, etag, last_modified };
     let path = dirs.machine.join(CACHE);
     if let Err(error) = files::replace(&path, &serde_json::to_vec(&cache)?, Readers::Owner) {
-        tracing::warn!("cannot write {}: {error}", path.display());
+        diagnostics::warn(format!("cannot write {}: {error}", path.display()));
     }
     Ok(installed)
 }

@@ -1,14 +1,13 @@
 //! Diagnostics, which go to stderr and never to the hook's stdout.
 
-use std::{fmt::Display, io, sync::Once};
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
 
 use crate::printable;
 
-/// The subscriber starts with the first message, as most runs have none and it costs them time.
+/// Needs no set-up, so it works in every command. A closed stderr must not stop the work.
 pub(crate) fn warn(message: impl Display) {
-    static START: Once = Once::new();
-    START.call_once(|| {
-        tracing_subscriber::fmt().with_writer(io::stderr).without_time().with_target(false).init()
-    });
-    tracing::warn!("maisecrets: {}", printable(&format!("{message:#}")));
+    let _ = writeln!(io::stderr(), "maisecrets: {}", printable(&format!("{message:#}")));
 }

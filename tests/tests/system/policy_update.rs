@@ -210,3 +210,19 @@ fn a_failing_update_shows_until_one_succeeds() {
         w.root_sh("test -e /etc/maisecrets/update.failed.json").exits(1);
     });
 }
+
+#[test]
+#[ignore = "needs root, nginx and openssl"]
+fn an_update_warns_of_a_note_that_it_cannot_write() {
+    world(|w| {
+        serve(w);
+        let url = "http://127.0.0.1/policy.json";
+        manage(w, &from(url, 1));
+        publish(w, &from(url, 2), 2);
+        w.root_sh("mkdir /etc/maisecrets/update.json /etc/maisecrets/update.failed.json").ok();
+        let ran = w.root_sh("maisecrets policy update").exits(0);
+        for warning in ["cannot write /etc/maisecrets/update.json", "cannot note the update's"] {
+            assert!(ran.stderr.contains(warning), "{ran:?}");
+        }
+    });
+}
