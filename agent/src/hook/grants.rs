@@ -16,7 +16,7 @@ use judge::{
 use policy_schema::{Host, Layers};
 use records::{Entry, Event};
 
-use super::{Hook, codes, names, nested};
+use super::{Hook, codes, names::Known, nested};
 use crate::{
     audit,
     clients::{Action, PromptOrigin, Reply, Surface},
@@ -215,6 +215,8 @@ fn plan(hook: &Hook<'_>, rules: &Rules, wish: &Wish) -> Result<(Vec<Grant>, Stri
             why.unwrap_or_else(|| format!("ssh_grant_hours is 0 ({}).", life.layer))
         );
     }
+    let known = Known::load(hook, layers);
+    known.ensure_only_names(wish)?;
     if layers.grant_needs_reason().value && wish.reason.is_none() {
         bail!(
             "The machine policy needs a reason for a grant. Send: {}",
@@ -245,7 +247,7 @@ fn plan(hook: &Hook<'_>, rules: &Rules, wish: &Wish) -> Result<(Vec<Grant>, Stri
     }
     let names: Vec<_> = grants.iter().map(|grant| grant.name.clone()).collect();
     let mut lines = vec![granted(wish, &grants, SignedDuration::from_hours(life.value.into()))];
-    lines.extend(barred.into_iter().chain(names::warnings(hook, &names, layers)));
+    lines.extend(barred.into_iter().chain(known.warnings(&names)));
     lines.push(format!("To end that, type: maisecrets: ask ssh {}", join(&names, " ")));
     Ok((grants, lines.join("\n")))
 }

@@ -31,9 +31,12 @@ pub(crate) fn included(home: &Path) -> Vec<PathBuf> {
     walk(home).patterns
 }
 
-/// The names after `Host`, and those of the known hosts that are not hashed. Some are patterns.
+/// The names after `Host` and `HostName`, and the known hosts that are not hashed. Some are patterns.
 pub(crate) fn host_names(home: &Path) -> Vec<String> {
-    let mut names: Vec<_> = walk(home).texts.iter().flat_map(|it| values(it, "host")).collect();
+    let mut names = Vec::new();
+    for text in walk(home).texts {
+        names.extend(values(&text, "host").into_iter().chain(values(&text, "hostname")));
+    }
     for file in known_hosts_files(home) {
         let text = text(&file);
         let lists = text.lines().filter_map(|line| line.split_whitespace().next());
@@ -46,16 +49,20 @@ pub(crate) fn host_names(home: &Path) -> Vec<String> {
     names
 }
 
-/// Whether the known hosts have this one, hashed or not.
-pub(crate) fn is_known_host(home: &Path, host: &Host) -> bool {
+/// Whether the known hosts have this one under a hashed name.
+pub(crate) fn is_hashed_host(home: &Path, host: &Host) -> bool {
     let entry = match host.port() {
         Some(port) if port != 22 => format!("[{}]:{port}", host.name()),
         _ => host.name().into(),
     };
     known_hosts_files(home).iter().any(|file| {
         let mut search = Command::new("ssh-keygen");
-        search.args(["-F", &entry, "-f"]).arg(file);
-        search.output().is_ok_and(|found| found.status.success())
+        search.args(["-F", &entry.to_lowercase(), "-f"]).arg(file);
+        // It also prints patterns, and `@cert-authority *` fits every word.
+        let is_hashed = |line: &str| line.starts_with('|');
+        search
+            .output()
+            .is_ok_and(|found| String::from_utf8_lossy(&found.stdout).lines().any(is_hashed))
     })
 }
 

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
+use judge::consent::is_from_the_future;
 use serde::{Deserialize, Serialize};
 
 use super::Placeholder;
@@ -22,8 +23,21 @@ const FORMAT: u32 = 1;
 pub(crate) struct StoredValue {
     format: u32,
     pub placeholder: Placeholder,
+    /// Where a file lacks this, the file's own time stands for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    added: Option<Timestamp>,
     pub expires: Timestamp,
     pub(super) value: String,
+}
+
+impl StoredValue {
+    /// Whether it has expired, or was added before the clock was set back.
+    fn is_over(&self, file: &Path, now: Timestamp) -> bool {
+        let added = self.added.or_else(|| crate::store::modified(file));
+        // The caller may have read the clock long ago, and must not delete what was added since.
+        let latest = now.max(Timestamp::now());
+        self.expires <= now || added.is_some_and(|added| is_from_the_future(added, latest))
+    }
 }
 
 pub(super) fn folder(user_dir: &Path) -> PathBuf {
@@ -46,7 +60,7 @@ pub(crate) fn load(user_dir: &Path, now: Timestamp) -> Vec<StoredValue> {
         let bytes = files::read(&entry.path(), MAX_FILE_BYTES).ok().flatten().unwrap_or_default();
         match serde_json::from_slice::<StoredValue>(&bytes) {
             // Another process may have been quicker.
-            Ok(stored) if stored.expires <= now => drop(fs::remove_file(entry.path())),
+            Ok(stored) if stored.is_over(&entry.path(), now) => drop(fs::remove_file(entry.path())),
             Ok(stored) if stored.format == FORMAT && !stored.value.is_empty() => {
                 values.push(stored)
             }
@@ -86,7 +100,13 @@ pub(crate) fn add(
         let tag: String = format!("{:08x}", getrandom::u32()?).chars().take(digits).collect();
         let placeholder = Placeholder::new(kind, &tag).map_err(|problem| anyhow!(problem))?;
         if !taken.contains(&placeholder) {
-            let stored = StoredValue { format: FORMAT, placeholder, expires, value: value.into() };
+            let stored = StoredValue {
+                format: FORMAT,
+                placeholder,
+                added: Some(now),
+                expires,
+                value: value.into(),
+            };
             files::replace(
                 &path(user_dir, &stored.placeholder),
                 &serde_json::to_vec(&stored)?,

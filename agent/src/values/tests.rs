@@ -164,6 +164,27 @@ fn a_value_is_deleted_when_its_time_is_up() {
 }
 
 #[test]
+fn a_value_does_not_outlive_a_clock_that_is_set_back() {
+    let (home, now) = (Home::new(), Timestamp::now());
+    let user = &home.dirs.user;
+    let in_hours = |hours| now.checked_add(SignedDuration::from_hours(hours)).unwrap();
+    for fast in [1, 365 * 24] {
+        store::add(user, "email", "a@example.com", in_hours(fast), in_hours(fast + 8)).unwrap();
+        assert_eq!(store::load(user, in_hours(fast)).len(), 1);
+        assert!(store::load(user, now).is_empty() && store::is_empty(user));
+    }
+
+    let without_start =
+        json!({"format": 1, "placeholder": "ID_01", "expires": in_hours(9), "value": "a"});
+    let path = home.write(".config/maisecrets/values/ID_01.json", without_start.to_string());
+    assert_eq!(store::load(user, in_hours(-1)).len(), 1);
+    let file = std::fs::File::options().write(true).open(path).unwrap();
+    file.set_modified(in_hours(1).try_into().unwrap()).unwrap();
+    drop(file);
+    assert!(store::load(user, now).is_empty());
+}
+
+#[test]
 fn a_stored_value_opens() {
     let home = Home::new();
     home.write(

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::Host;
 use serde::{Deserialize, Serialize};
 
-use super::{Registration, Scope, Session};
+use super::{Registration, Scope, Session, is_from_the_future};
 use crate::text::{digest, join, unique};
 
 const LIFE: SignedDuration = SignedDuration::from_mins(10);
@@ -88,7 +88,22 @@ fn later(now: Timestamp, life: SignedDuration) -> Timestamp {
     now.checked_add(life).unwrap_or(now)
 }
 
+/// For what stores only its end, and always has the same life.
+fn is_alive(until: Timestamp, life: SignedDuration, now: Timestamp) -> bool {
+    now < until && until.checked_sub(life).is_ok_and(|start| !is_from_the_future(start, now))
+}
+
+impl Approval {
+    pub(super) fn is_alive(&self, now: Timestamp) -> bool {
+        is_alive(self.until, LIFE, now)
+    }
+}
+
 impl CodeRequest {
+    pub(super) fn is_alive(&self, now: Timestamp) -> bool {
+        is_alive(self.until, if self.code.is_some() { LIFE } else { UNSHOWN_LIFE }, now)
+    }
+
     pub fn new(
         refused: Option<Refused>,
         names: Vec<Host>,
@@ -254,6 +269,33 @@ mod tests {
         refuse(&mut session, "a", Some((Scope::Files, "web1")));
         refuse(&mut session, "later", None);
         assert_eq!(session.redeem(&code), Some(shown));
+    }
+
+    #[test]
+    fn no_consent_outlives_a_clock_that_is_set_back() {
+        use crate::consent::{Grant, Waiting};
+
+        let mut session = Session::default();
+        refuse(&mut session, "shown", None);
+        session.show(&Code::from_random(1), NOW).unwrap();
+        refuse(&mut session, "unshown", None);
+        session.approve(Refused { fingerprint: "a".into(), record: None }, NOW);
+        let grants = vec![Grant::new("web1".parse().unwrap(), Vec::new(), 8, NOW)];
+        session.grant(&grants);
+        let prompt = String::new();
+        session.waiting.push(Waiting {
+            prompt,
+            transcript: None,
+            offset: 0,
+            grants,
+            with_code: false,
+        });
+
+        let set_back = |by| session.clone().alive(NOW.checked_sub(by).unwrap());
+        assert_eq!(set_back(SignedDuration::from_secs(30)), session);
+        for minutes in [2, 60, 365 * 24 * 60] {
+            assert_eq!(set_back(SignedDuration::from_mins(minutes)), Session::default());
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::{GrantHours, Host, Layers};
 use serde::{Deserialize, Serialize};
 
-use super::{Scope, Session, Wish};
+use super::{Scope, Session, Wish, is_from_the_future};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]
@@ -81,6 +81,10 @@ impl Grant {
         Self { until, scope: wish.scope, reason: wish.reason.clone(), ..self }
     }
 
+    pub(super) fn is_alive(&self, now: Timestamp) -> bool {
+        now < self.until && !is_from_the_future(self.since, now)
+    }
+
     /// When it ends under today's settings, which may allow less than those it was made under.
     pub fn end(&self, layers: Layers<'_>) -> Timestamp {
         self.until.min(after(self.since, layers.grant_hours().value))
@@ -88,6 +92,7 @@ impl Grant {
 
     pub fn covers(&self, host: &Host, layers: Layers<'_>, now: Timestamp) -> bool {
         layers.grant_hours().value > 0
+            && self.is_alive(now)
             && now < self.end(layers)
             && (self.reason.is_some() || !layers.grant_needs_reason().value)
             && self.hosts.iter().any(|entry| entry.covers(host))

@@ -2,17 +2,28 @@
 
 mod code;
 mod grant;
+mod qualifier;
 mod retry;
 pub mod sentence;
 mod wish;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub use code::{Approval, Code, CodeRequest, Refused};
 pub use grant::{Grant, Waiting};
+pub use qualifier::{is_qualifier, without_qualifiers};
 pub use retry::meaning;
 pub use wish::{Scope, Wish};
+
+/// Another hook may have read the clock after we did, and stored its result before we look.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(1);
+
+/// Whether something began in the future, which shows that the clock has been set back since.
+/// Its true age is then unknown, so it must permit nothing.
+pub fn is_from_the_future(start: Timestamp, now: Timestamp) -> bool {
+    start.duration_since(now) > CLOCK_SLACK
+}
 
 /// Which of a client's two possible registrations runs the hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,12 +47,12 @@ pub struct Session {
 }
 
 impl Session {
-    /// The session without what has expired.
+    /// The session without what has expired, or was made before the clock was set back.
     pub fn alive(mut self, now: Timestamp) -> Self {
-        self.grants.retain(|grant| now < grant.until);
-        self.waiting.retain(|waiting| waiting.grants.iter().any(|grant| now < grant.until));
-        self.requests.retain(|request| now < request.until);
-        self.approvals.retain(|approval| now < approval.until);
+        self.grants.retain(|grant| grant.is_alive(now));
+        self.waiting.retain(|waiting| waiting.grants.iter().any(|grant| grant.is_alive(now)));
+        self.requests.retain(|request| request.is_alive(now));
+        self.approvals.retain(|approval| approval.is_alive(now));
         self
     }
 }

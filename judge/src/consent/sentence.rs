@@ -2,7 +2,7 @@
 
 use policy_schema::{Host, closest};
 
-use super::{Code, Scope, Wish};
+use super::{Code, Scope, Wish, without_qualifiers};
 use crate::text::join;
 
 /// Longer prompts are never sentences, which keeps ordinary prompts cheap.
@@ -66,6 +66,7 @@ pub fn parse(prompt: &str) -> Option<Sentence> {
             [word] if exact && let Some(code) = Code::parse(word) => Sentence::Yes(code),
             _ => Sentence::Mistyped("Type `maisecrets: yes CODE`, with the six digits.".into()),
         },
+        ("allow", false) if let Some(hint) = narrower(scope, operands) => Sentence::Mistyped(hint),
         (_, false) => {
             // A client may keep the hint in its transcript.
             let shown = operands.iter().map(|word| if holds_code(word) { "CODE" } else { word });
@@ -144,12 +145,23 @@ fn allow(scope: Scope, operands: &[&str]) -> Result<Sentence, String> {
     if names.is_empty() {
         return Err(only_hosts(&verb));
     }
-    let wish = Wish::new(scope, hosts(&verb, names)?).with_terms(terms)?;
+    let names = hosts(&verb, names).map_err(|error| narrower(scope, operands).unwrap_or(error))?;
+    let wish = Wish::new(scope, names).with_terms(terms)?;
     Ok(Sentence::Allow(wish, after_names.or(at_the_end)))
 }
 
+/// The hint for a faulty sentence that tries to narrow its grant.
+fn narrower(scope: Scope, operands: &[&str]) -> Option<String> {
+    let (names, terms) = split_at_terms(operands);
+    let bare = Wish::new(scope, Vec::new());
+    let mut wish = bare.clone().with_terms(without_code(terms).0).unwrap_or(bare);
+    // A client may keep the hint in its transcript.
+    while wish.take_code().is_some() {}
+    without_qualifiers(wish, names, |name| !is_prose(&[name.as_str()]))
+}
+
 fn hosts(verb: &str, names: &[&str]) -> Result<Vec<Host>, String> {
-    if is_prose(names) {
+    if is_prose(names) || names.iter().any(|name| Code::parse(name).is_some()) {
         return Err(only_hosts(verb));
     }
     let hosts = names.iter().map(|name| name.parse()).collect::<Result<_, _>>();

@@ -118,7 +118,7 @@ fn split_at_word<'a>(words: &'a [&str], key: &str) -> (&'a [&'a str], Option<&'a
     (parts.next().unwrap_or_default(), parts.next())
 }
 
-fn life(words: &[&str]) -> Result<SignedDuration, String> {
+pub(super) fn life(words: &[&str]) -> Result<SignedDuration, String> {
     let life = words.join(" ").to_lowercase().parse().ok().filter(SignedDuration::is_positive);
     life.ok_or_else(|| "Give minutes or hours after `for`, as in `for 30m` or `for 2h`.".into())
 }

@@ -73,7 +73,7 @@ fn a_name_that_nothing_knows_gets_the_nearest_one() {
     question(&home, 0, "ssh queue1 uptime");
     let answer = |names| typed(&home, &format!("maisecrets: allow ssh {names}")).to_string();
     let known = answer("shop-eu root@cache1 billing gateway:2222 10.0.0.9 queue1 lab");
-    assert!(!known.contains("is not in"), "{known}");
+    assert!(known.contains("run unasked") && !known.contains("is not in"), "{known}");
     for (name, nearest) in [("biling", "billing"), ("qeue1", "queue1"), ("gatway", "gateway")] {
         assert!(answer(name).contains(&format!("calls. Did you mean {nearest}?")), "{name}");
     }
@@ -92,5 +92,84 @@ fn a_question_shows_what_the_server_gets_on_stdin() {
     assert!(asked("pg_dump shop | ssh db1 psql").contains("| pg_dump shop"));
     for line in ["ssh db1 psql < drop.sql", "cat drop.sql | ssh db1 psql"] {
         assert!(asked(line).contains("drop.sql"), "{line}");
+    }
+}
+
+/// Its configuration and known hosts have patterns that fit any word.
+fn home_with_hosts() -> Home {
+    let home = home("ssh_consent = true");
+    home.write(".ssh/config", "Host web1 web2 readonly\nHost * ?* *-*\nHost read*\n");
+    home.write(".ssh/known_hosts", format!("@cert-authority * {KEY}\n"));
+    home
+}
+
+const KEY: &str =
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA";
+
+#[test]
+fn a_word_that_narrows_grants_nothing_and_gets_the_sentence_that_was_meant() {
+    for (words, hint) in [
+        ("ssh web1 read-only", "allow reads web1"),
+        ("ssh Read-Only web1 web2", "allow reads web1 web2"),
+        ("ssh web1 (read-only).", "allow reads web1"),
+        ("ssh web1 --readonly for 1h", "allow reads web1 for 1h"),
+        ("ssh web1 read only", "allow reads web1"),
+        ("ssh web1 readonly", "allow reads web1"),
+        ("ssh web9 ro", "allow reads web9"),
+        ("web1 read-only", "allow reads web1"),
+        ("ssh read-only", "allow reads HOST"),
+        ("reads web1 files", "allow reads web1"),
+        ("ssh web1 30m", "allow ssh web1 for 30m"),
+        ("ssh web1 45 min because CHG-1", "allow ssh web1 for 45m because CHG-1"),
+        ("ssh web1 2 hours", "allow ssh web1 for 2h"),
+        ("ssh web1, ttl=5m, ro", "allow reads web1 for 5m"),
+        ("ssh web1 once", "answer the question."),
+        ("ssh once", "answer the question."),
+        ("ssh web1 systemctl restart app", "To grant it all, send: maisecrets: allow ssh web1"),
+        ("ssh web1 123456 web2", "as in: maisecrets: allow ssh web1 web2"),
+    ] {
+        let home = home_with_hosts();
+        let answer = typed(&home, &format!("maisecrets: allow {words}"));
+        let text = answer["stopReason"].as_str().or(answer["reason"].as_str()).unwrap();
+        assert!(text.contains("nothing changed") && text.ends_with(hint), "{words}: {text}");
+        assert_eq!(store::sessions::load(&home.dirs.user, "s1"), Session::default(), "{words}");
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs ssh-keygen")]
+fn known_hosts_may_stand_together_and_any_host_alone() {
+    let home = home_with_hosts();
+    let file = home.write(".ssh/known_hosts", format!("hidden1 {KEY}\n"));
+    let hashed = std::process::Command::new("ssh-keygen").arg("-Hf").arg(&file).output().unwrap();
+    assert!(hashed.status.success() && !fs::read_to_string(file).unwrap().contains("hidden1"));
+    for names in ["web1 hidden1", "readonly", "new1"] {
+        typed(&home, &format!("maisecrets: allow ssh {names}"));
+        for name in names.split(' ') {
+            assert_eq!(question(&home, 1, &format!("ssh {name} reboot")), None, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_grant_does_not_outlive_a_clock_that_is_set_back() {
+    let home = home("ssh_consent = true");
+    typed(&home, GRANT);
+    let asks = [0, -365 * 24 * 60, 0].map(|at| question(&home, at, "ssh web1 reboot").is_some());
+    assert_eq!(asks, [false, true, true]);
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config { cases: 48, ..crate::sys::testing::seeded() })]
+
+    #[test]
+    fn no_extra_word_in_any_place_leaves_a_grant(
+        word in "[(\"-]?([a-q][a-z-]{1,8}|[0-9]{1,3}[a-z]?)[).!]?",
+        place in 0..3usize,
+    ) {
+        let (home, mut words) = (home_with_hosts(), vec!["web1", "web2"]);
+        words.insert(place, &word);
+        typed(&home, &format!("maisecrets: allow ssh {}", words.join(" ")));
+        proptest::prop_assert_eq!(store::sessions::load(&home.dirs.user, "s1"), Session::default());
     }
 }
