@@ -94,9 +94,10 @@ fn consent(dirs: &Dirs, state: &State) -> Finding {
     let user = settings::load(&dirs.user);
     let consent = Layers::new(state, &user.settings).consent();
     match user.problem {
-        Some(problem) => {
+        Some(problem) if consent.value => {
             Check::Consent.warning(problem, "mend the file; until then every write asks")
         }
+        Some(problem) => Check::Consent.fault(problem, "mend the file, and turn ssh_consent on"),
         None if consent.value && !Layers::in_force(state, &user.settings).consent().value => {
             Check::Consent.ok("ssh_consent is only observed, so no write asks")
         }

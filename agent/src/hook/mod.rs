@@ -76,6 +76,7 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     }
     // A folder that cannot be written must not stop the user's work; `doctor` shows it.
     let _ = store::heartbeat::beat(&run.dirs.user, run.client, run.now);
+    let _ = store::settings::remember(&run.dirs.user);
     let hook = Hook { run, event: &event };
     if matches!(event.kind, EventKind::SessionStart | EventKind::Prompt(_)) {
         nested::note_client(&hook);

@@ -2,6 +2,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod heartbeat;
+mod last_settings;
 pub(crate) mod marks;
 pub(crate) mod openers;
 pub(crate) mod rules;

@@ -48,7 +48,11 @@ impl Rules {
             .problem()
             .map(|problem| format!("Note: {problem}. Tell your administrator."));
         let user = self.user.problem.as_ref().map(|problem| {
-            format!("Note: every write asks until your settings are mended: {problem}")
+            if self.in_force().consent().value {
+                format!("Note: every write asks until your settings are mended: {problem}")
+            } else {
+                format!("Note: your settings need mending: {problem}")
+            }
         });
         policy.into_iter().chain(user).map(|line| printable(&line)).collect()
     }
