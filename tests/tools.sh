@@ -25,10 +25,11 @@ PACKAGES=(
     build-essential ca-certificates curl git git-lfs make
     ansible-core busybox gawk mawk jq libplist-utils procps python3-apt python3-jsonschema strace
     bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
-    openssl python3 rsync shellcheck
+    bc less openssl python3 python3-pip rsync shellcheck sqlite3
     fish lintian man-db msitools rpm systemd wixl zsh
 )
-# The programs that the table of reads is run against. They are only unpacked.
+# The programs that the table of reads is run against. They are only unpacked. The test runs
+# those that tests/tests/system/reads/programs.txt names.
 READ_PACKAGES=(
     acl apache2 apparmor at attr auditd bind9-dnsutils bind9-host bind9-utils bridge-utils
     bsdextrautils btrfs-progs busybox bzip2 caddy certbot chrony conntrack cron cryptsetup-bin dkms

@@ -50,15 +50,10 @@ const EXCEPTIONS: &[Exception] = &[
     opens(&["dig", "host", "nslookup"], &["/proc/self/task/*/comm"]),
     // `git submodule` is a shell script.
     starts(&["git"], &["git-submodule", "basename", "envsubst", "gettext", "sed", "uname"]),
-    // Launchers, which look for the real program or its interpreter.
-    starts(&["npm", "npx", "corepack"], &["node"]),
-    starts(&["mvn"], &["java", "dirname", "expr", "ls", "uname"]),
+    // A launcher, which looks for the real program.
     starts(&["pg_config"], &["ls", "tail"]),
-    // They ask a helper for its version, or for the character sets that it knows.
+    // It asks git for its version.
     starts(&["git-lfs"], &["git"]),
-    starts(&["gdb"], &["iconv"]),
-    // Java's counters for monitors, and a setting of its own process.
-    writes(&["java", "javac", "jps", "mvn"], &["/tmp/hsperfdata_", "/proc/self/coredump_filter"]),
     // They ask for the machine's architectures.
     starts(&["apt", "apt-cache", "apt-get", "apt-mark"], &["dpkg"]),
     // Its folder for temporary files, and libuuid, which Python finds through ldconfig.
@@ -110,8 +105,6 @@ const EXCEPTIONS: &[Exception] = &[
     // Each makes the empty folder for its sockets.
     writes(&["screen"], &["/run/screen"]),
     writes(&["tmux"], &["/tmp/tmux-0"]),
-    // Its own log, and the date of its last look for an update.
-    writes(&["npm", "npx"], &["/root/.npm"]),
     // It logs a wrong option, on the console if there is no syslog.
     writes(&["pidof"], &["/dev/console"]),
     // It keeps its input in a temporary file.

@@ -17,13 +17,16 @@ use maisecrets_tests::{World, world};
 use sandbox::{Outcome, Sandbox};
 use trace::Effect;
 
+/// The builtins, and the programs of the base system and of the packages in `tests/tools.sh`. The
+/// server also sees whatever else this machine has installed, and none of that is run.
+const PROGRAMS: &str = include_str!("programs.txt");
 /// More than there are cores, because followers only wait.
 const SANDBOXES: usize = 6;
 /// Of several options at once, for each program of each row.
 const SETS: usize = 3;
 const GROUP: usize = 6;
 /// These take too long to start for a run with each option.
-const SLOW: &[&str] = &["pip", "pip3", "python3", "python3.11", "npm", "certbot", "podman"];
+const SLOW: &[&str] = &["pip", "pip3", "python3", "certbot", "podman"];
 const SEED: u64 = 1;
 /// A program that lacks a part of itself would pass without having run.
 const CANNOT_START: &[&str] = &["error while loading shared libraries", "ModuleNotFoundError"];
@@ -34,7 +37,7 @@ fn no_read_changes_a_file_starts_a_stranger_or_sends_a_signal() {
     world(|w| {
         sandbox::furnish(w);
         let rows: Vec<_> = RowView::all().collect();
-        let installed = installed(&Sandbox::new(w, SANDBOXES), &rows);
+        let installed = programs(&Sandbox::new(w, SANDBOXES), &rows);
         let trials = try_all(w, &rows, &installed);
         report(&rows, &trials);
         let faults: BTreeSet<_> = trials.iter().flat_map(Trial::faults).collect();
@@ -90,17 +93,17 @@ fn the_network_is_the_loopback_with_its_web_server() {
     });
 }
 
-/// The table's programs that the server has, builtins too.
-fn installed(sandbox: &Sandbox<'_>, rows: &[RowView]) -> BTreeSet<&'static str> {
-    let all: BTreeSet<&str> = rows.iter().flat_map(|row| row.programs()).copied().collect();
-    let names = shlex::try_join(all.iter().copied()).unwrap();
-    let line = format!("for name in {names}; do type -t $name >/dev/null && echo $name; done");
-    let output = sandbox.run(&line).output;
-    let (found, missing): (BTreeSet<&str>, BTreeSet<&str>) =
-        all.iter().partition(|name| output.lines().any(|line| line == **name));
-    let lost: Vec<_> = missing.iter().filter(|name| sandbox::is_unpacked(name)).collect();
-    assert!(lost.is_empty(), "unpacked, but missing on the server: {lost:?}");
-    found
+/// The programs to run. Each must be in the table and on the server.
+fn programs(sandbox: &Sandbox<'_>, rows: &[RowView]) -> BTreeSet<&'static str> {
+    let programs: BTreeSet<_> = PROGRAMS.split_whitespace().collect();
+    let in_table: BTreeSet<_> = rows.iter().flat_map(|row| row.programs()).copied().collect();
+    let strangers: Vec<_> = programs.difference(&in_table).collect();
+    assert!(strangers.is_empty(), "in programs.txt, but not in the table: {strangers:?}");
+    let names = shlex::try_join(programs.iter().copied()).unwrap();
+    let line = format!("for name in {names}; do type -t $name >/dev/null || echo $name; done");
+    let outcome = sandbox.run(&line);
+    assert_eq!((outcome.code, outcome.output.as_str()), (Some(0), ""), "missing on the server");
+    programs
 }
 
 fn try_all(world: &World, rows: &[RowView], installed: &BTreeSet<&str>) -> Vec<Trial> {
@@ -273,7 +276,7 @@ fn report(rows: &[RowView], trials: &[Trial]) {
     println!("{} rows, of which {worked} ran to success", rows.len());
     println!("{} ran only to an error: {only_errors:?}", only_errors.len());
     println!(
-        "{} are not covered, as no program of theirs is here: {not_covered:?}",
+        "{} are not covered, as programs.txt has none of their programs: {not_covered:?}",
         not_covered.len()
     );
     let untried: Vec<_> = trials.iter().flat_map(|trial| &trial.untried).collect();

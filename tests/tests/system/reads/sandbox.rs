@@ -41,12 +41,6 @@ pub fn furnish(world: &World) {
     world.root("bash").args(script).arg(format!("{TOOLS}/reads")).arg(SERVER).run().ok();
 }
 
-/// Whether `tests/tools.sh` unpacked this program.
-pub fn is_unpacked(program: &str) -> bool {
-    PATH.iter()
-        .any(|folder| fs::symlink_metadata(format!("{TOOLS}/reads{folder}/{program}")).is_ok())
-}
-
 pub struct Outcome {
     /// `None` when it had to be ended.
     pub code: Option<i32>,
