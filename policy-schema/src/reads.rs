@@ -22,7 +22,7 @@ pub enum Profile {
     Sudo,
     /// Files named as logs anywhere, downloading any log, and a terminal multiplexer's screen.
     AppLogs,
-    /// Ping, name look-ups, port probes, certificates, and an HTTP GET or HEAD to loopback.
+    /// Ping, name look-ups, port probes, certificates, and an HTTP health check on loopback.
     Network,
     /// A read inside `docker exec`, `docker compose exec` or `kubectl exec`.
     Containers,

@@ -40,7 +40,7 @@ pub use plain::{Plain, plain, plain_with_files};
 pub(crate) use spelling::meaning;
 pub use stream::Stream;
 pub(crate) use sure::SHELL_OPTIONS;
-pub use sure::{Input, SYSTEM_FOLDERS, Sure, is_harmless_setting};
+pub use sure::{HARMLESS_VARIABLES, Input, SYSTEM_FOLDERS, Sure, is_harmless_setting};
 
 /// Of a line, and of each script.
 pub const MAX_BYTES: usize = 1 << 20;

@@ -69,6 +69,7 @@ impl Reader<'_> {
             return Err(STEERS);
         }
         Rc::make_mut(&mut self.state.variables).insert(name.into(), value);
+        Rc::make_mut(&mut self.state.assigned).insert(name.into());
         Ok(())
     }
 

@@ -9,14 +9,17 @@ mod outputs;
 mod syntax;
 mod words;
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use super::{
     Arg, Budget, MAX_NESTING,
     tree::{Direction, Node, Redirect, Simple, Word},
 };
 pub(crate) use builtins::SHELL_OPTIONS;
-pub use names::{SYSTEM_FOLDERS, is_harmless_setting};
+pub use names::{HARMLESS_VARIABLES, SYSTEM_FOLDERS, is_harmless_setting};
 use words::Value;
 
 /// Loops multiply a line's commands.
@@ -69,7 +72,11 @@ impl Sure {
         let mut reader = Reader {
             budget,
             commands: Vec::new(),
-            state: State { folders: self.folders.clone(), variables: Rc::default() },
+            state: State {
+                folders: self.folders.clone(),
+                variables: Rc::default(),
+                assigned: Rc::default(),
+            },
             input: self.input.clone(),
             after_cd: None,
             left_early: None,
@@ -101,6 +108,8 @@ struct State {
     folders: Rc<[Arg]>,
     /// A variable that is missing may hold anything.
     variables: Rc<BTreeMap<String, Value>>,
+    /// The variables that the line has surely set, so that none holds the server's own value.
+    assigned: Rc<BTreeSet<String>>,
 }
 
 impl State {
@@ -111,6 +120,9 @@ impl State {
             let all: Rc<[Arg]> = self.folders.iter().chain(more).cloned().collect();
             let is_lost = all.len() > MAX_FOLDERS || all.contains(&Arg::any_words());
             self.folders = if is_lost { [Arg::any_words()].into() } else { all };
+        }
+        if !Rc::ptr_eq(&self.assigned, &other.assigned) {
+            Rc::make_mut(&mut self.assigned).retain(|name| other.assigned.contains(name));
         }
         if !Rc::ptr_eq(&self.variables, &other.variables) {
             let variables = Rc::make_mut(&mut self.variables);

@@ -1,4 +1,4 @@
-//! The variables that a read may set.
+//! The variables that a read may set or show.
 
 use crate::shell::{Arg, variables::OF_THE_SHELL};
 
@@ -25,15 +25,17 @@ const STEERING_ENDS: &[&str] =
 /// They only change how output looks.
 const COSMETIC: &[&str] =
     &["COLUMNS", "LANG", "LANGUAGE", "NO_COLOR", "SYSTEMD_COLORS", "TERM", "TZ"];
-const SECRET_ENDS: &[&str] = &[
-    "APIKEY", "CREDENTIALS", "PASSPHRASE", "PASSWD", "PASSWORD", "SECRET", "TOKEN", "_DSN", "_KEY",
-    "_KEY_BASE", "_PASS", "_PWD", "_URI", "_URL",
-];
 
-/// Whether a variable is named like one that holds a credential.
-pub(super) fn is_secret(name: &str) -> bool {
-    SECRET_ENDS.iter().any(|end| name.ends_with(end))
-}
+/// The server's variables that a read may show. Any other may hold a secret, whatever its name.
+pub const HARMLESS_VARIABLES: &[&str] = &[
+    "APP_ENV", "BASH_VERSION", "COLUMNS", "CONDA_DEFAULT_ENV", "CONDA_PREFIX", "CUDA_HOME",
+    "CUDA_VISIBLE_DEVICES", "DISPLAY", "EDITOR", "EUID", "GOPATH", "GOROOT", "HOME", "HOSTNAME",
+    "HOSTTYPE", "JAVA_HOME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH",
+    "LOGNAME", "MACHTYPE", "MANPATH", "NODE_ENV", "NVM_DIR", "OLDPWD", "OSTYPE", "PAGER", "PATH",
+    "PPID", "PWD", "PYTHONPATH", "RAILS_ENV", "RANDOM", "REPLY", "SECONDS", "SHELL", "SHLVL",
+    "SSH_CLIENT", "SSH_CONNECTION", "SSH_TTY", "SUDO_USER", "TERM", "TMPDIR", "TZ", "UID", "USER",
+    "VIRTUAL_ENV", "XDG_RUNTIME_DIR", "ZSH_VERSION",
+];
 
 /// Whether the line may give this variable any value, as long as it does not export it.
 pub(super) fn is_own(name: &str) -> bool {

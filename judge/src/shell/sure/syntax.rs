@@ -21,9 +21,19 @@ pub(super) fn parse(line: &str, budget: &Budget<'_>) -> Outcome<Tree> {
         && tree.set_in_passing.is_empty()
         && !has_control
         && !quotes_differ
+        && !continues_a_variable(line)
         && !has_words_after_both_outputs(&tree)
         && is_only_structure(&tree.rest);
     if is_sure { Ok(tree) } else { Err(NOT_PLAIN) }
+}
+
+/// A shell joins continued lines first, so `$HOME\` and `_TOKEN` on the next line name one variable.
+fn continues_a_variable(line: &str) -> bool {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_{".contains(c);
+    let lines: Vec<_> = line.split("\\\n").collect();
+    lines.iter().zip(lines.iter().skip(1)).any(|(first, next)| {
+        first.trim_end_matches(is_in_name).ends_with('$') && !next.starts_with([' ', '\t'])
+    })
 }
 
 /// What the tree does not hold must be operators, descriptors, quotes, keywords and simple tests.

@@ -1,6 +1,6 @@
 //! From words to arguments, and what is sure about the parts that are built at run time.
 
-use super::{NOT_PLAIN, Outcome, Reader, names::is_secret, outputs};
+use super::{HARMLESS_VARIABLES, NOT_PLAIN, Outcome, Reader, outputs};
 use crate::shell::{
     Arg,
     arg::SUBSTITUTION,
@@ -125,13 +125,17 @@ impl Reader<'_> {
                 Piece::Quoted(text) => Part::Quoted(text),
                 Piece::Bare(text) => Part::Bare(text),
                 Piece::Variable { name, written, quoted } => {
-                    self.note_secret(name);
+                    self.note_use(name);
                     let next = word.get(index + 1).filter(|_| !written.ends_with('}'));
                     Part::Value(self.variable_before(name, next)?, *quoted)
                 }
                 Piece::Expansion { written, quoted, inner } if inner.is_empty() => {
                     let mut names = written.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-                    self.note_secret(names.find(|it| !it.is_empty()).unwrap_or_default());
+                    let name = names.find(|it| !it.is_empty()).unwrap_or_default();
+                    // `${NAME:+text}` only tells whether it is set.
+                    if !written.starts_with(&format!("${{{name}:+")) {
+                        self.note_use(name);
+                    }
                     Part::Value(expansion(written)?, *quoted)
                 }
                 Piece::Output { body, quoted, .. } => Part::Value(self.output(body)?, *quoted),
@@ -142,9 +146,12 @@ impl Reader<'_> {
         Ok(parts)
     }
 
-    /// Using a secret of the server's environment may show it, as `printenv` does.
-    fn note_secret(&mut self, name: &str) {
-        if is_secret(name) && self.variable(name) == Value::anything() {
+    /// Any use of a server's variable counts as `printenv`, since an error message or `set -x` can
+    /// show its value.
+    fn note_use(&mut self, name: &str) {
+        let is_variable = name.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        let is_harmless = HARMLESS_VARIABLES.contains(&name) || self.state.assigned.contains(name);
+        if is_variable && !is_harmless {
             self.note(["printenv", name].map(Arg::literal).into());
         }
     }

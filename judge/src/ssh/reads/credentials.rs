@@ -2,6 +2,7 @@
 
 use fast_glob::glob_match;
 
+use super::secret_names;
 use crate::shell::Arg;
 
 const NAMES: &[&str] = &[
@@ -27,7 +28,9 @@ const SECRET_NAMES: &[&str] = &[
     "pap-secrets", "smbpasswd", "authorized_keys2", "tailscaled.state", "system-connections",
     "stored_tokens", "initialadminpassword", "initial_root_password", "gitlab-secrets.json",
     ".vault_pass", ".smbcredentials", ".msmtprc", ".node_repl_history", ".ash_history",
-    "fish_history",
+    "fish_history", ".dev.vars", ".pg_service.conf", ".databrickscfg", "_netrc", ".authinfo",
+    ".fetchmailrc", ".sentryclirc", ".snowsql", ".dbshell", ".histfile", ".viminfo", ".flaskenv",
+    ".htdigest",
 ];
 const SECRET_STEMS: &[&str] =
     &["secret", "secrets", "credentials", "privkey", "kubeconfig", "service-account"];
@@ -49,25 +52,33 @@ const SECRET_PLACES: &[&str] = &[
     "/.config/gh/",
     "/.config/rclone/",
     "/.config/maisecrets/",
-    "/.config/containers/auth.json/",
     "/.config/doctl/",
     "/.config/hcloud/",
     "/.config/sops/",
     "/.cache/huggingface/token/",
     "/.huggingface/token/",
     "/.kaggle/",
+    "/.config/containers/auth.json/",
     "/.composer/auth.json/",
+    "/.codex/auth.json/",
     "/.m2/settings.xml/",
     "/etc/gitlab-runner/config.toml/",
     "/k3s/server/token/",
     "/k3s/server/cred/",
     "/rke2/server/token/",
     "/rke2/server/cred/",
-    "/.codex/auth.json/",
     "/.claude/.credentials.json/",
+    // These are in any folder. Among the names above, they would make `*.conf` a write.
+    "/pg_service.conf/",
+    "/rclone.conf/",
+    "/auth.json/",
+    "/cookies.txt/",
+    "/userlist.txt/",
 ];
 /// What an editor or a careful person adds to a copy's name.
-const BACKUPS: &[&str] = &["~", "-", ".bak", ".old", ".orig", ".save", ".backup", ".gz"];
+const BACKUPS: &[&str] = &[
+    "~", "-", ".bak", ".old", ".orig", ".save", ".backup", ".gz", ".tmp", ".new", ".copy", ".swp",
+];
 /// Typical names, for patterns that the lists above cannot be compared with.
 const SAMPLES: &[&str] = &[
     "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_rsa_key", "ssh_host_ed25519_key",
@@ -94,6 +105,9 @@ pub(super) fn named(arg: &Arg) -> bool {
 
 /// Whether the content at a path, or of the file that it is a copy of, is a credential.
 pub(super) fn holds_secrets(path: &str) -> bool {
+    if secret_names::says_so(without_macos_root(path)) {
+        return true;
+    }
     let path = path.to_ascii_lowercase();
     let path = without_macos_root(&path);
     let is_secret = |name: &str| {
@@ -103,6 +117,8 @@ pub(super) fn holds_secrets(path: &str) -> bool {
             || SECRET_STEMS.contains(&stem)
             || SECRET_ENDS.iter().any(|end| name.ends_with(end))
             || name.starts_with(".env")
+            || (name.starts_with('.') && name.ends_with("history"))
+            || has_secret_ending_inside(name)
     };
     let is_copy = |name: &str| {
         let unnumbered = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -111,6 +127,12 @@ pub(super) fn holds_secrets(path: &str) -> bool {
     };
     SECRET_PLACES.iter().any(|place| format!("{path}/").contains(place))
         || path.split('/').any(|name| is_secret(name) || is_copy(name))
+}
+
+/// As in `site.pem.2027` or `terraform.tfvars.json`.
+fn has_secret_ending_inside(name: &str) -> bool {
+    let mut ends = ENDS.iter().chain(SECRET_ENDS);
+    !name.ends_with(".pub") && ends.any(|end| name.contains(&format!("{end}.")))
 }
 
 /// Whether a pattern for one name is made to match a credential. `*` alone is not.
@@ -131,11 +153,18 @@ pub(super) fn may_match(path: &str) -> bool {
     let ending = pattern.rsplit(WILDCARDS).next().unwrap_or_default();
     let mut ends = ENDS.iter().chain(SECRET_ENDS).chain(BACKUPS);
     let mut starts = STARTS.iter().chain(SECRET_STEMS).filter(|_| !start.is_empty());
+    let spells_secret = |part: &str| {
+        part.contains(WILDCARDS)
+            && has_letters(part)
+            && secret_names::words().any(|word| matches(part, word))
+    };
     let is_in_reach = |place: &&str| matches(&format!("{path}/"), place);
     ends.any(|end| end.ends_with(ending) || ending.ends_with(end))
         || ending.chars().all(|c| c.is_ascii_digit() || c == '.')
         || starts.any(|known| known.starts_with(start))
         || known_names().any(|name| matches(pattern, name))
+        || secret_names::SAMPLES.iter().any(|name| matches(pattern, name))
+        || pattern.split(['.', '-', '_']).any(spells_secret)
         || SECRET_PLACES.iter().any(is_in_reach)
 }
 

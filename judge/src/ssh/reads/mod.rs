@@ -7,6 +7,7 @@ mod find;
 mod fit;
 mod needs;
 mod row;
+mod secret_names;
 mod step;
 mod table;
 #[cfg(test)]

@@ -42,8 +42,8 @@ fn a_request_only_gets_from_loopback() {
         &[
             "curl -fsS localhost:3000",
             "curl -skI https://127.0.0.1/ -H 'Host: example.com'",
-            "curl -s 'http://[::1]:9200/_cat/indices?v'",
-            "curl -sD - -o /dev/null -XGET localhost/a",
+            "curl -s 'http://[::1]:9200/_cluster/health'",
+            "curl -sD - -o /dev/null -XGET localhost/",
             "wget -q --spider http://localhost/health",
         ],
         &[
@@ -58,7 +58,7 @@ fn a_request_only_gets_from_loopback() {
             "curl 'localhost/{a,b}'",
             "curl -L localhost",
             "curl -d a localhost",
-            "curl -O localhost/a",
+            "curl -O localhost/health",
             "curl -so a localhost",
             "curl -D a localhost",
             "curl -w @a localhost",
@@ -76,6 +76,34 @@ fn a_request_only_gets_from_loopback() {
             "ping -i 0 localhost",
         ],
     );
+}
+
+#[test]
+fn a_request_only_asks_for_health_status_version_or_metrics() {
+    let reads = [
+        "", "health", "health/", "healthz", "api/v1/health-check", "_health", "-/ready", "up",
+        "actuator/health/liveness", "health/live", "nginx_status", "server-status", "status.php",
+        "v1.43/version", "metrics", "actuator/prometheus", "Health",
+    ];
+    let others = [
+        "migrate", "actuator/env", ".git/config", "?action=DELETE", "health?reset=1", "health?",
+        "health/reset", "migrate/up", "reset-status", "setVersion", "reset/metrics",
+        "cron.php/health", "migrate?/health", "migrate#/health", "migrate;/health",
+        "migrate%3f/health", "a/../health", "/example.com/health", "{migrate,a}/health",
+    ];
+    for client in ["curl -s", "curl -I", "wget -qO-", "wget --spider"] {
+        let get = |path: &str| format!("{client} 'http://localhost:8080/{path}'");
+        for path in reads {
+            check(&[Profile::Network], &[&get(path)], &[]);
+        }
+        for path in others {
+            check(&Profile::ALL, &[], &[&get(path)]);
+        }
+        for header in ["Authorization: Bearer a", "X-Api-Key: a", "Cookie: a=1"] {
+            check(&Profile::ALL, &[], &[&format!("{} --header '{header}'", get("health"))]);
+        }
+    }
+    check(&Profile::ALL, &[], &["curl localhost/health localhost/seed", "curl a:b@localhost/"]);
 }
 
 #[test]

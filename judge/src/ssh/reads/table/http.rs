@@ -1,4 +1,6 @@
-//! An HTTP GET or HEAD to the server itself that saves nothing.
+//! An HTTP GET or HEAD that asks the server itself how it is, and saves nothing.
+//!
+//! Many applications act on a GET, or answer it with their secrets, so only a few paths count.
 
 use std::net::Ipv4Addr;
 
@@ -60,16 +62,31 @@ pub(super) const READS: &[Read] = &[
         ),
 ];
 
-/// Others, such as `X-HTTP-Method-Override`, can make a GET a change.
+/// None carries credentials. Others, such as `X-HTTP-Method-Override`, can make a GET a change.
 const HEADERS: &[&str] = &[
-    "accept", "accept-encoding", "accept-language", "authorization", "cache-control",
-    "content-type", "host", "origin", "range", "referer", "user-agent", "x-api-key",
-    "x-forwarded-for", "x-forwarded-proto", "x-real-ip",
+    "accept", "accept-encoding", "accept-language", "cache-control", "content-type", "host",
+    "origin", "range", "referer", "user-agent", "x-forwarded-for", "x-forwarded-proto",
+    "x-real-ip",
+];
+/// The last names of paths for health, status, version or metrics, without `-` and `_`.
+const STATE_PAGES: &[&str] = &[
+    "health", "healthz", "healthy", "healthcheck", "heartbeat", "livez", "liveness", "readyz",
+    "readiness", "ping", "status", "statusz", "basicstatus", "fpmstatus", "nginxstatus",
+    "phpfpmstatus", "serverstatus", "stubstatus", "version", "buildinfo", "metrics", "prometheus",
+    "stats",
+];
+/// These are about health in `/up` or `/health/live`, but not in `/migrate/up` or `/go/live`.
+const SHORT_PAGES: &[&str] = &["alive", "live", "ready", "up"];
+const PAGE_ENDINGS: &[&str] = &["html", "json", "php", "txt", "xml"];
+/// After one of these, the last name is what gets changed, as in `/reset/metrics`.
+const ACTIONS: &[&str] = &[
+    "bump", "clear", "del", "delete", "disable", "enable", "exec", "flush", "purge", "reload",
+    "remove", "reset", "restart", "run", "set", "shutdown", "stop", "toggle", "update",
 ];
 
 fn only_gets(client: &Parsed<Role>) -> bool {
     !client.operands.is_empty()
-        && client.operands.iter().all(|url| loopback_path(&url.text).is_some_and(is_plain_path))
+        && client.operands.iter().all(|url| loopback_path(&url.text).is_some_and(asks_for_state))
         && client.options.iter().all(has_harmless_value)
 }
 
@@ -104,21 +121,35 @@ fn loopback_path(url: &str) -> Option<&str> {
     (is_loopback || matches!(host, "localhost" | "[::1]" | "0.0.0.0")).then_some(path)
 }
 
-/// curl makes several addresses of braces and brackets, and some frameworks obey `_method`.
-fn is_plain_path(path: &str) -> bool {
-    let names_method = |pair: &str| {
-        let name = pair.split('=').next().unwrap_or(pair).to_ascii_lowercase();
-        name.contains('%') || name.ends_with("method")
+/// Whether the path is empty, or ends in a word for health, status, version or metrics.
+fn asks_for_state(path: &str) -> bool {
+    if path.is_empty() {
+        return true;
+    }
+    let path = path.strip_suffix('/').unwrap_or(path).to_ascii_lowercase();
+    let mut folders: Vec<_> = path.split('/').collect();
+    let last = folders.pop().unwrap_or_default();
+    let page = match last.rsplit_once('.') {
+        Some((stem, ending)) if PAGE_ENDINGS.contains(&ending) => stem,
+        _ => last,
     };
-    !path.contains(|c: char| c.is_control() || c.is_whitespace() || "{}[]\\".contains(c))
-        && !path.split(['?', '&', ';']).skip(1).any(names_method)
+    let page = page.replace(['-', '_'], "");
+    let is_about_health =
+        folders.last().is_none_or(|it| matches!(*it, "-" | "api") || STATE_PAGES.contains(it));
+    folders.iter().all(|folder| is_plain_folder(folder))
+        && (STATE_PAGES.contains(&page.as_str())
+            || (SHORT_PAGES.contains(&page.as_str()) && is_about_health))
 }
 
-/// wget always follows a redirect, so the address must have no room to name its target. After
-/// HTTPS it may write `~/.wget-hsts`.
+/// With `?`, `#`, `;`, `%` or a script's name, as in `/cron.php/health`, the path that the server
+/// acts on ends earlier. So a dot may stand only in a version, as in `/v1.43/version`.
+fn is_plain_folder(name: &str) -> bool {
+    let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let is_version = name.strip_prefix('v').is_some_and(|number| number.parse::<f32>().is_ok());
+    !name.is_empty() && (is_word || is_version) && !ACTIONS.contains(&name)
+}
+
+/// After HTTPS, wget may write `~/.wget-hsts`.
 fn suits_wget(url: &Arg) -> bool {
-    let names_no_target = |path: &str| {
-        !path.contains(['?', '%', ':', '@']) && !path.starts_with('/') && !path.contains("//")
-    };
-    !url.text.starts_with("https:") && loopback_path(&url.text).is_some_and(names_no_target)
+    !url.text.starts_with("https:")
 }

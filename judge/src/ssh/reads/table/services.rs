@@ -184,13 +184,14 @@ pub(super) const READS: &[Read] = &[
         .operands(AtMost(1))
         .examples("brew services list", "brew services restart nginx"),
     status(&["pm2"])
-        .verbs(&[verb(&["show", "describe", "desc", "info", "id", "pid"])])
+        .verbs(&[verb(&["id", "pid"])])
         .options(&[flags(Plain, &["--no-color"])])
         .operands(AtMost(1))
-        .examples("pm2 show app", "pm2 show app --update-env"),
-    // These show each process's environment.
+        .examples("pm2 pid app", "pm2 show app"),
+    // These show a process's environment, or the variables in which it differs from the shell's.
     files(&["pm2"])
-        .verbs(&[verb(&["jlist", "prettylist", "env"])])
+        .verbs(&[verb(&["jlist", "prettylist", "env", "show", "describe", "desc", "info"])])
+        .options(&[flags(Plain, &["--no-color"])])
         .operands(AtMost(1))
         .examples("pm2 jlist", "pm2 save"),
 ];

@@ -1,6 +1,7 @@
 //! The shell's builtins and their kin.
 
 use super::*;
+use crate::shell::Arg;
 
 pub(super) const READS: &[Read] = &[
     always(&["cd", "echo", "true", "which"])
@@ -26,7 +27,7 @@ pub(super) const READS: &[Read] = &[
         .syntax(Leading)
         .operands(Printed)
         .bare_globs()
-        .when(sets_no_variable)
+        .when(uses_no_variable)
         .examples("printf '%s\\n' '--- disks ---'", "printf -v PATH /tmp"),
     // `-v` and `-R` take a variable, whose subscript is arithmetic and can assign.
     status(&["test", "["])
@@ -45,19 +46,32 @@ pub(super) const READS: &[Read] = &[
         .examples("test -f /srv/a -a 1 -lt 2", "test -v 'a[PATH=1]'"),
 ];
 
-/// `%n` assigns to the variable that it is given, and zsh takes a number for arithmetic.
-fn sets_no_variable(printf: &Parsed<Role>) -> bool {
+/// `%n` assigns to the variable that it is given. zsh takes a number for arithmetic, in which a
+/// name stands for a variable's value and `=` assigns.
+fn uses_no_variable(printf: &Parsed<Role>) -> bool {
     let Some((format, values)) = printf.operands.split_first() else { return true };
-    let may_assign = values
-        .iter()
-        .any(|value| value.glob || value.text.contains('=') || !(value.is_literal() || value.tame));
     let is_modifier = |c: char| c.is_ascii_digit() || "-+ #.'$hlLjzt".contains(c);
     let format_text = format.text.replace("%%", "");
-    let mut conversions = format_text.split('%').skip(1);
-    !format.glob
-        && conversions.all(|spec| match spec.trim_start_matches(is_modifier).chars().next() {
-            Some('s' | 'b' | 'q' | 'c') => true,
-            Some('d' | 'i' | 'u' | 'o' | 'x' | 'X' | 'e' | 'f' | 'g') => !may_assign,
-            _ => values.is_empty(),
-        })
+    let mut takes_number = Vec::new();
+    for spec in format_text.split('%').skip(1) {
+        match spec.trim_start_matches(is_modifier).chars().next() {
+            Some('s' | 'b' | 'q' | 'c') => takes_number.push(false),
+            Some('d' | 'i' | 'u' | 'o' | 'x' | 'X' | 'e' | 'f' | 'g') => takes_number.push(true),
+            _ => return !format.glob && values.is_empty(),
+        }
+    }
+    // With `%2$d`, an escaped `%`, or a value of several words, any value may be taken.
+    let is_in_order = !format_text.contains('$')
+        && !format_text.contains("\\%")
+        && !values.iter().any(|value| value.splits || value.glob);
+    if !is_in_order && takes_number.contains(&true) {
+        takes_number = vec![true];
+    }
+    let is_number = |value: &Arg| {
+        (value.is_literal() || value.tame)
+            && !value.glob
+            && value.filled("").chars().all(|c| c.is_ascii_digit() || "+-.".contains(c))
+    };
+    let mut pairs = values.iter().zip(takes_number.iter().cycle());
+    !format.glob && pairs.all(|(value, takes_number)| !takes_number || is_number(value))
 }

@@ -1,6 +1,7 @@
 //! The machine, its hardware and its users.
 
 use super::*;
+use crate::shell::HARMLESS_VARIABLES;
 
 pub(super) const READS: &[Read] = &[
     always(&["uptime", "uname", "whoami", "nproc"])
@@ -186,10 +187,7 @@ pub(super) const READS: &[Read] = &[
         .examples("ulimit -n", "ulimit -n 1"),
     status(&["umask"]).options(&[flags(Plain, &["-S"])]).examples("umask", "umask 0"),
     status(&["printenv"])
-        .operands(Only(&[
-            "HOME", "HOSTNAME", "LANG", "LD_LIBRARY_PATH", "LOGNAME", "PATH", "PWD", "SHELL",
-            "TERM", "TZ", "USER",
-        ]))
+        .operands(Only(HARMLESS_VARIABLES))
         .when(has_operands)
         .examples("printenv PATH", "printenv"),
     files(&["printenv"])

@@ -43,9 +43,24 @@ fn runs_nothing_else(tmux: &Parsed<Role>) -> bool {
 /// It has only variables, as `#S` and `#{pane_pid}`. `#(…)` runs a command, and a modifier can
 /// build one.
 fn is_plain_format(format: &str) -> bool {
-    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
     format.split('#').skip(1).all(|after| match after.strip_prefix('{') {
-        Some(inside) => inside.split_once('}').is_some_and(|(name, _)| is_name(name)),
+        Some(inside) => inside.split_once('}').is_some_and(|(name, _)| is_tmux_variable(name)),
         None => after.starts_with(|c: char| c.is_ascii_uppercase()),
     })
+}
+
+/// tmux looks up a name that it does not know in the environment.
+fn is_tmux_variable(name: &str) -> bool {
+    const PROPERTIES: &[&str] = &[
+        "active", "activity", "attached", "created", "current_command", "current_path", "dead",
+        "dead_status", "flags", "group", "height", "id", "index", "last_attached", "layout",
+        "name", "panes", "path", "pid", "session", "start_command", "title", "tty", "width",
+        "windows",
+    ];
+    match name.split_once('_') {
+        Some(("session" | "window" | "pane" | "client", property)) => {
+            PROPERTIES.contains(&property)
+        }
+        _ => matches!(name, "history_limit" | "history_size" | "host" | "pid" | "version"),
+    }
 }

@@ -17,7 +17,7 @@ fn the_usual_looks_are_reads() {
         "timedatectl show -p Timezone --value",
         "service --status-all",
         "supervisorctl status all",
-        "pm2 describe 0",
+        "pm2 pid 0",
         "pm2 logs --nostream --lines 20 --err",
         "sudo virsh -c qemu:///system domifaddr app --source agent",
         "incus list app",

@@ -83,6 +83,36 @@ fn a_read_path_covers_its_files_and_no_others() {
     }
 }
 
+#[test]
+fn a_name_that_says_it_holds_a_secret_is_listed_but_never_shown() {
+    for name in [
+        "db_password.txt", "DB-PASSWORD", "dbpassword", "deploy_key", "deploy_key.2027",
+        "serviceAccountKey.json", "APIKey.txt", "unseal-keys.txt", ".vault_pass.txt",
+        "passwd-s3fs", "github_pat", "token.json", "aws_credentials", "recovery-codes.txt",
+        "wallet.dat", "env.production", "env-prod", "id_deploy", "rclone.conf", ".dev.vars",
+        ".irb_history", "site.pem.tmp", "terraform.tfvars.json", "api_keys.py", "keys/production",
+        "logs/password.txt", "*password*", "my_passw?rd.conf", "*.txt",
+    ] {
+        assert!(is_read(&format!("ls -l /srv/{name}"), &[], &[]), "{name}");
+        for show in ["cat /srv/", "cd /srv && grep a ./", "sudo head /srv/", "sort </srv/"] {
+            assert!(!is_read(&format!("{show}{name}"), &Profile::ALL, &[]), "{show}{name}");
+        }
+    }
+}
+
+#[test]
+fn a_name_that_is_only_about_secrets_is_shown() {
+    for path in [
+        "/etc/passwd", "/etc/pam.d/common-password", "/etc/default/keyboard", "deploy_key.pub",
+        "public_key.txt", "tokenizer.json", "special_tokens_map.json", "reset_password.py",
+        "src/tokens/index.ts", "token-service/config.yml", "token-service.yml", "proxy_pass.conf",
+        "password-policy.conf", "keycloak.conf", "passenger.conf", "/var/log/token.log.1",
+        "env/pyvenv.cfg", "requirements*.txt", "/var/log/*.txt", "/var/log/apt/history.log",
+    ] {
+        assert_eq!(verdict(&format!("cat {path}"), &Profile::ALL, &[]), Ok(()), "{path}");
+    }
+}
+
 const CREDENTIAL_FILES: &[&str] = &[
     "/etc/shadow",
     "/etc/shadow-",
@@ -107,6 +137,8 @@ const CREDENTIAL_FILES: &[&str] = &[
     "/root/.cache/huggingface/token",
     "/var/lib/rancher/k3s/server/token",
     "/etc/gitlab/gitlab-secrets.json",
+    "/root/db_password.txt",
+    "/home/app/deploy_key",
 ];
 
 /// Ways to write one name of a path, so that a shell still finds it.

@@ -168,12 +168,77 @@ fn nothing_hides_in_a_variable_a_substitution_or_a_wrapper() {
 }
 
 #[test]
-fn a_secret_of_the_environment_needs_what_printenv_needs() {
-    for line in ["echo $DB_PASSWORD", "ls ${API_TOKEN:-a}", "docker exec a sh -c 'echo $REDIS_URL'"]
-    {
+fn a_variable_of_the_server_needs_what_printenv_needs() {
+    for line in [
+        "echo $JWT",
+        "echo \"${jwt}\"",
+        "printf %s $JWT",
+        "printenv JWT",
+        "ls ${JWT:-a}",
+        "echo ${JWT#a}",
+        "cd $JWT",
+        "set -x; true $JWT",
+        "head <<<$JWT",
+        "a=$JWT; echo $a",
+        "JWT=$JWT; echo $JWT",
+        "for a in $JWT; do echo $a; done",
+        "false && JWT=a; echo $JWT",
+        "(JWT=a); echo $JWT",
+        "ls | read JWT; echo $JWT",
+        "for JWT in $(pgrep a); do true; done; echo $JWT",
+        "JWT=a; sh -c 'echo $JWT'",
+        "docker exec a sh -c 'echo $JWT'",
+    ] {
         assert!(!is_read(line, LOOKS, &[]), "{line}");
         assert!(is_read(line, &Profile::ALL, &[]), "{line}");
     }
+}
+
+#[test]
+fn no_other_notation_shows_a_variable() {
+    for line in [
+        "JWT+=a; echo $JWT",
+        "JWT=a true; echo $JWT",
+        "JWT=a & echo $JWT",
+        "JWT=a | true; echo $JWT",
+        "for JWT in; do true; done; echo $JWT",
+        "case a in b) JWT=a ;; esac; echo $JWT",
+        "case a in b) JWT=a ;; a) echo $JWT ;; esac",
+        "if false; then JWT=a; else echo $JWT; fi",
+        "while false; do JWT=a; done; echo $JWT",
+        "for a in 1; do break; JWT=a; done; echo $JWT",
+        "true || JWT=a && echo $JWT",
+        "echo ${HOME:+$JWT}",
+        "echo ${!a}",
+        "head <<E\n$JWT\nE",
+        "echo $HOME\\\n_TOKEN",
+        "echo $\\\nJWT",
+        "pm2 show app",
+        "printf %d JWT",
+        "printf '%s %d' a 1 b JWT",
+        "printf '%2$s %1$d' JWT 1",
+        "tmux ls -F '#{client_secret}'",
+        "set",
+        "export",
+        "env",
+    ] {
+        assert!(!is_read(line, LOOKS, &[]), "{line}");
+    }
+}
+
+#[test]
+fn harmless_variables_and_the_lines_own_are_shown() {
+    for line in [
+        "echo $PATH $SHELL ${LANG:-none} $? $$",
+        "echo ${JWT:+set}",
+        "TOKEN=$(ls); echo $TOKEN",
+        "if true; then a=up; else a=down; fi; echo $a",
+        "cd /srv && a=$(ls) && echo $a",
+        "ls | while read -r key; do echo $key; done",
+    ] {
+        assert_eq!(verdict(line, &[], &[]), Ok(()), "{line}");
+    }
+    assert_eq!(verdict("printf '%s %d' disks 2; printenv NODE_ENV", LOOKS, &[]), Ok(()));
 }
 
 #[test]
