@@ -43,8 +43,8 @@ impl Home {
 
 impl Files for Home {
     fn text(&self, path: &Path, wanted: &dyn Fn(&[u8]) -> bool) -> Option<String> {
-        let bytes = self.0.get(path).filter(|bytes| wanted(bytes))?;
-        Some(String::from_utf8_lossy(bytes).into())
+        let (text, ..) = encoding_rs::UTF_8.decode(self.0.get(path)?);
+        wanted(text.as_bytes()).then(|| text.into())
     }
 
     fn list(&self, folder: &Path) -> Option<Vec<String>> {

@@ -6,6 +6,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use encoding_rs::UTF_8;
 use judge::{
     paths,
     shell::{Files, MAX_BYTES},
@@ -23,9 +24,14 @@ impl Files for Disk {
         let file = files::open(&on_disk(path)).ok()?;
         let mut bytes = Vec::new();
         (&file).take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
-        wanted(&bytes).then_some(())?;
-        file.take(MAX_BYTES as u64).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into())
+        if !wanted(UTF_8.decode(&bytes).0.as_bytes()) {
+            return None;
+        }
+        // Text can be half as long as its UTF-16, and a file that is cut must be past the limit.
+        file.take(2 * MAX_BYTES as u64).read_to_end(&mut bytes).ok()?;
+        let mut text = UTF_8.decode(&bytes).0.into_owned();
+        text.truncate(text.ceil_char_boundary(MAX_BYTES + 1));
+        Some(text)
     }
 
     fn list(&self, folder: &Path) -> Option<Vec<String>> {
@@ -73,6 +79,26 @@ fn on_disk(path: &Path) -> Cow<'_, Path> {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_gives_the_same_text_in_each_encoding_and_a_long_one_is_past_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |bytes: Vec<u8>| {
+            let path = folder.path().join("a.ps1");
+            std::fs::write(&path, bytes).unwrap();
+            Disk.text(&path, &|head| !head.contains(&0)).unwrap()
+        };
+        let marked = |text: &str| format!("\u{feff}{text}");
+        let wide = |text: &str, order: fn(u16) -> [u8; 2]| -> Vec<u8> {
+            marked(text).encode_utf16().flat_map(order).collect()
+        };
+        let text = "echo • Чай 🙂\nssh web1 reboot\n";
+        assert_eq!(read(marked(text).into()), text);
+        assert_eq!(read(wide(text, u16::to_le_bytes)), text);
+        assert_eq!(read(wide(text, u16::to_be_bytes)), text);
+        assert_eq!(read(wide(&"a".repeat(MAX_BYTES), u16::to_le_bytes)).len(), MAX_BYTES);
+        assert!(read(wide(&"a".repeat(2 * MAX_BYTES), u16::to_le_bytes)).len() > MAX_BYTES);
+    }
 
     #[test]
     fn a_fifo_or_a_device_is_not_read() {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 /// What reading a line needs to know of the disk.
 pub trait Files {
-    /// A regular file's text, if its first bytes are `wanted`. It is cut just past the limit.
+    /// A regular file's text, if the start of that is `wanted`. It is cut just past the limit.
+    /// The file is UTF-8, or UTF-16 if a byte-order mark says so. The mark is left out.
     fn text(&self, path: &Path, wanted: &dyn Fn(&[u8]) -> bool) -> Option<String>;
 
     /// The names in a folder, or `None` when it is none.

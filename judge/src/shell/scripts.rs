@@ -319,7 +319,7 @@ impl Walker<'_> {
             self.stop(&format!("the script {} is longer than 1 MiB", shown.display()));
             return Stream::Nothing;
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n");
         let interpreter = text.lines().next().and_then(parser::interpreter);
         if let Some(name) = interpreter.filter(|_| start == Start::ByShebang) {
             self.enter_shell(name);
@@ -380,7 +380,7 @@ impl Walker<'_> {
 fn is_script(head: &[u8], by_shebang: bool) -> bool {
     let first =
         String::from_utf8_lossy(head.split(|byte| *byte == b'\n').next().unwrap_or_default());
-    let first = first.trim_start_matches('\u{feff}').trim_end();
+    let first = first.trim_end();
     let interpreter = parser::interpreter(first).filter(|_| by_shebang);
     !first.contains('\0')
         && !head.starts_with(b"\x7fELF")

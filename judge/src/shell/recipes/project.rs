@@ -60,7 +60,7 @@ impl<'a> Project<'a> {
             Some(_) => return None,
         };
         (text.len() <= MAX_BYTES && self.spend(text.len())).then_some(())?;
-        let text: Rc<str> = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into();
+        let text: Rc<str> = text.replace("\r\n", "\n").into();
         self.texts.borrow_mut().push(text.clone());
         Some(text)
     }

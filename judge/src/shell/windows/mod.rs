@@ -22,6 +22,7 @@ use crate::programs::{self, Runs};
 
 const BATCH_FILES: &[&str] = &[".cmd", ".bat"];
 const MADE: &str = "a shell runs code that is made at run time";
+const UNKNOWN_ENCODING: &str = "is neither UTF-8 nor UTF-16 with a byte-order mark";
 const STARTS_ITSELF: &str = "a script starts itself";
 
 impl Walker<'_> {
@@ -118,8 +119,10 @@ impl Walker<'_> {
                 for text in found.into_iter().chain(written) {
                     if text.len() > MAX_BYTES {
                         self.stop(&format!("the script {} is longer than 1 MiB", file.text));
+                    } else if text.contains('\0') {
+                        self.stop(&format!("the script {} {UNKNOWN_ENCODING}", file.text));
                     } else if self.spend(text.len()) {
-                        texts.push((path.clone(), decoded(&text)));
+                        texts.push((path.clone(), text.replace("\r\n", "\n")));
                     }
                 }
             }
@@ -180,9 +183,4 @@ impl Walker<'_> {
         // To these shells, `cd` and `export` in another program's place change nothing.
         self.nested(|this| this.subshell(|this| this.run(&args, &Run::default())))
     }
-}
-
-/// Windows PowerShell saves UTF-16, whose ASCII is still there between the zero bytes.
-fn decoded(text: &str) -> String {
-    text.trim_start_matches(['\u{feff}', '\u{fffd}']).replace('\0', "").replace("\r\n", "\n")
 }

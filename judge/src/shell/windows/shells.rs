@@ -180,6 +180,5 @@ fn host_option(given: &str) -> Option<HostOption> {
 /// Base64 of UTF-16.
 fn decode(text: &str) -> Option<String> {
     let bytes = STANDARD.decode(text.replace(char::is_whitespace, "")).ok()?;
-    let units: Vec<_> = bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
-    Some(String::from_utf16_lossy(&units))
+    Some(encoding_rs::UTF_16LE.decode_with_bom_removal(&bytes).0.into())
 }

@@ -270,7 +270,7 @@ fn language(program: &str) -> Option<Language> {
 
 /// The interpreter may follow others, as in `#!/usr/bin/env -S npx tsx`.
 fn by_shebang(text: &str) -> Option<Language> {
-    let first = text.trim_start_matches('\u{feff}').strip_prefix("#!")?.lines().next()?;
+    let first = text.strip_prefix("#!")?.lines().next()?;
     first.split_whitespace().map(program_name).find_map(|name| match name.as_str() {
         "uv" | "pipx" => Some(Language::Python),
         name => language(name),

@@ -15,7 +15,7 @@ pub(super) enum Token<'a> {
 /// Each token with its line.
 pub(super) fn of(language: Language, source: &str) -> Vec<(Token<'_>, usize)> {
     let mut lexer = Lexer { language, heredoc: None, unclosed: false };
-    let (mut rest, mut line) = (source.trim_start_matches('\u{feff}'), 1);
+    let (mut rest, mut line) = (source, 1);
     let (mut tokens, mut starts_line) = (Vec::new(), true);
     while let Some(first) = rest.chars().next() {
         let (token, length) = lexer.next(rest, first, starts_line);

@@ -22,6 +22,34 @@ fn each_powershell_line_gets_the_verdict_of_its_heading() {
 }
 
 #[test]
+fn no_letter_in_a_wide_script_hides_a_call() {
+    use base64::{Engine, engine::general_purpose::STANDARD};
+    // In UTF-16, each has a byte that is a quote, a backtick or a `#` in ASCII.
+    for letter in ['•', 'Т', 'Ч', 'У', 'Ѡ', '✓'] {
+        let script = format!("Write-Host {letter}; ssh web1 reboot; Write-Host {letter}\r\n");
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let wide: Vec<_> = format!("\u{feff}{script}").encode_utf16().flat_map(order).collect();
+            let mut home = Home::default();
+            home.write("project/a.ps1", wide);
+            assert_eq!(verdict(&in_powershell("./a.ps1", &home).calls), "write web1", "{letter}");
+            assert_ne!(verdict(&in_powershell("Get-Content a.ps1 | iex", &home).calls), "pass");
+        }
+        let wide: Vec<_> = script.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let line = format!("pwsh -EncodedCommand {}", STANDARD.encode(wide));
+        assert_eq!(verdict(&calls_in(&line, &Home::default().context())), "write web1", "{letter}");
+    }
+}
+
+#[test]
+fn a_script_in_another_encoding_is_unreadable() {
+    let letters = "\u{feff}ssh web1 reboot".chars();
+    let utf32: Vec<_> = letters.flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
+    let mut home = Home::default();
+    home.write("project/a.ps1", utf32);
+    assert_eq!(verdict(&in_powershell("./a.ps1", &home).calls), "unreadable");
+}
+
+#[test]
 fn powershell_scripts_are_followed_however_they_are_saved() {
     let script = "[CmdletBinding()]\r\nparam([string]$Server = 'web1')\r\nssh $Server reboot\r\n";
     let marked = format!("\u{feff}{script}");
