@@ -7,7 +7,7 @@ use crate::{
     Aliases, Grounds, Guarded, Intent, NoAliases, Rule, Ruling, Verdict,
     consent::{Grant, Scope, Wish},
     shell::{Clock, Context},
-    ssh::Lack,
+    ssh::{Access, Lack},
     text::unique,
 };
 
@@ -137,6 +137,12 @@ impl<'a> Situation<'a> {
 }
 
 impl Judgement<'_> {
+    /// Whether its question is about a stopped or unreadable line, and so cannot name every host.
+    pub(crate) fn asks_about_whole_run(&self) -> bool {
+        let mut asked = self.rulings.iter().filter(|ruling| ruling.verdict() == Verdict::Ask);
+        asked.any(|it| it.call.recalled || matches!(it.access, Access::Unreadable(_)))
+    }
+
     /// The strictest verdict of all.
     pub fn verdict(&self) -> Verdict {
         self.guarded.iter().map(|guarded| guarded.verdict).fold(self.ssh_verdict(), Verdict::max)

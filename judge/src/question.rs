@@ -7,6 +7,7 @@ use crate::{
     Judgement,
     consent::{Scope, Wish},
     decide::{Rule, Ruling, Verdict},
+    gate::Ticket,
     shell::Stream,
     ssh::Access,
     text::{join, printable, unique},
@@ -22,11 +23,10 @@ const MAX_INPUT_LINE_CHARS: usize = 200;
 pub fn describe(judgement: &Judgement<'_>) -> String {
     let verdict = judgement.verdict();
     let deciding = judgement.rulings.iter().filter(|ruling| ruling.verdict() == verdict);
-    let hosts = unique(deciding.clone().flat_map(|ruling| &ruling.call.hosts));
-    let sure = deciding.clone().all(|ruling| !matches!(ruling.access, Access::Unreadable(_)));
+    let hosts = unique(deciding.flat_map(|ruling| &ruling.call.hosts));
     let head = match verdict {
         Verdict::Deny => "maisecrets: refused.".into(),
-        _ if sure && (1..=5).contains(&hosts.len()) => {
+        _ if !judgement.asks_about_whole_run() && (1..=5).contains(&hosts.len()) => {
             format!("maisecrets: allow this on {}?", join(hosts, ", "))
         }
         _ => "maisecrets: allow this?".into(),
@@ -51,6 +51,25 @@ pub fn describe(judgement: &Judgement<'_>) -> String {
     let lines = unique(lines.iter().map(|(_, line)| line));
     let more = (lines.len() > MAX_LINES).then(|| format!("and {} more", lines.len() - MAX_LINES));
     join([&head].into_iter().chain(lines.into_iter().take(MAX_LINES)).chain(&more), "\n  ")
+}
+
+/// What a Yes covers, where that is more than the question lists. A run without the gate has no
+/// ticket.
+pub fn scope(judgement: &Judgement<'_>, ticket: Option<&Ticket>) -> Option<&'static str> {
+    let mut writes = judgement.rulings.iter().filter(|ruling| ruling.access != Access::Read);
+    if !writes.any(|ruling| ruling.call.may_avoid_gate) {
+        return ticket?.scope();
+    }
+    if judgement.asks_about_whole_run() {
+        return Some(
+            "A Yes covers the whole run, on any host. The gate may not see its connections, so \
+             protected and denied hosts cannot be told apart in this run.",
+        );
+    }
+    Some(
+        "The gate may not see where these connections really go, so protected and denied hosts \
+         cannot be told apart in this run.",
+    )
 }
 
 /// `host: what   (why)`, after the script's place if the call is in one.

@@ -46,7 +46,9 @@ pub(super) fn ask(
     let (hook, layers) = (case.hook, case.rules.in_force());
     let (mut text, remedy) = (describe(case, judgement), judgement.remedy(layers));
     // A slash command has no Yes.
-    if let Some(scope) = ticket.and_then(Ticket::scope).filter(|_| !hook.is_expansion()) {
+    if let Some(scope) = question::scope(judgement, ticket)
+        && !hook.is_expansion()
+    {
         text.extend(["\n", scope]);
     }
     if hook.is_expansion() {

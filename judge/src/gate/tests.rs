@@ -218,6 +218,70 @@ fn a_yes_to_a_line_covers_the_hosts_that_its_question_named() {
 }
 
 #[test]
+fn a_question_promises_only_what_the_gate_can_see() {
+    let machine = Machine::new("", "");
+    let mut home = crate::testing::Home::default();
+    home.write("project/roll.py", "import paramiko");
+    home.write("project/net/ansible.cfg", "[defaults]\ninventory = lab/hosts\n");
+    home.write("project/net/lab/hosts", "switch1\n");
+    home.write("project/net/lab/group_vars/all.yml", "ansible_connection: network_cli\n");
+    home.write("project/ansible.cfg", "[defaults]\n# transport = paramiko\n");
+    let scope = |line: &str| {
+        let intent = Intent::of_line(line, &home.context());
+        let judgement = judge(&intent, machine.situation()).binding;
+        let ticket = Ticket::for_question(&judgement, machine.situation());
+        question::scope(&judgement, ticket.as_ref()).unwrap_or_default()
+    };
+    for line in [
+        "pyinfra inventory.py deploy.py",
+        "fab deploy",
+        "bundle exec cap production deploy",
+        "python3 roll.py",
+        "python3 -c 'import paramiko, os; os.system(\"ssh web1 reboot\")'",
+        "sudo ssh $HOST reboot",
+        "sudo ssh web1 reboot",
+        "sudo $SSH web1 reboot",
+        "sudo ansible-playbook site.yml",
+        "docker exec app ssh web1 reboot",
+        "ssh -F other web1 reboot",
+        "scp -F other a web1:",
+        "rsync -e 'ssh -F other' a web1:",
+        "/usr/bin/ssh $HOST reboot",
+        "env -i ssh $HOST reboot",
+        "plink web1 reboot",
+        "systemd-run ssh web1 reboot",
+        "echo 'ssh web1 reboot' | at now",
+        "tmux new -d 'ssh web1 reboot'",
+        "newtool ssh web1 reboot",
+        "aws ssm send-command --instance-ids i-1",
+        "ssh web1 'ssh $NEXT reboot'",
+        "GIT_SSH=/usr/bin/ssh git push production",
+        "ansible-playbook -c paramiko site.yml",
+        "ANSIBLE_SSH_ARGS='-F other' ansible-playbook site.yml",
+        "cd net && ansible-playbook site.yml",
+        "ssh $HOST reboot; pyinfra inventory.py deploy.py",
+    ] {
+        let said = scope(line);
+        assert!(said.contains("protected and denied hosts cannot be told apart"), "{line}: {said}");
+        assert!(!said.contains("not protected"), "{line}: {said}");
+    }
+    for line in ["ssh $HOST reboot", "ansible-playbook site.yml", "sudo true; ssh $HOST reboot"] {
+        assert!(scope(line).ends_with("on every host that is not protected."), "{line}");
+    }
+    assert_eq!(scope("ssh web1 sudo reboot"), "");
+}
+
+#[test]
+fn a_heading_names_no_host_when_a_yes_covers_the_whole_run() {
+    let machine = Machine::new("", "");
+    let stopped = machine.decide("web1 rm x", None, &Process::default()).seen;
+    let mut intent = Intent::of_line("make deploy", &nowhere());
+    recall(&mut intent, &[stopped], machine.situation());
+    let text = question::describe(&judge(&intent, machine.situation()).binding);
+    assert!(text.starts_with("maisecrets: allow this?\n  web1: rm x"), "{text}");
+}
+
+#[test]
 fn a_question_that_names_its_hosts_resolves_no_alias_and_its_yes_covers_them() {
     struct Unasked;
     impl Aliases for Unasked {

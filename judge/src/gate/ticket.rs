@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Intent, Judgement, Rule, Ruling, Situation, Verdict, judge,
-    ssh::{Access, Call},
+    ssh::Call,
     text::unique,
 };
 
@@ -47,8 +47,7 @@ impl Ticket {
         let asked = || judgement.rulings.iter().filter(|ruling| ruling.verdict() == Verdict::Ask);
         asked().next()?;
         let hosts = unique(asked().flat_map(|ruling| &ruling.call.hosts));
-        let whole_run =
-            asked().any(|it| it.call.recalled || matches!(it.access, Access::Unreadable(_)));
+        let whole_run = judgement.asks_about_whole_run();
         let is_protected = |ruling: &Ruling<'_>| {
             matches!(ruling.rule, Rule::Protected(..) | Rule::Unresolved(..))
                 || matches!(situation.grounds().protection(ruling.call), Some(Rule::Protected(..)))
@@ -62,8 +61,8 @@ impl Ticket {
         })
     }
 
-    /// What the question must say about it, when it covers more than the question lists.
-    pub fn scope(&self) -> Option<&'static str> {
+    /// What it covers of the connections that the gate sees, when the question lists fewer.
+    pub(crate) fn scope(&self) -> Option<&'static str> {
         match (self.whole_run, self.protected) {
             (false, _) => None,
             (true, false) => {

@@ -32,6 +32,8 @@ pub(crate) struct Wrapper {
     pub dash_runs: Option<&'static str>,
     /// Why its command may not run as written, or not with the user's own set-up.
     pub doubt: Option<&'static str>,
+    /// Its command runs under another account, a daemon or a sandbox, with their variables.
+    pub is_foreign: bool,
 }
 
 /// What makes a program with other work run a command.
@@ -81,12 +83,17 @@ const fn plain(options: Table) -> Wrapper {
         takes_versions: false,
         dash_runs: None,
         doubt: None,
+        is_foreign: false,
     }
 }
 
 /// One that can change where ssh goes, or of whose options we know few.
 pub(super) const fn opaque(verbs: &'static [Verb], options: Table) -> Wrapper {
     Wrapper { verbs, options: Grammar::exact(options), doubt: Some(LAUNCHER), ..plain(options) }
+}
+
+const fn foreign(wrapper: Wrapper) -> Wrapper {
+    Wrapper { is_foreign: true, ..wrapper }
 }
 
 pub(super) const fn wraps(names: &'static [&'static str], wrapper: &'static Wrapper) -> Program {
@@ -249,6 +256,7 @@ pub(super) const ROWS: &[Program] = &[
     wraps(
         &["sudo", "doas", "run0"],
         &Wrapper {
+            is_foreign: true,
             shell: true,
             ..plain(&[
                 HELP,
@@ -280,11 +288,11 @@ pub(super) const ROWS: &[Program] = &[
     ),
     wraps(
         &["su", "sg"],
-        &Wrapper { operands: 1, shell: true, doubt: Some(ANOTHER_ACCOUNT), ..plain(SU) },
+        &Wrapper { operands: 1, shell: true, doubt: Some(ANOTHER_ACCOUNT), ..foreign(plain(SU)) },
     ),
     wraps(
         &["runuser", "pkexec"],
-        &Wrapper { after_dashes: true, doubt: Some(ANOTHER_ACCOUNT), ..plain(SU) },
+        &Wrapper { after_dashes: true, doubt: Some(ANOTHER_ACCOUNT), ..foreign(plain(SU)) },
     ),
     wraps(
         &["gosu", "su-exec", "chroot"],
@@ -292,6 +300,7 @@ pub(super) const ROWS: &[Program] = &[
             operands: 1,
             shell: true,
             doubt: Some(ANOTHER_ACCOUNT),
+            is_foreign: true,
             ..plain(&[HELP, valued(Other, &["--groups", "--userspec"])])
         },
     ),
@@ -325,14 +334,14 @@ pub(super) const ROWS: &[Program] = &[
     ),
     wraps(
         &["screen"],
-        &opaque(
+        &foreign(opaque(
             &[],
             &[
                 HELP,
                 valued(Other, &["-S", "-c", "-e", "-h", "-p", "-s", "-t", "-T"]),
                 flags(Other, &["-d", "-D", "-m", "-L", "-X"]),
             ],
-        ),
+        )),
     ),
     wraps(
         &["strace", "ltrace"],
@@ -351,15 +360,13 @@ pub(super) const ROWS: &[Program] = &[
     ),
     wraps(
         &["systemd-run"],
-        &opaque(
+        &foreign(opaque(
             &[],
             &[HELP, valued(Other, &["-p", "-u", "-E", "--property", "--unit", "--setenv"])],
-        ),
+        )),
     ),
-    wraps(
-        &["eatmydata", "firejail", "nsenter", "numactl", "prlimit", "setpriv", "unshare"],
-        &opaque(&[], &[HELP]),
-    ),
+    wraps(&["eatmydata", "numactl", "prlimit"], &opaque(&[], &[HELP])),
+    wraps(&["firejail", "nsenter", "setpriv", "unshare"], &foreign(opaque(&[], &[HELP]))),
     wraps(&["faketime"], &Wrapper { operands: 1, ..opaque(&[], &[HELP]) }),
     wraps(&["direnv"], &Wrapper { operands: 1, ..opaque(&[EXEC], &[HELP]) }),
     wraps(

@@ -102,6 +102,7 @@ impl Walker<'_> {
             // By then the line may also have set what splits words.
             this.scope.variables.unset("IFS");
             this.scope.variables.distrust_all();
+            this.scope.may_run_later = true;
             let before = this.scope.variables.clone();
             let outer = std::mem::replace(&mut this.conditional, true);
             this.nested(|this| this.joined(args.get(..1).unwrap_or_default()));

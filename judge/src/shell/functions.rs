@@ -69,7 +69,7 @@ impl Walker<'_> {
         while let Some((function, scope)) = self.calls.defined.get(next).cloned() {
             next += 1;
             if !function.followed.get() || function.escapes.get() || self.calls.unseen {
-                self.scope = scope;
+                self.scope = Scope { may_run_later: true, ..scope };
                 self.scope.variables.doubt_all();
                 self.run_function(&function, &[]);
             }

@@ -1,6 +1,9 @@
 //! One simple command: reads through whatever it wraps or starts, and notes what is left.
 
-use super::{Arg, Blind, Command, Stream, Write, arg, program_name, scripts::Start, walk::Walker};
+use super::{
+    Arg, Blind, Command, Environment, Stream, Write, arg, program_name, scripts::Start,
+    walk::Walker,
+};
 use crate::{
     options::{Grammar, Leading, Roles, flags, valued},
     programs::{self, Runs},
@@ -133,6 +136,11 @@ impl Walker<'_> {
                 stdin: self.scope.stdin.clone(),
                 writes,
                 cwds: self.scope.cwds.clone(),
+                environment: Environment {
+                    variables: self.scope.variables.clone(),
+                    may_run_later: self.scope.may_run_later,
+                    is_foreign: self.scope.is_foreign,
+                },
                 place: self.origin.place.clone(),
                 doubt: self.scope.doubt,
                 redefined: args.first().is_some_and(|first| self.is_own(first, run)),

@@ -62,7 +62,8 @@ const GIT_RUNS_SETTINGS: &[&str] = &["core.pager", "core.editor", "sequence.edit
 
 impl Walker<'_> {
     pub(super) fn launch(&mut self, program: &str, args: &[Arg]) {
-        let doubted = match programs::find(program).runs {
+        let runs = programs::find(program).runs;
+        let doubted = match runs {
             Runs::Launcher(Launcher::Xargs) => return self.child(|this| this.xargs(args)),
             Runs::Launcher(Launcher::Find) => {
                 return self.child(|this| this.find(args, &["-exec", "-execdir", "-ok", "-okdir"]));
@@ -76,7 +77,10 @@ impl Walker<'_> {
             Runs::SomeArgument | Runs::AllText => Self::scripts_among,
             _ => return,
         };
-        self.child(|this| this.doubting(LAUNCHER, |this| doubted(this, args)));
+        self.child(|this| {
+            this.scope.is_foreign |= runs != Runs::Launcher(Launcher::Git);
+            this.doubting(LAUNCHER, |this| doubted(this, args));
+        });
     }
 
     fn nix(&mut self, args: &[Arg]) {

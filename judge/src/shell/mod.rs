@@ -3,6 +3,7 @@
 mod arg;
 mod budget;
 mod builtins;
+mod environment;
 mod expand;
 mod files;
 mod flows;
@@ -34,6 +35,7 @@ use std::{
 
 pub use arg::{Arg, program_name};
 pub use budget::{Budget, Clock};
+pub use environment::Environment;
 pub use files::{Files, NoFiles};
 pub use flows::{Channel, Flow, Supply};
 pub use plain::{Plain, plain, plain_with_files};
@@ -99,6 +101,7 @@ pub struct Command {
     pub writes: Vec<Write>,
     /// Every folder that it may run in.
     pub cwds: Rc<[PathBuf]>,
+    pub environment: Environment,
     pub place: Option<Place>,
     /// Why it may not run as written, or not with the user's own set-up.
     pub doubt: Option<&'static str>,
@@ -119,6 +122,8 @@ pub struct Write {
 pub struct Assignment {
     pub name: String,
     pub value: Arg,
+    /// It may outlast the command that it stands in, unlike that of `A=1 program`.
+    pub lasts: bool,
     pub place: Option<Place>,
 }
 
@@ -161,6 +166,7 @@ impl Command {
             stdin,
             writes,
             cwds,
+            environment: Environment::default(),
             place: None,
             doubt: None,
             redefined: false,
@@ -194,8 +200,9 @@ impl Reading {
         self.exact_inputs.iter().rev().find(|exact| Rc::ptr_eq(exact, text)).cloned()
     }
 
-    /// The values that a variable gets.
-    pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arg> {
-        self.assignments.iter().filter(move |set| set.name == name).map(|set| &set.value)
+    /// The values that a variable may have for one command.
+    pub fn values<'a>(&'a self, name: &str, command: &Command) -> Vec<&'a Arg> {
+        let reaches = |set: &&Assignment| set.name == name && command.environment.may_have(set);
+        self.assignments.iter().filter(reaches).map(|set| &set.value).collect()
     }
 }

@@ -37,10 +37,18 @@ impl Walker<'_> {
         self.scope.variables.export(name);
     }
 
+    /// Exports a variable for one command. The caller takes it back after that.
+    pub(super) fn export_for_command(&mut self, name: &str, value: Arg) {
+        self.export(name, value);
+        if let Some(assignment) = self.reading.assignments.last_mut() {
+            assignment.lasts = false;
+        }
+    }
+
     pub(super) fn note_assignment(&mut self, name: &str, value: Arg) {
         self.flow(Channel::Variable(name.into()), &value.text);
         let place = self.origin.place.clone();
-        self.reading.assignments.push(Assignment { name: name.into(), value, place });
+        self.reading.assignments.push(Assignment { name: name.into(), value, lasts: true, place });
     }
 
     /// Code that we cannot read has run in this shell.

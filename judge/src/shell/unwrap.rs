@@ -40,17 +40,18 @@ impl Walker<'_> {
 
     fn wrapped(&mut self, wrapper: &Wrapper, wrapped: &Wrapped<'_>) -> Stream {
         if wrapped.has(WrapperOption::Empties) {
-            self.note_assignment("PATH", Arg::unknown(""));
+            self.export_for_command("PATH", Arg::unknown(""));
         }
         let mut command = wrapped.rest;
         while let Some((name, value)) = command.first().and_then(Arg::assignment) {
-            self.export(name, value);
+            self.export_for_command(name, value);
             command = command.get(1..).unwrap_or_default();
         }
         if wrapped.has(WrapperOption::Idle) {
             return Stream::Nothing;
         }
         self.scope.doubt = self.scope.doubt.or(doubt(wrapper, wrapped));
+        self.scope.is_foreign |= wrapper.is_foreign;
         for folder in wrapped.values(WrapperOption::Folder) {
             self.change_folder(folder);
         }

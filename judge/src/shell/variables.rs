@@ -116,6 +116,10 @@ impl Variables {
         variable.guess.as_deref().filter(|_| is_steady)
     }
 
+    pub(super) fn is_exported(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|variable| variable.exported)
+    }
+
     /// Whether it may be a remote path although its guess is none.
     pub(super) fn is_unsure(&self, name: &str) -> bool {
         self.get(name).is_some_and(|variable| {

@@ -66,6 +66,9 @@ pub(super) struct Scope {
     pub earlier_cwds: Rc<[PathBuf]>,
     pub stdin: Stream,
     pub doubt: Option<&'static str>,
+    /// As in [`super::Environment`].
+    pub may_run_later: bool,
+    pub is_foreign: bool,
     /// The shell may be a plain `sh`.
     pub plain_sh: bool,
     /// The shell may be zsh, which does not split a variable's value into words.
@@ -119,6 +122,8 @@ pub(super) fn read(
             cwds,
             stdin,
             doubt: None,
+            may_run_later: false,
+            is_foreign: false,
             plain_sh: false,
             may_be_zsh: true,
             parameters: [].into(),
@@ -250,7 +255,7 @@ impl Walker<'_> {
             Node::Pipeline(nodes) => self.pipeline(nodes),
             Node::Maybe(node) => self.maybe(|this| this.node(node)),
             Node::Either(first, second) => self.either(first, second),
-            Node::Loop(body) => self.maybe(|this| this.repeat(None, body)),
+            Node::Loop(body) => self.in_loop(|this| this.repeat(None, body)),
             Node::Subshell(node) => self.nested(|this| this.subshell(|this| this.node(node))),
             Node::Redirected(node, redirects) => {
                 let (stdin, writes) = self.redirects(redirects);
@@ -263,7 +268,7 @@ impl Walker<'_> {
                 self.note(&[], &Run { writes, ..Run::default() }, output.clone());
                 output
             }
-            Node::For(name, words, body) => self.maybe(|this| this.for_loop(name, words, body)),
+            Node::For(name, words, body) => self.in_loop(|this| this.for_loop(name, words, body)),
             Node::Function(names, body) => {
                 self.define(names, body);
                 Stream::Nothing
@@ -288,6 +293,14 @@ impl Walker<'_> {
         self.conditional = outer;
         self.also_in(&folders);
         self.join(&variables);
+        output
+    }
+
+    /// A later round sees the variables that the end of an earlier one has set.
+    fn in_loop(&mut self, inside: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let outer = std::mem::replace(&mut self.scope.may_run_later, true);
+        let output = self.maybe(inside);
+        self.scope.may_run_later = outer;
         output
     }
 
@@ -363,12 +376,15 @@ impl Walker<'_> {
             args.push(Arg::literal("cat"));
         }
         let before = self.scope.variables.clone();
+        let may_last = args.first().is_some_and(|program| self.keeps_prefixes(simple, program));
         for assign in &simple.assignments {
             let value = self.expand_value(assign);
             if args.is_empty() {
                 self.assign(&assign.name, value);
-            } else {
+            } else if may_last {
                 self.export(&assign.name, value);
+            } else {
+                self.export_for_command(&assign.name, value);
             }
         }
         if let Some((program, rest)) = args.split_first().filter(|_| !declared.is_empty()) {
@@ -381,8 +397,8 @@ impl Walker<'_> {
         if !matches!(args.as_slice(), [only] if only.text == "exec") {
             self.scope.stdin = outer;
         }
-        if let Some(program) = args.first().filter(|_| !simple.assignments.is_empty()) {
-            self.end_prefixes(simple, program, &before);
+        if !args.is_empty() && !simple.assignments.is_empty() {
+            self.end_prefixes(simple, may_last, &before);
         }
         // A redirection that fails skips the command.
         if simple.redirects.iter().any(Redirect::may_fail) {
@@ -392,21 +408,23 @@ impl Walker<'_> {
         output
     }
 
+    /// Whether some shell may keep the variables of `A=1 program` after the program.
+    fn keeps_prefixes(&self, simple: &Simple, program: &Arg) -> bool {
+        let is_argument = |name: &String| {
+            simple.words.iter().any(|word| super::tree::literal(word).as_ref() == Some(name))
+        };
+        !program.is_literal()
+            || SPECIAL_BUILTINS.contains(&program.text.as_str())
+            || self.scope.functions.contains_key(&program.text)
+            || simple.assignments.iter().any(|assign| is_argument(&assign.name))
+    }
+
     /// The variables of `A=1 program` last as long as the program.
-    fn end_prefixes(&mut self, simple: &Simple, program: &Arg, before: &Variables) {
+    fn end_prefixes(&mut self, simple: &Simple, may_last: bool, before: &Variables) {
         let during = self.scope.variables.clone();
         for assign in &simple.assignments {
             self.scope.variables.restore(&assign.name, before);
         }
-        let may_last = !program.is_literal()
-            || SPECIAL_BUILTINS.contains(&program.text.as_str())
-            || self.scope.functions.contains_key(&program.text)
-            || simple.assignments.iter().any(|assign| {
-                simple
-                    .words
-                    .iter()
-                    .any(|word| super::tree::literal(word).as_ref() == Some(&assign.name))
-            });
         if may_last {
             self.join(&during);
             simple.assignments.iter().for_each(|it| self.scope.variables.uncover(&it.name));

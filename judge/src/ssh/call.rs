@@ -34,6 +34,8 @@ pub struct Call {
     pub sources: Vec<Rc<str>>,
     /// It does not stand in the line. The gate stopped it when the line last ran.
     pub recalled: bool,
+    /// The gate may not see the connections that it makes, and so cannot check their hosts.
+    pub(crate) may_avoid_gate: bool,
     pub(crate) exception: Option<Exception>,
     pub(super) kind: Kind,
 }
@@ -89,6 +91,7 @@ impl Call {
             input: Stream::Nothing,
             sources: Vec::new(),
             recalled: false,
+            may_avoid_gate: false,
             exception: None,
             kind: Kind::Unreadable(why.into()),
         }
@@ -143,6 +146,10 @@ impl Call {
             Kind::Unreadable(_) => self,
             _ => Self { kind: Kind::Unreadable(why.into()), ..self },
         }
+    }
+
+    pub(super) fn avoiding_gate(self) -> Self {
+        Self { may_avoid_gate: true, ..self }
     }
 
     pub(super) fn suspecting(mut self, names: impl IntoIterator<Item = String>) -> Self {
@@ -228,7 +235,7 @@ pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
             Kind::Write(why) | Kind::Unreadable(why) => Some(why),
         };
         let what = (program, text, input.source(), input.files(), discriminant(kind), why);
-        is_new.push(seen.insert((what, hosts, via, suspects, jumps, place)));
+        is_new.push(seen.insert((what, hosts, via, suspects, jumps, place, call.may_avoid_gate)));
     }
     calls.into_iter().zip(is_new).filter_map(|(call, is_new)| is_new.then_some(call)).collect()
 }

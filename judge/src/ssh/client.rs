@@ -211,6 +211,7 @@ pub(super) fn of_login(
     onward.extend(hidden_calls(search, &login, command));
     if !onward.is_empty() {
         login.connection.doubt("the remote side calls ssh again");
+        login.connection.may_avoid_gate = true;
         let names = onward.iter().flat_map(Call::host_names).map(str::to_owned);
         login.connection.suspects.extend(names);
     }
@@ -294,7 +295,10 @@ pub(super) fn transport(search: Search<'_>, command: &Arg) -> Connection {
                 connection.doubt("its ssh command names a host of its own");
             }
         }
-        _ => connection.doubt("it connects through a command of its own"),
+        _ => {
+            connection.doubt("it connects through a command of its own");
+            connection.may_avoid_gate = true;
+        }
     }
     connection
 }

@@ -35,6 +35,8 @@ pub(super) struct Connection {
     pub is_real: bool,
     /// Among them is an option for which that is needed.
     pub redirected: bool,
+    /// As in [`Call`].
+    pub may_avoid_gate: bool,
 }
 
 impl Connection {
@@ -57,6 +59,8 @@ impl Connection {
     pub(super) fn redirected_by(&mut self, option: &str) {
         self.redirected = true;
         if !self.is_real {
+            // It may name another configuration, or another program in the place of ssh.
+            self.may_avoid_gate = true;
             self.doubt(&format!("{option} can send it elsewhere"));
         }
     }
@@ -201,6 +205,7 @@ impl Connection {
             input: command.stdin.clone(),
             sources: Vec::new(),
             recalled: false,
+            may_avoid_gate: self.may_avoid_gate,
             exception: None,
             kind: self.unreadable.map_or(kind, Kind::Unreadable),
         }

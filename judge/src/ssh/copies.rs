@@ -193,6 +193,7 @@ pub(super) fn call(search: Search<'_>, usage: &Usage, command: &Command) -> Opti
                 || programs.any(|program| names_a_program(&program.text))
             {
                 connection.doubt("it calls ssh again");
+                connection.may_avoid_gate = true;
             }
             remote = line.commands;
         }

@@ -1,7 +1,7 @@
 //! Tools that drive ssh themselves. We cannot tell where they go, so each is unreadable.
 
 use super::{
-    Call, Search, client, mentions, names_a_program,
+    Call, Search, ansible, client, mentions, names_a_program,
     target::{MAX_HOSTS, Target, is_host_name, possible_hosts},
 };
 use crate::{
@@ -11,6 +11,13 @@ use crate::{
 };
 
 const WHY: &str = "a tool that drives ssh itself";
+
+/// These tools start the `ssh` on the `PATH`. Any other may have a library or a client of its own.
+const START_OPENSSH: &[&str] = &[
+    "borg", "clush", "docker", "mina", "nix-copy-closure", "nixos-rebuild", "parallel-nuke",
+    "parallel-rsync", "parallel-scp", "parallel-slurp", "parallel-ssh", "pnuke", "prsync",
+    "pscp.pssh", "pslurp", "pssh", "rdiff-backup", "sshuttle", "systemctl",
+];
 
 /// With one of these, a tool connects to nothing.
 const IDLE: &[&str] =
@@ -54,6 +61,11 @@ pub(super) fn call(search: Search<'_>, facts: &Program, command: &Command) -> Op
     }
     let (program, shown) = (command.program(), command.shown());
     let mut call = Call::unreadable(&program, &shown, WHY);
+    call.may_avoid_gate = if program.starts_with("ansible") {
+        ansible::may_avoid_gate(search, command)
+    } else {
+        !START_OPENSSH.contains(&program.as_str())
+    };
     let has_repositories = matches!(facts.connects, Connects::ByRepository);
     for word in words() {
         let host = url_host(word).or(repository_host(word).filter(|_| has_repositories));
@@ -147,7 +159,7 @@ fn url_host(word: &str) -> Option<&str> {
 
 /// A variable that makes some other program call ssh.
 pub(super) fn variable(search: Search<'_>, assignment: &Assignment) -> Option<Call> {
-    let Assignment { name, value, place } = assignment;
+    let Assignment { name, value, place, .. } = assignment;
     let mut suspects = Vec::new();
     let why = match name.as_str() {
         "GIT_SSH_COMMAND" if !names_a_program(&value.text) => return None,

@@ -166,7 +166,8 @@ impl Connection {
                 }
             }
             ("remotecommand", _) if names_a_program(value) => {
-                self.doubt("the remote line calls ssh again")
+                self.doubt("the remote line calls ssh again");
+                self.may_avoid_gate = true;
             }
             ("localforward" | "remoteforward", _) => {
                 self.through(

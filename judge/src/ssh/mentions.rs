@@ -3,7 +3,7 @@
 use super::{
     Call, Search, clouds, containers, drivers,
     inline::{InlineCode, interpreted},
-    names, names_a_program,
+    libraries, names, names_a_program,
     prose::holds_command,
 };
 use crate::{
@@ -42,7 +42,10 @@ impl Suspicion {
 pub(super) fn call(search: Search<'_>, runs: Runs, command: &Command) -> Option<Call> {
     let Suspicion { text, why } = suspicion(search, runs, command)?;
     let call = Call::unreadable(&command.program(), &command.shown(), &why);
-    Some(call.suspecting(search.hosts_in(&text)))
+    // Any other program may hand the command to a container or a daemon, or have its own client.
+    let starts_it_here = matches!(runs, Runs::Interpreter(_) | Runs::Escapes(_))
+        && libraries::call(search, command).is_none();
+    Some(Call { may_avoid_gate: !starts_it_here, ..call }.suspecting(search.hosts_in(&text)))
 }
 
 fn suspicion(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspicion> {
@@ -110,7 +113,7 @@ fn escapes(search: Search<'_>, escape: Escape, text: &str) -> bool {
 fn in_code(search: Search<'_>, runs: Runs, command: &Command) -> Option<Suspicion> {
     let in_file = || {
         let written = command.arguments().iter().find_map(|file| search.written(file))?;
-        InlineCode::in_file(command, written)
+        InlineCode::in_file(command, &written)
     };
     let Some(code) = InlineCode::of(command).or_else(in_file) else {
         // A module or script that we know, as in `python -m pytest`.

@@ -1,5 +1,6 @@
 //! From commands to calls: what connects to a server, to which, and whether it only reads.
 
+mod ansible;
 mod call;
 mod client;
 mod clouds;
@@ -39,15 +40,20 @@ pub use reads::{Lack, Listing, MAX_SCRIPT_BYTES, Needs, Step, listing, too_wide}
 pub use reads::{OptionView, RowView, VerbView};
 pub(crate) use real::{RealCall, real_call, real_download};
 pub use route::Route;
+use ungated::Bypasses;
 
 use crate::shell::{self, Arg, Assignment, Budget, Command, Files, Reading};
 use crate::{
     paths,
     programs::{self, Runs, SshProgram},
+    text::unique,
 };
 
 /// How many times we follow ssh into a remote line. Deeper ones are unreadable without a look.
 const MAX_HOPS: usize = 3;
+
+/// Of the assignments that are tried in the host of a call in a loop.
+const MAX_VALUES: usize = 256;
 
 const SERVICE_SCRIPTS: [&str; 2] = ["/etc/init.d", "/etc/rc.d"];
 
@@ -58,12 +64,10 @@ struct Search<'a> {
     files: &'a dyn Files,
     budget: &'a Budget<'a>,
     hops: usize,
-    /// The values of `RSYNC_RSH`.
-    remote_shells: &'a [&'a Arg],
     /// The variables whose values name an ssh program.
     carriers: &'a [&'a Assignment],
-    /// The text that the line writes into files, by their names.
-    written: &'a BTreeMap<String, &'a str>,
+    /// The texts that the line writes into files, by their names.
+    written: &'a BTreeMap<String, Vec<&'a str>>,
 }
 
 /// What a shell on another machine would do with a line.
@@ -80,56 +84,54 @@ pub fn calls(reading: &Reading, files: &dyn Files, budget: &Budget<'_>) -> Vec<C
 }
 
 fn search(reading: &Reading, files: &dyn Files, budget: &Budget<'_>, hops: usize) -> Vec<Call> {
-    let remote_shells: Vec<_> = reading.values("RSYNC_RSH").take(8).collect();
-    let writes = reading.commands.iter().flat_map(|command| &command.writes);
-    let written = writes
-        .map(|write| (shell::program_name(write.target.likely()), write.content.source()))
-        .collect();
+    let mut written = BTreeMap::<_, Vec<_>>::new();
+    for write in reading.commands.iter().flat_map(|command| &command.writes) {
+        let name = shell::program_name(write.target.likely());
+        written.entry(name).or_default().push(write.content.source());
+    }
     let carriers: Vec<_> = reading
         .assignments
         .iter()
         .filter(|set| !set.name.starts_with("GIT_SSH") && names_a_program(&set.value.text))
         .take(256)
         .collect();
-    let search = Search {
-        carriers: &carriers,
-        reading,
-        files,
-        budget,
-        hops,
-        remote_shells: &remote_shells,
-        written: &written,
-    };
+    let search = Search { carriers: &carriers, reading, files, budget, hops, written: &written };
     let mut calls: Vec<_> = reading
         .past_limit
         .iter()
         .map(|limit| Call::unreadable("shell", "the whole line", limit))
         .collect();
-    let mut in_recipes = 0;
+    let bypasses = Bypasses::of(reading);
     for command in &reading.commands {
-        calls.extend(search.command(command).map(|call| {
-            let call = Call { place: call.place.clone().or_else(|| command.place.clone()), ..call };
-            in_recipes += usize::from(command.in_recipe);
-            match command.doubt {
-                Some(why) => Call { text: command.shown(), ..call }.doubted(why),
-                None => call,
-            }
-        }));
+        let call = match search.command(command) {
+            Some(call) => call,
+            // Another machine has no gate to go around.
+            None if hops == 0 && bypasses.hands_over_ssh(command) => ungated::call(command),
+            None => continue,
+        };
+        let call = Call {
+            place: call.place.clone().or_else(|| command.place.clone()),
+            may_avoid_gate: call.may_avoid_gate || bypasses.apply_to(command),
+            ..call
+        };
+        calls.push(match command.doubt {
+            Some(why) => Call { text: command.shown(), ..call }.doubted(why),
+            None => call,
+        });
     }
-    calls.extend(
-        reading.assignments.iter().filter_map(|assignment| drivers::variable(search, assignment)),
-    );
-    calls.extend(net::calls(search));
-    // A recipe may make more calls than those that we have read.
-    if calls.len() == in_recipes && hops == 0 {
-        calls.extend(ungated::call(reading));
+    // These belong to no one command, so a way around the gate anywhere in the line counts.
+    let of_variables = reading.assignments.iter().filter_map(|set| drivers::variable(search, set));
+    let loose: Vec<_> = of_variables.chain(net::calls(search)).collect();
+    if !loose.is_empty() {
+        let may_avoid_gate = reading.commands.iter().any(|command| bypasses.apply_to(command));
+        calls.extend(loose.into_iter().map(|call| Call { may_avoid_gate, ..call }));
     }
     call::without_repeats(calls)
 }
 
-impl<'a> Search<'a> {
-    fn written(self, file: &Arg) -> Option<&'a str> {
-        self.written.get(&shell::program_name(file.likely())).copied()
+impl Search<'_> {
+    fn written(self, file: &Arg) -> Option<String> {
+        Some(self.written.get(&shell::program_name(file.likely()))?.join("\n"))
     }
 
     fn command(self, command: &Command) -> Option<Call> {
@@ -138,7 +140,12 @@ impl<'a> Search<'a> {
         }
         let facts = programs::find(&command.program());
         if let Some(program) = facts.ssh_program() {
-            return self.program(program, command);
+            let mut call = self.program(program, command)?;
+            if command.environment.may_run_later && matches!(call.kind, Kind::Unreadable(_)) {
+                call = call.suspecting(self.hosts_in_other_rounds(program, command));
+            }
+            let is_putty = matches!(program, SshProgram::Plink | SshProgram::Pscp);
+            return Some(if is_putty { call.avoiding_gate() } else { call });
         }
         let runs = if command.redefined { Runs::Unknown } else { facts.runs };
         let interpreted = || {
@@ -148,9 +155,9 @@ impl<'a> Search<'a> {
         };
         drivers::call(self, facts, command)
             .or_else(interpreted)
-            .or_else(|| clouds::call(self, command))
+            .or_else(|| clouds::call(self, command).map(Call::avoiding_gate))
             .or_else(|| mentions::call(self, runs, command))
-            .or_else(|| libraries::call(self, command))
+            .or_else(|| libraries::call(self, command).map(Call::avoiding_gate))
     }
 
     /// A call of one of the ssh programs, unless it connects to nothing.
@@ -167,6 +174,37 @@ impl<'a> Search<'a> {
             SshProgram::Pscp => copies::PSCP,
         };
         copies::call(self, &usage, command)
+    }
+
+    /// Where a call in a loop goes with each value that the line gives to its variables.
+    fn hosts_in_other_rounds(self, program: SshProgram, command: &Command) -> Vec<String> {
+        let text = Arg::join(&command.args);
+        let mut names = Vec::new();
+        for set in self.reading.assignments.iter().take(MAX_VALUES) {
+            let Some(value) = set.value.as_literal() else { continue };
+            let (plain, braced) = (format!("${}", set.name), format!("${{{}}}", set.name));
+            if !(text.contains(&plain) || text.contains(&braced)) {
+                continue;
+            }
+            // `$h` is no part of `$host`.
+            let starts_name =
+                |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+            if text.split(&plain).skip(1).any(starts_name) || !command.environment.may_have(set) {
+                continue;
+            }
+            let fill = |arg: &Arg| {
+                let filled = arg.text.replace(&plain, value).replace(&braced, value);
+                if arg.is_literal() || filled == arg.text {
+                    arg.clone()
+                } else {
+                    Arg::literal(filled)
+                }
+            };
+            let filled = Command::of(command.args.iter().map(fill).collect());
+            let call = self.at_the_end().program(program, &filled);
+            names.extend(call.iter().flat_map(Call::host_names).map(str::to_owned));
+        }
+        unique(&names).into_iter().cloned().collect()
     }
 
     /// One hop further, unless that is too far.
@@ -206,9 +244,8 @@ impl<'a> Search<'a> {
     fn hosts_in(self, text: &str) -> Vec<String> {
         let search = self.at_the_end();
         let mut names = Vec::new();
-        for statement in
-            text.split([';', '|', '&', '\n', ')']).filter(|it| names_a_program(it)).take(16)
-        {
+        let statements = text.split([';', '|', '&', '\n', ')']).filter(|it| names_a_program(it));
+        for statement in statements {
             let words = statement
                 .split(|c: char| c.is_whitespace() || "'\"`,[]({=".contains(c))
                 .filter(|it| !it.is_empty());
@@ -218,7 +255,7 @@ impl<'a> Search<'a> {
             let call = program.and_then(|program| search.program(program, &command));
             names.extend(call.iter().flat_map(Call::host_names).map(str::to_owned));
         }
-        names
+        unique(&names).into_iter().cloned().collect()
     }
 }
 

@@ -32,10 +32,10 @@ pub(crate) fn real_download(args: &[Arg], budget: &Budget<'_>) -> Option<Call> {
 /// A search with no line around it.
 fn alone<'a>(
     reading: &'a Reading,
-    written: &'a BTreeMap<String, &'a str>,
+    written: &'a BTreeMap<String, Vec<&'a str>>,
     budget: &'a Budget<'a>,
 ) -> Search<'a> {
-    Search { reading, files: &NoFiles, budget, hops: 0, remote_shells: &[], carriers: &[], written }
+    Search { reading, files: &NoFiles, budget, hops: 0, carriers: &[], written }
 }
 
 /// `None` when ssh connects to nothing. Without a script its input is unknown, which matters only

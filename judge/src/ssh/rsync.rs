@@ -56,7 +56,7 @@ const RECURSIVE: &[&str] = &["-a", "-r", "--archive", "--recursive"];
 
 pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
     let parsed = OPTIONS.permuted(command.arguments());
-    let mut connection = connection(search, &parsed);
+    let mut connection = connection(search, command, &parsed);
     // Without a remote side, no option matters.
     let by_option = connection.unreadable.take();
     let lists = parsed.values(Value::List).filter(|list| list.is_literal());
@@ -76,21 +76,20 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
 }
 
 /// What the options and `RSYNC_RSH` set up.
-fn connection(search: Search<'_>, parsed: &Parsed<Value>) -> Connection {
-    let shells = match parsed.values(Value::RemoteShell).next_back() {
-        Some(shell) => vec![shell],
-        None => search.remote_shells.to_vec(),
+fn connection(search: Search<'_>, command: &Command, parsed: &Parsed<Value>) -> Connection {
+    let shell = match parsed.values(Value::RemoteShell).next_back() {
+        Some(shell) => Some(remote_shell(search, shell)),
+        None => shell_from_variable(search, command),
     };
-    let mut connection = shells.last().map(|it| remote_shell(search, it)).unwrap_or_default();
-    if shells.windows(2).any(|pair| pair.first() != pair.last()) {
-        connection.doubt("RSYNC_RSH has more than one value");
-    }
+    let has_shell = shell.is_some();
+    let mut connection = shell.unwrap_or_default();
     let calls_ssh = |program: &Arg| names_a_program(&program.text.replace("rsync", ""));
     if parsed.values(Value::ServerProgram).any(calls_ssh) {
         connection.doubt("the remote side calls ssh again");
+        connection.may_avoid_gate = true;
     }
     if parsed.operands.iter().any(names_daemon) {
-        if !shells.is_empty() {
+        if has_shell {
             // The user and port in its address are then the daemon's, and perhaps not ssh's.
             connection.doubt("it starts a daemon through ssh");
         } else if let Some(port) = parsed.values(Value::DaemonPort).next_back() {
@@ -98,6 +97,25 @@ fn connection(search: Search<'_>, parsed: &Parsed<Value>) -> Connection {
         }
     }
     connection
+}
+
+/// What `RSYNC_RSH` sets up, if the line may give it to this command.
+fn shell_from_variable(search: Search<'_>, command: &Command) -> Option<Connection> {
+    const NAME: &str = "RSYNC_RSH";
+    if let Some(shell) = command.environment.certain(NAME) {
+        return Some(remote_shell(search, &Arg::literal(shell)));
+    }
+    let likely = command.environment.likely(NAME).map(Arg::literal);
+    let shells = search.reading.values(NAME, command);
+    let mut connection = remote_shell(search, shells.last().copied().or(likely.as_ref())?);
+    if shells.windows(2).any(|pair| pair.first() != pair.last()) {
+        connection.doubt("RSYNC_RSH has more than one value");
+    }
+    // Without the variable, rsync would go to another account or port.
+    if connection.user.is_some() || connection.port.is_some() || !connection.jumps.is_empty() {
+        connection.doubt("RSYNC_RSH may or may not be set for it");
+    }
+    Some(connection)
 }
 
 /// rsync splits this command by itself, at spaces and with quotes, and gives it to no shell.

@@ -11,7 +11,7 @@ use crate::{
 };
 
 const BINARY: &str = "/usr/local/bin/maisecrets";
-const QUESTION: &str = "maisecrets: allow this on";
+const QUESTION: &str = "maisecrets: allow this";
 const GRANT: &str = "maisecrets: allow ssh web2";
 const GRANTED: &str = "run unasked in this session";
 /// From the prompt by which the hook has Codex go on.

@@ -181,6 +181,13 @@ impl Walker<'_> {
         }
         args.insert(0, name);
         // To these shells, `cd` and `export` in another program's place change nothing.
-        self.nested(|this| this.subshell(|this| this.run(&args, &Run::default())))
+        self.nested(|this| {
+            this.subshell(|this| {
+                // Their branches and loops are not followed in the walker's variables.
+                this.scope.variables.doubt_all();
+                this.scope.may_run_later = true;
+                this.run(&args, &Run::default())
+            })
+        })
     }
 }

@@ -60,7 +60,10 @@ impl Walker<'_> {
         self.nested(|this| {
             this.child(|this| match program {
                 "cmd" => this.cmd(rest),
-                "wsl" => this.doubting(IN_WSL, |this| this.wsl(rest)),
+                "wsl" => this.doubting(IN_WSL, |this| {
+                    this.scope.is_foreign = true;
+                    this.wsl(rest)
+                }),
                 "pwsh" | "pwsh-preview" | "powershell" => this.pwsh(program, rest),
                 // As a program, a script may also be something else, so its arguments still count.
                 _ if program.ends_with(".ps1") => {

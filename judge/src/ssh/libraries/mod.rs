@@ -109,13 +109,13 @@ impl Program<'_> {
     }
 
     /// The folders that the line adds to those where imports are looked for.
-    fn added_folders(&self, language: Language) -> Vec<PathBuf> {
+    fn added_folders(&self, language: Language, command: &Command) -> Vec<PathBuf> {
         let variable = match language {
             Language::Python => "PYTHONPATH",
             Language::Ruby => "RUBYLIB",
             _ => return Vec::new(),
         };
-        let lists = self.search.reading.values(variable);
+        let lists = self.search.reading.values(variable, command).into_iter();
         let folders = lists.flat_map(|list| list.likely().split([':', ';']));
         folders.take(MAX_ADDED_FOLDERS).map(|folder| paths::join(self.cwd, folder)).collect()
     }
@@ -124,7 +124,7 @@ impl Program<'_> {
         let unreadable = |why: &str| Call::unreadable(&command.program(), &command.shown(), why);
         let main = self.open.iter().find_map(|source| Some(source.file.as_ref()?.parent()?.into()));
         let main: PathBuf = main.unwrap_or_else(|| self.cwd.into());
-        let added = self.added_folders(language);
+        let added = self.added_folders(language, command);
         let mut sources = Vec::new();
         while let Some(Source { text, file }) = self.open.pop_front() {
             if !self.search.budget.spend(text.len()) {

@@ -183,7 +183,6 @@ fn running(call: Call, line: &str, beyond: Option<&str>, budget: &Budget<'_>) ->
         files: &NoFiles,
         budget,
         hops: 0,
-        remote_shells: &[],
         carriers: &[],
         written: &written,
     };

@@ -70,7 +70,7 @@ fn holds_in_the_sandbox(w: &World, kind: Kind, server: &Server) {
     );
     hidden(w, "deploy", &keep);
     let question = session.ask(&deploy);
-    assert_has(&question.text, &["allow this on web1?", WHOLE_RUN]);
+    assert_has(&question.text, &["allow this?", "web1: ", WHOLE_RUN]);
     question.yes();
     assert_eq!(server.commands("web1"), ["uptime", "touch deployed"]);
 

@@ -42,7 +42,7 @@ fn a_stop_is_told_and_a_yes_reaches_no_further_than_its_question(w: &World, kind
     let deploy = hidden(w, "deploy", code);
     session.run(&deploy);
     let question = session.ask(&deploy);
-    assert_has(&question.text, &["allow this on ops2?", "touch staged", WHOLE_RUN]);
+    assert_has(&question.text, &["allow this?", "ops2: ", "touch staged", WHOLE_RUN]);
     assert_has(&question.yes().output, &[STOPPED]);
     assert_eq!(server.commands("aux01"), ["touch cached"]);
     assert_eq!(server.commands("prod-db1"), NOTHING);

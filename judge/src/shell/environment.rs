@@ -1,0 +1,37 @@
+//! The variables that one command gets from its line.
+
+use super::{Assignment, variables::Variables};
+
+/// The shell's variables at the moment when it starts a command.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    pub(super) variables: Variables,
+    /// The command may run after text that follows it, as in a loop or a trap.
+    pub may_run_later: bool,
+    /// Another account, a daemon or a sandbox runs it, so it may not get the shell's variables.
+    pub is_foreign: bool,
+}
+
+impl Environment {
+    /// The value that the command surely gets.
+    pub fn certain(&self, name: &str) -> Option<&str> {
+        if self.is_foreign || !self.variables.is_exported(name) {
+            return None;
+        }
+        self.variables.certain(name)
+    }
+
+    /// The value that it probably gets.
+    pub fn likely(&self, name: &str) -> Option<&str> {
+        self.variables.get(name)?.guess.as_deref()
+    }
+
+    /// Whether an assignment somewhere in the line may be in force for the command.
+    pub fn may_have(&self, assignment: &Assignment) -> bool {
+        let Assignment { name, value, lasts, .. } = assignment;
+        match self.variables.certain(name) {
+            Some(certain) => certain == value.likely(),
+            None => self.variables.get(name).is_some() || (*lasts && self.may_run_later),
+        }
+    }
+}
