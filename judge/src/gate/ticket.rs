@@ -4,11 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::Host;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Intent, Judgement, Rule, Ruling, Situation, Verdict, judge,
-    ssh::Call,
-    text::unique,
-};
+use crate::{Intent, Judgement, Rule, Ruling, Situation, Verdict, judge, ssh::Call, text::unique};
 
 /// From the question on. It may stand open for hours before the run starts.
 const LIFE: SignedDuration = SignedDuration::from_hours(8);
