@@ -95,9 +95,8 @@ mod tests {
 
     use super::*;
 
-    const ENTRY: &str = r"(u@)?(a([abA.]|\*|\?|\[ab\]|\{a,bb\}){0,2}|\*[ab]|10\.0\.0\.(0/8|0/31|1|\*)|10\.1\*?|::ffff:10\.0\.0\.0/104|::/8|0:0::1|::1)";
-    const NAME: &str =
-        r"[abB]{1,3}\.?|a\.b|10\.0\.0\.[12]|10\.1|012\.0\.0\.1|::ffff:10\.0\.0\.1|::1|0::1";
+    const ENTRY: &str = r"(u@)?(a([abA.]|\*|\?|\[ab\]|\{a,bb\}){0,2}|\*[ab](\.b)?|10\.0\.0\.(0/8|0/31|1|\*)|10\.1\*?|::ffff:10\.0\.0\.0/104|::/8|0:0::1|::1)";
+    const NAME: &str = r"[abB]{1,3}\.?|[ab]{1,2}(\.[ab]){1,2}|10\.0\.0\.[12]|10\.1|012\.0\.0\.1|::ffff:10\.0\.0\.1|::1|0::1";
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

@@ -3,16 +3,16 @@
 use judge::gate::FORGES;
 use policy_schema::{HostPattern, Layer, Layers};
 
-use crate::tables::Table;
+use crate::{coverage::folded, tables::Table};
 
-/// A well-known forge that a glob of this table covers. A policy that excepts a host from the glob
-/// has named the forges that it uses, and gets no answer.
+/// A well-known forge that a glob or a name without a domain covers. A policy that excepts a host
+/// from it has named the forges that it uses, and gets no answer.
 pub(crate) fn overlooked_forge(
     top_level: Layers<'_>,
     pattern: &HostPattern,
     table: Table<'_>,
 ) -> Option<&'static str> {
-    if pattern.literal().is_some() {
+    if pattern.literal().is_some_and(|name| folded(name).contains('.')) {
         return None;
     }
     let forge = FORGES.iter().find(|forge| !forge.contains('*') && pattern.matches(forge))?;

@@ -13,7 +13,8 @@ use crate::{
 pub(crate) const GLOB_CHARS: [char; 4] = ['*', '?', '[', '{'];
 
 /// A name, a glob or a range of addresses. It matches with any user, port or letter case, with a
-/// trailing dot, and in any spelling of an address.
+/// trailing dot, and in any spelling of an address. It also matches a name by its first label, so
+/// `vault1` covers `vault1.corp.example.com`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(with = "String")]
@@ -25,7 +26,7 @@ impl HostPattern {
         Name::of(name).is_restricted_by(self.name())
     }
 
-    /// The one name that it covers, unless it is a glob or a range.
+    /// The name, unless it is a glob or a range.
     pub fn literal(&self) -> Option<&str> {
         Some(self.name()).filter(|name| !name.contains(GLOB_CHARS) && !name.contains('/'))
     }
@@ -51,15 +52,24 @@ impl<'a> Name<'a> {
         Self { text, addresses: address::spelt_by(text) }
     }
 
+    /// What stands before the domain. An address has no such part.
+    fn first_label(&self) -> Option<&'a str> {
+        if !self.addresses.is_empty() {
+            return None;
+        }
+        self.text.split_once('.').map(|(label, _)| label)
+    }
+
     /// For a name, glob or range without a user or port.
     pub(crate) fn is_restricted_by(&self, pattern: &str) -> bool {
         let mut addresses = self.addresses.iter();
+        let mut names = [self.text].into_iter().chain(self.first_label());
         if pattern.contains(GLOB_CHARS) {
             let fold = |text: &str| text.trim_end_matches('.').to_ascii_lowercase();
             let matches = |name: &str| fast_glob::glob_match(fold(pattern), fold(name));
-            matches(self.text) || addresses.any(|address| matches(&address.to_string()))
+            names.any(matches) || addresses.any(|address| matches(&address.to_string()))
         } else if self.addresses.is_empty() {
-            same_name(pattern, self.text)
+            names.any(|name| same_name(pattern, name))
         } else if let Some(range) = address::range(pattern) {
             addresses.any(|address| address::is_in(*address, range))
         } else {
@@ -122,7 +132,12 @@ mod tests {
     #[test]
     fn a_restriction_matches_broadly_but_not_another_name() {
         for (pattern, covered, other) in [
-            ("vault1", "VAULT1.", "vault1.example.com"),
+            ("vault1", "VAULT1.", "vault10.example.com"),
+            ("vault1", "Vault1.corp.example.com.", "corp.vault1.example.com"),
+            ("vault1.corp", "vault1.corp", "vault1.corp.example.com"),
+            ("db[0-9]", "db7.example.com", "db77.example.com"),
+            ("*-prod", "db-prod.example.com", "db-prod2.example.com"),
+            ("1?", "10.example.com", "10.0.0.1"),
             ("root@Vault1.:22", "vault1", "vault10"),
             ("prod-*", "PROD-db1.example.com", "preprod-db1"),
             ("db[0-9]", "db7", "dbx"),

@@ -36,7 +36,13 @@ pub(super) fn restricts(wide: &str, narrow: &str) -> bool {
         let maps = |range: IpNet| range.prefix_len() >= MAPPED_BITS;
         range(wide).is_some_and(|wide| wide.contains(&narrow) && maps(wide) == maps(narrow))
     } else if narrow.contains(GLOB_SIGNS) {
-        has_only_stars(wide) && matches(&sample(narrow))
+        // A wildcard may stand for dots too, so only a first label without one is the same in all
+        // of a glob's hosts. After a number, the rest may make an address, which has no label.
+        let label = narrow.split('.').next().unwrap_or_default();
+        let is_fixed = !label.contains(GLOB_SIGNS) && !is_odd_address(label);
+        (is_fixed && matches(label))
+            || (has_only_stars(wide)
+                && fast_glob::glob_match(folded(wide), folded(&sample(narrow))))
     } else {
         !is_odd_address(narrow) && matches(narrow)
     }

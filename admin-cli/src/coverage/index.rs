@@ -61,14 +61,21 @@ impl<T> Index<T> {
     /// Whether the test holds for one of the values that may cover this name, glob or range.
     pub(super) fn any(&self, name: &str, test: impl Fn(&T) -> bool) -> bool {
         let name = folded(name);
+        let by_first_label =
+            name.split_once('.').is_some_and(|(label, _)| self.under(label, &test));
+        by_first_label || self.under(&name, &test) || self.odd.iter().any(test)
+    }
+
+    /// The same for the values that are filed under what fits this whole text.
+    fn under(&self, name: &str, test: impl Fn(&T) -> bool) -> bool {
         let globs = self.lengths.iter().filter_map(|&(start, end)| {
             self.globs.get(name.get(..start)?)?.get(name.get(name.len().checked_sub(end)?..)?)
         });
         let address = name.split('/').next().and_then(|start| start.parse::<IpAddr>().ok());
         let ranges = (self.bits.iter())
             .filter_map(|&bits| self.ranges.get(&IpNet::new(address?, bits).ok()?.trunc()));
-        let lists = self.names.get(&name).into_iter().chain(globs).chain(ranges);
-        lists.flatten().chain(&self.odd).any(test)
+        let lists = self.names.get(name).into_iter().chain(globs).chain(ranges);
+        lists.flatten().any(test)
     }
 }
 
