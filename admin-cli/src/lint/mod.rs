@@ -7,6 +7,7 @@ mod overridden;
 mod rules;
 mod sections;
 mod settings;
+mod unknown;
 mod version;
 
 use std::{

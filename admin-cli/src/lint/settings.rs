@@ -5,9 +5,11 @@ use std::collections::{HashMap, HashSet};
 use policy_schema::{Host, HostPattern, Key, Layer, Layers, Policy, Settings, State};
 
 use super::{
+    Severity,
     breadth::too_broad,
     findings::{Findings, Place},
     near::NearGroups,
+    unknown::KnownNames,
 };
 use crate::{clock::ParserClock, coverage::folded, git, tables::Table};
 
@@ -30,6 +32,7 @@ pub(super) fn check(found: &mut Findings<'_>, policy: &Policy) {
         policy,
         layers,
         near: NearGroups::of(groups().map(|(_, (name, hosts))| (name.as_str(), hosts.as_slice()))),
+        known: KnownNames::of(policy),
         definitions,
         has_consent_somewhere: Table::all(policy).any(enforces_consent),
         protects_all: layers.protected_hosts().any(|found| found.value.as_str() == "*"),
@@ -64,6 +67,7 @@ struct Check<'a, 'f, 't> {
     /// The top level, on a machine whose user has no settings.
     layers: Layers<'a>,
     near: NearGroups<'a>,
+    known: KnownNames,
     /// For each group, whom the tables that define it are for.
     definitions: HashMap<&'a str, HashSet<Vec<&'a str>>>,
     has_consent_somewhere: bool,
@@ -187,7 +191,11 @@ impl<'a> Check<'a, '_, '_> {
             } else if pattern.literal().is_some() {
                 // A restriction finds its group in any letter case.
                 let meant = self.near.meant(name).filter(|group| folded(group) != folded(name));
-                self.misses_a_group(table, place, name, meant);
+                if self.known.lacks(name) {
+                    self.lost_group(&place(), name, meant);
+                } else if !name.ends_with('.') {
+                    self.misses_a_group(table, place, name, meant);
+                }
             }
             if let Some(forge) = git::overlooked_forge(self.layers, pattern, table) {
                 let text = format!("this also covers forges such as {forge}, so {on_git}");
@@ -198,6 +206,21 @@ impl<'a> Check<'a, '_, '_> {
                 self.found.warn(&place(), &text, &fix);
             }
         }
+    }
+
+    /// A restriction on a group that is not there restricts none of the hosts that it is meant to.
+    fn lost_group(&mut self, place: &Place<'_>, name: &str, meant: Option<&str>) {
+        let text = format!("{name} is no group, so this restricts only a host of that name");
+        let fix = match meant {
+            Some(group) => {
+                format!("did you mean the group `{group}`? For a host, write \"{name}.\"")
+            }
+            None => format!("define the group, or for a host write \"{name}.\" with a final dot"),
+        };
+        // In a policy without groups, the name is more likely a host's.
+        let severity =
+            if self.definitions.is_empty() { Severity::Warning } else { Severity::Error };
+        self.found.add(severity, place, &text, Some(&fix));
     }
 
     fn misses_a_group(

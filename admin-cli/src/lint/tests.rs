@@ -39,8 +39,8 @@ fn each_mistake_is_pointed_at_with_its_fix() {
             "Error|'lab'|root@PROD-1 (in lab) is both autonomous and protected, and protected wins|take it off one of the lists",
         ),
         (
-            "[defaults]\nssh_consent = true\nssh_denied_hosts = ['a']",
-            "Error|['a']|`ssh_denied_hosts` does nothing for a user whose consent is off|set `ssh_consent = true` under [enforced]",
+            "[defaults]\nssh_consent = true\nssh_denied_hosts = ['a1']",
+            "Error|['a1']|`ssh_denied_hosts` does nothing for a user whose consent is off|set `ssh_consent = true` under [enforced]",
         ),
         (
             &format!("{PINNED}ssh_read_commands = ['appctl status', 'sudo']"),
@@ -54,7 +54,7 @@ fn each_mistake_is_pointed_at_with_its_fix() {
             &format!(
                 "{PINNED}ssh_host_groups.vaults = ['v1']\nssh_denied_hosts = ['Vaults', 'vaults2', 'valuts']"
             ),
-            "Warning|'valuts'|valuts is no group, so it counts as one host|did you mean the group `vaults`?",
+            "Error|'valuts'|valuts is no group, so this restricts only a host of that name|did you mean the group `vaults`? For a host, write \"valuts.\"",
         ),
         (
             "[defaults]\nssh_host_groups.test-lab = ['a']\nssh_autonomous_hosts = ['test_lab']",
@@ -224,7 +224,7 @@ fn mistakes_with_sections_patterns_and_the_limit_are_found() {
             format!(
                 "{section}enforced.ssh_host_groups.shops = ['s1']\nenforced.ssh_denied_hosts = ['shosp']"
             ),
-            "Warning|'shosp'|shosp is no group",
+            "Error|'shosp'|shosp is no group",
         ),
         (
             format!(
@@ -298,4 +298,34 @@ fn what_the_first_release_does_not_know_is_named() {
         let expected = format!("Machines need maisecrets 0.2.0 or later, for: {uses}");
         assert_eq!(needs(&format!("{HEAD}{rest}")), expected);
     }
+}
+
+#[test]
+fn a_restriction_on_a_renamed_or_missing_group_is_named() {
+    let renamed = "ssh_host_groups.live = ['db1', 'root@Mail:2222']\n";
+    for key in ["denied", "protected", "read_only"] {
+        for place in ["", "[[sections]]\nlabels = ['a']\nenforced."] {
+            let lint = |groups: &str, entries: &str| {
+                diagnostics(&format!("{HEAD}{PINNED}{groups}{place}ssh_{key}_hosts = [{entries}]"))
+            };
+            for lost in ["production", "prod-db", "dc1_hosts"] {
+                for (groups, level) in [(renamed, "Error"), ("", "Warning")] {
+                    let found = lint(groups, &format!("'{lost}'"));
+                    let expected = format!("{level}|'{lost}'|{lost} is no group");
+                    assert!(matches!(&found[..], [it] if it.starts_with(&expected)), "{found:?}");
+                }
+            }
+            let sound = "'LIVE', 'mail', 'vault1', 'vault.', 'a.example', '::a', 'localhost', 'x*'";
+            assert_eq!(lint(renamed, sound), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn a_name_without_a_domain_is_held_against_permissions_and_forges() {
+    let lint = |rest: &str| diagnostics(&format!("{HEAD}[enforced]\nssh_consent = true\n{rest}"));
+    let found = lint("ssh_autonomous_hosts = ['db1.lab.example']\nssh_protected_hosts = ['db1']");
+    assert!(found.concat().contains("is both autonomous and protected"), "{found:?}");
+    let found = lint("ssh_autonomous_hosts = []\nssh_protected_hosts = ['gitlab.']");
+    assert!(found.concat().contains("forges such as gitlab.com"), "{found:?}");
 }
