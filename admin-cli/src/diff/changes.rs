@@ -21,15 +21,20 @@ pub(super) fn between(old: &Policy, new: &Policy, now: Timestamp) -> Vec<Differe
     changes.0
 }
 
-pub(super) fn warning(old: &Policy, new: &Policy) -> Option<String> {
-    (new.name == old.name && new.serial <= old.serial).then(|| {
-        format!("A machine that has serial {} refuses this policy: raise `serial`", old.serial)
-    })
+/// For two files that differ in any byte: a machine takes only one file for each serial.
+pub(super) fn fault(old: &Policy, new: &Policy) -> Option<String> {
+    if new.name != old.name || new.serial > old.serial {
+        return None;
+    }
+    let cause = if old == new { ", although only comments or layout differ" } else { "" };
+    let serial = old.serial;
+    Some(format!("A machine that has serial {serial} refuses this policy{cause}: raise `serial`"))
 }
 
 fn header(changes: &mut Differences, both @ [old, new]: Pair<&Policy>, now: Timestamp) {
-    changes.value("organization", both.map(|p| Some(&p.organization)), false);
-    changes.value("name", both.map(|p| p.name.as_ref()), false);
+    // An update cannot change either, so machines would miss every later restriction.
+    changes.value("organization", both.map(|p| Some(&p.organization)), true);
+    changes.value("name", both.map(|p| p.name.as_ref()), true);
     changes.value("serial", both.map(|p| Some(p.serial)), false);
     match (old.mode, new.mode) {
         (Mode::Enforce, Mode::Observe) => changes.add(true, "the policy now only observes"),
@@ -72,12 +77,14 @@ fn audit(changes: &mut Differences, both @ [old, new]: Pair<&Audit>) {
     }
 }
 
-fn rest(changes: &mut Differences, both @ [_, new]: Pair<&Policy>) {
+fn rest(changes: &mut Differences, both @ [old, new]: Pair<&Policy>) {
+    // After a mistake in the way to the next policy, no update can mend it.
+    let may_strand = old.update.is_some();
     let update = both.map(|policy| policy.update.as_ref());
-    changes.value("update.url", update.map(|u| Some(&u?.url)), false);
-    changes.value("update.proxy", update.map(|u| u?.proxy.as_ref()), false);
+    changes.value("update.url", update.map(|u| Some(&u?.url)), may_strand);
+    changes.value("update.proxy", update.map(|u| u?.proxy.as_ref()), may_strand);
     let ca_file = update.map(|u| Some(u?.ca_file.as_ref()?.to_string_lossy()));
-    changes.value("update.ca_file", ca_file, false);
+    changes.value("update.ca_file", ca_file, may_strand);
     changes.value("values.enabled", both.map(|p| Some(p.values.enabled)), new.values.enabled);
     let [old, new] = both.map(|policy| words(policy.examples.iter().map(example)));
     changes.items(false, "examples: added", new.difference(&old));

@@ -9,7 +9,7 @@ use super::Pair;
 
 #[derive(Debug)]
 pub(super) struct Difference {
-    /// Whether more can run unasked, or less is recorded.
+    /// Whether more can run unasked, less is recorded, or machines may miss later policies.
     pub looser: bool,
     pub lead: String,
     /// The hosts, commands or keys that follow the lead, if it starts a list.

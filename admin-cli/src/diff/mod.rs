@@ -10,7 +10,7 @@ mod soundness_tests;
 #[cfg(test)]
 mod tests;
 mod topic;
-mod trust;
+pub(crate) mod trust;
 
 use std::{
     path::{Path, PathBuf},
@@ -33,7 +33,7 @@ pub(crate) struct Args {
     old: PathBuf,
     /// The same, for the one that follows it
     new: PathBuf,
-    /// Exit 1 when something gets looser
+    /// Exit 1 when something gets looser, or when a serial has not risen with the change
     #[arg(long)]
     check: bool,
 }
@@ -47,12 +47,15 @@ enum Compared {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    let (changes, warning) = match (read(&args.old)?, read(&args.new)?) {
+    let old_bytes = files::read_envelope(&args.old)?.payload;
+    let new_bytes = files::read_envelope(&args.new)?.payload;
+    let (changes, fault) = match (parse(&args.old, &old_bytes)?, parse(&args.new, &new_bytes)?) {
         (Compared::Policy(old), Compared::Policy(new)) => {
-            (changes::between(&old, &new, Timestamp::now()), changes::warning(&old, &new))
+            let fault = if old_bytes == new_bytes { None } else { changes::fault(&old, &new) };
+            (changes::between(&old, &new, Timestamp::now()), fault)
         }
         (Compared::Trust(old), Compared::Trust(new)) => {
-            (trust::between(&old, &new), trust::warning(&old, &new))
+            (trust::between(&old, &new), trust::fault(&old, &new))
         }
         _ => bail!("one file is a policy and the other a trust file; give two of a kind"),
     };
@@ -61,8 +64,12 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     }
     if changes.is_empty() {
         say!("No changes");
-    } else if let Some(warning) = warning {
-        say!("{warning}");
+    }
+    if let Some(fault) = fault {
+        say!("FAULT   {fault}");
+        if args.check {
+            bail!("{} cannot follow {}", args.new.display(), args.old.display());
+        }
     }
     if args.check && changes.iter().any(|change| change.looser) {
         bail!("{} is looser than {}", args.new.display(), args.old.display());
@@ -76,13 +83,10 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy) -> Vec<String> {
     changes.into_iter().filter(|change| change.looser).map(|change| change.to_string()).collect()
 }
 
-fn read(path: &Path) -> Result<Compared> {
-    let bytes = files::read_envelope(path)?.payload;
+fn parse(path: &Path, bytes: &[u8]) -> Result<Compared> {
     let is_trust = |table: toml::Table| table.contains_key("keys") && !table.contains_key("serial");
-    let compared = match Policy::parse(&bytes) {
-        Err(_) if parse_toml(&bytes).is_ok_and(is_trust) => {
-            Trust::parse(&bytes).map(Compared::Trust)
-        }
+    let compared = match Policy::parse(bytes) {
+        Err(_) if parse_toml(bytes).is_ok_and(is_trust) => Trust::parse(bytes).map(Compared::Trust),
         policy => policy.map(Box::new).map(Compared::Policy),
     };
     compared.with_context(|| path.display().to_string())

@@ -35,7 +35,7 @@ const CONDITIONS: &[&str] = &[
 ];
 const HOSTS: &[&str] = &[
     "[]", "['a1']", "['a*']", "['a1', 'b1']", "['?1']", "['g']", "['10.0.0.0/8']",
-    "['10.1.0.0/16', 'b1']",
+    "['10.1.0.0/16', 'b1']", "['a1.x']", "['*1.x']",
 ];
 const SWITCH: &[&str] = &["true", "false"];
 const KEYS: &[(&str, &[&str])] = &[
@@ -67,7 +67,8 @@ const LINES: &[&str] = &[
     "ssh a1 reboot", "ssh a2 rm -rf /", "ssh a2 rm a", "ssh b1 reboot", "ssh b1 uptime",
     "ssh 10.1.0.1 reboot", "ssh 10.2 reboot", "ssh a1 journalctl", "ssh b1 appctl status",
     "ssh a2 appctl stop", "ssh a1 cat /etc/app/a", "ssh b1 cat /etc/motd", "ssh -J b1 a1 uptime",
-    "ssh -J a1 a2 reboot", "ssh a3 reboot", "ssh $HOST reboot",
+    "ssh -J a1 a2 reboot", "ssh a3 reboot", "ssh $HOST reboot", "ssh a1.x reboot",
+    "ssh b.a1.x reboot",
 ];
 
 /// `a3` lies behind `b1`.

@@ -52,6 +52,7 @@ fn what_is_looser_one_way_is_not_the_other_way() {
         ),
         ("audit.endpoint = 'https://a'", "", "!audit.endpoint is removed; it was https://a"),
         ("", "audit.commands = 'none'", "!audit.commands goes from masked to none"),
+        ("update.url = 'https://a'", "", "!update.url is removed; it was https://a"),
         ("values.enabled = false", "", "!values.enabled goes from false to true"),
     ] {
         assert_eq!(changes(old, new), expected);
@@ -104,6 +105,9 @@ fn a_narrower_permission_or_a_wider_restriction_is_not_looser() {
         ("read_only_hosts", "prod-*", "PROD-{db,web}?"),
         ("denied_hosts", "10.0.0.0/8", "10.9.0.0/16"),
         ("protected_hosts", "10.0.0.0/8", "10.9.0.1"),
+        ("denied_hosts", "vault1", "vault1.corp.example.com"),
+        ("denied_hosts", "vault1", "vault1.*.example.com"),
+        ("protected_hosts", "db?", "db1.example.com"),
         ("denied_commands", "rm -rf", "rm -rf /"),
     ] {
         let [strict, loose] = [strict, loose].map(|it| format!("enforced.ssh_{key} = ['{it}']"));
@@ -192,4 +196,34 @@ fn sections_that_combine_in_too_many_ways_count_as_looser() {
         changes(&old, &new),
         "!ssh_jump_hosts: the sections combine in too many ways to compare"
     );
+}
+
+#[test]
+fn a_restriction_that_loses_its_group_is_looser() {
+    for place in ["", "[[sections]]\nlabels = ['a']\n"] {
+        let policy = |group| format!("{group}\n{place}enforced.ssh_denied_hosts = ['prod']");
+        for new in ["enforced.ssh_host_groups.live = ['db1']", ""] {
+            let found = changes(&policy("enforced.ssh_host_groups.prod = ['db1']"), &policy(new));
+            assert!(found.contains("!denied hosts: removed db1"), "{found}");
+        }
+    }
+}
+
+#[test]
+fn a_wildcard_in_the_first_label_may_stand_for_more_labels() {
+    let [old, new] =
+        ["*db.example", "*db"].map(|it| format!("enforced.ssh_denied_hosts = ['{it}']"));
+    assert!(changes(&old, &new).contains("!denied hosts: removed *db.example"));
+}
+
+#[test]
+fn a_change_that_may_cut_machines_off_from_updates_is_looser() {
+    let old = "update.url = 'https://a'\n";
+    assert_eq!(
+        changes(old, "update.url = 'https://b'"),
+        "!update.url goes from https://a to https://b"
+    );
+    for added in ["update.proxy = 'http://p'", "update.ca_file = 'ca.pem'", "name = 'ring'"] {
+        assert!(changes(old, &format!("{old}{added}")).starts_with('!'), "{added}");
+    }
 }

@@ -16,11 +16,13 @@ pub(super) fn between(old: &Trust, new: &Trust) -> Vec<Difference> {
     changes.0
 }
 
-pub(super) fn warning(old: &Trust, new: &Trust) -> Option<String> {
+/// Machines tell which of two trust files is the newer by `min_serial`.
+pub(crate) fn fault(old: &Trust, new: &Trust) -> Option<String> {
     let keys_change = only_in(new, old).chain(only_in(old, new)).next().is_some();
-    (keys_change && new.min_serial <= old.min_serial).then(|| {
-        "warning: the keys change, so an old bundle can bring the old ones back: raise \
-         `min_serial` to the serial of a new policy"
+    let signers_change = keys_change || old.threshold != new.threshold;
+    (signers_change && new.min_serial <= old.min_serial).then(|| {
+        "The keys or the threshold change and `min_serial` does not rise, so an old bundle can \
+         undo that: make the change with `maisecrets-admin keys`"
             .into()
     })
 }

@@ -61,6 +61,10 @@ jobs:
           # Indented, the policy's words are not taken for Markdown.
           sed 's/^/    /' "$RUNNER_TEMP/changes" >>"$GITHUB_STEP_SUMMARY"
           sed 's/^/| /' "$RUNNER_TEMP/changes"
+          if grep --quiet '^FAULT' "$RUNNER_TEMP/changes"; then
+            echo "::error::A serial has not risen with this change. No label lets that pass."
+            exit 1
+          fi
           if [ "$status" != 0 ] && [ "$MAY_LOOSEN" != true ]; then
             echo "::error::This change may let more run. If that is meant, add the label 'looser'."
             exit 1

@@ -115,7 +115,10 @@ fn a_pipeline_is_stopped_by_what_gets_looser_and_a_second_signer_sees_the_policy
             "{looser}"
         );
         assert_eq!(admin("diff wide.toml narrow.toml").ok(), looser);
-        admin("diff --check narrow.toml wide.toml").ok();
+        assert!(admin("diff --check narrow.toml wide.toml").exits(1).stdout.contains("`serial`"));
+        w.write("/root/next.toml", policy(3, &freeze("['a', 'b']")));
+        admin("diff --check narrow.toml next.toml").ok();
+        admin("diff --check next.toml next.toml").ok();
         assert!(admin("lint wide.toml").ok().contains("0.2.0 or later, for: sections"));
 
         admin("keygen --out first --no-passphrase").ok();
@@ -126,7 +129,7 @@ fn a_pipeline_is_stopped_by_what_gets_looser_and_a_second_signer_sees_the_policy
         assert!(added.contains("LOOSER  keys: added") && added.contains("`min_serial`"), "{added}");
         w.root_sh("sed -i 's/min_serial = 0/min_serial = 2/' one/trust.toml").ok();
         let removed = admin("diff --check two/trust.toml one/trust.toml").ok();
-        assert!(removed.contains("keys: removed") && !removed.contains("warning"), "{removed}");
+        assert!(removed.contains("keys: removed") && !removed.contains("FAULT"), "{removed}");
         assert!(admin("diff wide.toml one/trust.toml").exits(1).stderr.contains("two of a kind"));
 
         assert!(!admin("sign wide.toml --key first --out signed.json").ok().contains("shop-*"));

@@ -85,9 +85,11 @@ fn the_workflow_holds_back_a_looser_change_and_signs_with_two_keys() {
             .ok();
 
         let pull_request = |has_label| [("BASE", "HEAD"), ("MAY_LOOSEN", has_label)];
+        w.sh("echo '# The serial stays.' >>policy.toml").ok();
+        assert!(run_job(w, "check", &pull_request("true")).exits(1).stdout.contains("`serial`"));
         for (file, edit, code) in [
             ("policy.toml", "s/grant_hours = 4/grant_hours = 2/", 0),
-            ("trust.toml", "s/threshold = 2/threshold = 1/", 1),
+            ("trust.toml", "s/threshold = 2/threshold = 1/; s/min_serial = 0/min_serial = 2/", 1),
             ("policy.toml", "s/grant_hours = 4/grant_hours = 8/", 1),
         ] {
             w.sh("git checkout .; sed -i 's/^serial = 1/serial = 2/' policy.toml").ok();
