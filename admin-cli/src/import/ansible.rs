@@ -177,11 +177,27 @@ mod tests {
             "a": {"hosts": [{"__ansible_unsafe": "a1"}], "children": ["b"]},
             "b": {"hosts": ["b1"], "children": ["a", "b"]},
         });
-        let all = ["a1", "b1", "b1:2", "deploy@[2001:db8::1]:22"];
+        let all = ["a1", "b1", "b1:2", "deploy@2001:db8::1"];
         assert_eq!(
             listed(&groups(&inventory.to_string(), &[]).unwrap()),
             json!({"a": all, "b": all})
         );
+    }
+
+    #[test]
+    fn an_address_stays_when_its_user_is_a_template_and_the_usual_port_goes() {
+        let inventory = json!({
+            "_meta": {"hostvars": {
+                "a": {"ansible_host": "192.0.2.1", "ansible_user": "{{ me }}", "ansible_port": 2222},
+                "b": {"ansible_host": "192.0.2.2", "ansible_user": "ops", "ansible_port": 22},
+                "c": {"ansible_host": "192.0.2.3", "ansible_user": "ops", "ansible_port": "{{ p }}"},
+            }},
+            "g": {"hosts": ["a", "b", "c"]},
+        });
+        let found = groups(&inventory.to_string(), &[]).unwrap();
+        let all = ["192.0.2.1:2222", "a", "b", "c", "ops@192.0.2.2", "ops@192.0.2.3"];
+        assert_eq!(listed(&found), json!({"g": all}));
+        assert_eq!(found.warnings.len(), 2, "{:?}", found.warnings);
     }
 
     #[test]
@@ -197,7 +213,7 @@ mod tests {
             "w1": {"hosts": ["w1"]},
         });
         let found = groups(&inventory.to_string(), &[]).unwrap();
-        assert_eq!(listed(&found), json!({"web": ["192.0.2.1", "w1", "w2"]}));
+        assert_eq!(listed(&found), json!({"web": ["192.0.2.1", "192.0.2.2", "w1", "w2"]}));
         assert_eq!(found.warnings.len(), 6, "{:?}", found.warnings);
     }
 }

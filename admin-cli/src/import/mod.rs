@@ -11,7 +11,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use judge::text::printable;
 use policy_schema::{Host, Policy};
 
@@ -110,7 +110,22 @@ fn read_source(args: &Args) -> Result<Found> {
         return ssh_config::groups(path, &args.group);
     }
     let path = args.ansible.as_ref().context("give --ansible or --ssh-config")?;
-    ansible::groups(&source::read(path)?, &args.group).with_context(|| source::title(path))
+    let (text, title) = (source::read(path)?, source::title(path));
+    ensure!(!text.trim().is_empty(), "{title} is empty");
+    if !text.trim_start().starts_with('{') {
+        let inventory = if path == "-" { Path::new("INVENTORY") } else { path };
+        bail!(
+            "Ansible must list the hosts in {title} first; run: \
+             ansible-inventory -i {} --list | maisecrets-admin import {} --ansible -",
+            quoted(inventory)?,
+            quoted(&args.policy)?
+        );
+    }
+    ansible::groups(&text, &args.group).context(title)
+}
+
+fn quoted(path: &Path) -> Result<String> {
+    Ok(shlex::try_quote(&path.to_string_lossy())?.into_owned())
 }
 
 fn show(change: &Change) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     io::{self, Read},
+    num::NonZeroU16,
     path::Path,
     str::FromStr,
 };
@@ -14,6 +15,9 @@ use crate::files;
 
 /// An inventory repeats every variable for every host.
 const MAX_BYTES: usize = 256 << 20;
+
+/// Calls leave this port out, and a permission matches a call as it is written.
+const USUAL_PORT: u16 = 22;
 
 pub(super) type Groups = BTreeMap<GroupName, BTreeSet<Host>>;
 
@@ -65,18 +69,29 @@ impl Found {
         }
         let address = login.address.as_deref().or(named.as_ref().map(Host::name));
         let Some(address) = address else { return Entries { name: None, login: None } };
-        let user = login.user.as_deref().or(named.as_ref().and_then(Host::user));
-        let port = match &login.port {
-            Some(port) => port.parse().ok().map(Some),
-            None => Some(named.as_ref().and_then(Host::port)),
-        };
-        let login = port.and_then(|port| Host::new(user, address, port).ok());
-        if login.is_none() {
+        let mut leave_out = |part: &str| {
             self.warnings.insert(format!(
-                "the address of {name:?} is left out: it, the user or the port is a template, \
-                 encrypted or malformed"
+                "the {part} of {name:?} is left out: it is a template, encrypted or malformed"
             ));
+        };
+        if Host::new(None, address, None).is_err() {
+            leave_out("address");
+            return Entries { name: named, login: None };
         }
+        // A restriction needs the address, whatever becomes of the user and the port.
+        let mut user = login.user.as_deref().or(named.as_ref().and_then(Host::user));
+        if Host::new(user, address, None).is_err() {
+            leave_out("user");
+            user = None;
+        }
+        let mut port = named.as_ref().and_then(Host::port);
+        if let Some(written) = &login.port {
+            port = written.parse().ok().map(NonZeroU16::get);
+            if port.is_none() {
+                leave_out("port");
+            }
+        }
+        let login = Host::new(user, address, port.filter(|port| *port != USUAL_PORT)).ok();
         Entries { name: named, login }
     }
 

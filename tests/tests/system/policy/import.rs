@@ -153,7 +153,7 @@ fn bad_input_is_explained_and_leaves_the_policy_alone() {
             .ok();
         let before = w.sh("find . -type f | sort | xargs sha256sum").ok();
         for (args, cause) in [
-            ("policy.toml --ansible hosts.ini", "not the JSON that `ansible-inventory --list`"),
+            ("policy.toml --ansible hosts.ini", "run: ansible-inventory -i hosts.ini --list |"),
             ("policy.toml --ansible cut.json", "EOF"),
             ("policy.toml --ansible none.json", "has no hosts"),
             ("policy.toml --ansible export.json", "without --export"),
