@@ -18,6 +18,7 @@ mod import;
 mod init;
 mod key;
 mod keygen;
+mod keys;
 mod lint;
 mod logs;
 mod report;
@@ -40,6 +41,7 @@ use maisecrets::printable;
 enum Command {
     Keygen(keygen::Args),
     Init(init::Args),
+    Keys(keys::Args),
     Import(import::Args),
     Lint(lint::Args),
     Sign(sign::Args),
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
     let done = match command {
         Command::Keygen(args) => keygen::run(args),
         Command::Init(args) => init::run(args),
+        Command::Keys(args) => keys::run(args),
         Command::Import(args) => import::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Sign(args) => sign::run(args),

@@ -119,7 +119,13 @@ impl Folder {
                 Ordering::Less => true,
                 // Whatever the serials are: a thief may have signed a high one.
                 Ordering::Greater => false,
-                Ordering::Equal => self.floor(&ours, &offered)?.1.policy.serial > offered.serial,
+                Ordering::Equal => match self.floor(&ours, &offered) {
+                    Some((_, held)) if held.policy.serial != offered.serial => {
+                        held.policy.serial > offered.serial
+                    }
+                    // Nothing tells which is the newer, so a revoked key must not come back.
+                    _ => theirs.only_adds_to(&ours),
+                },
             })
         };
         offer.source == Source::Bundle && outdated() == Some(true)

@@ -122,6 +122,11 @@ impl Trust {
         Ok(Self { organization, keys, threshold, min_serial, name })
     }
 
+    /// Whether this file has all the keys of the other, and more.
+    pub(crate) fn only_adds_to(&self, other: &Self) -> bool {
+        self.keys.len() > other.keys.len() && other.keys.iter().all(|key| self.keys.contains(key))
+    }
+
     /// The trusted keys that signed, each once. Signatures are checked as it is advanced.
     pub fn signers<'a>(&'a self, envelope: &'a Envelope) -> impl Iterator<Item = &'a Signer> {
         let claims: Vec<_> = envelope.claims().collect();

@@ -251,6 +251,15 @@ fn an_equal_min_serial_needs_a_policy_that_is_not_older() {
 }
 
 #[test]
+fn a_key_that_was_revoked_without_a_new_serial_stays_revoked() {
+    let revoking = Bundle::new(1, 0, 1, "");
+    let old = Bundle { trust: trust(&[1, 2], ""), ..revoking.clone() };
+    let mended = revoking.run(&old.on_a_new_machine());
+    assert_eq!(mended, revoking.on_a_new_machine());
+    assert_eq!(old.run(&mended), mended);
+}
+
+#[test]
 fn a_higher_min_serial_beats_a_thiefs_serial_wherever_its_install_stops() {
     let (old, revoking) = (Bundle::new(1, 0, 1, ""), Bundle::new(2, 6, 6, ""));
     let robbed = install(&old.on_a_new_machine(), &signed(&policy(999, ""), &[1]), None).unwrap();

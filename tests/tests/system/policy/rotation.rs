@@ -51,3 +51,46 @@ fn an_old_bundle_does_not_undo_a_key_rotation() {
         w.root_sh("sh new/jamf/install.sh").ok();
     });
 }
+
+#[test]
+#[ignore = "needs root"]
+fn the_tool_raises_min_serial_with_every_change_of_keys() {
+    world(|w| {
+        let admin = |args: &str| w.root_sh(&format!("maisecrets-admin {args}"));
+        let bundle = || admin("bundle --policy signed.json --trust trust.toml --out bundle");
+        for key in ["key", "stolen", "new"] {
+            admin(&format!("keygen --out {key} --no-passphrase")).ok();
+        }
+        admin("init --key key.pub --key stolen.pub").ok();
+        admin("sign policy.toml --key key --out signed.json").ok();
+        bundle().ok();
+        let first = w.read("/root/trust.toml");
+        w.write("/root/old.toml", &first);
+
+        w.root_sh("sed -i '/ stolen\"/d' trust.toml").ok();
+        assert!(bundle().exits(1).stderr.contains("`min_serial` does not rise"));
+        admin("diff --check old.toml trust.toml").exits(1);
+        w.write("/root/trust.toml", &first);
+
+        let keys = |args: &str| admin(&format!("keys trust.toml --policy signed.json {args}"));
+        for (args, cause) in [
+            ("--remove nobody", "none of the trusted keys"),
+            ("--remove key.pub", "not in the trust file"),
+            ("--add key.pub", "trusted already"),
+            ("--threshold 3", "threshold must be"),
+        ] {
+            assert!(keys(args).exits(1).stderr.contains(cause), "{args}");
+            assert_eq!(w.read("/root/trust.toml"), first);
+        }
+        // As an editor on Windows saves it.
+        w.write("/root/trust.toml", format!("\u{feff}{}", first.replace('\n', "\r\n")));
+        assert!(keys("--remove stolen --add new.pub").ok().contains("with min_serial 1"));
+        assert!(keys("--remove new").exits(1).stderr.contains("raise the policy's `serial`"));
+        bundle().ok();
+
+        w.root_sh("maisecrets policy install signed.json --trust trust.toml").ok();
+        w.root_sh("maisecrets policy install signed.json --trust old.toml --keep-newer").ok();
+        assert!(!w.read("/etc/maisecrets/trust.toml").contains("stolen"));
+        w.sh("maisecrets settings ssh_grant_hours 65535").exits(1);
+    });
+}
