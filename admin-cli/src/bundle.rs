@@ -1,13 +1,16 @@
 //! `maisecrets-admin bundle`
 
+mod shipped;
+
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use maisecrets::{ManagedSettings, System, exclusive_managed_settings, managed_settings};
 use policy_schema::Label;
 
-use crate::{files, verify};
+use crate::{diff, files, verify};
+use shipped::Shipped;
 
 macro_rules! template {
     ($name:literal) => {
@@ -17,6 +20,7 @@ macro_rules! template {
 
 const ROLE: &str = "ansible/roles/maisecrets";
 const EXECUTABLE: u32 = 0o755;
+const OWNER_ONLY: u32 = 0o700;
 
 /// Each system's folder for settings, and where its package puts the binary.
 const SYSTEMS: [(System, &str, &str); 3] = [
@@ -74,15 +78,30 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (trusted, trust) = files::read_trust(&args.trust)?;
     let (policy, signed) = verify::valid(&args.policy, &trusted)?;
-    let contents = contents(&signed, &trust, policy.serial, &args)?;
+    let earlier_trust = args.out.join(format!("{ROLE}/files/trust.toml"));
+    if let Ok((earlier, _)) = files::read_trust(&earlier_trust)
+        && (&earlier.organization, &earlier.name) == (&trusted.organization, &trusted.name)
+        && let Some(fault) = diff::trust::fault(&earlier, &trusted)
+    {
+        bail!("{} cannot follow {}. {fault}", args.trust.display(), earlier_trust.display());
+    }
+    let shipped = Shipped::beside(&args.policy, &policy)?;
+    let contents = contents(&signed, &trust, &shipped, policy.serial, &args)?;
     if !args.out.join(ROLE).is_dir() {
         contents.iter().try_for_each(|(name, _)| files::ensure_absent(&args.out.join(name)))?;
     }
     for (name, bytes) in contents {
         let mode = if name.ends_with(".sh") { EXECUTABLE } else { files::PUBLIC };
+        let mode = if shipped.holds_a_secret() { mode & OWNER_ONLY } else { mode };
         files::replace(&args.out.join(name), &bytes, mode)?;
     }
     say!("Wrote the bundle for {}", policy.title());
+    for note in &shipped.notes {
+        say!("{note}");
+    }
+    if shipped.holds_a_secret() {
+        say!("The bundle holds a credential for the collector, so only you can read its files");
+    }
     let named = || policy.sections.iter().flat_map(|section| section.labels.iter().flatten());
     for label in args.labels.iter().filter(|label| named().all(|named| named != *label)) {
         say!("No section of this policy names the label {label}.");
@@ -95,6 +114,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 fn contents(
     signed: &[u8],
     trust: &[u8],
+    shipped: &Shipped,
     serial: u64,
     args: &Args,
 ) -> Result<Vec<(String, Vec<u8>)>> {
@@ -110,6 +130,13 @@ fn contents(
         (format!("{ROLE}/files/policy.signed.json"), signed.to_vec()),
         (format!("{ROLE}/files/trust.toml"), trust.to_vec()),
     ];
+    for (key, bytes) in &shipped.files {
+        contents.push((format!("{ROLE}/files/{key}"), bytes.clone()));
+    }
+    let mut doctor = vec!["doctor", "--all-users"];
+    if only_managed_hooks == Some(true) {
+        doctor.push("--only-managed-hooks");
+    }
     let settings = if only_managed_hooks == Some(true) {
         exclusive_managed_settings
     } else {
@@ -143,6 +170,13 @@ fn contents(
             ("@GEMINI_FILE@", gemini_file),
             ("@INSTALL@", install.join(" ")),
             ("@INSTALL_LIST@", install.join(", ")),
+            ("@DOCTOR@", doctor.join(" ")),
+            ("@DOCTOR_LIST@", doctor.join(", ")),
+            ("@FILES_SH@", shipped.for_shell()),
+            ("@FILES_PS@", shipped.for_powershell()),
+            ("@FILES_LIST@", shipped.for_ansible()),
+            ("@FILES_OPTION@", shipped.option(" --files \"$work\"")),
+            ("@FILES_ITEM@", shipped.option("\n          - \"--files={{ maisecrets_cache }}\"")),
             ("@LABEL_OPTION@", label_option.clone()),
             ("@LABEL_LIST@", label_list.clone()),
             ("@SERIAL@", serial.to_string()),

@@ -150,6 +150,12 @@ fn start_sender(dirs: &Dirs, spool: &Spool) {
     }
 }
 
+/// Why the policy's `[audit]` table lets no record leave this machine, such as a missing file.
+pub(crate) fn setup_fault(dirs: &Dirs, state: &State) -> Option<anyhow::Error> {
+    endpoint(state)?;
+    collector::Collector::new(&state.policy()?.audit, &dirs.machine).err()
+}
+
 fn endpoint(state: &State) -> Option<&str> {
     state.policy()?.audit.endpoint.as_deref().map(str::trim)
 }

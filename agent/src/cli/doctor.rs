@@ -30,16 +30,23 @@ pub(super) struct Args {
     /// Look at every user who has a client (needs an administrator)
     #[arg(long)]
     all_users: bool,
+    /// Count it as a fault when hooks of users and projects are not switched off
+    #[arg(long)]
+    only_managed_hooks: bool,
 }
 
-pub(super) fn run(Args { json, all_users }: Args, dirs: &Dirs) -> Result<ExitCode> {
+pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
+    let Args { json, all_users, only_managed_hooks } = args;
     // Homes that we cannot enter would pass for homes without a client.
     #[cfg(unix)]
     anyhow::ensure!(
         !all_users || rustix::process::geteuid().is_root(),
         "--all-users needs root; use sudo"
     );
-    let report = doctor::examine(dirs, all_users, Timestamp::now());
+    let mut report = doctor::examine(dirs, all_users, Timestamp::now());
+    if only_managed_hooks {
+        doctor::demand_lock(&mut report, dirs, all_users);
+    }
     super::print(&if json { serde_json::to_string_pretty(&report)? } else { describe(&report) })?;
     Ok(if report.protected { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -37,6 +37,10 @@ enum Command {
         /// Replace the trust file in the same step: at first set-up, and when keys change
         #[arg(long, value_name = "FILE")]
         trust: Option<PathBuf>,
+        /// Also install the files that the policy names. In DIR each has its key for a name, such
+        /// as audit.ca_file
+        #[arg(long, value_name = "DIR")]
+        files: Option<PathBuf>,
         /// If the machine has a newer policy or trust file, keep that one and succeed
         #[arg(long)]
         keep_newer: bool,
@@ -62,13 +66,22 @@ enum Command {
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     match args.action {
-        Command::Install { file, trust, keep_newer, labels, no_labels, check } => {
+        Command::Install { file, trust, files, keep_newer, labels, no_labels, check } => {
             let signed = read(&file, MAX_ENVELOPE_BYTES)?;
             let trust = trust.map(|path| read(&path, MAX_TRUST_BYTES)).transpose()?;
             let source = if keep_newer { Source::Bundle } else { Source::Administrator };
             let offer = Offer { signed: &signed, trust: trust.as_deref(), source };
             let act = if check { machine::preview } else { machine::install };
-            let installed = act(dirs, offer, (no_labels || !labels.is_empty()).then_some(&labels))?;
+            let labels = (no_labels || !labels.is_empty()).then_some(labels.as_slice());
+            let mut installed = act(dirs, offer, labels)?;
+            if let Some(source) = files {
+                for due in machine::due_files(dirs, &source, &signed, &installed.policy)? {
+                    installed.changed = true;
+                    if !check {
+                        due.install(dirs)?;
+                    }
+                }
+            }
             if check && installed.changed {
                 super::say(&format!("Not installed: {}", printable(&installed.policy.title())));
                 return Ok(ExitCode::FAILURE);

@@ -3,6 +3,7 @@
 mod daily;
 pub(crate) mod finding;
 pub(crate) mod gate;
+mod lock;
 mod others;
 mod user;
 mod users;
@@ -12,6 +13,7 @@ use policy_schema::{Layers, State};
 use serde::Serialize;
 
 use crate::{
+    audit,
     clients::{
         Client,
         setup::{Places, inspect},
@@ -24,6 +26,7 @@ use crate::{
 use users::User;
 
 pub(crate) use daily::{report_daily, report_removal};
+pub(crate) use lock::demand_lock;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {
@@ -42,6 +45,10 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
     if let Some(failure) = UpdateFailure::current(dirs, &state) {
         let fix = "have an administrator mend the cause and run `maisecrets policy update`";
         findings.push(Check::Policy.warning(failure.to_string(), fix));
+    }
+    if let Some(error) = audit::setup_fault(dirs, &state) {
+        let fix = "have an administrator deliver the files that the policy's [audit] table names";
+        findings.push(Check::Records.fault(format!("no record can be sent: {error:#}"), fix));
     }
     let mut managed = Vec::new();
     for client in Client::all() {

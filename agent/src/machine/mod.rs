@@ -3,6 +3,7 @@
 mod access;
 mod failure;
 mod install;
+mod named_files;
 mod update;
 
 use std::{fs, io, path::Path};
@@ -12,6 +13,7 @@ use policy_schema::{Folder, Found, Label, LabelsFile, MAX_ENVELOPE_BYTES, MAX_TR
 
 pub(crate) use failure::UpdateFailure;
 pub(crate) use install::{Installed, install, preview};
+pub(crate) use named_files::due_files;
 pub(crate) use update::update;
 
 use crate::sys::{dirs::Dirs, files, identity};

@@ -217,6 +217,7 @@ fn a_bundle_can_lock_out_other_hooks_through_every_mdm_with_powershell() {
         for install in [&jamf as &dyn Fn() -> Ran, &|| intune(w, "install"), &|| w.root_sh(play)] {
             w.root_sh("maisecrets uninstall --managed").ok();
             install().ok();
+            intune(w, "detect").ok();
             assert!(w.read(DROP_IN).contains("allowManagedHooksOnly"));
             assert!(w.read(REQUIREMENTS).contains("allow_managed_hooks_only = true"));
         }
@@ -224,6 +225,17 @@ fn a_bundle_can_lock_out_other_hooks_through_every_mdm_with_powershell() {
         assert_eq!(emitted("linux/claude-code.json"), w.read(DROP_IN));
         assert_eq!(emitted("linux/codex-requirements.toml"), w.read(REQUIREMENTS));
         assert!(emitted("macos/com.anthropic.claudecode.plist").contains("allowManagedHooksOnly"));
+
+        let attribute = || w.root_sh("bundle/jamf/extension-attribute.sh").ok();
+        for file in [DROP_IN, REQUIREMENTS, COPILOT_LOCK] {
+            assert_eq!(attribute(), "<result>Protected</result>\n");
+            let locked = w.read(file);
+            let open = locked.replace("HooksOnly\": true", "HooksOnly\": false");
+            w.write(file, open.replace("hooks_only = true", "hooks_only = false"));
+            assert_eq!(attribute(), "<result>Not protected</result>\n", "{file}");
+            assert!(intune(w, "detect").exits(1).stdout.contains("projects still run"));
+            w.write(file, locked);
+        }
 
         w.root_sh(&format!("{BUNDLE} bundle --only-managed-hooks=false")).ok();
         jamf().ok();
@@ -291,5 +303,45 @@ fn the_off_switch_takes_the_gate_out_of_the_companys_configuration() {
         w.write(MANAGED_CONFIG, w.read(MANAGED_CONFIG) + "A = '1'\n");
         off();
         assert_eq!(w.read(MANAGED_CONFIG), "[shell_environment_policy.set]\nA = '1'\n");
+    });
+}
+
+#[test]
+#[ignore = "needs root, Ansible, shellcheck and PowerShell"]
+fn a_bundle_ships_or_misses_the_files_that_the_policy_names_with_powershell() {
+    world(|w| {
+        const INSTALLED: &str = "/etc/maisecrets/otel/headers";
+        let audit = "[audit]\nendpoint = 'http://127.0.0.1:4318'\nheaders_file = 'otel/headers'";
+        make_key(w);
+        sign(w, &policy(5, audit), "signed.json");
+        w.root_sh("install -D /usr/local/bin/maisecrets /opt/maisecrets/bin/maisecrets").ok();
+        w.root_sh("cp /usr/local/bin/maisecrets /usr/bin").ok();
+        let make = || w.root_sh(&format!("{BUNDLE} bundle")).ok();
+        let attribute = || w.root_sh("bundle/jamf/extension-attribute.sh").ok();
+        let jamf = || w.root_sh("umask 077; bundle/jamf/install.sh");
+        assert!(make().contains("otel/headers (audit.headers_file) is missing"));
+        jamf().ok();
+        assert_eq!(attribute(), "<result>Not protected</result>\n");
+
+        w.root_sh("mkdir otel; echo 'X-Token: one' >otel/headers").ok();
+        assert!(make().contains("It installs otel/headers"));
+        assert_eq!(w.root_sh("find bundle -type f -perm /077").ok(), "");
+        w.root_sh("shellcheck bundle/jamf/*.sh").ok();
+        let play = "ansible-playbook -i laptop, -c local -e ansible_become=false \
+                    -e ansible_python_interpreter=/usr/bin/python3 bundle/ansible/playbook.yml";
+        for install in [&jamf as &dyn Fn() -> Ran, &|| intune(w, "install"), &|| w.root_sh(play)] {
+            w.root_sh("rm -rf /etc/maisecrets/otel").ok();
+            assert_eq!(attribute(), "<result>Policy not installed</result>\n");
+            install().ok();
+            assert_eq!(w.sh(&format!("cat {INSTALLED}")).ok(), "X-Token: one\n");
+            assert_eq!(attribute(), "<result>Protected</result>\n");
+        }
+        intune(w, "detect").ok();
+
+        // An old bundle does not bring its token back.
+        manage(w, &policy(6, audit));
+        w.write(INSTALLED, "X-Token: two\n");
+        jamf().ok();
+        assert_eq!(w.read(INSTALLED), "X-Token: two\n");
     });
 }

@@ -145,6 +145,8 @@ fn the_commands_of_the_manual_print_what_it_says() {
         }
         assert!(compared > 0);
         assert_eq!(hook(w, "ssh ops3 reboot"), "");
+        assert!(hook(w, "ssh ops3.example.com reboot").starts_with("ask: "));
+        assert!(hook(w, "ssh vault1.corp.example.com uptime").starts_with("deny: "));
         assert!(hook(w, "ssh prod-db1 reboot").starts_with("ask: "));
         for revoked in ["main-key", "new-key"] {
             sign_by_hand(w, &policy(9, ""), revoked, "policy@maisecrets", "revoked.json");

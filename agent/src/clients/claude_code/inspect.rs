@@ -29,7 +29,13 @@ pub(super) fn machine(_: &Places) -> Inspection {
     findings.extend(managed_findings(&sources));
     findings.extend(overridden_choice(&sources));
     findings.extend(super::wsl::finding());
-    Inspection { findings, managed: sources.all().any(has_ours), ..Inspection::default() }
+    let lacks_lock = !is_locked(&sources.in_force().source);
+    Inspection {
+        findings,
+        managed: sources.all().any(has_ours),
+        lacks_lock,
+        ..Inspection::default()
+    }
 }
 
 /// Whether the managed settings in force run our hook.
@@ -92,7 +98,7 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     let own = SettingsSource { name: path.display().to_string(), settings };
     findings.extend(registered(&own, false));
     let project = cwd.map(|cwd| sources::project(&folder, cwd)).unwrap_or_default();
-    let locked = is(&company.settings, &format!("/{ONLY_MANAGED_HOOKS}"), true);
+    let locked = is_locked(&company);
     if !managed && has_ours(&own) {
         // The project's settings override the user's.
         let deciding =
@@ -117,7 +123,7 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     let user_dir =
         hooks::launch(CLIENT, &own.settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
     let gate = gate(&company, &own);
-    Inspection { findings, pending: None, gate, managed, user_dir }
+    Inspection { findings, pending: None, gate, managed, lacks_lock: !locked, user_dir }
 }
 
 /// The sandbox's lists add up, so either source may hold the entries of either registration.
@@ -137,6 +143,10 @@ fn gate(company: &SettingsSource, own: &SettingsSource) -> Option<Finding> {
         fault = Some(lacks_gate(CLIENT, managed, &why));
     }
     fault
+}
+
+fn is_locked(source: &SettingsSource) -> bool {
+    is(&source.settings, &format!("/{ONLY_MANAGED_HOOKS}"), true)
 }
 
 fn has_ours(source: &SettingsSource) -> bool {

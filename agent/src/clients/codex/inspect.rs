@@ -40,7 +40,8 @@ pub(super) fn machine(places: &Places) -> Inspection {
         let message = format!("{source} lets the agent type into a terminal, which no hook sees");
         findings.push(Check::InEffect.fault(message, install));
     }
-    Inspection { findings, managed, ..Inspection::default() }
+    let lacks_lock = !is(&settings, &format!("/{ONLY_MANAGED_HOOKS}"), true);
+    Inspection { findings, managed, lacks_lock, ..Inspection::default() }
 }
 
 pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
@@ -71,7 +72,7 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     let user_dir =
         hooks::launch(CLIENT, &settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
     let gate = environment::fault(places, cwd, managed);
-    Inspection { findings, pending, gate, managed, user_dir }
+    Inspection { findings, pending, gate, managed, user_dir, ..Inspection::default() }
 }
 
 pub(super) fn read_toml(path: &Path) -> Result<Value> {

@@ -29,7 +29,8 @@ pub(super) fn machine(places: &Places) -> Inspection {
         let message = format!("Copilot CLI skips {}: it {why}", path.display());
         findings.push(Check::InEffect.fault(message, install_command(CLIENT, true)));
     }
-    Inspection { managed: !findings.is_empty(), findings, ..Inspection::default() }
+    let lacks_lock = !lockdown::is_on();
+    Inspection { managed: !findings.is_empty(), findings, lacks_lock, ..Inspection::default() }
 }
 
 pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {

@@ -67,7 +67,7 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
         format!("in those, read {CLIENT}'s own question before you let a script run"),
     );
     let user_dir = launch.and_then(|launch| launch.user_dir).map(PathBuf::from);
-    Inspection { findings, pending: None, gate: Some(gate), managed, user_dir }
+    Inspection { findings, gate: Some(gate), managed, user_dir, ..Inspection::default() }
 }
 
 fn broken(error: &anyhow::Error) -> Finding {

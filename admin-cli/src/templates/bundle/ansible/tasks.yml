@@ -23,7 +23,7 @@
         dest: "{{ maisecrets_cache }}/"
         owner: root
         mode: "0644"
-      loop: "{{ ['trust.toml', 'policy.signed.json', maisecrets_package] | select | list }}"
+      loop: "{{ ['trust.toml', 'policy.signed.json'@FILES_LIST@, maisecrets_package] | select | list }}"
 
     - name: Install the deb
       ansible.builtin.apt:
@@ -50,7 +50,7 @@
           - install
           - "{{ maisecrets_cache }}/policy.signed.json"
           - "--trust={{ maisecrets_cache }}/trust.toml"
-          - --keep-newer
+          - --keep-newer@FILES_ITEM@
       register: maisecrets_policy
       changed_when: maisecrets_policy.stdout.startswith('Installed')
 
@@ -62,7 +62,7 @@
 
     - name: Check that the machine is protected
       ansible.builtin.command:
-        argv: ["{{ maisecrets_binary }}", doctor, --all-users]
+        argv: ["{{ maisecrets_binary }}", @DOCTOR_LIST@]
       register: maisecrets_doctor
       changed_when: false
       failed_when: maisecrets_doctor.rc != 0 and maisecrets_require_protected | bool

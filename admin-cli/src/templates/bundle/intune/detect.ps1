@@ -15,7 +15,7 @@ $contents = @{
 '@
     'policy.signed.json' = @'
 @POLICY@
-'@
+'@@FILES_PS@
 }
 
 # Beside the binary, because users can add files to the system's temporary folder.
@@ -29,12 +29,12 @@ try {
     $trust = Join-Path $work 'trust.toml'
     # Windows PowerShell would otherwise stop at a program's first line on stderr.
     $ErrorActionPreference = 'Continue'
-    $null = & $Binary policy install $policy --trust $trust --keep-newer @labels --check 2>&1
+    $null = & $Binary policy install $policy --trust $trust --keep-newer@FILES_OPTION@ @labels --check 2>&1
     if ($LASTEXITCODE -ne 0) {
         Write-Output 'Policy not installed'
         exit 1
     }
-    $findings = & $Binary doctor --all-users 2>&1
+    $findings = & $Binary @DOCTOR@ 2>&1
     if ($LASTEXITCODE -ne 0) {
         Write-Output "Not protected: $findings"
         exit 1

@@ -13,7 +13,7 @@ $contents = @{
 '@
     'policy.signed.json' = @'
 @POLICY@
-'@
+'@@FILES_PS@
 }
 
 # Beside the binary, because users can add files to the system's temporary folder.
@@ -27,7 +27,7 @@ try {
     $trust = Join-Path $work 'trust.toml'
     # Windows PowerShell would otherwise stop at a program's first line on stderr.
     $ErrorActionPreference = 'Continue'
-    & $Binary policy install $policy --trust $trust --keep-newer @labels
+    & $Binary policy install $policy --trust $trust --keep-newer@FILES_OPTION@ @labels
     if ($LASTEXITCODE -ne 0) { exit 1 }
     & $Binary @INSTALL@
     if ($LASTEXITCODE -ne 0) { exit 1 }

@@ -12,14 +12,14 @@ base64 --decode >"$work/trust.toml" <<'EOF'
 EOF
 base64 --decode >"$work/policy.signed.json" <<'EOF'
 @POLICY@
-EOF
+EOF@FILES_SH@
 
 if ! "$binary" --version >/dev/null 2>&1; then
     result='Not installed'
 elif ! "$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" \
-    --keep-newer --check ${labels:+"$labels"} >/dev/null 2>&1; then
+    --keep-newer@FILES_OPTION@ --check ${labels:+"$labels"} >/dev/null 2>&1; then
     result='Policy not installed'
-elif ! "$binary" doctor --all-users >/dev/null 2>&1; then
+elif ! "$binary" @DOCTOR@ >/dev/null 2>&1; then
     result='Not protected'
 else
     result='Protected'

@@ -27,6 +27,8 @@ pub(crate) struct Inspection {
     pub gate: Option<Finding>,
     /// Whether there is a managed registration, sound or not.
     pub managed: bool,
+    /// The client has a setting that lets only managed hooks run, and it is not in force.
+    pub lacks_lock: bool,
     /// The user folder that the user-level registration names.
     pub user_dir: Option<PathBuf>,
 }
