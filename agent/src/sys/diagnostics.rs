@@ -1,13 +1,14 @@
 //! Diagnostics, which go to stderr and never to the hook's stdout.
 
-use std::{
-    fmt::Display,
-    io::{self, Write},
-};
+use std::{fmt::Display, io, sync::Once};
 
 use crate::printable;
 
-/// Needs no set-up, so it works in every command. A closed stderr must not stop the work.
+/// The subscriber starts with the first message, as most runs have none and it costs them time.
 pub(crate) fn warn(message: impl Display) {
-    let _ = writeln!(io::stderr(), "maisecrets: {}", printable(&format!("{message:#}")));
+    static START: Once = Once::new();
+    START.call_once(|| {
+        tracing_subscriber::fmt().with_writer(io::stderr).without_time().with_target(false).init()
+    });
+    tracing::warn!("maisecrets: {}", printable(&format!("{message:#}")));
 }

@@ -4,14 +4,15 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::Host;
 use serde::{Deserialize, Serialize};
 
-use crate::{Intent, Judgement, Rule, Ruling, Situation, Verdict, judge, ssh::Call, text::unique};
+use crate::{
+    Intent, Judgement, Rule, Ruling, Situation, Verdict, consent::is_from_the_future, judge,
+    ssh::Call, text::unique,
+};
 
 /// From the question on. It may stand open for hours before the run starts.
 const LIFE: SignedDuration = SignedDuration::from_hours(8);
 /// For what a run has left working in the background.
 const LIFE_AFTER_THE_CALL: SignedDuration = SignedDuration::from_hours(1);
-/// A clock that is set right by this little ends no ticket.
-const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(5);
 
 /// What a Yes allows one run of one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,8 +76,7 @@ impl Ticket {
 
     pub(super) fn covers(&self, seen: &Seen, is_protected: bool, now: Timestamp) -> bool {
         let is_named = !seen.unsure && seen.hosts.iter().all(|host| self.hosts.contains(host));
-        // More life than any ticket gets means that the clock was fast when it was made.
-        let is_alive = now < self.until && self.until <= later(now, LIFE + CLOCK_SLACK);
+        let is_alive = now < self.until && !is_from_the_future(later(self.until, -LIFE), now);
         is_alive && (self.whole_run || is_named) && (self.protected || !is_protected)
     }
 }
