@@ -10,10 +10,12 @@ mod doctor;
 mod gate;
 mod guard;
 mod hook;
+mod ledger;
 mod machine;
 mod replay;
 mod settings;
 mod store;
+mod sweep;
 mod sys;
 mod values;
 

@@ -7,7 +7,9 @@ use judge::text::{join, unique};
 use policy_schema::State;
 use serde_json::Value;
 
-use super::{AllowedBy, Event, Input, RealHost, Record, Write, mask::Masker, record::FORMAT};
+use super::{
+    AllowedBy, AnsweredBy, Event, Input, RealHost, Record, Write, mask::Masker, record::FORMAT,
+};
 
 const MAX_COMMAND_BYTES: usize = 8 << 10;
 /// As long as the longest line that we read. What follows is cut before it costs time.
@@ -36,6 +38,7 @@ pub struct Entry {
     pub writes: Vec<Write>,
     pub reason: Option<String>,
     pub allowed_by: Option<AllowedBy>,
+    pub answered_by: Option<AnsweredBy>,
     /// The id of the record of the call whose outcome this is.
     pub question: Option<String>,
     pub grant_reason: Option<String>,
@@ -78,6 +81,7 @@ impl Entry {
             writes: Vec::new(),
             reason: None,
             allowed_by: None,
+            answered_by: None,
             question: None,
             observed: false,
             attributes: BTreeMap::new(),
@@ -153,6 +157,7 @@ impl Entry {
             writes,
             reason: self.reason.map(|reason| clean.text(&reason, MAX_TEXT_BYTES)),
             allowed_by: self.allowed_by.map(|by| by.as_str().into()),
+            answered_by: self.answered_by.map(|by| by.as_str().into()),
             question: self.question,
             observed: self.observed,
             local,

@@ -93,6 +93,28 @@ impl AllowedBy {
     }
 }
 
+/// Who answered a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AnsweredBy {
+    /// The person, in the client's own dialog.
+    Client,
+    /// The person, by typing a code.
+    Code,
+    /// Another hook of the client. That is nobody's consent.
+    Hook,
+}
+
+impl AnsweredBy {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Client => "client",
+            Self::Code => "code",
+            Self::Hook => "hook",
+        }
+    }
+}
+
 /// One call of a line that is no read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -180,6 +202,8 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allowed_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grant_reason: Option<String>,
@@ -252,6 +276,10 @@ impl Record {
 
     pub fn is_allowed_by(&self, rule: AllowedBy) -> bool {
         self.allowed_by.as_deref() == Some(rule.as_str())
+    }
+
+    pub fn is_answered_by(&self, who: AnsweredBy) -> bool {
+        self.answered_by.as_deref() == Some(who.as_str())
     }
 
     /// Whether the policy's collector may have it: a machine can change hands.

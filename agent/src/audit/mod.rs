@@ -79,7 +79,7 @@ pub(crate) fn store(dirs: &Dirs, state: &State, now: Timestamp, records: &[Recor
 /// make them all.
 pub(crate) fn catch_up(dirs: &Dirs, now: Timestamp) {
     crate::gate::recorder::fold_all(dirs, now);
-    outcomes::settle(dirs, outcomes::Calls::All, now);
+    outcomes::settle(dirs, outcomes::Sessions::All, now);
 }
 
 /// Stores a notice of the records that could not be stored. After a failure they stay counted.

@@ -1,167 +1,163 @@
 //! What became of the calls that are on record.
 //!
-//! A call that may run waits in a note until its outcome is known: from the client's event, from
-//! its transcript, or from the gate. Whoever removes the note records the outcome, so it comes once.
+//! A call's records wait in the ledger until its outcome is known: from the client's event, from
+//! its transcript, or from the gate.
 
-use std::{
-    cell::LazyCell,
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{cell::LazyCell, path::Path};
 
 use jiff::{SignedDuration, Timestamp};
-use judge::{Aliases, text::digest};
-use records::{Ending, Entry, Event, RealHost, Record};
-use serde::{Deserialize, Serialize};
+use judge::Aliases;
+use records::{AllowedBy, AnsweredBy, Ending, Entry, Event, RealHost, Record};
 
 use crate::{
-    clients::Client,
-    gate::{self, journal},
+    gate::journal,
+    ledger::{
+        self,
+        calls::{self, Call, Ran},
+        sessions,
+    },
     machine,
-    store::openers::Openers,
-    sys::{SshConfig, diagnostics, dirs::Dirs, files},
+    sys::{SshConfig, diagnostics, dirs::Dirs},
 };
 
-/// A question may stand open over a weekend.
-const KEPT: SignedDuration = SignedDuration::from_hours(4 * 24);
 /// Where no process tells whether a session is open, a call is taken to be over after this long.
 const LONGEST_CALL: SignedDuration = SignedDuration::from_hours(8);
-const MAX_BYTES: usize = 4 << 20;
 
-/// A call whose outcome has no record yet.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Awaited {
-    pub client: Client,
-    pub session: String,
-    pub call: String,
-    /// The transcript, and how long it was when the call began.
-    pub transcript: Option<(PathBuf, u64)>,
-    /// Those of its writes and of its change to our set-up.
-    pub records: Vec<Record>,
-}
-
-fn folder(user_dir: &Path) -> PathBuf {
-    user_dir.join("awaited")
-}
-
-fn path(user_dir: &Path, session: &str, call: &str) -> PathBuf {
-    folder(user_dir).join(format!("{}.{}", digest(&[session]), digest(&[call])))
-}
-
-fn load(path: &Path) -> Option<Awaited> {
-    serde_json::from_slice(&files::read(path, MAX_BYTES).ok()??).ok()
-}
-
-impl Awaited {
-    /// It is not synced: without it, the call only stays "not seen to run".
-    pub(crate) fn save(&self, user_dir: &Path) -> io::Result<()> {
-        files::private_dir(&folder(user_dir))?;
-        let path = path(user_dir, &self.session, &self.call);
-        let mut file = files::private_file().create(true).truncate(true).open(path)?;
-        io::Write::write_all(&mut file, &serde_json::to_vec(self)?)
-    }
-
-    /// The note on a call. Only one caller gets it.
-    pub(crate) fn take(user_dir: &Path, session: &str, call: &str) -> Option<Self> {
-        let path = path(user_dir, session, call);
-        load(&path).filter(|_| fs::remove_file(&path).is_ok())
-    }
-
-    pub(crate) fn in_transcript(&self) -> Option<(Ending, Option<Timestamp>)> {
-        let (path, offset) = self.transcript.as_ref()?;
-        self.client.ending(path, *offset, &self.call)
-    }
-
-    /// The records of this ending, each of which tells the whole story by itself.
-    pub(crate) fn entries(self, ending: Ending, time: Option<Timestamp>) -> Vec<Entry> {
-        let entry = |call: Record| {
-            let event = match (call.event == Event::GuardAsked, ending) {
-                (false, Ending::Ran(_)) => Event::WriteRan,
-                (false, _) => Event::WriteDeclined,
-                (true, Ending::Ran(_)) => Event::GuardRan,
-                (true, _) => Event::GuardDeclined,
-            };
-            Entry {
-                time,
-                client: Some(self.client.id()),
-                session: call.session,
-                attended: call.attended,
-                hosts: call.hosts,
-                real_hosts: call.real_hosts,
-                protected: call.protected,
-                programs: call.programs,
-                command: call.command,
-                reason: ending.reason().map(Into::into),
-                // A write that a code has allowed answers the question that showed the code.
-                question: call.question.or(Some(call.id)),
-                grant_reason: call.grant_reason,
-                exit_code: if let Ending::Ran(code) = ending { code } else { None },
-                observed: call.observed,
-                ..super::entry(event)
-            }
-        };
-        self.records.into_iter().map(entry).map(add_real_hosts).collect()
-    }
-
-    fn has_connected(&self, user_dir: &Path) -> bool {
-        let (session, call) = (self.session.clone(), self.call.clone());
-        !journal::passed(user_dir, &gate::Mark { client: self.client, session, call }).is_empty()
-    }
-}
-
-/// The calls to look at.
+/// The sessions to look at.
 #[derive(Clone, Copy)]
-pub(crate) enum Calls<'a> {
+pub(crate) enum Sessions<'a> {
     All,
-    OfSession(&'a str),
-    OfEndedSession(&'a str),
+    One(&'a str),
+    Ended(&'a str),
 }
 
-/// Records the outcomes that no event has told, such as a No.
-pub(crate) fn settle(dirs: &Dirs, calls: Calls<'_>, now: Timestamp) {
-    let start = match calls {
-        Calls::All => String::new(),
-        Calls::OfSession(session) | Calls::OfEndedSession(session) => digest(&[session]),
+/// Ends the calls of which no event has told, as after a No, and records the outcomes that are known.
+pub(crate) fn settle(dirs: &Dirs, which: Sessions<'_>, now: Timestamp) {
+    ledger::take_over(&dirs.user);
+    let folders = match which {
+        Sessions::All => ledger::call_folders(&dirs.user).collect(),
+        Sessions::One(id) | Sessions::Ended(id) => vec![calls::folder(&dirs.user, id)],
     };
-    let notes = fs::read_dir(folder(&dirs.user)).into_iter().flatten().flatten();
-    let state = LazyCell::new(|| machine::load(dirs, now));
-    for note in notes.filter(|note| note.file_name().to_string_lossy().starts_with(&start)) {
-        let path = note.path();
-        let age = crate::store::modified(&path).map(|then| now.duration_since(then));
-        let found = load(&path).and_then(|awaited| {
-            let is_over = matches!(calls, Calls::OfEndedSession(_))
-                || age > Some(LONGEST_CALL)
-                || Openers::of(&dirs.user).have_all_ended(&awaited.session);
-            Some((ending(&awaited, &dirs.user, is_over)?, awaited))
-        });
-        let Some(((ending, time), awaited)) = found else {
-            if age > Some(KEPT) {
-                let _ = fs::remove_file(&path);
+    let is_abandoned = |call: &Call| {
+        let processes = sessions::notes(&dirs.user, &call.session).processes;
+        let own = call.run.as_ref().and_then(|run| run.process);
+        let processes = own.map_or(processes, |own| vec![own]);
+        matches!(which, Sessions::Ended(_))
+            || match processes.as_slice() {
+                [] => calls::age(&dirs.user, &call.id(), now) > Some(LONGEST_CALL),
+                processes => !processes.iter().any(|process| process.is_running()),
             }
-            continue;
-        };
-        // The slow steps come before the note goes, as a client gives its last hook little time.
-        let (entries, state) = (awaited.entries(ending, time), &*state);
-        if fs::remove_file(&path).is_ok()
-            && let Err(error) = super::record(dirs, state, now, entries)
-        {
-            diagnostics::warn(format!("cannot record what became of a call: {error:#}"));
+    };
+    let state = LazyCell::new(|| machine::load(dirs, now));
+    for folder in folders {
+        for mut call in calls::all_open(&folder) {
+            let ending = call.ending();
+            if ending.is_some() || call.is_over() || is_abandoned(&call) {
+                if let Some((Ending::Ran(exit_code), _)) = ending {
+                    call.result = Some(Ran { exit_code });
+                }
+                let time = ending.and_then(|(_, time)| time).unwrap_or(now);
+                if let Err(error) = calls::end(&dirs.user, &mut call, time) {
+                    diagnostics::warn(format!("cannot note the end of a call: {error}"));
+                }
+            }
         }
+        for call in calls::all_awaited(&folder) {
+            let Some((ending, time)) = ending(&call, &dirs.user, || is_abandoned(&call)) else {
+                continue;
+            };
+            // The slow steps come before the call is taken, as a client gives its last hook little time.
+            let (id, entries, state) = (call.id(), entries(dirs, call, ending, time), &*state);
+            if calls::take_outcome(&dirs.user, &id)
+                && let Err(error) = super::record(dirs, state, now, entries)
+            {
+                diagnostics::warn(format!("cannot record what became of a call: {error:#}"));
+            }
+        }
+        calls::drop_started(&folder, now);
     }
 }
 
 fn ending(
-    awaited: &Awaited,
+    call: &Call,
     user_dir: &Path,
-    is_over: bool,
+    is_abandoned: impl FnOnce() -> bool,
 ) -> Option<(Ending, Option<Timestamp>)> {
-    match awaited.in_transcript() {
-        Some(ran @ (Ending::Ran(_), _)) => Some(ran),
+    let has_connected = || !journal::passed(user_dir, &call.id()).is_empty();
+    let told = call.result.map(|ran| Ending::Ran(ran.exit_code));
+    match (call.ending(), told) {
+        (Some((_, time)), Some(ran)) => Some((ran, time)),
+        (Some(ran @ (Ending::Ran(_), _)), None) => Some(ran),
         // An older client writes the same row for a No and for a command that was interrupted.
-        Some((_, time)) if awaited.has_connected(user_dir) => Some((Ending::Ran(None), time)),
-        Some(declined) => Some(declined),
-        None => (is_over && awaited.has_connected(user_dir)).then_some((Ending::Ran(None), None)),
+        (Some((_, time)), None) if has_connected() => Some((Ending::Ran(None), time)),
+        (Some(declined), None) => Some(declined),
+        (None, Some(ran)) => (call.is_over() || is_abandoned()).then_some((ran, None)),
+        (None, None) => (is_abandoned() && has_connected()).then_some((Ending::Ran(None), None)),
     }
+}
+
+/// The records of this ending, each of which tells the whole story by itself.
+pub(crate) fn entries(
+    dirs: &Dirs,
+    call: Call,
+    ending: Ending,
+    time: Option<Timestamp>,
+) -> Vec<Entry> {
+    let by_hook = call.records.iter().any(is_question) && was_answered_by_hook(&call);
+    if by_hook {
+        // Where this fails, the gate still gives such an answer no ticket.
+        let _ = sessions::update_notes(&dirs.user, &call.session, |it| it.answers_by_code = true);
+    }
+    let entry = |record: Record| {
+        let event = match (record.event == Event::GuardAsked, ending) {
+            (false, Ending::Ran(_)) => Event::WriteRan,
+            (false, _) => Event::WriteDeclined,
+            (true, Ending::Ran(_)) => Event::GuardRan,
+            (true, _) => Event::GuardDeclined,
+        };
+        let answered_by = match ending {
+            _ if record.is_allowed_by(AllowedBy::Code) => Some(AnsweredBy::Code),
+            _ if !is_question(&record) => None,
+            _ if by_hook => Some(AnsweredBy::Hook),
+            Ending::Ran(_) | Ending::Declined => Some(AnsweredBy::Client),
+            Ending::Unattended | Ending::Refused => None,
+        };
+        Entry {
+            time,
+            client: Some(call.client.id()),
+            session: record.session,
+            attended: record.attended,
+            hosts: record.hosts,
+            real_hosts: record.real_hosts,
+            protected: record.protected,
+            programs: record.programs,
+            command: record.command,
+            reason: ending.reason().map(Into::into),
+            answered_by,
+            // A write that a code has allowed answers the question that showed the code.
+            question: record.question.or(Some(record.id)),
+            grant_reason: record.grant_reason,
+            exit_code: if let Ending::Ran(code) = ending { code } else { None },
+            observed: record.observed,
+            ..super::entry(event)
+        }
+    };
+    call.records.into_iter().map(entry).map(add_real_hosts).collect()
+}
+
+/// Whether the client was to show this as a question.
+pub(crate) fn is_question(record: &Record) -> bool {
+    matches!(record.event, Event::WriteAsked | Event::GuardAsked)
+        && !record.observed
+        && record.allowed_by.is_none()
+}
+
+fn was_answered_by_hook(call: &Call) -> bool {
+    let Some(((path, offset), hooks)) = call.transcript.as_ref().zip(call.client.other_hooks())
+    else {
+        return false;
+    };
+    (hooks.has_answered)(path, *offset, &call.call)
 }
 
 /// No question waits now, so ssh may be asked for the names that were not at hand.

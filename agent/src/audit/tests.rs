@@ -135,7 +135,7 @@ fn a_series_of_format_1_opens_whole() {
 #[test]
 fn a_call_that_awaits_its_outcome_in_format_1_opens_whole() {
     let note = include_str!("../../../tests/formats/awaited-1.json");
-    let loaded: outcomes::Awaited = serde_json::from_str(note).unwrap();
+    let loaded: crate::ledger::calls::Call = serde_json::from_str(note).unwrap();
     assert_eq!(json!(loaded), note.parse::<Value>().unwrap());
 }
 

@@ -1,50 +1,26 @@
-//! `maisecrets gate enter CLIENT SESSION GATE_FOLDER WRAPPER` and `gate check`, which only our own
-//! scripts run.
-//!
-//! The first prints the mark of the call that a shell is about to run, and nothing for the person's own
-//! command. It runs before every command, so it does without clap.
+//! `maisecrets gate connection` and `gate check`, which only ssh and our own script run. They stand
+//! before connections, so they do without clap.
 
-use std::{
-    ffi::OsString,
-    io::{self, Write},
-    path::Path,
-    process::ExitCode,
-};
+use std::{ffi::OsString, path::Path, process::ExitCode};
 
-use jiff::Timestamp;
+use crate::gate;
 
-use crate::{
-    clients::{CallStart, Client},
-    gate::runs,
-    sys::dirs::{self, Dirs},
-};
-
-/// `None` when the arguments are those of another command. After a failure, the script takes the
-/// shell for the agent's.
-pub(super) fn run(words: &[OsString]) -> Option<ExitCode> {
+/// `None` when the binary was not started as the gate.
+pub(super) fn run(started_as: &Path, words: &[OsString]) -> Option<ExitCode> {
+    #[cfg(unix)]
+    if let Some(code) = gate::by_path(started_as, words) {
+        return Some(code);
+    }
+    #[cfg(not(unix))]
+    let _ = started_as;
     match words {
-        [gate, enter, arguments @ ..] if gate == "gate" && enter == "enter" => {
-            Some(print_mark(arguments).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
+        #[cfg(unix)]
+        [first, second] if first == "gate" && second == "connection" => {
+            Some(gate::by_configuration(started_as))
         }
-        [gate, check, arguments @ ..] if gate == "gate" && check == "check" => {
-            Some(crate::gate::verdict(arguments))
+        [first, second, arguments @ ..] if first == "gate" && second == "check" => {
+            Some(gate::for_script(arguments))
         }
         _ => None,
-    }
-}
-
-fn print_mark(arguments: &[OsString]) -> Option<()> {
-    let [client, session, folder, wrapper] = arguments else { return None };
-    let client = Client::with_id(client.to_str()?)?;
-    let CallStart::File { line_in, .. } = client.shells().start else { return None };
-    // Git Bash has its own spelling of the folder, in which this copy of the binary lies.
-    let own = std::env::current_exe().ok().filter(|_| cfg!(windows));
-    let folder = own.as_deref().and_then(Path::parent).unwrap_or(Path::new(folder));
-    let user_dir = Some(folder.parent()?.into());
-    let dirs = Dirs::find_or_do_without(dirs::Options { user_dir, machine_dir: None }).ok()?;
-    let line = wrapper.to_str().and_then(line_in);
-    match runs::claim(&dirs, client, session.to_str()?, line.as_deref(), Timestamp::now()) {
-        Some(mark) => writeln!(io::stdout(), "{mark}").ok(),
-        None => Some(()),
     }
 }

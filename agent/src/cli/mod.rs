@@ -92,10 +92,8 @@ impl Work {
 /// Runs the `maisecrets` binary.
 pub fn main() -> ExitCode {
     let words: Vec<_> = env::args_os().skip(1).collect();
-    #[cfg(unix)]
-    if let Some(code) =
-        env::args_os().next().and_then(|name| crate::gate::main(name.as_ref(), &words))
-    {
+    let started_as = env::args_os().next().unwrap_or_default();
+    if let Some(code) = gate::run(started_as.as_ref(), &words) {
         return code;
     }
     if words.is_empty() && !io::stdin().is_terminal() {
@@ -103,9 +101,6 @@ pub fn main() -> ExitCode {
     }
     if let Some((args, dirs)) = hook::as_registered(&words) {
         return hook::run(Some(args), dirs);
-    }
-    if let Some(code) = gate::run(&words) {
-        return code;
     }
     let Cli { command, dirs } = Cli::parse();
     let done = match command {

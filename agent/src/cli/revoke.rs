@@ -4,17 +4,19 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use judge::text::join;
+use judge::{gate::Ticket, text::join};
 use policy_schema::Host;
 use records::Event;
 
 use crate::{
-    audit, printable,
-    store::{self, rules::Rules},
+    audit,
+    ledger::{self, calls, sessions},
+    printable,
+    store::rules::Rules,
     sys::dirs::Dirs,
 };
 
-/// End the grants of every session
+/// End the grants of every session, and each Yes that a running job still holds
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  maisecrets revoke web1")]
 pub(super) struct Args {
@@ -26,8 +28,8 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     let now = Timestamp::now();
     let rules = Rules::load(dirs, now);
     let (mut lines, mut entries) = (Vec::new(), Vec::new());
-    for (id, _) in store::sessions::all(&dirs.user, now) {
-        let ended = store::sessions::update(&dirs.user, &id, now, |session| {
+    for (id, _) in sessions::all(&dirs.user, now) {
+        let ended = sessions::update(&dirs.user, &id, now, |session| {
             if args.hosts.is_empty() {
                 session.requests.clear();
                 session.approvals.clear();
@@ -41,6 +43,13 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         let mut entry = audit::entry(Event::GrantEnded);
         (entry.hosts, entry.session) = (ended.iter().map(ToString::to_string).collect(), Some(id));
         entries.push(entry);
+    }
+    let layers = rules.in_force();
+    let hosts: Vec<_> = args.hosts.iter().flat_map(|name| layers.members(name)).collect();
+    let is_meant =
+        |it: &Ticket| args.hosts.is_empty() || hosts.iter().any(|host| it.may_cover(host));
+    for folder in ledger::call_folders(&dirs.user) {
+        calls::end_tickets(&folder, now, is_meant)?;
     }
     if entries.is_empty() {
         return super::print("No session has such a grant. `maisecrets status` lists them.");

@@ -19,6 +19,7 @@ use super::{
         inspect::Inspection,
     },
     shells::Shells,
+    signs::{OtherHooks, Signs},
 };
 
 pub(super) struct Description {
@@ -37,14 +38,15 @@ pub(super) struct Description {
     /// `None` when it has no sandbox with a list of hosts. No value then goes out from it.
     pub sandbox: Option<SandboxSupport>,
     pub shells: Shells,
+    pub signs: Signs,
+    /// `None` when no other hook can answer our question.
+    pub other_hooks: Option<OtherHooks>,
 }
 
 /// How it talks to a hook.
 pub(super) struct Events {
     /// The events that come before a tool runs. When the hook fails on one, the call is blocked.
     pub tool_calls: &'static [&'static str],
-    /// Those that an earlier release did not register. Without them, records only come later.
-    pub optional: &'static [&'static str],
     pub parse: fn(&[u8]) -> Result<HookEvent<'_>>,
     pub render: fn(&HookEvent<'_>, Reply) -> Output,
     /// Whether it can show a question. If not, a Yes takes a code.
@@ -63,6 +65,8 @@ pub(super) struct Events {
     pub send_prompt: Option<fn(&HookEvent<'_>, prompt: &str) -> Result<()>>,
     /// Its own process, as the hook finds it.
     pub process: fn() -> Option<crate::sys::process::Process>,
+    /// One process may serve several terminals, and outlive them.
+    pub is_shared: bool,
 }
 
 /// What it keeps of past sessions: files with one JSON object in each row.

@@ -60,6 +60,8 @@ pub(crate) enum EventKind<'a> {
     Expansion(Tool<'a>),
     /// A tool has run.
     ToolResult(ToolResult<'a>),
+    /// The client is about to ask for permission, and lets hooks answer.
+    Question,
     /// The agent has ended its turn.
     Stop,
     Other,
@@ -77,7 +79,15 @@ pub(crate) enum Tool<'a> {
     Skill(Skill),
     /// An MCP tool that is named for ssh.
     Mcp(McpCall),
+    /// Any other MCP tool, whose server may start ssh: its name, and a digest of its input.
+    OtherMcp(String),
     Other,
+}
+
+impl Tool<'_> {
+    pub(super) fn other_mcp(name: &str, input: &RawValue) -> Self {
+        Self::OtherMcp(format!("{name} {}", judge::text::digest(&[input.get()])))
+    }
 }
 
 #[derive(Debug, Default)]

@@ -13,6 +13,7 @@ mod managed;
 mod sandbox;
 pub(crate) mod setup;
 mod shells;
+mod signs;
 mod wire;
 
 use std::{fmt, path::Path};
@@ -46,6 +47,15 @@ pub(crate) fn own_startup(
     _user_dir: &Path,
 ) -> (Option<String>, Option<String>) {
     if client == codex::CLIENT { codex::startup::own(places) } else { (None, None) }
+}
+
+/// How the id starts that we give a call with this line, or this tool and input.
+pub(crate) fn id_start(subject: &str) -> String {
+    format!("{}.", judge::text::digest(&[subject.trim()]))
+}
+
+pub(crate) fn is_id_of(id: &str, subject: &str) -> bool {
+    id.starts_with(&id_start(subject))
 }
 
 /// Who sent a prompt.
@@ -114,6 +124,22 @@ impl Client {
     /// The process that has started this hook, where that is known.
     pub(crate) fn process(self) -> Option<crate::sys::process::Process> {
         (self.0.events.process)()
+    }
+
+    pub(crate) fn is_shared(self) -> bool {
+        self.0.events.is_shared
+    }
+
+    pub(crate) fn signs(self) -> &'static signs::Signs {
+        &self.0.signs
+    }
+
+    pub(crate) fn other_hooks(self) -> Option<&'static signs::OtherHooks> {
+        self.0.other_hooks.as_ref()
+    }
+
+    pub(crate) fn takes_prompts(self) -> bool {
+        self.0.events.send_prompt.is_some()
     }
 
     pub(crate) fn deadline(self) -> Option<std::time::Duration> {

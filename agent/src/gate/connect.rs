@@ -1,60 +1,103 @@
-//! The gate as a process: it judges one connection, and then becomes the real program.
+//! The gate as a process, for each way in.
 
 use std::{
+    env,
     ffi::OsString,
     io::{self, Write},
+    panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     process::{Command, ExitCode},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use judge::{gate::Attempt, text::printable};
-use records::Input;
 
 use super::{
-    Mark, copier,
-    keeper::{Held, Keeper},
-    real,
+    copier,
+    keeper::{Connection, Folders, Held, Keeper},
+    owner, real,
 };
-use crate::sys::SystemClock;
+use crate::{
+    clients::Client,
+    sys::{SystemClock, process::Process},
+};
 
-const NAMES: [&str; 3] = ["ssh", "scp", "sftp"];
 /// What ssh exits with when it cannot connect.
 const NO_CONNECTION: u8 = 255;
-/// What `gate check` exits with for [`Stdin::Closed`].
+/// What `gate check` exits with when ssh must get no input.
 const RUN_WITHOUT_INPUT: u8 = 3;
+/// `NUMBER:DIGEST`: the gate with this process number has let this connection through. It may come
+/// to the gate again, through a wrapper or through ssh's configuration.
+const JUDGED: &str = "MAISECRETS_JUDGED";
 
-/// What a connection that may start gets on stdin.
-enum Stdin {
-    AsGiven,
-    Closed,
-}
-
-/// Runs the gate, if the binary was started under one of its names.
+/// Runs the gate, if the binary was started as `ssh`, `scp` or `sftp`.
 #[cfg(unix)]
-pub(crate) fn main(started_as: &Path, args: &[OsString]) -> Option<ExitCode> {
-    let name = NAMES.into_iter().find(|name| started_as.ends_with(name))?;
-    let Err(error) =
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| pass(name, started_as, args)))
-            .unwrap_or_else(|_| Err(anyhow::anyhow!("an internal error")));
-    Some(refuse(error))
+pub(crate) fn by_path(started_as: &Path, args: &[OsString]) -> Option<ExitCode> {
+    let name = ["ssh", "scp", "sftp"].into_iter().find(|name| started_as.ends_with(name))?;
+    let Err(error) = without_panic(|| hand_over(name, started_as, args));
+    tell(error);
+    Some(NO_CONNECTION.into())
 }
 
 /// `maisecrets gate check ARGUMENTS…`: the same decision, for a script that starts ssh itself.
-pub(crate) fn verdict(args: &[OsString]) -> ExitCode {
+pub(crate) fn for_script(args: &[OsString]) -> ExitCode {
     let decide = || {
-        let bin = real::search_path().into_iter().find(|folder| real::is_gate_folder(folder));
-        let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
-        check(&bin.context("it is not on the PATH")?, &words, args, &mut Command::new("ssh"))
+        let bin = folder_on_path().context("it is not on the PATH")?;
+        check(&bin, args, &mut Command::new("ssh"))
     };
-    match decide() {
-        Ok(Stdin::AsGiven) => ExitCode::SUCCESS,
-        Ok(Stdin::Closed) => ExitCode::from(RUN_WITHOUT_INPUT),
-        Err(error) => refuse(error),
+    match without_panic(decide) {
+        Ok(Input::AsGiven) => ExitCode::SUCCESS,
+        Ok(Input::Closed) => RUN_WITHOUT_INPUT.into(),
+        Err(error) => {
+            tell(error);
+            NO_CONNECTION.into()
+        }
     }
 }
 
-fn refuse(error: anyhow::Error) -> ExitCode {
+/// `maisecrets gate connection`, which ssh runs as a `Match exec` while it reads its configuration.
+/// Exit code 1 says "no match", so that ssh goes on unchanged. A death by signal is fatal to ssh.
+#[cfg(unix)]
+pub(crate) fn by_configuration(started_as: &Path) -> ExitCode {
+    let lineage = lineage();
+    // A library may read the configuration too, and then there is no ssh.
+    let Some(place) = lineage.iter().take(3).position(is_ssh) else { return ExitCode::FAILURE };
+    let (Some(gate), Some([ssh, above @ ..])) = (started_as.parent(), lineage.get(place..)) else {
+        return ExitCode::FAILURE;
+    };
+    let user_dir = gate.parent().unwrap_or(gate);
+    let Some(owner) = owner::find(user_dir, &lineage, false) else { return ExitCode::FAILURE };
+    let decide = || {
+        let words = without_own_proxy(ssh.words().get(1..).unwrap_or_default().to_vec());
+        let Some(mut attempt) = new_attempt(&words, &lineage) else { return Ok(()) };
+        if ssh.stream(0).is_none_or(|input| input == crate::sys::process::Stream::Data) {
+            attempt.keeps_its_input();
+        }
+        let folders = Folders::load(&gate.join("bin"), Some(user_dir))?;
+        let connection = Connection { attempt, words, ssh: Some(ssh.id), above, script: None };
+        Keeper::new(folders, owner, connection)?.keep()
+    };
+    let Err(error) = without_panic(decide) else { return ExitCode::FAILURE };
+    tell(error);
+    // A shell that stands between would turn our death into an exit code.
+    let doomed = if place == 1 { std::process::id() } else { ssh.id.number };
+    if let Some(pid) = rustix::process::Pid::from_raw(doomed.cast_signed()) {
+        let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+    }
+    std::process::abort()
+}
+
+#[cfg(unix)]
+fn is_ssh(process: &Process) -> bool {
+    let program = process.program().unwrap_or_else(|| PathBuf::from(&process.name));
+    program.file_name().is_some_and(|name| name.to_string_lossy().contains("ssh"))
+}
+
+fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("an internal error")))
+}
+
+fn tell(error: anyhow::Error) {
     let message = match error.downcast::<Held>() {
         Ok(Held(message)) => message,
         Err(error) => {
@@ -63,56 +106,91 @@ fn refuse(error: anyhow::Error) -> ExitCode {
     };
     // The exit code tells, whether or not anyone reads this.
     let _ = writeln!(io::stderr(), "{message}");
-    ExitCode::from(NO_CONNECTION)
 }
 
-/// Returns only when the real program does not start.
+fn folder_on_path() -> Option<PathBuf> {
+    real::search_path().into_iter().find(|folder| real::is_gate_folder(folder))
+}
+
+fn lineage() -> Vec<Process> {
+    Process::own().into_iter().flat_map(Process::lineage).collect()
+}
+
+/// Becomes the real program. Returns only when that does not start.
 #[cfg(unix)]
-fn pass(name: &str, started_as: &Path, args: &[OsString]) -> Result<std::convert::Infallible> {
+fn hand_over(name: &str, started_as: &Path, args: &[OsString]) -> Result<std::convert::Infallible> {
+    use std::os::unix::process::CommandExt;
+
+    let by_name = started_as.parent().filter(|folder| real::is_gate_folder(folder));
     let mut real = real::next(name)?;
-    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
-    match own_folder(started_as) {
-        None => real.args(args),
+    match by_name.map(Path::to_owned).or_else(folder_on_path) {
+        None => _ = real.args(args),
         Some(bin) if name == "ssh" => {
             real = copier::own_ssh().unwrap_or(real);
-            if let Stdin::Closed = check(&bin, &words, args, &mut real)? {
+            if let Input::Closed = check(&bin, args, &mut real)? {
                 real.stdin(std::process::Stdio::null());
             }
-            real.args(args)
+            real.args(args);
         }
-        Some(bin) if name == "scp" && copier::is_a_read(&bin, &words, &mut real)? => {
-            real.args(args)
-        }
-        Some(bin) => copier::lead_to_gate(&bin, name, &words, args, &mut real)?,
-    };
-    let error = std::os::unix::process::CommandExt::exec(&mut real);
-    Err(error).with_context(|| format!("cannot start {}", real.get_program().display()))
-}
-
-/// The gate's `bin` folder, if this process is an agent's.
-fn own_folder(started_as: &Path) -> Option<PathBuf> {
-    let on_path = real::search_path().into_iter().find(|folder| real::is_gate_folder(folder));
-    let by_name = started_as.parent().filter(|folder| real::is_gate_folder(folder));
-    let is_agents = on_path.is_some() || Mark::own().is_some();
-    by_name.map(Path::to_owned).or(on_path).filter(|_| is_agents)
-}
-
-fn check(bin: &Path, words: &[String], args: &[OsString], real: &mut Command) -> Result<Stdin> {
-    let copy = copier::take_line(real);
-    let Some(mut attempt) = Attempt::of(words, &SystemClock) else { return Ok(Stdin::AsGiven) };
-    if let Some(words) = copy.as_deref().and_then(shlex::split) {
-        attempt.on_behalf_of(&judge::shell::Command::of_words(&words));
+        // Its ssh names the copy by this command, which should read as it does in the line.
+        Some(bin) => copier::lead_to_gate(&bin, name, args, real.arg0(started_as))?,
     }
+    Err(real.exec()).with_context(|| format!("cannot start {}", real.get_program().display()))
+}
+
+/// What a connection that may start gets on stdin.
+enum Input {
+    AsGiven,
+    Closed,
+}
+
+/// Judges a connection that has come through the `PATH`, and prepares the real ssh for it.
+fn check(bin: &Path, args: &[OsString], real: &mut Command) -> Result<Input> {
+    let words = without_own_proxy(args.iter().map(|it| it.to_string_lossy().into()).collect());
+    let lineage = lineage();
+    let Some(mut attempt) = new_attempt(&words, &lineage) else { return Ok(Input::AsGiven) };
+    let folders = Folders::load(bin, None)?;
+    let Some(owner) = owner::find(&folders.user, &lineage, true) else { return Ok(Input::AsGiven) };
+    real.env(JUDGED, format!("{}:{}", std::process::id(), attempt.identity()));
+
     let script = if attempt.takes_script() { take_script(real)? } else { None };
     if let Some(text) = script.as_deref().map(String::from_utf8_lossy) {
-        attempt = Attempt::with_script(words, &text, &SystemClock).unwrap_or(attempt);
+        attempt = Attempt::with_script(&words, &text, &SystemClock).unwrap_or(attempt);
     }
-    let input = script.filter(|bytes| !bytes.is_empty()).map(|bytes| Input::of(&bytes));
-    let keeper = Keeper::new(bin, &attempt, args)?;
-    let decisions = keeper.decide();
-    let is_greeting = attempt.is_greeting() && decisions.binding.is_some();
-    keeper.keep(decisions, input, real)?;
-    Ok(if is_greeting { Stdin::Closed } else { Stdin::AsGiven })
+    let is_greeting = attempt.is_greeting();
+    let above = lineage.get(1..).unwrap_or_default();
+    let keeper =
+        Keeper::new(folders, owner, Connection { attempt, words, ssh: None, above, script })?;
+    let closes_input = is_greeting && keeper.is_binding();
+    keeper.keep()?;
+    Ok(if closes_input { Input::Closed } else { Input::AsGiven })
+}
+
+/// `None` when these arguments connect to nothing, or the gate has judged them already.
+fn new_attempt(words: &[String], lineage: &[Process]) -> Option<Attempt> {
+    let attempt = Attempt::of(words, &SystemClock)?;
+    let judged = env::var(JUDGED).unwrap_or_default();
+    let is_judged = judged.split_once(':').is_some_and(|(number, identity)| {
+        identity == attempt.identity()
+            && lineage.iter().any(|it| it.id.number.to_string() == number)
+    });
+    (!is_judged).then_some(attempt)
+}
+
+/// ssh's arguments without the proxy of a client's sandbox, which leads to the very host.
+fn without_own_proxy(mut words: Vec<String>) -> Vec<String> {
+    let is_own = |pair: &[String]| match pair {
+        [option, setting] if option == "-o" => setting
+            .strip_prefix("ProxyCommand=")
+            .is_some_and(|command| Client::all().any(|it| (it.signs().is_own_proxy)(command))),
+        _ => false,
+    };
+    // Only among the options before the host. Later it may be part of the remote line.
+    let options = words.chunks(2).take_while(|pair| pair.first().is_some_and(|it| it == "-o"));
+    if let Some(pair) = options.into_iter().position(is_own) {
+        words.drain(2 * pair..2 * pair + 2);
+    }
+    words
 }
 
 /// The script on stdin. The real program gets the very bytes that are judged.

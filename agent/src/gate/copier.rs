@@ -1,4 +1,4 @@
-//! scp and sftp. The real ones start ssh by its path, and so would go around the gate.
+//! scp and sftp. The real ones start ssh by its path, and give it the same arguments for every file.
 
 use std::{
     env,
@@ -9,17 +9,15 @@ use std::{
 
 use anyhow::{Context, Result};
 use judge::{
-    gate::{Attempt, Leave, Passage},
     options::{Grammar, Roles, valued},
     shell::Arg,
 };
 
-use super::{keeper::Keeper, real};
-use crate::sys::SystemClock;
+use super::real;
+use crate::sys::process::Process;
 
-/// From our scp or sftp to our ssh: the ssh that the real one would have started, and its line.
+/// From our scp or sftp to our ssh: the ssh that the real one would have started.
 const OWN_SSH: &str = "MAISECRETS_COPIER";
-const LINE: &str = "MAISECRETS_COPY";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -38,15 +36,13 @@ const SFTP: Grammar<'_, Role> = Grammar::exact(&[
 ]);
 
 /// Gives the real program its arguments, with the gate as its ssh.
-pub(super) fn lead_to_gate<'a>(
+pub(super) fn lead_to_gate(
     bin: &Path,
     name: &str,
-    words: &[String],
     args: &[OsString],
-    real: &'a mut Command,
-) -> Result<&'a mut Command> {
-    let line = shlex::try_join([name].into_iter().chain(words.iter().map(String::as_str)))?;
-    let words: Vec<_> = words.iter().map(Arg::literal).collect();
+    real: &mut Command,
+) -> Result<()> {
+    let words: Vec<_> = args.iter().map(|arg| Arg::literal(arg.to_string_lossy())).collect();
     let given = if name == "scp" { SCP } else { SFTP }.leading(&words);
     let (own_ssh, our_place) = match given.options.values(Role::Ssh).next_back() {
         None => (Path::new(real.get_program()).with_file_name("ssh"), 0),
@@ -57,32 +53,32 @@ pub(super) fn lead_to_gate<'a>(
         ),
     };
     let (before, after) = args.split_at(our_place);
-    real.env(OWN_SSH, own_ssh).env(LINE, line);
-    Ok(real.args(before).arg("-S").arg(bin.join("ssh")).args(after))
+    real.env(OWN_SSH, own_ssh).args(before).arg("-S").arg(bin.join("ssh")).args(after);
+    Ok(())
 }
 
-/// The ssh that the real scp or sftp would have started.
+/// The ssh that the real scp or sftp would have started. What that starts in turn is no part of it.
 pub(super) fn own_ssh() -> Option<Command> {
-    let ssh = PathBuf::from(env::var_os(OWN_SSH)?);
-    real::is_other_program(&ssh).then(|| Command::new(ssh))
+    let path = PathBuf::from(env::var_os(OWN_SSH)?);
+    let mut ssh = Command::new(&path);
+    ssh.env_remove(OWN_SSH);
+    real::is_other_program(&path).then_some(ssh)
 }
 
-/// The line of the copy that has started this ssh. What ssh starts in turn is no part of it.
-pub(super) fn take_line(ssh: &mut Command) -> Option<String> {
-    ssh.env_remove(OWN_SSH).env_remove(LINE);
-    env::var(LINE).ok()
-}
-
-/// Only scp's own arguments show which files it fetches, so such a read is decided here, and its
-/// ssh does not come to the gate.
-pub(super) fn is_a_read(bin: &Path, words: &[String], real: &mut Command) -> Result<bool> {
-    let Some(attempt) = Attempt::of_download(words, &SystemClock) else { return Ok(false) };
-    let keeper = Keeper::new(bin, &attempt, &[])?;
-    let decisions = keeper.decide();
-    let mut all = decisions.binding.iter().chain(&decisions.observed);
-    let is_read = all.all(|decision| decision.passage <= Passage::By(Leave::ReadRule));
-    if is_read {
-        keeper.keep(decisions, None, real)?;
+/// The command of ssh's parent without our own `-S`, if that is scp or sftp.
+pub(super) fn words_of(parent: &Process) -> Option<Vec<String>> {
+    if parent.name != "scp" && parent.name != "sftp" {
+        return None;
     }
-    Ok(is_read)
+    let mut words = parent.words().to_vec();
+    let is_ours = |pair: &[String]| match pair {
+        [option, ssh] => {
+            option == "-S" && Path::new(ssh).parent().is_some_and(real::is_gate_folder)
+        }
+        _ => false,
+    };
+    while let Some(place) = words.windows(2).position(is_ours) {
+        words.drain(place..place + 2);
+    }
+    Some(words)
 }

@@ -10,13 +10,14 @@ use std::{
     time::Duration,
 };
 
-use jiff::Timestamp;
-use judge::gate::{Decision, Leave, Passage};
+use judge::gate::{Decision, Leave, Origin, Passage};
 use records::{Input, RealHost};
 use serde::{Deserialize, Serialize};
 
-use super::{KEPT, Mark, entries, remove_older};
-use crate::sys::files;
+use crate::{
+    ledger::CallId,
+    sys::{files, notes::entries, process::ProcessId},
+};
 
 /// In a note folder: a file for each journal of which the hook must take notice.
 const FLAGS: &str = "new";
@@ -39,6 +40,18 @@ pub(crate) struct Row {
     pub real_hosts: Vec<RealHost>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<Input>,
+    /// Its process, where it came through ssh's configuration.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ssh: Option<ProcessId>,
+    /// The command that led to a stop.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// It was stopped because another hook, and no person, had answered its question.
+    #[serde(default)]
+    pub by_hook: bool,
+    /// Its line asks about it by itself, so the stop need not be remembered.
+    #[serde(default)]
+    pub asks_anyway: bool,
 }
 
 /// How far the hook has come: it has done this for every row before.
@@ -59,7 +72,7 @@ enum Line {
 pub(crate) struct Journal {
     file: File,
     flag: PathBuf,
-    mark: Option<Mark>,
+    id: Option<CallId>,
 }
 
 /// Where a process that may be sandboxed can leave a note, the best place first.
@@ -82,22 +95,22 @@ pub(super) fn is_ours(folder: &Path) -> bool {
 }
 
 /// The runs of which the hook must take notice, each with its folder.
-pub(crate) fn flagged(user_dir: &Path) -> Vec<(PathBuf, Mark)> {
+pub(crate) fn flagged(user_dir: &Path) -> Vec<(PathBuf, CallId)> {
     let mut found = Vec::new();
     for folder in note_folders(user_dir) {
         for flag in entries(&folder.join(FLAGS)).filter(|_| is_ours(&folder)) {
             let text = files::read(&flag, 1024).ok().flatten().unwrap_or_default();
-            let mark = Mark::parse(&String::from_utf8_lossy(&text));
-            let mark = mark.filter(|mark| flag.ends_with(mark.file_name()));
-            found.extend(mark.map(|mark| (folder.clone(), mark)));
+            let id = CallId::parse(&String::from_utf8_lossy(&text));
+            let id = id.filter(|id| flag.ends_with(id.file_name()));
+            found.extend(id.map(|id| (folder.clone(), id)));
         }
     }
     found
 }
 
 /// Whether the gate saw a write in this run.
-pub(crate) fn has_write(user_dir: &Path, mark: &Mark) -> bool {
-    let writes = |folder: &PathBuf| match Journal::read(folder, mark) {
+pub(crate) fn has_write(user_dir: &Path, id: &CallId) -> bool {
+    let writes = |folder: &PathBuf| match Journal::read(folder, id) {
         Ok(journal) => journal.rows().any(|row| row.decision.passage.is_write()),
         Err(error) => error.kind() != io::ErrorKind::NotFound,
     };
@@ -105,9 +118,8 @@ pub(crate) fn has_write(user_dir: &Path, mark: &Mark) -> bool {
 }
 
 /// The connections of this run that went through and were no reads.
-pub(crate) fn passed(user_dir: &Path, mark: &Mark) -> Vec<Row> {
-    let rows =
-        |folder: &PathBuf| Journal::read(folder, mark).map(|it| it.rows().collect::<Vec<_>>());
+pub(crate) fn passed(user_dir: &Path, id: &CallId) -> Vec<Row> {
+    let rows = |folder: &PathBuf| Journal::read(folder, id).map(|it| it.rows().collect::<Vec<_>>());
     let folders = note_folders(user_dir);
     let all = folders.iter().filter(|folder| is_ours(folder)).flat_map(rows).flatten();
     all.filter(|row| !row.is_held() && row.decision.passage > Passage::By(Leave::ReadRule))
@@ -115,55 +127,54 @@ pub(crate) fn passed(user_dir: &Path, mark: &Mark) -> Vec<Row> {
 }
 
 /// Whether the gate noted a connection of this run where no sandbox without leave can write.
-pub(crate) fn was_outside_sandbox(user_dir: &Path, mark: &Mark) -> bool {
+pub(crate) fn was_outside_sandbox(user_dir: &Path, id: &CallId) -> bool {
     let [private, _] = note_folders(user_dir);
-    !Journal::read(&private, mark).is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    !Journal::read(&private, id).is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
 }
 
-pub(super) fn sweep(user_dir: &Path, now: Timestamp) {
-    for folder in note_folders(user_dir).iter().filter(|folder| is_ours(folder)) {
-        let is_settled = |path: &PathBuf| {
-            let flag = folder.join(FLAGS).join(path.file_stem().unwrap_or_default());
-            path.extension() == Some(ENDING.as_ref()) && !flag.exists()
-        };
-        remove_older(entries(folder).filter(is_settled), KEPT, now);
-    }
+/// The files in the note folders for which the hook has nothing left to do.
+pub(crate) fn settled(user_dir: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_flagged = |path: &Path| {
+        path.with_file_name(FLAGS).join(path.file_stem().unwrap_or_default()).exists()
+    };
+    let folders = note_folders(user_dir).into_iter().filter(|folder| is_ours(folder));
+    folders.flat_map(|folder| entries(&folder)).filter(move |path| !is_flagged(path))
 }
 
 impl Journal {
     /// For the gate: the run's journal, in the first folder that it can write.
-    pub(super) fn write(user_dir: &Path, mark: &Mark) -> io::Result<Self> {
+    pub(super) fn write(user_dir: &Path, id: &CallId) -> io::Result<Self> {
         let open_in = |folder: &PathBuf| {
             files::private_dir(&folder.join(FLAGS))?;
             if !is_ours(folder) {
                 return Err(io::ErrorKind::PermissionDenied.into());
             }
-            let journal = Self::open(folder, mark, true, GATE_WAIT)?;
-            Ok(Self { mark: Some(mark.clone()), ..journal })
+            let journal = Self::open(folder, id, true, GATE_WAIT)?;
+            Ok(Self { id: Some(id.clone()), ..journal })
         };
         let [best, other] = note_folders(user_dir);
         open_in(&best).or_else(|_: io::Error| open_in(&other))
     }
 
     /// For the hook.
-    pub(crate) fn read(folder: &Path, mark: &Mark) -> io::Result<Self> {
-        Self::open(folder, mark, false, HOOK_WAIT)
+    pub(crate) fn read(folder: &Path, id: &CallId) -> io::Result<Self> {
+        Self::open(folder, id, false, HOOK_WAIT)
     }
 
-    fn open(folder: &Path, mark: &Mark, create: bool, wait: Duration) -> io::Result<Self> {
+    fn open(folder: &Path, id: &CallId, create: bool, wait: Duration) -> io::Result<Self> {
         let mut options = files::private_file();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::custom_flags(
             &mut options,
             (rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK).bits().cast_signed(),
         );
-        let path = folder.join(mark.file_name()).with_extension(ENDING);
+        let path = folder.join(id.file_name()).with_extension(ENDING);
         let file = options.read(true).append(true).create(create).open(path)?;
         if !file.metadata()?.is_file() {
             return Err(io::ErrorKind::InvalidInput.into());
         }
-        let flag = folder.join(FLAGS).join(mark.file_name());
-        Ok(Self { file: files::wait_for_lock(file, wait)?, flag, mark: None })
+        let flag = folder.join(FLAGS).join(id.file_name());
+        Ok(Self { file: files::wait_for_lock(file, wait)?, flag, id: None })
     }
 
     fn lines(&self) -> impl Iterator<Item = Line> {
@@ -194,19 +205,14 @@ impl Journal {
         rows
     }
 
-    pub(super) fn began_with_a_stop(&self) -> bool {
-        let first = self.rows().find(|row| row.decision.passage.is_write());
-        first.is_some_and(|row| row.stops())
-    }
-
     /// Returns once a row without a record is on disk, and flagged for the hook.
     pub(super) fn add(&mut self, row: Row) -> io::Result<()> {
         let recorded = row.recorded;
-        if let Some(mark) = self.mark.as_ref().filter(|_| !recorded || row.is_held()) {
+        if let Some(id) = self.id.as_ref().filter(|_| !recorded || row.is_held()) {
             files::private_file()
                 .create(true)
                 .open(&self.flag)?
-                .write_all(mark.to_string().as_bytes())?;
+                .write_all(id.to_string().as_bytes())?;
         }
         self.append(&Line::Row(row.into()))?;
         if recorded { Ok(()) } else { self.file.sync_data() }

@@ -1,11 +1,9 @@
-//! One connection meets the stores: the rules, the run's ticket, its journal and the records.
+//! One connection meets the stores: the rules, its call's ticket, the journal and the records.
 
 use std::{
-    env,
     ffi::OsString,
     io,
     path::{Path, PathBuf},
-    process::Command,
     time::Duration,
 };
 
@@ -13,27 +11,35 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use judge::{
     Aliases, Purpose, Situation,
-    gate::{Attempt, Decision, Decisions, Foreseen, Passage, Seen, Surroundings},
+    gate::{
+        Ancestor, Attempt, Decision, Decisions, Foreseen, Leave, Origin, Passage, Surroundings,
+        Ticket,
+    },
+    shell::Command,
     ssh::Route,
-    text::digest,
 };
 use policy_schema::Host;
-use records::{Input, RealHost};
+use records::{AnsweredBy, Input, RealHost};
 use serde::Deserialize;
 
 use super::{
-    Mark,
+    copier,
     journal::{Journal, Row},
-    lineage, real, report,
-    runs::{self, Run},
+    owner::Owner,
+    real, report,
 };
 use crate::{
     audit,
-    store::{self, rules::Rules},
+    ledger::{
+        calls::{self, Run},
+        sessions::{self, Stored},
+    },
+    store::rules::Rules,
     sys::{
-        SshConfig,
+        SshConfig, SystemClock,
         dirs::{Dirs, Options},
-        process,
+        files, notes,
+        process::{Process, ProcessId},
     },
     values::{self, ValueMasker},
 };
@@ -42,8 +48,7 @@ use crate::{
 const OWN_RECORDS: usize = 16;
 /// For `ssh -G`. No client is waiting, and hundreds of connections may be starting at once.
 const CONFIG_TIME: Duration = Duration::from_secs(60);
-/// The connection that is in the journal already, when a wrapper brings it to the gate again.
-const NOTED: &str = "MAISECRETS_NOTED";
+const ANSWERED_BY_HOOK: &str = "another hook answered the question, and no person did";
 
 /// The message for a connection that must not start.
 #[derive(Debug)]
@@ -55,92 +60,214 @@ impl std::fmt::Display for Held {
     }
 }
 
+/// An ssh that is about to connect.
+pub(super) struct Connection<'a> {
+    pub attempt: Attempt,
+    /// Its arguments.
+    pub words: Vec<String>,
+    /// Its process, if it runs already. It may read its configuration twice.
+    pub ssh: Option<ProcessId>,
+    /// The processes above it, the nearest first.
+    pub above: &'a [Process],
+    pub script: Option<Vec<u8>>,
+}
+
+/// What the hook knew. A run can change `HOME`, so nothing here comes from the environment.
+#[derive(Deserialize)]
+pub(super) struct Folders {
+    pub user: PathBuf,
+    machine: Option<PathBuf>,
+    home: Option<PathBuf>,
+    /// What the rules came from.
+    #[serde(default)]
+    needed: Vec<PathBuf>,
+}
+
+impl Folders {
+    /// From the gate's folder for the `PATH`. Without its note, only `user_dir` is known.
+    pub(super) fn load(bin: &Path, user_dir: Option<&Path>) -> Result<Self> {
+        let bare =
+            |user: &Path| Self { user: user.into(), machine: None, home: None, needed: vec![] };
+        let found = notes::load(&bin.join(real::FOLDERS_NOTE)).or_else(|| user_dir.map(bare));
+        found.with_context(|| format!("the note in {} does not open", bin.display()))
+    }
+
+    fn into_dirs(self) -> Result<Dirs> {
+        // Only a sandbox hides things. Outside one, what is missing has really been removed.
+        let missing = self.needed.iter().find(|path| !path.exists());
+        if let Some(hidden) = missing.filter(|_| !files::can_write(&super::folder(&self.user))) {
+            bail!("the sandbox hides {}. Let it be read, or start a new session", hidden.display());
+        }
+        let options = Options { machine_dir: self.machine, user_dir: Some(self.user) };
+        let dirs = Dirs::find_or_do_without(options)?;
+        // On macOS we would otherwise start our sender under the name `ssh`.
+        let program = dirs.program.as_ref().and_then(|program| program.canonicalize().ok());
+        Ok(Dirs { home: self.home.unwrap_or_else(|| dirs.home.clone()), program, ..dirs })
+    }
+}
+
 /// Decides a connection, and puts it on record before it starts.
 pub(super) struct Keeper<'a> {
-    attempt: &'a Attempt,
-    process: Process<'a>,
+    connection: Connection<'a>,
+    owner: Owner,
     dirs: Dirs,
     rules: Rules,
-    mark: Option<Mark>,
-    run: Option<Run>,
+    session: Option<Stored>,
+    config: SshConfig,
     now: Timestamp,
 }
 
 impl<'a> Keeper<'a> {
-    pub(super) fn new(bin: &Path, attempt: &'a Attempt, args: &'a [OsString]) -> Result<Self> {
-        let (dirs, mark, now) = (dirs(bin)?, Mark::own(), Timestamp::now());
+    pub(super) fn new(folders: Folders, owner: Owner, connection: Connection<'a>) -> Result<Self> {
+        let (dirs, now) = (folders.into_dirs()?, Timestamp::now());
         let rules = Rules::load(&dirs, now);
-        let run = mark.as_ref().and_then(|mark| runs::find(&dirs.user, mark));
+        let session = owner.id.as_ref().map(|id| sessions::stored(&dirs.user, &id.session));
         let config =
             SshConfig::through(|| real::next("ssh").map_err(io::Error::other), CONFIG_TIME);
-        let process = Process { config, args };
-        Ok(Self { attempt, process, dirs, rules, mark, run, now })
+        let mut keeper = Self { connection, owner, dirs, rules, session, config, now };
+        keeper.look_at_its_program();
+        Ok(keeper)
     }
 
-    pub(super) fn decide(&self) -> Decisions {
-        let mark = self.mark.as_ref();
-        let session = mark.map(|mark| store::sessions::load(&self.dirs.user, &mark.session));
-        let situation = Situation {
+    /// Only the arguments of scp show which files it copies, and whether it only fetches them.
+    fn look_at_its_program(&mut self) {
+        let above = self.connection.above;
+        self.connection.attempt.name_by(above.iter().map(Process::words));
+        let Some(copy) = above.first().and_then(copier::words_of) else { return };
+        let download = self.connection.attempt.as_download(&copy, &SystemClock);
+        match download.filter(|download| self.is_a_read(download)) {
+            Some(download) => self.connection.attempt = download,
+            None => self.connection.attempt.on_behalf_of(&Command::of_words(&copy)),
+        }
+    }
+
+    fn is_a_read(&self, attempt: &Attempt) -> bool {
+        let Decisions { binding, observed } = attempt.decide(self.situation(), None, self);
+        binding.iter().chain(&observed).all(|it| it.passage <= Passage::By(Leave::ReadRule))
+    }
+
+    fn situation(&self) -> Situation<'_> {
+        Situation {
             purpose: Purpose::Act { keeps_values: false },
-            grants: &session.unwrap_or_default().grants,
-            aliases: &self.process.config,
+            grants: self.session.as_ref().map_or(&[], |stored| &stored.session.grants),
+            aliases: &self.config,
             now: self.now,
             ..self.rules.preview()
+        }
+    }
+
+    /// Whether the gate may stop anything, and does not only observe.
+    pub(super) fn is_binding(&self) -> bool {
+        self.rules.in_force().consent().value && self.rules.in_force().gate().value
+    }
+
+    fn run(&self) -> Option<&Run> {
+        self.owner.call.as_ref()?.run.as_ref()
+    }
+
+    /// Another hook's Yes starts the call at the moment when the last such hook ends.
+    fn was_answered_by_hook(&self) -> bool {
+        let (Some(call), Some(run), Some(session)) = (&self.owner.call, self.run(), &self.session)
+        else {
+            return false;
         };
-        let ticket = mark.zip(self.run.as_ref());
-        let ticket = ticket.and_then(|(mark, run)| run.ticket_for(mark.client, lineage::starts()));
-        self.attempt.decide(situation, ticket, &self.process)
+        if run.asked_of != Some(AnsweredBy::Client) || !session.notes.has_met_other_hooks() {
+            return false;
+        }
+        let starts = self.connection.above.iter().map(|process| process.id.started);
+        let shell_start = starts.filter(|start| run.span.holds(*start)).min().map(calls::time_of);
+        session.notes.was_started_by_hook(call.started().or(shell_start).unwrap_or(self.now))
     }
 
     /// Fails with [`Held`] when the connection must not start. A full disk changes no verdict.
-    pub(super) fn keep(
-        &self,
-        decisions: Decisions,
-        input: Option<Input>,
-        real: &mut Command,
-    ) -> Result<()> {
+    pub(super) fn keep(&self) -> Result<()> {
+        let by_hook = self.was_answered_by_hook();
+        let ticket: Option<&Ticket> =
+            if by_hook { None } else { self.run().and_then(|run| run.ticket.as_ref()) };
+        let decisions = self.connection.attempt.decide(self.situation(), ticket, self);
         let passage = |decision: &Option<Decision>| decision.as_ref().map(|it| it.passage);
         if passage(&decisions.binding).max(passage(&decisions.observed)) <= Some(Passage::Free) {
             return Ok(());
         }
         let journal =
-            self.mark.as_ref().and_then(|mark| Journal::write(&self.dirs.user, mark).ok());
-        let after_a_stop = journal.as_ref().is_some_and(Journal::began_with_a_stop);
+            self.owner.id.as_ref().and_then(|id| Journal::write(&self.dirs.user, id).ok());
+        let earlier: Vec<Row> = journal.iter().flat_map(Journal::rows).collect();
+        let ssh = self.connection.ssh;
+        if ssh.is_some() && earlier.iter().any(|row| row.ssh == ssh && !row.is_held()) {
+            return Ok(());
+        }
+        let first_write = earlier.iter().find(|row| row.decision.passage.is_write());
+        let after_a_stop = self.run().is_some() && first_write.is_some_and(Row::stops);
         let binding = decisions.binding.map(|it| if after_a_stop { it.after_a_stop() } else { it });
         // What an observing policy says is kept, unless the user's own settings hold it back.
         let runs = passage(&binding).is_none_or(Passage::runs);
         let observed = runs && passage(&decisions.observed) > passage(&binding);
-        let Some(decision) = (if observed { decisions.observed } else { binding }) else {
+        let Some(mut decision) = (if observed { decisions.observed } else { binding }) else {
             return Ok(());
         };
-
-        let identity = digest(&[&serde_json::to_string(&decision.seen)?]);
-        if runs && env::var(NOTED).is_ok_and(|noted| noted == identity) {
-            return Ok(());
+        let by_hook = by_hook && decision.passage == Passage::Stopped;
+        if by_hook {
+            decision.reason = ANSWERED_BY_HOOK.into();
         }
-        real.env(NOTED, identity);
-        let recorded = runs && self.is_foreseen(&decision.seen, journal.as_ref());
-        let real_hosts = if recorded { Vec::new() } else { self.real_hosts(&decision) };
-        let mut row = self.masked(Row { decision, observed, recorded, real_hosts, input });
-        let is_journaled = self.note(&mut row, journal);
+        let is_foreseen = journal.is_some() && self.is_foreseen(&decision, &earlier);
+        let mut row = self.row(decision, observed, runs && is_foreseen);
+        (row.by_hook, row.asks_anyway) = (by_hook, by_hook || is_foreseen);
+
+        let is_journaled = self.note(&mut row, journal, earlier.len());
         if row.is_held() {
-            bail!(Held(report::message(&row, is_journaled && self.run.is_some())));
+            let can_be_asked = is_journaled && (self.run().is_some() || row.origin.is_some());
+            bail!(Held(report::message(&row, can_be_asked)));
         }
         Ok(())
     }
 
     /// Whether the hook has made the record of this connection, as it saw it in the line.
-    fn is_foreseen(&self, seen: &Seen, journal: Option<&Journal>) -> bool {
-        let Some((run, journal)) = self.run.as_ref().zip(journal) else { return false };
-        let parent = process::Process::parent().map(process::Process::words).unwrap_or_default();
-        let parent = judge::shell::Command::of_words(&parent).shown();
-        let earlier: Vec<_> = journal.rows().map(|row| row.decision.seen).collect();
-        Foreseen::covers(&run.foreseen, seen, &parent, &earlier)
+    fn is_foreseen(&self, decision: &Decision, earlier: &[Row]) -> bool {
+        let Some(run) = self.run() else { return false };
+        let parent = self.connection.above.first().map(Process::words).unwrap_or_default();
+        let earlier: Vec<_> = earlier.iter().map(|row| row.decision.seen.clone()).collect();
+        Foreseen::covers(
+            &run.foreseen,
+            &decision.seen,
+            &Command::of_words(parent).shown(),
+            &earlier,
+        )
+    }
+
+    fn row(&self, decision: Decision, observed: bool, recorded: bool) -> Row {
+        let real_hosts = if recorded { Vec::new() } else { self.real_hosts(&decision) };
+        let origin = (decision.passage == Passage::Stopped).then(|| self.origin()).flatten();
+        let script = self.connection.script.as_deref().filter(|bytes| !bytes.is_empty());
+        let mut row = Row {
+            decision,
+            observed,
+            recorded,
+            real_hosts,
+            input: script.map(Input::of),
+            ssh: self.connection.ssh,
+            origin,
+            by_hook: false,
+            asks_anyway: false,
+        };
+        self.mask(&mut row);
+        row
+    }
+
+    fn origin(&self) -> Option<Origin> {
+        // The shell may have handed its process to ssh itself.
+        let own = [&["ssh".to_owned()], &self.connection.words[..]].concat();
+        let above = self.connection.above;
+        let folders: Vec<_> = above.iter().map(Process::folder).collect();
+        let mut ancestors = vec![Ancestor { words: &own, folder: None }];
+        for (process, folder) in above.iter().zip(&folders) {
+            ancestors.push(Ancestor { words: process.words(), folder: folder.as_deref() });
+        }
+        Origin::find(&self.owner.leads, &ancestors)
     }
 
     /// Puts a row on record, or leaves that to the hook. Says whether the journal has it.
-    fn note(&self, row: &mut Row, mut journal: Option<Journal>) -> bool {
-        let is_early = journal.as_ref().is_none_or(|it| it.rows().nth(OWN_RECORDS - 1).is_none());
+    fn note(&self, row: &mut Row, mut journal: Option<Journal>, earlier: usize) -> bool {
+        let is_early = earlier < OWN_RECORDS;
         row.recorded = row.recorded || (is_early && self.record(row));
         let is_journaled = journal.as_mut().is_some_and(|it| it.add(row.clone()).is_ok());
         if !is_journaled && !is_early && !row.recorded {
@@ -150,95 +277,57 @@ impl<'a> Keeper<'a> {
     }
 
     fn real_hosts(&self, decision: &Decision) -> Vec<RealHost> {
-        let config = &self.process.config;
-        let route = |host| match self.attempt.is_redirected() {
-            true => self.process.route_as_given().ok(),
-            false => config.at_hand(host).or_else(|| config.route(host).ok()),
+        let route = |host| match self.connection.attempt.is_redirected() {
+            true => self.route_as_given().ok(),
+            false => self.config.at_hand(host).or_else(|| self.config.route(host).ok()),
         };
-        decision
-            .seen
-            .hosts
-            .iter()
-            .filter_map(|host| Some(RealHost::of(host, route(host)?)))
-            .collect()
+        let hosts = decision.seen.hosts.iter();
+        hosts.filter_map(|host| Some(RealHost::of(host, route(host)?))).collect()
     }
 
-    fn masked(&self, mut row: Row) -> Row {
+    fn mask(&self, row: &mut Row) {
         let masker = ValueMasker::of(&values::store::load(&self.dirs.user, self.now));
         let keeps_input = self.rules.state.policy().is_some_and(|policy| policy.audit.input);
         let input = row.input.as_mut().and_then(|input| {
             input.text.take_if(|_| !keeps_input);
             input.text.as_mut()
         });
-        for text in [&mut row.decision.seen.text, &mut row.decision.reason].into_iter().chain(input)
-        {
+        let Decision { seen, reason, .. } = &mut row.decision;
+        let command = row.origin.as_mut().and_then(|origin| origin.shown.as_mut());
+        let texts = [Some(&mut seen.text), seen.made_by.as_mut(), Some(reason), input, command];
+        for text in texts.into_iter().flatten() {
             *text = records::masked(masker.text(text).as_deref().unwrap_or(text));
         }
-        row
     }
 
     /// Says whether the record was stored. In a sandbox that is left to the hook.
     fn record(&self, row: &Row) -> bool {
         let entries =
-            report::entries(std::slice::from_ref(row), self.mark.as_ref(), self.run.as_ref());
-        can_write(&self.dirs.user)
+            report::entries(std::slice::from_ref(row), self.owner.id.as_ref(), self.run());
+        files::can_write(&self.dirs.user)
             && audit::record(&self.dirs, &self.rules.state, self.now, entries).is_ok()
+    }
+
+    fn arguments(&self) -> Vec<OsString> {
+        self.connection.words.iter().map(Into::into).collect()
     }
 }
 
-/// This process and its arguments.
-struct Process<'a> {
-    config: SshConfig,
-    args: &'a [OsString],
-}
-
-impl Surroundings for Process<'_> {
+impl Surroundings for Keeper<'_> {
     fn route_as_given(&self) -> Result<Route, String> {
-        self.config.route_with(self.args)
+        self.config.route_with(&self.arguments())
     }
 
     fn does_more_as_given(&self, host: &Host) -> bool {
-        self.config.does_more_with(self.args, host).unwrap_or(true)
+        self.config.does_more_with(&self.arguments(), host).unwrap_or(true)
     }
 
+    /// ssh gives a proxy command to a shell, and not every shell hands its process over.
     fn started_by_ssh(&self) -> bool {
-        lineage::started_by_ssh()
+        match self.connection.above {
+            [parent, ..] if parent.name == "ssh" => true,
+            [shell, next, ..] => shell.name.ends_with("sh") && next.name == "ssh",
+            _ => false,
+        }
     }
-}
-
-/// What the hook knew. A run can change `HOME`, so nothing here comes from the environment.
-#[derive(Deserialize)]
-struct KnownFolders {
-    machine: PathBuf,
-    home: PathBuf,
-    /// What the rules came from.
-    #[serde(default)]
-    needed: Vec<PathBuf>,
-}
-
-fn dirs(bin: &Path) -> Result<Dirs> {
-    let (gate, user) =
-        bin.parent().zip(bin.ancestors().nth(2)).context("the gate has no folder")?;
-    let known = super::load::<KnownFolders>(&gate.join("dirs.json"));
-    // Only a sandbox hides things. Outside one, what is missing has really been removed.
-    let mut needed = known.iter().flat_map(|known| &known.needed);
-    if let Some(hidden) = needed.find(|path| !path.exists()).filter(|_| !can_write(gate)) {
-        bail!("the sandbox hides {}. Let it be read, or start a new session", hidden.display());
-    }
-    let (machine_dir, home) = known.map(|it| (it.machine, it.home)).unzip();
-    let dirs = Dirs::find_or_do_without(Options { machine_dir, user_dir: Some(user.into()) })?;
-    // On macOS we would otherwise start our sender under the name `ssh`.
-    let program = dirs.program.as_ref().and_then(|program| program.canonicalize().ok());
-    Ok(Dirs { home: home.unwrap_or_else(|| dirs.home.clone()), program, ..dirs })
-}
-
-#[cfg(unix)]
-fn can_write(folder: &Path) -> bool {
-    rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok()
-}
-
-/// Claude Code has no sandbox there.
-#[cfg(not(unix))]
-fn can_write(_: &Path) -> bool {
-    true
 }

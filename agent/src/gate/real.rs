@@ -8,6 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
+/// In the gate's folder for the `PATH`, and in no other: where the hook found the rules.
+pub(super) const FOLDERS_NOTE: &str = ".maisecrets";
 /// For a `PATH` that leads to the gate alone.
 const SYSTEM_FOLDERS: [&str; 3] = ["/usr/bin", "/bin", "/usr/local/bin"];
 /// Wrappers and proxy commands, one inside the other.
@@ -34,7 +36,7 @@ pub(crate) fn ssh() -> Result<Command> {
 }
 
 pub(super) fn is_gate_folder(folder: &Path) -> bool {
-    folder.is_absolute() && folder.ends_with("gate/bin")
+    folder.is_absolute() && folder.join(FOLDERS_NOTE).exists()
 }
 
 pub(super) fn search_path() -> Vec<PathBuf> {

@@ -5,23 +5,26 @@ use std::io;
 use jiff::Timestamp;
 
 use super::{
-    Mark,
     journal::{self, Done, Journal},
     report,
-    runs::{self, Run},
 };
 use crate::{
-    audit, machine,
+    audit,
+    ledger::{
+        CallId,
+        calls::{self, Run},
+    },
+    machine,
     sys::{diagnostics, dirs::Dirs},
     values::{self, ValueMasker},
 };
 
 /// Records what is left in the journals of all sessions.
 pub(crate) fn fold_all(dirs: &Dirs, now: Timestamp) {
-    for (folder, mark) in journal::flagged(&dirs.user) {
-        let run = runs::find(&dirs.user, &mark);
-        let folded = Journal::read(&folder, &mark)
-            .and_then(|mut journal| fold(dirs, &mut journal, &mark, run.as_ref(), now));
+    for (folder, id) in journal::flagged(&dirs.user) {
+        let run = calls::find(&dirs.user, &id).and_then(|call| call.run);
+        let folded = Journal::read(&folder, &id)
+            .and_then(|mut journal| fold(dirs, &mut journal, &id, run.as_ref(), now));
         if let Err(error) = folded {
             diagnostics::warn(format!("cannot use the gate's journal: {error}"));
         }
@@ -32,7 +35,7 @@ pub(crate) fn fold_all(dirs: &Dirs, now: Timestamp) {
 pub(crate) fn fold(
     dirs: &Dirs,
     journal: &mut Journal,
-    mark: &Mark,
+    id: &CallId,
     run: Option<&Run>,
     now: Timestamp,
 ) -> io::Result<()> {
@@ -41,7 +44,7 @@ pub(crate) fn fold(
     if rows.is_empty() {
         return Ok(());
     }
-    let mut entries = report::entries(&rows, Some(mark), run);
+    let mut entries = report::entries(&rows, Some(id), run);
     // A sandbox may have hidden the values from the gate.
     ValueMasker::of(&values::store::load(&dirs.user, now)).entries(&mut entries);
     audit::record(dirs, &machine::load(dirs, now), now, entries).map_err(io::Error::other)?;

@@ -7,10 +7,13 @@ use judge::{
     question,
     text::{join, printable, unique},
 };
-use records::{AllowedBy, Entry, Event, Write};
+use records::{AllowedBy, AnsweredBy, Entry, Event, Write};
 
-use super::{Mark, journal::Row, runs::Run};
-use crate::audit;
+use super::journal::Row;
+use crate::{
+    audit,
+    ledger::{CallId, calls::Run},
+};
 
 /// As many writes as one record lists.
 const ROWS_OF_A_RECORD: usize = 32;
@@ -18,15 +21,14 @@ const ROWS_OF_A_RECORD: usize = 32;
 const MAX_RECORDS: usize = 16;
 const MAX_SHOWN: usize = 10;
 
-const RETRY: &str = "Run the same command again, unchanged and in the same folder: the user is then \
-    asked. Do not look for another way.";
+const THEN_ASKED: &str = "The user is then asked. Do not look for another way.";
 const NO_RETRY: &str = "It belongs to no tool call that maisecrets knows, so it cannot be asked about. \
     An agent can run the ssh command by itself, or ask the user for a grant. A person who sees this \
     is in a terminal that an agent started, and needs a new one.";
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
 
 /// The records for these rows: few, however many rows there are.
-pub(crate) fn entries(rows: &[Row], mark: Option<&Mark>, run: Option<&Run>) -> Vec<Entry> {
+pub(crate) fn entries(rows: &[Row], id: Option<&CallId>, run: Option<&Run>) -> Vec<Entry> {
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     for row in rows {
         kinds.entry((row.decision.passage, row.observed)).or_default().push(row);
@@ -38,11 +40,15 @@ pub(crate) fn entries(rows: &[Row], mark: Option<&Mark>, run: Option<&Run>) -> V
         for part in listed.chunks(ROWS_OF_A_RECORD).chain([rest]).filter(|it| !it.is_empty()) {
             let mut entry = entry(passage, part);
             entry.observed = observed;
-            entry.client = mark.map(|mark| mark.client.id());
-            entry.session = mark.map(|mark| mark.session.clone());
+            entry.client = id.map(|id| id.client.id());
+            entry.session = id.map(|id| id.session.clone());
             entry.attended = run.and_then(|run| run.attended);
             if passage == Passage::By(Leave::Ticket) {
                 entry.question = run.and_then(|run| run.question.clone());
+                entry.answered_by = run.and_then(|run| run.asked_of);
+            } else if part.iter().any(|row| row.by_hook) {
+                entry.question = run.and_then(|run| run.question.clone());
+                entry.answered_by = Some(AnsweredBy::Hook);
             }
             entries.push(entry);
         }
@@ -76,6 +82,12 @@ pub(crate) fn entry(passage: Passage, rows: &[&Row]) -> Entry {
         entry.input.clone_from(&row.input);
     }
     entry.attributes.insert("gate".into(), true.into());
+    // Without the path that follows, which is part of the command.
+    let makers = decisions.iter().filter_map(|it| it.seen.made_by.as_deref());
+    let makers: Vec<_> = makers.map(|name| join(name.split(' ').take(2), " ")).collect();
+    if !makers.is_empty() {
+        entry.attributes.insert("made_by".into(), join(unique(&makers), ", ").into());
+    }
     if decisions.len() > 1 {
         entry.attributes.insert("count".into(), decisions.len().into());
     }
@@ -114,12 +126,26 @@ pub(crate) fn told(new: &[Row], all: &[Row]) -> Option<String> {
 }
 
 /// What an agent is to do about it.
-pub(crate) fn advice(rows: &[Row], can_be_asked: bool) -> &'static str {
-    match rows.iter().any(|row| row.is_held() && row.decision.passage == Passage::Refused) {
-        true => DO_NOT_EVADE,
-        false if can_be_asked => RETRY,
-        false => NO_RETRY,
+pub(crate) fn advice(rows: &[Row], can_be_asked: bool) -> String {
+    if rows.iter().any(|row| row.is_held() && row.decision.passage == Passage::Refused) {
+        return DO_NOT_EVADE.into();
     }
+    if !can_be_asked {
+        return NO_RETRY.into();
+    }
+    let Some(origin) = rows.iter().filter(|row| row.stops()).find_map(|row| row.origin.as_ref())
+    else {
+        return format!("Make the same call again, unchanged and in the same folder. {THEN_ASKED}");
+    };
+    let command = origin.shown.as_deref().map(|it| format!("`{}`", question::shorten(it)));
+    let folder = match origin.folders.as_slice() {
+        [only] => question::shorten(&only.to_string_lossy()),
+        _ => "the same folder".into(),
+    };
+    format!(
+        "Run {} again in {folder}, without the steps before it that have run already. {THEN_ASKED}",
+        command.as_deref().unwrap_or("the command that led to this")
+    )
 }
 
 /// The gate's own message, for one connection that it holds back.
@@ -127,7 +153,7 @@ pub(super) fn message(row: &Row, can_be_asked: bool) -> String {
     let what = if row.stops() { "stopped" } else { "refused" };
     let mut lines = vec![format!("maisecrets: {what}: {}", line(&row.decision))];
     lines.extend_from_slice(&row.decision.messages);
-    lines.push(advice(std::slice::from_ref(row), can_be_asked).into());
+    lines.push(advice(std::slice::from_ref(row), can_be_asked));
     lines.join("\n")
 }
 
@@ -141,5 +167,5 @@ fn list<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<String> {
 
 fn line(Decision { seen, reason, .. }: &Decision) -> String {
     let hosts = printable(&join(&seen.hosts, ", "));
-    format!("{hosts}: {}   ({})", question::shorten(&seen.text), question::shorten(reason))
+    format!("{hosts}: {}   ({})", question::shorten(&seen.shown()), question::shorten(reason))
 }

@@ -12,6 +12,7 @@ use policy_schema::Layers;
 use super::{codes, tool::Case};
 use crate::{
     clients::{Action, Surface},
+    ledger::notes::add_hosts,
     printable,
 };
 
@@ -24,6 +25,7 @@ const NEEDS_A_YES: &str = "This runs only after the user's Yes. Without one, the
     the user, and not look for another way.";
 const WAIT_FOR_CODE: &str = "Nothing ran, because this needs the user's consent. Stop, end your turn \
     and wait: the user is then shown how to consent. Do not retry, and do not look for another way.";
+const BY_CODE: &str = "Another hook answers this session's questions, so a Yes takes a code.";
 const CANNOT_ASK: &str = "A slash command cannot show this question, so nothing ran. To be asked, \
     tell the agent to use the skill, or to run these commands.";
 
@@ -58,7 +60,10 @@ pub(super) fn ask(
         }
         return Ok(Action::Deny(lines.join("\n")));
     }
-    if !hook.run.client.can_ask() {
+    if !hook.can_ask() {
+        if hook.run.client.can_ask() {
+            text.extend(["\n", BY_CODE]);
+        }
         let refused = Refused { fingerprint: case.fingerprint(), record };
         codes::request(hook, refused, remedy, text.clone())?;
         return Ok(Action::Deny(format!("{text}\n{WAIT_FOR_CODE}")));
@@ -69,7 +74,8 @@ pub(super) fn ask(
     let Some(remedy) = remedy.filter(|_| hook.event.surface != Surface::Headless) else {
         return Ok(Action::Ask(text));
     };
-    hook.offered().add(&remedy.names);
+    // Without the note, the agent only has to be told to go on after a grant.
+    let _ = hook.update_notes(|notes| add_hosts(&mut notes.offered, &remedy.names));
     if hook.event.surface == Surface::Host {
         // Never with a code: a host may pass the question on to the model.
         return Ok(Action::Ask(format!("{text}\n{}", offer(LEAVE_HOSTS_DIALOG, &remedy, layers))));

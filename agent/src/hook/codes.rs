@@ -7,7 +7,7 @@ use judge::{
     text::join,
 };
 
-use super::{Hook, answer::LEAVE_DIALOG};
+use super::{Hook, answer::LEAVE_DIALOG, nested};
 use crate::{
     clients::{Action, Reply},
     printable,
@@ -138,6 +138,7 @@ pub(super) fn redeem(hook: &Hook<'_>, code: &Code) -> Result<CodeRequest> {
 
 /// `maisecrets: yes CODE`
 pub(super) fn yes(hook: &Hook<'_>, code: &Code) -> Result<Reply> {
+    nested::refuse(hook)?;
     let CodeRequest { refused, others, .. } = redeem(hook, code)?;
     let first = refused.context("That code was for a grant, and is now spent.")?;
     let text = match others.len() {
@@ -152,6 +153,10 @@ pub(super) fn yes(hook: &Hook<'_>, code: &Code) -> Result<Reply> {
 
 /// Tells the user, and has the agent go on by a prompt that holds no code.
 pub(super) fn resume(hook: &Hook<'_>, text: String) -> Reply {
+    if !hook.run.client.takes_prompts() {
+        // The person's own prompt goes on to the model. Its code is spent.
+        return Reply { notice: Some(text), context: Some(GO_ON.into()), ..Reply::default() };
+    }
     Action::Answer(match hook.run.client.send_prompt(hook.event, GO_ON) {
         Ok(()) => text,
         Err(error) => format!("{text}\nNow tell the agent to run it again ({error})."),

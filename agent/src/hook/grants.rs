@@ -10,6 +10,7 @@ use judge::{
         Code, Grant, Scope, Session, Waiting, Wish,
         sentence::{self, Sentence},
     },
+    gate::Ticket,
     question,
     text::join,
 };
@@ -20,6 +21,7 @@ use super::{Hook, codes, names::Known, nested};
 use crate::{
     audit,
     clients::{Action, PromptOrigin, Reply, Surface},
+    ledger::calls,
     printable,
     store::rules::Rules,
     sys::SshConfig,
@@ -178,12 +180,12 @@ fn wait_for_row(
 /// Whether the transcript is going to tell who sent this prompt.
 fn can_be_confirmed(hook: &Hook<'_>) -> bool {
     // The file is made after the first prompt, so it is missing for good once calls have run.
-    let is_kept = |path: &Path| path.exists() || hook.called().hosts().is_empty();
+    let is_kept = |path: &Path| path.exists() || hook.notes().called.is_empty();
     hook.event.marks_typed_prompts && hook.event.transcript.as_deref().is_some_and(is_kept)
 }
 
 fn was_offered(hook: &Hook<'_>, grants: &[Grant]) -> bool {
-    let offered = hook.offered().hosts();
+    let offered = hook.notes().offered;
     grants.iter().flat_map(|grant| &grant.hosts).any(|host| offered.contains(host))
 }
 
@@ -192,7 +194,7 @@ fn answer_or_go_on(hook: &Hook<'_>, grants: &[Grant], text: String) -> Reply {
     if !was_offered(hook, grants) {
         return Action::Answer(text).into();
     }
-    hook.offered().clear();
+    hook.end_offer();
     Reply { notice: Some(text), context: Some(GO_ON.into()), ..Reply::default() }
 }
 
@@ -273,6 +275,10 @@ pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Rep
     let (mut entries, ended) = hook.update_session(|session| {
         (confirm(hook, session).entries, session.end_grants(names, layers))
     })?;
+    let hosts: Vec<_> = names.iter().flat_map(|name| layers.members(name)).collect();
+    let is_meant = |it: &Ticket| names.is_empty() || hosts.iter().any(|host| it.may_cover(host));
+    let folder = calls::folder(&hook.run.dirs.user, &hook.event.session);
+    calls::end_tickets(&folder, hook.run.now, is_meant)?;
     let mut text = if ended.is_empty() {
         "maisecrets: this session has no such grant.".into()
     } else {

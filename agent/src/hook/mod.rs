@@ -5,8 +5,10 @@ mod codes;
 mod fingerprint;
 mod gate;
 mod grants;
+mod ids;
 mod names;
 mod nested;
+mod other_hooks;
 mod prompt;
 mod records;
 mod start;
@@ -20,24 +22,26 @@ mod values;
 use ::records::{Entry, Record};
 use anyhow::Result;
 use jiff::Timestamp;
-use judge::consent::{Registration, Session};
+use judge::{
+    consent::{Registration, Session},
+    text::digest,
+};
 use policy_schema::State;
 
 use crate::{
     audit::{
         self,
-        outcomes::{self, Calls},
+        outcomes::{self, Sessions},
     },
     clients::{Client, EventKind, HookEvent, Output, Reply, Tool},
     gate::startup,
-    printable,
-    store::{
-        self, calls,
-        marks::Mark,
-        seen::Seen,
-        subagents::{self, Origin},
+    ledger::{
+        self, CallId, calls,
+        notes::{Notes, Parent},
+        sessions,
     },
-    sys::dirs::Dirs,
+    printable, store,
+    sys::{dirs::Dirs, process::ProcessId},
     values::rewritten,
 };
 
@@ -72,18 +76,20 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
         return Ok(run.client.render(&event, Reply::default()));
     }
     if !run.client.has_call_ids() {
-        give_id(&run, &mut event);
+        ids::give(&run, &mut event);
     }
     // A folder that cannot be written must not stop the user's work; `doctor` shows it.
     let _ = store::heartbeat::beat(&run.dirs.user, run.client, run.now);
     let _ = store::settings::remember(&run.dirs.user);
     let hook = Hook { run, event: &event };
     if matches!(event.kind, EventKind::SessionStart | EventKind::Prompt(_)) {
-        nested::note_client(&hook);
+        hook.note_client();
+        // Without them, the person's own `!` counts as the agent's.
+        let _ = calls::prepare(&run.dirs.user, &event.session);
     }
     if matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop) {
         hook.settle();
-        gate::close_unanswered(&hook);
+        hook.end_unanswered();
     }
     let reply = match &event.kind {
         EventKind::Tool(tool) => tool::handle(&hook, tool)?,
@@ -99,7 +105,11 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
         }
         EventKind::SessionEnd => {
             crate::gate::recorder::fold_all(run.dirs, run.now);
-            outcomes::settle(run.dirs, Calls::OfEndedSession(&event.session), run.now);
+            outcomes::settle(run.dirs, Sessions::Ended(&event.session), run.now);
+            Reply::default()
+        }
+        EventKind::Question => {
+            other_hooks::outlast(&hook);
             Reply::default()
         }
         EventKind::Other => Reply::default(),
@@ -110,16 +120,15 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
 /// A client may drop a rewritten line that comes with a question. It then runs this second hook,
 /// after the Yes, so that the approved run has the gate too.
 pub(crate) fn lead_to_gate(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
-    let (mut event, mut reply) = (read_event(&run, bytes)?, Reply::default());
+    let (event, mut reply) = (read_event(&run, bytes)?, Reply::default());
     if let EventKind::Tool(Tool::Shell(call)) = &event.kind
         && startup::is_on(run.dirs)
         && startup::without_prefix(&run.dirs.user, &call.line) == call.line
     {
         // Without an id the run has no ticket, and its writes are stopped.
-        let id = calls::newest(&run.dirs.user, &event.session, &call.line);
-        event.id = id.unwrap_or_else(|| calls::new_id(&call.line));
-        let mark = gate::mark(&Hook { run, event: &event });
-        let line = startup::with_prefix(run.dirs, &mark, &event, &call.line);
+        let id = ids::of_line(&run, &event.session, &call.line).unwrap_or_default();
+        let id = CallId::new(run.client, &event.session, &id);
+        let line = startup::with_prefix(run.dirs, &id, &event, &call.line);
         reply.replacement = line.map(|line| call.with_line(line)).transpose()?;
     }
     Ok(run.client.render(&event, reply))
@@ -129,38 +138,15 @@ pub(crate) fn lead_to_gate(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> 
 fn read_event<'a>(run: &Invocation<'_>, bytes: &'a [u8]) -> Result<HookEvent<'a>> {
     let mut event = run.client.parse(bytes)?;
     if let Some(subagent) = &event.subagent {
-        let parent = Origin { session: event.session, transcript: event.transcript };
-        let origin = subagents::origin(&run.dirs.user, &parent.session).unwrap_or(parent);
+        let own = Parent { session: event.session, transcript: event.transcript };
+        let parent = sessions::notes(&run.dirs.user, &own.session).works_for.unwrap_or(own);
         // Without the note, its own subagents only lack the session's grants.
-        let _ = subagents::note(&run.dirs.user, subagent, &origin);
-        (event.session, event.transcript) = (origin.session, origin.transcript);
+        let _ = sessions::update_notes(&run.dirs.user, subagent, |notes| {
+            notes.works_for.get_or_insert_with(|| parent.clone());
+        });
+        (event.session, event.transcript) = (parent.session, parent.transcript);
     }
     Ok(event)
-}
-
-/// Both events of a call get one id, and a line that we have rewritten is the agent's own again.
-fn give_id(run: &Invocation<'_>, event: &mut HookEvent<'_>) {
-    let (user_dir, session) = (&run.dirs.user, event.session.as_str());
-    let begin = |subject: &str| {
-        // Without its note, a call only loses its outcome.
-        calls::begin(user_dir, (session, subject), run.registration, run.now)
-            .unwrap_or_else(|_| calls::new_id(subject))
-    };
-    event.id = match &mut event.kind {
-        EventKind::Tool(Tool::Shell(call)) => {
-            call.line = startup::without_prefix(user_dir, &call.line).into();
-            begin(&call.line)
-        }
-        EventKind::Tool(Tool::Other | Tool::Read(_)) => return,
-        EventKind::Tool(_) => begin(&event.id),
-        EventKind::ToolResult(result) => {
-            let line = result.line();
-            let subject =
-                line.as_deref().map_or(&*event.id, |it| startup::without_prefix(user_dir, it));
-            calls::newest(user_dir, session, subject).unwrap_or_default()
-        }
-        _ => return,
-    };
 }
 
 impl Hook<'_> {
@@ -169,29 +155,58 @@ impl Hook<'_> {
     }
 
     fn session(&self) -> Session {
-        store::sessions::load(&self.run.dirs.user, &self.event.session)
+        sessions::load(&self.run.dirs.user, &self.event.session)
     }
 
     fn update_session<T>(&self, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
-        store::sessions::update(&self.run.dirs.user, &self.event.session, self.run.now, change)
+        sessions::update(&self.run.dirs.user, &self.event.session, self.run.now, change)
     }
 
-    fn called(&self) -> Seen {
-        Seen::called(&self.run.dirs.user, &self.event.session)
+    fn notes(&self) -> Notes {
+        sessions::notes(&self.run.dirs.user, &self.event.session)
     }
 
-    fn offered(&self) -> Seen {
-        Seen::offered(&self.run.dirs.user, &self.event.session)
+    fn update_notes<T>(&self, change: impl FnOnce(&mut Notes) -> T) -> Result<T> {
+        sessions::update_notes(&self.run.dirs.user, &self.event.session, change)
     }
 
-    /// The mark of this event, or with a topic, of that part of it.
-    fn mark(&self, topic: &str) -> Mark {
-        Mark::of(&self.run.dirs.user, &[&self.event.session, &self.event.id, topic])
+    /// The person has moved on from the last question.
+    fn end_offer(&self) {
+        if !self.notes().offered.is_empty() {
+            // An offer permits nothing.
+            let _ = self.update_notes(|notes| notes.offered.clear());
+        }
     }
 
-    /// Whether this hook, and not its twin of the other registration, is the one to act.
+    fn call_id(&self) -> CallId {
+        CallId::new(self.run.client, &self.event.session, &self.event.id)
+    }
+
+    /// Whether the client's dialog proves a person. If not, a Yes takes a code.
+    fn can_ask(&self) -> bool {
+        let has_other_hooks = self.run.client.other_hooks().is_some();
+        self.run.client.can_ask() && !(has_other_hooks && self.notes().answers_by_code)
+    }
+
+    /// Notes which process is this session's client, and gives it.
+    fn note_client(&self) -> Option<ProcessId> {
+        let Invocation { client, dirs, .. } = self.run;
+        let process = client.process()?.id;
+        // Where this fails, the gate goes by the variables of the client's shells.
+        let _ = ledger::clients::note(&dirs.user, client, process, &self.event.session);
+        Some(process)
+    }
+
+    /// Whether this hook, and not its twin of the other registration, acts on this part of the event.
     fn is_first(&self, topic: &str) -> bool {
-        self.mark(topic).claim(self.run.registration, None).unwrap_or(true)
+        let (key, by) = (digest(&[&self.event.id, topic]), self.run.registration);
+        self.update_notes(|notes| notes.take_turn(&key, by, self.run.now).first == by)
+            .unwrap_or(true)
+    }
+
+    /// True once in a session for each topic.
+    fn is_new(&self, topic: &str) -> bool {
+        self.update_notes(|notes| notes.is_new(&digest(&[topic]))).unwrap_or(true)
     }
 
     fn record(&self, state: &State, entries: Vec<Entry>, reply: &mut Reply) {
@@ -219,6 +234,19 @@ impl Hook<'_> {
 
     /// Records what has become of this session's earlier calls.
     fn settle(&self) {
-        outcomes::settle(self.run.dirs, Calls::OfSession(&self.event.session), self.run.now);
+        outcomes::settle(self.run.dirs, Sessions::One(&self.event.session), self.run.now);
+    }
+
+    /// Between turns, a call without a result was declined, and must not keep its ticket. Only a
+    /// client without call ids needs this, as the transcripts of the others tell in time.
+    fn end_unanswered(&self) {
+        if self.run.client.has_call_ids() || self.event.in_subagent {
+            return;
+        }
+        let user_dir = &self.run.dirs.user;
+        for mut call in calls::all_open(&calls::folder(user_dir, &self.event.session)) {
+            // The ticket ends by itself too.
+            let _ = calls::end(user_dir, &mut call, self.run.now);
+        }
     }
 }

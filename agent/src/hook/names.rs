@@ -8,7 +8,7 @@ use judge::{
 use policy_schema::{Host, Layers, closest};
 
 use super::Hook;
-use crate::{printable, sys::ssh_files};
+use crate::{ledger::notes::Notes, printable, sys::ssh_files};
 
 const UNKNOWN: &str = "is not in your ssh configuration, your known hosts or this session's calls.";
 
@@ -21,12 +21,12 @@ pub(super) struct Known<'a> {
 
 impl<'a> Known<'a> {
     pub(super) fn load(hook: &'a Hook<'a>, layers: Layers<'_>) -> Self {
-        let mut offered = hook.offered().hosts();
+        let Notes { called, mut offered, .. } = hook.notes();
         let refusals = hook.session().requests.into_iter().filter(|it| it.refused.is_some());
         offered.extend(refusals.flat_map(|request| request.names));
 
         let mut names = ssh_files::host_names(&hook.run.dirs.home);
-        names.extend(hook.called().hosts().iter().chain(&offered).map(|it| it.name().to_owned()));
+        names.extend(called.iter().chain(&offered).map(|it| it.name().to_owned()));
         names.extend(layers.every_group().map(|(group, _)| group.to_owned()));
         // `Host *` and `Host *.*` hold settings for all, and name nothing.
         names.retain(|name| name.contains(char::is_alphanumeric) && !name.starts_with('!'));

@@ -4,26 +4,22 @@
 use anyhow::{Result, bail};
 
 use super::Hook;
-use crate::store::openers::Openers;
-
-/// A session or a turn begins.
-pub(super) fn note_client(hook: &Hook<'_>) {
-    if let Some(client) = hook.run.client.process() {
-        // Where this fails, no grant can be stored either.
-        let _ = Openers::of(&hook.run.dirs.user).note(client, &hook.event.session);
-    }
-}
+use crate::ledger::clients;
 
 pub(super) fn refuse(hook: &Hook<'_>) -> Result<()> {
-    let Some(client) = hook.run.client.process() else { return Ok(()) };
-    let openers = Openers::of(&hook.run.dirs.user);
-    if let Some(first) = openers.first(&hook.event.session).filter(|first| *first != client) {
+    let user_dir = &hook.run.dirs.user;
+    let Some(client) = hook.run.client.process().filter(|_| !hook.run.client.is_shared()) else {
+        return Ok(());
+    };
+    if let Some(first) = clients::first_in(user_dir, &hook.event.session)
+        && first != client.id
+    {
         bail!(
             "This session was open first in process {}. Send it there, or close that one.",
-            first.id()
+            first.number
         );
     }
-    if client.ancestors().any(|process| openers.is_client(process)) {
+    if client.lineage().skip(1).any(|process| clients::find(user_dir, process.id).is_some()) {
         bail!("Another session started this one, so no person is known to have sent this.");
     }
     Ok(())

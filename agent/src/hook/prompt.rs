@@ -17,8 +17,7 @@ use crate::{
 pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
     let bare_code = || sentence::bare_code(prompt).filter(|_| codes::is_awaited(hook));
     let Some(mut sentence) = sentence::parse(prompt).or_else(bare_code) else {
-        // The person has moved on from the last question.
-        hook.offered().clear();
+        hook.end_offer();
         return codes::intercept(hook, prompt);
     };
     // Six digits in a reason are a ticket's number, unless a code is due.

@@ -8,13 +8,11 @@ use judge::{
     ssh::Access,
     text::{join, unique},
 };
-use records::{AllowedBy, Entry, Event, Input, RealHost, Record};
+use records::{AllowedBy, AnsweredBy, Entry, Event, Input, RealHost, Record};
 
-use super::Hook;
 use crate::{
-    audit::{self, outcomes::Awaited},
-    store::marks::Asked,
-    sys::{SshConfig, diagnostics, files},
+    audit,
+    sys::{SshConfig, files},
 };
 
 /// Of a larger file on stdin, only the size is recorded.
@@ -34,73 +32,35 @@ pub(super) struct Judged<'a> {
 
 impl Judged<'_> {
     /// The records to make, and the id of the question that they are or answer.
-    pub(super) fn entries(&self, hook: &Hook<'_>) -> (Vec<Entry>, Option<String>) {
+    pub(super) fn entries(&self) -> (Vec<Entry>, Option<String>) {
         let mut entries: Vec<_> = self.of_writes().into_iter().chain(self.of_guard()).collect();
         let asks =
             |entry: &&mut Entry| matches!(entry.event, Event::WriteAsked | Event::GuardAsked);
-        let mut asked = None;
-        if let Some(entry) = entries.iter_mut().find(asks) {
-            if let Some(refused) = self.approved.filter(|_| !entry.observed) {
-                entry.question.clone_from(&refused.record);
-                entry.allowed_by = Some(AllowedBy::Code);
-                if entry.event == Event::WriteAsked {
-                    entry.event = Event::WriteAllowed;
-                }
+        let Some(entry) = entries.iter_mut().find(asks) else { return (entries, None) };
+        if let Some(refused) = self.approved.filter(|_| !entry.observed) {
+            entry.question.clone_from(&refused.record);
+            (entry.allowed_by, entry.answered_by) = (Some(AllowedBy::Code), Some(AnsweredBy::Code));
+            if entry.event == Event::WriteAsked {
+                entry.event = Event::WriteAllowed;
             }
-            asked = Some(Asked {
-                id: entry.question.as_ref().unwrap_or(&entry.id).clone(),
-                hosts: entry.hosts.clone(),
-                programs: entry.programs.clone(),
-                observed: entry.observed,
-                is_awaited: true,
-            });
         }
-        let question = asked.as_ref().map(|asked| asked.id.clone());
-        let asked = asked.filter(|_| self.may_run(hook));
-        if entries.is_empty() || hook.mark("").claim(hook.run.registration, asked).unwrap_or(true) {
-            (entries, question)
-        } else {
-            (Vec::new(), None)
-        }
+        let question = entry.question.as_ref().unwrap_or(&entry.id).clone();
+        (entries, Some(question))
     }
 
-    /// Leaves the note by which these records get their outcome.
-    pub(super) fn await_outcome(&self, hook: &Hook<'_>, mut records: Vec<Record>) {
+    /// Those of its records that get the call's outcome.
+    pub(super) fn awaiting(mut records: Vec<Record>) -> Vec<Record> {
         records.retain(|record| match record.event {
             Event::WriteAsked | Event::GuardAsked => true,
             Event::WriteAllowed => !record.is_allowed_by(AllowedBy::ReadRule),
             Event::Denied => record.observed,
             _ => false,
         });
-        // A slash command has no result of its own.
-        if records.is_empty() || !self.may_run(hook) || hook.is_expansion() {
-            return;
-        }
-        let event = hook.event;
-        let awaited = Awaited {
-            client: hook.run.client,
-            session: event.session.clone(),
-            call: event.id.clone(),
-            transcript: event.result_place(),
-            records,
-        };
-        if let Err(error) = awaited.save(&hook.run.dirs.user) {
-            diagnostics::warn(format!("cannot note this call for its outcome: {error}"));
-        }
+        records
     }
 
     pub(super) fn is_more_than_reads(&self) -> bool {
         self.outcome.observed.as_ref().unwrap_or(&self.outcome.binding).verdict() > Verdict::Read
-    }
-
-    fn may_run(&self, hook: &Hook<'_>) -> bool {
-        match self.outcome.binding.verdict() {
-            Verdict::Deny => false,
-            Verdict::Ask => {
-                self.approved.is_some() || (hook.run.client.can_ask() && !hook.is_expansion())
-            }
-            _ => true,
-        }
     }
 
     /// Reads and lines without ssh leave none, except a read by the user's own rules or of a file.

@@ -6,11 +6,11 @@ use super::{Hook, gate};
 use crate::{
     audit::{
         self,
-        outcomes::{self, Calls},
+        outcomes::{self, Sessions},
     },
     clients::{CallStart, Reply},
     gate::startup,
-    store::{self, marks::Mark, rules::Rules},
+    store::rules::Rules,
     sys::diagnostics,
     values,
 };
@@ -18,7 +18,7 @@ use crate::{
 pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     let (dirs, now) = (hook.run.dirs, hook.run.now);
     let mut reply = Reply::default();
-    if let Err(error) = store::sweep(&dirs.user, now) {
+    if let Err(error) = crate::sweep::sweep(&dirs.user, now) {
         diagnostics::warn(error);
     }
     values::sweep(dirs, now);
@@ -35,7 +35,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
         return reply;
     }
     gate::collect(hook, &mut reply);
-    outcomes::settle(dirs, Calls::All, now);
+    outcomes::settle(dirs, Sessions::All, now);
     if hook.run.without_args {
         let client = hook.run.client;
         reply.tell(&format!(
@@ -60,8 +60,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
 /// The record of a policy's problem, once for each session that meets it.
 pub(super) fn problem_entry(hook: &Hook<'_>, rules: &Rules) -> Option<Entry> {
     let problem = rules.state.problem()?;
-    let mark = Mark::of(&hook.run.dirs.user, &[&hook.event.session, &problem]);
-    if mark.exists() || !mark.claim(hook.run.registration, None).unwrap_or(true) {
+    if !hook.is_new(&problem) {
         return None;
     }
     let mut entry = audit::entry(Event::PolicyProblem);

@@ -64,13 +64,13 @@ fn prompt(home: &Home, text: &str, mut row: Value) -> Value {
 }
 
 #[test]
-fn a_grant_ends_after_eight_hours_and_its_file_goes() {
+fn a_grant_ends_after_eight_hours_and_is_not_kept() {
     let home = home("ssh_consent = true");
     prompt(&home, GRANT, json!({"origin": {"kind": "human"}}));
     let asks = [0, 8 * 60 - 1, 8 * 60]
         .map(|minutes| question(&home, minutes, "ssh web1 reboot").is_some());
     assert_eq!(asks, [false, false, true]);
-    assert_eq!(fs::read_dir(home.dirs.user.join("sessions")).unwrap().count(), 0);
+    assert_eq!(sessions::load(&home.dirs.user, "s1"), Session::default());
 }
 
 #[test]

@@ -5,23 +5,28 @@ use std::path::PathBuf;
 use anyhow::Result;
 use judge::{
     Intent, Purpose, Situation, Verdict,
-    gate::{Foreseen, Seen, Ticket, recall},
+    gate::{Foreseen, Ticket, recall},
     judge,
     text::{join, unique},
 };
+
+use ::records::AnsweredBy;
 
 use super::{Hook, answer, codes, fingerprint, gate, grants, records, start, values};
 use crate::{
     clients::{Action, Reply, Surface, Tool},
     gate::{
-        memory,
-        runs::{self, Run},
+        memory::{self, Recalled},
         startup,
     },
     guard::Guard,
+    ledger::{
+        calls::{self, Call, Run},
+        notes::add_hosts,
+    },
     printable,
     store::rules::Rules,
-    sys::{SshConfig, SystemClock},
+    sys::{SshConfig, SystemClock, diagnostics},
     values::Placeholder,
 };
 
@@ -36,8 +41,10 @@ pub(super) struct Case<'a> {
     /// The files of the skills whose lines concern us.
     pub skill_files: Vec<PathBuf>,
     aliases: SshConfig,
-    /// What the gate stopped when this line last ran.
-    stopped: Vec<Seen>,
+    /// What the gate stopped when its commands last ran.
+    recalled: Recalled,
+    /// What goes into the ledger if it may run. `None` once the other registration's hook has it.
+    call: Option<Call>,
 }
 
 pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
@@ -46,34 +53,60 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
         return Ok(refusal);
     }
     let subject = subject(tool, &intent)?;
-    let mut run = gate::run_of(hook, tool, &subject);
-    let mut stopped = Vec::new();
+    let run = gate::run_of(hook, tool, &subject, &intent.reading);
+    let (has_run, mut recalled) = (run.is_some(), Recalled::default());
+    if has_run || !intent.is_empty() {
+        // An earlier call may have been declined, or answered by another hook.
+        hook.settle();
+    }
     if let Some(run) = &run {
         // A client may give no result for a call, so its stop can still be waiting here.
         gate::collect(hook, &mut Reply::default());
-        stopped = memory::stopped(&hook.run.dirs.user, &run.key);
+        recalled = memory::recall(&hook.run.dirs.user, &run.line_key, &intent.reading);
     }
     // The gate cannot confirm a grant, so that must happen before any shell starts.
-    let has_new_grant = || run.is_some() && !hook.session().waiting.is_empty();
+    let has_new_grant = || has_run && !hook.session().waiting.is_empty();
+    let call = new_call(hook, run);
     // Most calls end here, before any policy is loaded.
-    let mut reply = if intent.is_empty() && stopped.is_empty() && !has_new_grant() {
-        Reply::default()
+    let (mut reply, call) = if intent.is_empty() && recalled.keys.is_empty() && !has_new_grant() {
+        (Reply::default(), Some(call))
     } else {
         let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
         let has_line = !subject.is_empty() && !matches!(tool, Tool::Edit(_) | Tool::Delegate(_));
-        Case { hook, rules, subject, has_line, intent, skill_files, aliases, stopped }
-            .handle(tool, &mut run)?
+        let call = Some(call);
+        let mut case =
+            Case { hook, rules, subject, has_line, intent, skill_files, aliases, recalled, call };
+        (case.handle(tool)?, case.call)
     };
-    if let Some(run) = run.filter(|_| matches!(reply.action, Action::Nothing | Action::Ask(_))) {
-        gate::note(hook, &run);
-        if let Tool::Shell(call) = tool
-            && let Some(line) =
-                startup::with_prefix(hook.run.dirs, &gate::mark(hook), hook.event, &call.line)
-        {
-            reply.replacement = Some(call.with_line(line)?);
-        }
+    if !matches!(reply.action, Action::Nothing | Action::Ask(_)) {
+        return Ok(reply);
+    }
+    // Without its note a call has no ticket, so a failure here costs a stop and never a write.
+    if let Some(call) = call.filter(|call| has_run || !call.records.is_empty())
+        && let Err(error) = calls::open(&hook.run.dirs.user, &call)
+    {
+        diagnostics::warn(format!("cannot note this call: {error}"));
+    }
+    if let Tool::Shell(shell) = tool
+        && has_run
+        && let Some(line) =
+            startup::with_prefix(hook.run.dirs, &hook.call_id(), hook.event, &shell.line)
+    {
+        reply.replacement = Some(shell.with_line(line)?);
     }
     Ok(reply)
+}
+
+fn new_call(hook: &Hook<'_>, run: Option<Run>) -> Call {
+    Call {
+        client: hook.run.client,
+        session: hook.event.session.clone(),
+        call: hook.event.id.clone(),
+        transcript: hook.event.result_place(),
+        records: Vec::new(),
+        run,
+        result: None,
+    }
 }
 
 /// A slash command is judged like a call of its skill, and like one is blocked on a failure.
@@ -104,7 +137,7 @@ fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> (Intent, Vec<PathBuf>) {
                 intent.add(Intent::unreadable(problem, &SystemClock));
             }
         }
-        Tool::Read(_) | Tool::Other => {}
+        Tool::Read(_) | Tool::OtherMcp(_) | Tool::Other => {}
     }
     files.dedup();
     (intent, files)
@@ -114,6 +147,7 @@ fn subject(tool: &Tool<'_>, intent: &Intent) -> Result<String> {
     Ok(match tool {
         Tool::Shell(call) => call.line.clone(),
         Tool::Mcp(call) => call.shown(),
+        Tool::OtherMcp(name) => name.clone(),
         Tool::Edit(_) | Tool::Delegate(_) if intent.is_empty() => String::new(),
         Tool::Edit(edits) => serde_json::to_string(edits)?,
         Tool::Delegate(texts) => serde_json::to_string(texts)?,
@@ -124,7 +158,7 @@ fn subject(tool: &Tool<'_>, intent: &Intent) -> Result<String> {
 
 impl Case<'_> {
     /// A line that carries a value is rewritten, once it may run.
-    fn handle(&mut self, tool: &Tool<'_>, run: &mut Option<Run>) -> Result<Reply> {
+    fn handle(&mut self, tool: &Tool<'_>) -> Result<Reply> {
         let hook = self.hook;
         let call = match tool {
             Tool::Shell(call)
@@ -132,13 +166,13 @@ impl Case<'_> {
             {
                 call
             }
-            _ => return self.settle(run),
+            _ => return self.decide(),
         };
         let route = match values::plan(hook, &self.rules, call, &self.intent.calls, &self.aliases) {
             Ok(route) => route,
             Err(refusal) => return Ok(*refusal),
         };
-        let mut reply = self.settle(run)?;
+        let mut reply = self.decide()?;
         values::announce(&route, &mut reply);
         let may_run = match reply.action {
             Action::Ask(_) => hook.event.surface != Surface::Headless,
@@ -146,14 +180,14 @@ impl Case<'_> {
         };
         reply.replacement = may_run.then(|| values::rewrite(hook, call, route)).transpose()?;
         let rewritten = reply.replacement.as_ref().and_then(|input| input.get("command")?.as_str());
-        if let Some(run) = run {
-            run.lines.extend(rewritten.map(runs::line_digest));
+        if let Some(run) = self.call.as_mut().and_then(|call| call.run.as_mut()) {
+            run.lines.extend(rewritten.map(calls::line_digest));
         }
         Ok(reply)
     }
 
     /// Judges the call, records it, and words the reply. The run gets its ticket.
-    fn settle(&mut self, run: &mut Option<Run>) -> Result<Reply> {
+    fn decide(&mut self) -> Result<Reply> {
         let (hook, mut reply) = (self.hook, Reply::default());
         let keeps_values =
             !self.intent.guarded.is_empty() && !crate::values::store::is_empty(&hook.run.dirs.user);
@@ -163,14 +197,17 @@ impl Case<'_> {
             return Ok(reply);
         }
         if !self.intent.calls.is_empty() {
-            hook.called().add(self.intent.calls.iter().flat_map(|call| &call.hosts));
+            let hosts = self.intent.calls.iter().flat_map(|call| &call.hosts);
+            // The note only makes answers more helpful.
+            let _ = hook.update_notes(|notes| add_hosts(&mut notes.called, hosts));
         }
         let grants::Current { session, mut entries, unconfirmed } =
             grants::current(hook, &mut reply);
         let situation = Situation { grants: &session.grants, ..situation };
-        let has_gate = run.is_some() && situation.layers().gate().value;
+        let has_run = self.call.as_ref().is_some_and(|call| call.run.is_some());
+        let has_gate = has_run && situation.layers().gate().value;
         if has_gate {
-            recall(&mut self.intent, &self.stopped, situation);
+            recall(&mut self.intent, &self.recalled.stopped, situation);
         }
         let outcome = judge(&self.intent, situation);
 
@@ -190,7 +227,11 @@ impl Case<'_> {
             aliases,
             approved: approved.as_ref(),
         };
-        let (of_call, question) = judged.entries(hook);
+        let (mut of_call, mut question) = judged.entries();
+        let is_first = of_call.is_empty() || hook.is_first("call");
+        if !is_first {
+            (of_call, question) = (Vec::new(), None);
+        }
         entries.extend(of_call.into_iter().chain(start::problem_entry(hook, &self.rules)));
         let ticket = has_gate.then(|| Ticket::for_question(&outcome.binding, situation)).flatten();
         reply.action = match verdict {
@@ -200,14 +241,24 @@ impl Case<'_> {
             }
             _ => Action::Nothing,
         };
+        let stored = hook.store(&self.rules.state, entries, &mut reply);
+        self.call.take_if(|_| !is_first);
+        let Some(call) = &mut self.call else { return Ok(reply) };
+        // A slash command has no result of its own.
+        if !hook.is_expansion() {
+            call.records = records::Judged::awaiting(stored);
+        }
         // After a No this call never runs, so its ticket needs no word of a Yes.
-        if let Some(run) = run {
+        if let Some(run) = &mut call.run {
+            let asked_of = if approved.is_some() { AnsweredBy::Code } else { AnsweredBy::Client };
+            run.asked_of = ticket.is_some().then_some(asked_of);
             (run.ticket, run.question) = (ticket, question);
-            run.recalled = self.intent.calls.iter().any(|call| call.recalled);
-            run.is_awaited = judged.is_more_than_reads();
+            if self.intent.calls.iter().any(|call| call.recalled) {
+                run.recalled.clone_from(&self.recalled.keys);
+            }
+            run.is_on_record = judged.is_more_than_reads();
             run.foreseen = Foreseen::all(outcome.observed.as_ref().unwrap_or(&outcome.binding));
         }
-        judged.await_outcome(hook, hook.store(&self.rules.state, entries, &mut reply));
         Ok(reply)
     }
 

@@ -1,4 +1,4 @@
-//! A tool has run: mask its output, and record its outcome.
+//! A tool has run: mask its output, end its call, and record its outcome.
 
 use std::{thread, time::Duration};
 
@@ -7,11 +7,15 @@ use records::{Ending, Entry, Event};
 
 use super::{Hook, codes, gate, values};
 use crate::{
-    audit::{self, outcomes::Awaited},
+    audit::{self, outcomes},
     clients::{ExitCode, Reply, ToolResult},
-    gate::{journal, report, startup},
+    gate::{journal, memory, report, startup},
+    ledger::{
+        self,
+        calls::{self, Call, Kind, Ran},
+    },
     machine,
-    store::marks::Asked,
+    sys::diagnostics,
 };
 
 /// A client may write the transcript's row a moment after it has sent the event.
@@ -19,30 +23,20 @@ const LOOKS_FOR_A_ROW: usize = 5;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 
 pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
-    let mut reply = Reply::default();
+    let (mut reply, user_dir) = (Reply::default(), &hook.run.dirs.user);
     values::mask(hook, result, &mut reply);
-    let user_dir = &hook.run.dirs.user;
-    let asked = hook.mark("").take();
-    let awaited = Awaited::take(user_dir, &hook.event.session, &hook.event.id);
-    if result.cut_off && !journal::was_outside_sandbox(user_dir, &gate::mark(hook)) {
-        codes::give_back(hook, &mut reply);
-    } else {
-        if asked.is_some() {
-            codes::withdraw(hook);
-            hook.offered().clear();
-        }
-        let entries = ran(hook, result, awaited, asked);
-        if !entries.is_empty() {
-            hook.record(&machine::load(hook.run.dirs, hook.run.now), entries, &mut reply);
-        }
+    let call = calls::find_open(user_dir, &hook.call_id()).or_else(|| {
+        ledger::take_over(user_dir);
+        calls::find_open(user_dir, &hook.call_id())
+    });
+    let has_run = call.as_ref().is_some_and(|call| call.run.is_some());
+    if let Some(call) = call {
+        end(hook, result, call, &mut reply);
     }
     if startup::is_on(hook.run.dirs) {
-        gate::close(hook);
         gate::collect(hook, &mut reply);
         // On Windows, only the shell of a run that the hook has noted was to get the gate.
-        let was_due =
-            || cfg!(unix) || crate::gate::runs::find(user_dir, &gate::mark(hook)).is_some();
-        if result.line().is_some() && was_due() {
+        if result.line().is_some() && (cfg!(unix) || has_run) {
             // Only `doctor` misses this, and it reports a folder that cannot be written.
             let _ = startup::after_call(hook.run.dirs, hook.run.client, hook.event);
         }
@@ -50,64 +44,85 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
     reply
 }
 
-fn ran(
-    hook: &Hook<'_>,
-    result: &ToolResult<'_>,
-    awaited: Option<Awaited>,
-    asked: Option<Asked>,
-) -> Vec<Entry> {
-    if let Some(awaited) = awaited {
-        let offset = awaited.transcript.as_ref().map_or(0, |(_, offset)| *offset);
-        return awaited.entries(Ending::Ran(exit_code(hook, result, offset)), None);
+fn end(hook: &Hook<'_>, result: &ToolResult<'_>, mut call: Call, reply: &mut Reply) {
+    let (dirs, id) = (hook.run.dirs, call.id());
+    let passed = if call.run.is_some() { journal::passed(&dirs.user, &id) } else { Vec::new() };
+    let was_cut_off = result.cut_off && !journal::was_outside_sandbox(&dirs.user, &id);
+    if was_cut_off {
+        codes::give_back(hook, reply);
+        call.records.clear();
     }
-    let entry = match asked.filter(|asked| !asked.is_awaited) {
-        Some(Asked { id, hosts, programs, observed, .. }) => Some(Entry {
-            question: Some(id),
-            hosts,
-            programs,
-            observed,
-            ..audit::entry(Event::WriteRan)
-        }),
-        None => seen_by_gate_alone(hook, result),
-    };
-    let command = result.shown().map(|it| startup::without_prefix(&hook.run.dirs.user, &it).into());
-    Vec::from_iter(entry.map(|entry| Entry { command, ..entry }))
+    let was_recalled = call.run.as_ref().is_some_and(|run| !run.recalled.is_empty());
+    let needs_code = !call.records.is_empty() || !passed.is_empty() || was_recalled;
+    let exit_code = if needs_code { exit_code(hook, result, &call) } else { None };
+    call.result = Some(Ran { exit_code });
+    match calls::end(&dirs.user, &mut call, jiff::Timestamp::now()) {
+        Ok(true) if !was_cut_off => {}
+        Ok(_) => return,
+        Err(error) => return diagnostics::warn(format!("cannot note this call's end: {error}")),
+    }
+    if exit_code == Some(0) {
+        forget_if_harmless(hook, &call);
+    }
+    let has_asked = call.records.iter().any(outcomes::is_question);
+    if call.records.iter().any(|record| record.question.is_some()) || has_asked {
+        codes::withdraw(hook);
+        hook.end_offer();
+    }
+    let mut entries = Vec::new();
+    if !passed.is_empty() && call.run.as_ref().is_some_and(|run| !run.is_on_record) {
+        entries.push(seen_by_gate_alone(hook, result, &passed, exit_code));
+    }
+    // Who gave the Yes stands in a row that the client writes after this event.
+    let awaits_row = has_asked && call.started().is_some();
+    if !call.records.is_empty() && !awaits_row && calls::take_outcome(&dirs.user, &id) {
+        entries.extend(outcomes::entries(dirs, call, Ending::Ran(exit_code), None));
+    }
+    if !entries.is_empty() {
+        hook.record(&machine::load(dirs, hook.run.now), entries, reply);
+    }
+}
+
+/// A command that asked because it was stopped once has now succeeded without a write.
+fn forget_if_harmless(hook: &Hook<'_>, call: &Call) {
+    let Some(run) = call.run.as_ref().filter(|run| run.kind != Kind::Background) else { return };
+    let user_dir = &hook.run.dirs.user;
+    if !run.recalled.is_empty() && !journal::has_write(user_dir, &call.id()) {
+        run.recalled.iter().for_each(|key| memory::forget(user_dir, key));
+    }
 }
 
 /// The outcome of a line whose writes its text did not show.
-fn seen_by_gate_alone(hook: &Hook<'_>, result: &ToolResult<'_>) -> Option<Entry> {
-    let (user_dir, mark) = (&hook.run.dirs.user, gate::mark(hook));
-    let rows = startup::is_on(hook.run.dirs).then(|| journal::passed(user_dir, &mark))?;
-    rows.first()?;
-    let run = crate::gate::runs::find(user_dir, &mark).filter(|run| !run.is_awaited)?;
-    if run.ended.is_some() || !hook.is_first("ran") {
-        return None;
-    }
+fn seen_by_gate_alone(
+    hook: &Hook<'_>,
+    result: &ToolResult<'_>,
+    rows: &[journal::Row],
+    exit_code: Option<i32>,
+) -> Entry {
     let Entry { hosts, real_hosts, protected, programs, grant_reason, .. } =
-        report::entry(Passage::Free, &Vec::from_iter(&rows));
-    Some(Entry {
+        report::entry(Passage::Free, &Vec::from_iter(rows));
+    Entry {
         hosts,
         real_hosts,
         protected,
         programs,
         grant_reason,
+        command: result.shown().map(|it| startup::without_prefix(&hook.run.dirs.user, &it).into()),
         observed: rows.iter().any(|row| row.observed),
-        exit_code: exit_code(hook, result, run.transcript.map_or(0, |(_, offset)| offset)),
+        exit_code,
         ..audit::entry(Event::WriteRan)
-    })
+    }
 }
 
-fn exit_code(hook: &Hook<'_>, result: &ToolResult<'_>, offset: u64) -> Option<i32> {
+fn exit_code(hook: &Hook<'_>, result: &ToolResult<'_>, call: &Call) -> Option<i32> {
     match result.exit_code {
         ExitCode::Told(code) => return Some(code),
         ExitCode::Unknown => return None,
         ExitCode::InTranscript => {}
     }
-    let transcript = hook.event.transcript.as_deref().filter(|path| path.exists())?;
+    hook.event.transcript.as_deref().filter(|path| path.exists())?;
     for _ in 0..LOOKS_FOR_A_ROW {
-        if let Some((Ending::Ran(code), _)) =
-            hook.run.client.ending(transcript, offset, &hook.event.id)
-        {
+        if let Some((Ending::Ran(code), _)) = call.ending() {
             return code;
         }
         thread::sleep(BETWEEN_LOOKS);

@@ -83,7 +83,7 @@ pub(super) fn guard(hook: &Hook<'_>, tool: &Tool<'_>, reading: &Reading) -> Opti
         Tool::Shell(_) | Tool::Skill(_) => private.line(reading),
         Tool::Read(paths) => paths.iter().any(|path| private.path(cwd, path, true)),
         Tool::Edit(edits) => edits.iter().any(|edit| private.path(cwd, &edit.path, false)),
-        Tool::Delegate(_) | Tool::Mcp(_) | Tool::Other => false,
+        Tool::Delegate(_) | Tool::Mcp(_) | Tool::OtherMcp(_) | Tool::Other => false,
     };
     reaches.then(|| {
         refuse(hook, &machine::load(dirs, hook.run.now), audit::entry(Event::ValueRefused), PRIVATE)

@@ -7,8 +7,10 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::modified;
-use crate::{clients::Client, sys::files};
+use crate::{
+    clients::Client,
+    sys::{files, notes::modified},
+};
 
 /// Most events then cost one `stat` and no write.
 const PRECISION: SignedDuration = SignedDuration::from_mins(1);
@@ -26,7 +28,7 @@ pub(crate) fn last(user_dir: &Path, client: Client) -> Option<Timestamp> {
 }
 
 /// Sets a file's time to now unless it is recent, and says whether it did.
-pub(super) fn touch_if_older(path: &Path, age: SignedDuration, now: Timestamp) -> io::Result<bool> {
+pub(crate) fn touch_if_older(path: &Path, age: SignedDuration, now: Timestamp) -> io::Result<bool> {
     if modified(path).is_some_and(|then| now.duration_since(then).abs() < age) {
         return Ok(false);
     }

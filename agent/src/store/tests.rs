@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
+use jiff::Timestamp;
+
 use super::*;
-use crate::sys::testing::Home;
+use crate::{ledger::sessions, sys::testing::Home};
 use judge::consent::{Code, Session};
 
 #[test]

@@ -32,6 +32,14 @@ pub(crate) fn private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
+/// False for a folder that is missing, or that a sandbox keeps us from writing to.
+pub(crate) fn can_write(folder: &Path) -> bool {
+    #[cfg(unix)]
+    return rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok();
+    #[cfg(not(unix))]
+    folder.is_dir()
+}
+
 /// Options under which a new file is for the owner alone.
 pub(crate) fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();

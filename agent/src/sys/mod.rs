@@ -8,6 +8,7 @@ mod disk;
 pub(crate) mod files;
 pub(crate) mod http;
 pub(crate) mod identity;
+pub(crate) mod notes;
 pub(crate) mod process;
 mod ssh_config;
 pub(crate) mod ssh_files;

@@ -33,7 +33,7 @@ pub(crate) struct StoredValue {
 impl StoredValue {
     /// Whether it has expired, or was added before the clock was set back.
     fn is_over(&self, file: &Path, now: Timestamp) -> bool {
-        let added = self.added.or_else(|| crate::store::modified(file));
+        let added = self.added.or_else(|| crate::sys::notes::modified(file));
         // The caller may have read the clock long ago, and must not delete what was added since.
         let latest = now.max(Timestamp::now());
         self.expires <= now || added.is_some_and(|added| is_from_the_future(added, latest))

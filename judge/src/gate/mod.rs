@@ -1,8 +1,11 @@
 //! What becomes of one real connection. It is judged like any call, and then by what only the gate
 //! knows: git's own commands, the run's ticket, and what happened earlier in the run.
 
+mod claim;
 mod foreseen;
 mod git;
+mod maker;
+mod origin;
 mod service;
 #[cfg(test)]
 mod tests;
@@ -19,11 +22,14 @@ use crate::{
 };
 use service::Service;
 
+pub use claim::{Candidate, Claim, Moment, Shell, Span, claim};
 pub use foreseen::Foreseen;
 pub use git::FORGES;
+pub use origin::{Ancestor, Lead, Origin, command_digest};
 pub use ticket::{Seen, Ticket, recall};
 
 const AFTER_A_STOP: &str = "an earlier write of this run was stopped";
+const GETS_INPUT: &str = "it gets input on stdin";
 const DOES_MORE: &str = "its options add a command or a tunnel";
 const ELSEWHERE: &str = "its options send it to another destination than its host's";
 
@@ -33,6 +39,11 @@ pub struct Attempt {
     service: Service,
     /// An option such as `-F` or `-J` may lead it elsewhere than the user's configuration does.
     redirected: bool,
+    /// The remote line.
+    line: String,
+    /// An option does more than run that line.
+    does_more: bool,
+    made_by: Option<String>,
 }
 
 /// What the gate can ask of the system about one attempt.
@@ -77,7 +88,7 @@ pub struct Decision {
     pub passage: Passage,
     pub reason: String,
     pub seen: Seen,
-    /// What the policy says with a refusal.
+    /// What the policy says with a refusal, or a hint that goes with a stop.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -110,11 +121,15 @@ impl Attempt {
         Some(attempt)
     }
 
-    /// For the arguments of scp, if it only fetches files.
-    pub fn of_download(args: &[String], clock: &dyn Clock) -> Option<Self> {
-        let args: Vec<_> = args.iter().map(Arg::literal).collect();
-        let call = ssh::real_download(&args, &Budget::new(clock))?;
-        Some(Self { call, service: Service::Other, redirected: false })
+    /// The attempt as what the scp that started it does, if that only fetches files from its host.
+    pub fn as_download(&self, copy: &[String], clock: &dyn Clock) -> Option<Self> {
+        let copy = Command::of_words(copy);
+        if copy.program() != "scp" || self.service != Service::Copy || self.redirected {
+            return None;
+        }
+        let call = ssh::real_download(copy.arguments(), &Budget::new(clock))?;
+        let (line, service) = (self.line.clone(), Service::Other);
+        Some(Self { call, service, redirected: false, line, does_more: false, made_by: None })
     }
 
     fn with_input(args: &[String], script: Option<&str>, clock: &dyn Clock) -> Option<Self> {
@@ -122,7 +137,31 @@ impl Attempt {
         let args: Vec<_> = args.iter().map(Arg::literal).collect();
         let real = ssh::real_call(&args, script, &budget)?;
         let service = Service::of(&real, &budget);
-        Some(Self { call: real.call, service, redirected: real.redirected })
+        let ssh::RealCall { call, line, redirected, does_more, .. } = real;
+        Some(Self { call, service, redirected, line, does_more, made_by: None })
+    }
+
+    /// The same for one connection however it comes to the gate, even if a wrapper adds `-v`.
+    pub fn identity(&self) -> String {
+        let hosts = crate::text::join(&self.call.hosts, " ");
+        crate::text::digest(&[
+            &hosts,
+            &self.line,
+            &format!("{}{}", self.redirected, self.does_more),
+        ])
+    }
+
+    /// Names it by its remote line, or by the tool among the processes above it.
+    pub fn name_by<'a>(&mut self, ancestors: impl Iterator<Item = &'a [String]>) {
+        self.made_by = maker::name(&self.line, ancestors);
+    }
+
+    /// Its input cannot be closed. Unless a forge answers a greeting, a shell may then run that input.
+    pub fn keeps_its_input(&mut self) {
+        let is_forge = self.call.hosts.iter().all(|host| FORGES.contains(&host.name()));
+        if self.is_greeting() && !is_forge {
+            self.call.count_as_write(GETS_INPUT);
+        }
     }
 
     /// Whether a shell on the server would run what it gets on stdin.
@@ -222,9 +261,13 @@ impl Check<'_> {
             }
             None => {
                 let reason = "it could not be judged".into();
-                Decision::new(Passage::Refused, reason, Seen::of(&self.attempt.call))
+                Decision::new(Passage::Refused, reason, self.seen(&self.attempt.call))
             }
         }
+    }
+
+    fn seen(&self, call: &Call) -> Seen {
+        Seen { made_by: self.attempt.made_by.clone(), ..Seen::of(call) }
     }
 
     fn as_given(&self) -> Situation<'_> {
@@ -286,7 +329,7 @@ impl Check<'_> {
     }
 
     fn ruled(&self, ruling: &Ruling<'_>) -> Decision {
-        let (seen, reason) = (Seen::of(ruling.call), question::reason(ruling));
+        let (seen, reason) = (self.seen(ruling.call), question::reason(ruling));
         let passage = match ruling.rule {
             _ if ruling.verdict() == Verdict::Deny => {
                 let messages = question::messages([&ruling.rule], self.situation.layers());
@@ -323,7 +366,9 @@ impl Check<'_> {
             _ => Passage::Stopped,
         };
         let protected = matches!(protection, Some(Rule::Protected(..)));
-        Decision { protected, ..Decision::new(passage, reason, seen) }
+        let may_be_forge = passage == Passage::Stopped && !is_restricted;
+        let messages = Vec::from_iter(seen.forge_hint().filter(|_| may_be_forge));
+        Decision { protected, messages, ..Decision::new(passage, reason, seen) }
     }
 
     fn pushes_to_git_host(&self) -> bool {

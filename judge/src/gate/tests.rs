@@ -382,6 +382,7 @@ fn any_seen() -> impl Strategy<Value = Seen> {
             program: program.into(),
             text: text.into(),
             unsure,
+            made_by: None,
         },
     )
 }

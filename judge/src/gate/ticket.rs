@@ -36,6 +36,9 @@ pub struct Seen {
     pub text: String,
     /// Its hosts do not say where it goes, so that no permission covers it.
     pub unsure: bool,
+    /// Such as "git push" or "ansible".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_by: Option<String>,
 }
 
 impl Ticket {
@@ -74,10 +77,18 @@ impl Ticket {
         self.until = self.until.min(later(now, LIFE_AFTER_THE_CALL));
     }
 
+    pub fn is_alive(&self, now: Timestamp) -> bool {
+        now < self.until && !is_from_the_future(later(self.until, -LIFE), now)
+    }
+
+    /// Whether it could let a write to this host through.
+    pub fn may_cover(&self, host: &Host) -> bool {
+        self.whole_run || self.hosts.iter().any(|own| own.name() == host.name())
+    }
+
     pub(super) fn covers(&self, seen: &Seen, is_protected: bool, now: Timestamp) -> bool {
         let is_named = !seen.unsure && seen.hosts.iter().all(|host| self.hosts.contains(host));
-        let is_alive = now < self.until && !is_from_the_future(later(self.until, -LIFE), now);
-        is_alive && (self.whole_run || is_named) && (self.protected || !is_protected)
+        self.is_alive(now) && (self.whole_run || is_named) && (self.protected || !is_protected)
     }
 }
 
@@ -93,11 +104,26 @@ impl Seen {
             program: call.program.clone(),
             text: call.text.clone(),
             unsure: false,
+            made_by: None,
         }
+    }
+
+    /// Its text, after the program that made it.
+    pub fn shown(&self) -> String {
+        crate::text::join(self.made_by.iter().chain([&self.text]), ": ")
+    }
+
+    /// For a push, which may go to a company's own forge.
+    pub(crate) fn forge_hint(&self) -> Option<String> {
+        let is_push = self.made_by.as_deref() == Some("git push") && !self.unsure;
+        let host = self.hosts.first().filter(|_| is_push)?.name();
+        Some(format!(
+            "If {host} only stores code, list it in ssh_git_hosts, and no push to it asks."
+        ))
     }
 }
 
-/// Adds to an intent what the gate stopped when its line last ran, as far as that would ask now.
+/// Adds to an intent what the gate stopped when its commands last ran, as far as that would ask now.
 /// So what is remembered can only add a question.
 pub fn recall(intent: &mut Intent, stopped: &[Seen], situation: Situation<'_>) {
     let calls = stopped.iter().map(Call::recalled).collect();

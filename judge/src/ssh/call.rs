@@ -98,13 +98,11 @@ impl Call {
     }
 
     pub(crate) fn recalled(seen: &Seen) -> Self {
-        let why = "it was stopped when this line last ran";
-        let call = Self::unreadable(&seen.program, &seen.text, why);
-        let kind = if seen.unsure || seen.hosts.is_empty() {
-            call.kind.clone()
-        } else {
-            Kind::Write(why.into())
-        };
+        let mut why = "it was stopped when this command last ran".to_owned();
+        why.extend(seen.forge_hint().map(|hint| format!(". {}", hint.trim_end_matches('.'))));
+        let call = Self::unreadable(&seen.program, &seen.shown(), &why);
+        let kind =
+            if seen.unsure || seen.hosts.is_empty() { call.kind.clone() } else { Kind::Write(why) };
         Self { hosts: seen.hosts.clone(), via: seen.via.clone(), recalled: true, kind, ..call }
     }
 

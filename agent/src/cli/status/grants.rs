@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::{
     clients::{Client, PromptOrigin},
-    printable, store,
+    ledger, printable,
 };
 
 #[derive(Serialize)]
@@ -26,7 +26,7 @@ pub(super) struct Listed {
 
 pub(super) fn all(user_dir: &Path, layers: Layers<'_>, now: Timestamp) -> Vec<Listed> {
     let mut all = Vec::new();
-    for (id, mut session) in store::sessions::all(user_dir, now) {
+    for (id, mut session) in ledger::sessions::all(user_dir, now) {
         let mut unconfirmed = Vec::new();
         for waiting in std::mem::take(&mut session.waiting) {
             match origin(&waiting) {

@@ -18,6 +18,8 @@ use crate::clients::{
 /// The event before a tool runs.
 pub(super) const BEFORE_TOOL: &str = "PreToolUse";
 pub(super) const SESSION_END: &str = "SessionEnd";
+/// The event whose hooks can answer a question in the person's place.
+pub(super) const QUESTION: &str = "PermissionRequest";
 
 pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
     let wire = Wire::parse(bytes)?;
@@ -31,6 +33,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
     let kind = match wire.hook_event_name.as_str() {
         "SessionStart" => EventKind::SessionStart,
         SESSION_END => EventKind::SessionEnd,
+        QUESTION => EventKind::Question,
+        "Stop" => EventKind::Stop,
         "UserPromptSubmit" => wire.prompt(),
         // The model may not call this command, so a scheduled one arrives as a plain prompt.
         "UserPromptExpansion" if wire.command_name.as_deref() == Some("maisecrets:settings") => {
@@ -168,7 +172,9 @@ fn tool<'a>(wire: &Wire<'a>) -> Result<Tool<'a>> {
         "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
             Tool::Delegate(wire::texts(raw)?)
         }
-        _ => wire.mcp()?.map_or(Tool::Other, Tool::Mcp),
+        _ if let Some(call) = wire.mcp()? => Tool::Mcp(call),
+        _ if name.starts_with("mcp__") => Tool::other_mcp(name, raw),
+        _ => Tool::Other,
     })
 }
 

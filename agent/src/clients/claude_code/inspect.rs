@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     CLIENT,
@@ -184,8 +184,7 @@ fn other_hooks(
     own: &SettingsSource,
     project: &[SettingsSource],
 ) -> Finding {
-    let answers =
-        |settings: &Value| hooks::handlers(settings, "PermissionRequest").next().is_some();
+    let answers = super::other_hooks::is_in;
     let message = |source: &SettingsSource| {
         format!("a PermissionRequest hook in {} can answer our question", source.name)
     };
@@ -207,6 +206,8 @@ fn other_hooks(
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
     use crate::{
         clients::{managed_settings, setup::System},

@@ -3,9 +3,11 @@
 mod events;
 mod gate;
 mod inspect;
+mod other_hooks;
 pub(super) mod plugin;
 pub(super) mod register;
 pub(super) mod sandbox;
+mod signs;
 mod skills;
 mod sources;
 mod switches;
@@ -32,7 +34,6 @@ static DESCRIPTION: Description = Description {
     program: "claude",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
-        optional: &[events::SESSION_END],
         parse: events::parse,
         render: events::render,
         can_ask: true,
@@ -41,7 +42,8 @@ static DESCRIPTION: Description = Description {
         refuse: super::wire::block_by_exit_code,
         deadline: None,
         send_prompt: None,
-        process: crate::sys::process::Process::parent,
+        process: crate::sys::process::Process::our_parent,
+        is_shared: false,
     },
     transcripts: Transcripts {
         folder: TRANSCRIPTS,
@@ -86,6 +88,8 @@ static DESCRIPTION: Description = Description {
     switches: switches::SWITCHES,
     sandbox: Some(sandbox::SUPPORT),
     shells: gate::SHELLS,
+    signs: signs::SIGNS,
+    other_hooks: Some(other_hooks::OTHER_HOOKS),
 };
 
 fn managed_folder(system: System) -> &'static str {

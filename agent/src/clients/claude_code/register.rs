@@ -5,7 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{CLIENT, events::BEFORE_TOOL, plugin, sources};
+use super::{
+    CLIENT,
+    events::{BEFORE_TOOL, QUESTION, SESSION_END},
+    plugin, sources,
+};
 use crate::{
     clients::setup::{
         Places, SetupPlan, System,
@@ -16,19 +20,16 @@ use crate::{
     sys::files::Readers,
 };
 
-const EVENTS: [&str; 7] = [
-    BEFORE_TOOL,
-    "PostToolUse",
-    "PostToolUseFailure",
-    "UserPromptSubmit",
-    "UserPromptExpansion",
-    "SessionStart",
-    super::events::SESSION_END,
+const EVENTS: [&str; 9] = [
+    BEFORE_TOOL, "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "UserPromptExpansion",
+    "SessionStart", SESSION_END, "Stop", QUESTION,
 ];
 const TOOLS: &str = "Bash|Monitor|PowerShell|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|\
     Agent|Task|SendMessage|CronCreate|ScheduleWakeup|RemoteTrigger|Skill";
-/// A few more than `McpCall::is_for_ssh` takes. Other MCP tools never wait for the hook.
-const MCP_TOOLS: &str = "mcp__.*([sS][sS][hH]|[sS][fF][tT][pP]).*";
+/// The server of any of them may start ssh.
+const MCP_TOOLS: &str = "mcp__.*";
+/// Our hook must outlast every other that may answer a question.
+const QUESTION_SECONDS: u32 = 24 * 60 * 60;
 
 const MARKETPLACE: [&str; 2] = ["extraKnownMarketplaces", plugin::MARKETPLACE];
 pub(super) const ENABLED: [&str; 2] = ["enabledPlugins", plugin::ID];
@@ -42,7 +43,14 @@ pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
     let args = launch.args(CLIENT);
     let handler = json!({"type": "command", "command": launch.binary, "args": args});
     // A list of names matches whole names, but a pattern needs its anchors.
-    Ok(hooks::groups(CLIENT, &EVENTS, Some(&format!("^({TOOLS}|{MCP_TOOLS})$")), &handler))
+    let mut all =
+        hooks::groups(CLIENT, &EVENTS, Some(&format!("^({TOOLS}|{MCP_TOOLS})$")), &handler);
+    if let Some(Value::Object(own)) =
+        all.get_mut(QUESTION).and_then(|it| it.pointer_mut("/hooks/0"))
+    {
+        own.insert("timeout".into(), QUESTION_SECONDS.into());
+    }
+    Ok(all)
 }
 
 /// An entry, after the keys of the list that takes it.

@@ -35,6 +35,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
             ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
             _ if let Some(call) = wire.mcp()? => Tool::Mcp(call),
             (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
+            (name, raw) if name.starts_with("mcp__") => Tool::other_mcp(name, raw),
             _ => Tool::Other,
         }),
         // Codex lets no hook replace a tool's output.

@@ -21,7 +21,9 @@ use super::{
     Client,
     description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
     setup::System,
+    signs::Signs,
 };
+use crate::sys::process::Process;
 
 pub(super) const CLIENT: Client = Client(&DESCRIPTION);
 
@@ -35,7 +37,6 @@ static DESCRIPTION: Description = Description {
     program: "codex",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
-        optional: &[],
         parse: events::parse,
         render: events::render,
         can_ask: false,
@@ -44,7 +45,8 @@ static DESCRIPTION: Description = Description {
         refuse: super::wire::block_by_exit_code,
         deadline: None,
         send_prompt: Some(queue::send),
-        process: || None,
+        process,
+        is_shared: true,
     },
     transcripts: Transcripts {
         folder: "sessions",
@@ -93,7 +95,18 @@ static DESCRIPTION: Description = Description {
     switches: switches::SWITCHES,
     sandbox: None,
     shells: gate::SHELLS,
+    signs: Signs {
+        names_session: true,
+        call_variable: Some("CODEX_TOOL_CALL_ID"),
+        ..Signs::only("CODEX_SESSION_ID")
+    },
+    other_hooks: None,
 };
+
+/// It starts a hook through a shell, which may not hand its process over.
+fn process() -> Option<Process> {
+    Process::our_parent()?.lineage().take(3).find(|process| process.name.starts_with("codex"))
+}
 
 fn managed_folder(system: System) -> &'static str {
     match system {

@@ -15,7 +15,7 @@ pub(crate) const KEEP_EXIT_CODE: &str = ";exit(2*!$?)";
 fn parent() -> Option<Vec<String>> {
     // PowerShell sets this for its children. It spares everyone else the look at a process.
     env::var_os("PSModulePath")?;
-    let words = Process::parent()?.words();
+    let words = Process::our_parent()?.words().to_vec();
     (program_name(words.first()?) == "pwsh").then_some(words)
 }
 

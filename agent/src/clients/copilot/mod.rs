@@ -36,7 +36,6 @@ static DESCRIPTION: Description = Description {
     program: "copilot",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
-        optional: &[],
         parse: events::parse,
         render: events::render,
         can_ask: true,
@@ -45,7 +44,8 @@ static DESCRIPTION: Description = Description {
         refuse: events::refuse,
         deadline: Some(Duration::from_secs(20)),
         send_prompt: None,
-        process: crate::sys::process::Process::parent,
+        process: crate::sys::process::Process::our_parent,
+        is_shared: false,
     },
     transcripts: Transcripts {
         folder: "session-state",
@@ -57,7 +57,7 @@ static DESCRIPTION: Description = Description {
         ],
         lines: transcript::lines,
         origin: None,
-        has_answered: Some(transcript::has_answered),
+        has_answered: None,
         ending: Some(transcript::ending),
     },
     locations: Locations {
@@ -90,6 +90,8 @@ static DESCRIPTION: Description = Description {
     switches: switches::SWITCHES,
     sandbox: None,
     shells: gate::SHELLS,
+    signs: super::signs::Signs::only("COPILOT_AGENT_SESSION_ID"),
+    other_hooks: None,
 };
 
 fn managed_folder(system: System) -> &'static str {

@@ -1,13 +1,14 @@
 //! How the client that runs the hook was started. No event says so.
 
-use std::fs;
-
-use crate::{clients::Surface, sys::process::Process};
+use crate::{
+    clients::Surface,
+    sys::process::{Process, Stream},
+};
 
 pub(super) fn surface() -> Surface {
-    let words = Process::parent().map(Process::words).unwrap_or_default();
-    match surface_by(&words) {
-        Surface::Terminal if reads_a_pipe(&words) => Surface::Headless,
+    let Some(client) = Process::our_parent() else { return Surface::Terminal };
+    match surface_by(client.words()) {
+        Surface::Terminal if reads_a_pipe(&client) => Surface::Headless,
         surface => surface,
     }
 }
@@ -26,8 +27,7 @@ pub(super) fn surface_by(words: &[String]) -> Surface {
 }
 
 /// `echo PROMPT | copilot` runs as with `-p`.
-fn reads_a_pipe(words: &[String]) -> bool {
-    let is_client = words.first().is_some_and(|program| program.contains("copilot"));
-    let input = Process::parent().map(|it| fs::read_link(format!("/proc/{}/fd/0", it.id())));
-    is_client && input.and_then(Result::ok).is_some_and(|input| !input.starts_with("/dev"))
+fn reads_a_pipe(client: &Process) -> bool {
+    let is_client = client.words().first().is_some_and(|program| program.contains("copilot"));
+    is_client && client.stream(0) == Some(Stream::Data)
 }

@@ -6,10 +6,7 @@ use records::Ending;
 use serde_json::{Value, json};
 
 use super::{CLIENT, mcp, process, transcript};
-use crate::{
-    clients::{Action, Client, EventKind, ExitCode, Output, Reply, Surface, Tool},
-    store::calls,
-};
+use crate::clients::{Action, Client, EventKind, ExitCode, Output, Reply, Surface, Tool};
 
 fn payload(name: &str) -> Vec<u8> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/payloads/copilot-cli");
@@ -121,7 +118,9 @@ fn a_no_belongs_to_the_call_with_that_line_and_not_to_an_earlier_one() {
     let before = format!("{}\n{ran}\n{}\n", start("1"), start("2"));
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, format!("{before}{no}\n")).unwrap();
-    let ending = |line| transcript::ending(file.path(), before.len() as u64, &calls::new_id(line));
+    let ending = |line| {
+        transcript::ending(file.path(), before.len() as u64, &crate::clients::id_start(line))
+    };
     assert_eq!(ending("a"), Some((Ending::Declined, None)));
     assert_eq!(ending("b"), None);
 }

@@ -58,6 +58,8 @@ pub(super) fn parse<'a>(name: &str, args: &'a RawValue) -> Result<Tool<'a>> {
         // The patch is the whole input, or with some models a field of it.
         "apply_patch" => Tool::Edit(patch::edits(&texts(args)?.join("\n"))),
         _ if HANDS_OVER.iter().any(|word| name.contains(word)) => Tool::Delegate(texts(args)?),
+        // `SERVER-TOOL`. The client's own tools have no hyphen.
+        _ if name.contains('-') => Tool::other_mcp(name, args),
         _ => Tool::Other,
     })
 }

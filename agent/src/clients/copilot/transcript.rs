@@ -8,12 +8,9 @@ use records::Ending;
 use serde_json::Value;
 
 use super::{CLIENT, mcp, tools};
-use crate::{
-    clients::{
-        history::{self, PastLine, PastSession, rows_with, text},
-        setup::Places,
-    },
-    store::calls,
+use crate::clients::{
+    history::{self, PastLine, PastSession, rows_with, text},
+    setup::Places,
 };
 
 const CALL: &str = "tool.execution_start";
@@ -25,15 +22,13 @@ pub(super) fn path(places: &Places, session: &str) -> Option<PathBuf> {
     is_plain.then(|| history::folder(CLIENT, places).join(session).join("events.jsonl"))
 }
 
-pub(super) fn has_answered(path: &Path, offset: u64, call: Option<&str>) -> bool {
-    call.is_some_and(|call| ending(path, offset, call).is_some())
-}
-
 pub(super) fn ending(path: &Path, offset: u64, call: &str) -> Option<(Ending, Option<Timestamp>)> {
     let id_if_same = |row: Value| {
         let data = row.get("data").filter(|_| text(&row, "/type") == Some(CALL))?;
         let subject = tools::subject_of(text(data, "/toolName")?, data.get("arguments")?.clone());
-        text(data, "/toolCallId").filter(|_| calls::is_of(call, &subject)).map(String::from)
+        text(data, "/toolCallId")
+            .filter(|_| crate::clients::is_id_of(call, &subject))
+            .map(String::from)
     };
     let rows = rows_with(path, offset.saturating_sub(LOOK_BACK), CALL);
     let ids: Vec<_> = rows.filter_map(id_if_same).collect();

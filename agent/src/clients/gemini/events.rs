@@ -132,6 +132,7 @@ fn tool<'a>((name, raw): (&str, &'a RawValue)) -> Result<Tool<'a>> {
             Tool::Read(read_paths(&input(raw)?))
         }
         "invoke_agent" => Tool::Delegate(wire::texts(raw)?),
+        _ if name.starts_with("mcp_") => Tool::other_mcp(name, raw),
         _ => Tool::Other,
     })
 }

@@ -24,6 +24,7 @@ use super::{
     Client,
     description::{Checks, Description, Events, Locations, Setup, Transcripts},
     setup::System,
+    signs::Signs,
 };
 
 pub(super) const CLIENT: Client = Client(&DESCRIPTION);
@@ -39,7 +40,6 @@ static DESCRIPTION: Description = Description {
     program: "gemini",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
-        optional: &[],
         parse: events::parse,
         render: reply::render,
         can_ask: true,
@@ -50,6 +50,7 @@ static DESCRIPTION: Description = Description {
         deadline: Some(Duration::from_secs(wrapper::PATIENCE_SECONDS - 5)),
         send_prompt: None,
         process: process::client,
+        is_shared: false,
     },
     transcripts: Transcripts {
         folder: "tmp",
@@ -88,6 +89,8 @@ static DESCRIPTION: Description = Description {
     switches: switches::SWITCHES,
     sandbox: None,
     shells: gate::SHELLS,
+    signs: Signs { line_of: process::line_of, ..Signs::only("GEMINI_CLI") },
+    other_hooks: None,
 };
 
 fn managed_folder(system: System) -> &'static str {

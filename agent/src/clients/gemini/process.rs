@@ -1,14 +1,14 @@
 //! How the client was started. No event says so, so we look at its process.
 
-use std::{env, fs, process::Command, sync::OnceLock};
+use std::{env, sync::OnceLock};
 
-use crate::sys::process::Process;
+use crate::sys::process::{Process, Stream};
 
 /// In this the wrapper names the process that started it.
 pub(super) const VARIABLE: &str = "MAISECRETS_GEMINI_PROCESS";
 
 pub(super) fn client() -> Option<Process> {
-    Process::with_id(env::var(VARIABLE).ok()?.parse().ok()?)
+    Process::with_number(env::var(VARIABLE).ok()?.parse().ok()?)
 }
 
 #[derive(Debug)]
@@ -21,7 +21,7 @@ impl Started {
     pub(super) fn find() -> &'static Self {
         static FOUND: OnceLock<Started> = OnceLock::new();
         FOUND.get_or_init(|| {
-            let seen = client().and_then(|it| from_proc(it.id()).or_else(|| from_ps(it.id())));
+            let seen = client().map(|client| (client.words().to_vec(), has_terminal(&client)));
             // Where we cannot look, a question at worst waits, and nothing runs.
             let Some((args, has_terminal)) = seen else { return Self::new(Vec::new(), true) };
             let is_job = ["CI", "GITHUB_ACTIONS"].map(env::var).contains(&Ok("true".into()));
@@ -59,24 +59,12 @@ impl Started {
     }
 }
 
-/// The arguments, and whether both input and output are a terminal.
-fn from_proc(id: i32) -> Option<(Vec<String>, bool)> {
-    let line = fs::read(format!("/proc/{id}/cmdline")).ok()?;
-    let args = String::from_utf8_lossy(&line).split('\0').map(Into::into).collect();
-    let is_terminal = |stream| {
-        fs::read_link(format!("/proc/{id}/fd/{stream}")).is_ok_and(|path| {
-            ["/dev/pts/", "/dev/tty"].iter().any(|start| path.to_string_lossy().starts_with(start))
-        })
-    };
-    Some((args, is_terminal(0) && is_terminal(1)))
+fn has_terminal(client: &Process) -> bool {
+    [0, 1].into_iter().all(|descriptor| client.stream(descriptor) == Some(Stream::Terminal))
 }
 
-/// For macOS. It tells only whether there is a terminal at all, and not where an argument ends.
-fn from_ps(id: i32) -> Option<(Vec<String>, bool)> {
-    let options = ["-ww", "-o", "tty=", "-o", "args=", "-p", &id.to_string()];
-    let told = Command::new("/bin/ps").args(options).output().ok()?.stdout;
-    let told = String::from_utf8_lossy(&told);
-    let mut words = told.split_whitespace();
-    let has_terminal = !words.next()?.starts_with('?');
-    Some((words.map(Into::into).collect(), has_terminal))
+/// The wrapper of a call is `SET-UP; trap … EXIT`, the line, and `)` before `__code=$?`.
+pub(super) fn line_of(shell: &Process) -> Option<String> {
+    let (_, rest) = shell.words().last()?.split_once("\"$_bgpids_file\"' EXIT\n")?;
+    Some(rest.rsplit_once("\n)\n__code=")?.0.into())
 }

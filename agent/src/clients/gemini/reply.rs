@@ -65,7 +65,7 @@ fn ask_or_refuse(event: &HookEvent<'_>, question: String) -> Action {
     if event.surface == Surface::Headless {
         // The client would wait for ever.
         Action::Deny(format!("{question}\n{NOBODY_TO_ASK}"))
-    } else if matches!(tool, Tool::Mcp(_)) {
+    } else if matches!(tool, Tool::Mcp(_) | Tool::OtherMcp(_)) {
         // "Allow for this session" and `trust` answer it unseen, and no event tells of the former.
         let question = question.replace("Press Esc, then send", "The user can send");
         Action::Deny(format!("{question}\n{MCP_CANNOT_ASK}"))

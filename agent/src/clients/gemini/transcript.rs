@@ -7,10 +7,7 @@ use records::Ending;
 use serde_json::Value;
 
 use super::{DIALECT, SHELL_TOOL, events, gate::own_line, reply::NOBODY_TO_ASK};
-use crate::{
-    clients::history::{PastLine, PastSession, rows_with, text},
-    store::calls,
-};
+use crate::clients::history::{PastLine, PastSession, rows_with, text};
 
 fn tool_calls(row: &Value) -> impl DoubleEndedIterator<Item = &Value> {
     let calls = row.get("toolCalls").filter(|_| text(row, "/type") == Some("gemini"));
@@ -45,8 +42,8 @@ pub(super) fn lines(row: &Value, session: &mut PastSession) -> Vec<PastLine> {
 
 pub(super) fn ending(path: &Path, offset: u64, id: &str) -> Option<(Ending, Option<Timestamp>)> {
     let is_it = |call: &&Value| match (shell_line(call), text(call, "/name"), call.get("args")) {
-        (Some(line), ..) => calls::is_of(id, line),
-        (_, Some(tool), Some(input)) => calls::is_of(id, &events::subject(tool, input)),
+        (Some(line), ..) => crate::clients::is_id_of(id, line),
+        (_, Some(tool), Some(input)) => crate::clients::is_id_of(id, &events::subject(tool, input)),
         _ => false,
     };
     rows_with(path, offset, "\"toolCalls\"").find_map(|row| {

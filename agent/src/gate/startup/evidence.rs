@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{exports, session};
@@ -18,7 +18,6 @@ use crate::{
 };
 
 const SIGN: &str = "shell";
-const KEEP: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// What the hook found after a session's latest shell call.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -45,17 +44,17 @@ pub(crate) fn after_call(dirs: &Dirs, client: Client, event: &HookEvent<'_>) -> 
         None
     };
     let (file, finding) = (finding_file(&dirs.user, client), Finding { session, had_gate });
-    if gate::load(&file).as_ref() == Some(&finding) {
+    if crate::sys::notes::load(&file).as_ref() == Some(&finding) {
         return Ok(());
     }
-    gate::save(&file, &finding)
+    crate::sys::notes::save(&file, &finding)
 }
 
 /// Whether the newest session that ran a command had the gate, and when that was found. `None`
 /// when there was no such session, or its sandbox hides the answer.
 pub(crate) fn last_session(user_dir: &Path, client: Client) -> Option<(bool, Timestamp)> {
     let file = finding_file(user_dir, client);
-    let finding: Finding = gate::load(&file)?;
+    let finding: Finding = crate::sys::notes::load(&file)?;
     let time = fs::metadata(file).ok()?.modified().ok()?.try_into().ok()?;
     // The shell of a background call may start after the hook has looked.
     let had_gate = has_sign(user_dir, client, &finding.session) || finding.had_gate?;
@@ -67,15 +66,6 @@ pub(super) fn make_room(user_dir: &Path) {
     for folder in journal::note_folders(user_dir) {
         // The other folder may do.
         let _ = files::private_dir(&folder);
-    }
-}
-
-/// Clears away what sessions left long ago.
-pub(super) fn sweep(user_dir: &Path, now: Timestamp) {
-    gate::remove_older(gate::entries(&gate::folder(user_dir).join(session::OWN)), KEEP, now);
-    for folder in journal::note_folders(user_dir).iter().filter(|it| journal::is_ours(it)) {
-        let is_sign = |file: &PathBuf| file.extension().is_some_and(|end| end == SIGN);
-        gate::remove_older(gate::entries(folder).filter(is_sign), KEEP, now);
     }
 }
 

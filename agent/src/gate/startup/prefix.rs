@@ -8,7 +8,8 @@ use super::{
 };
 use crate::{
     clients::{CallStart, EventKind, HookEvent, Tool},
-    gate::{self, Mark},
+    gate,
+    ledger::CallId,
     sys::dirs::Dirs,
 };
 use judge::shell::Dialect;
@@ -21,12 +22,12 @@ fn start(user_dir: &Path) -> String {
 /// The line that begins this call and then runs the agent's, if the client needs that.
 pub(crate) fn with_prefix(
     dirs: &Dirs,
-    mark: &Mark,
+    mark: &CallId,
     event: &HookEvent<'_>,
     line: &str,
 ) -> Option<String> {
     // Only a mark that parses is plain enough for a shell.
-    let mark = Mark::parse(&mark.to_string())?;
+    let mark = CallId::parse(&mark.to_string())?;
     let is_posix =
         matches!(&event.kind, EventKind::Tool(Tool::Shell(call)) if call.dialect == Dialect::Posix);
     match mark.client.shells().start {
@@ -45,7 +46,7 @@ pub(crate) fn without_prefix<'a>(user_dir: &Path, mut line: &'a str) -> &'a str 
     }
     let start = start(user_dir);
     while let Some((mark, rest)) = line.strip_prefix(&start).and_then(|it| it.split_once('\n'))
-        && Mark::parse(mark).is_some()
+        && CallId::parse(mark).is_some()
     {
         line = rest;
     }

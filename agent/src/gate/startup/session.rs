@@ -29,7 +29,6 @@ pub(crate) fn session_start(dirs: &Dirs, client: Client, session: &str) -> io::R
     }
     let folder = gate::folder(&dirs.user);
     write_scripts(&folder)?;
-    evidence::sweep(&dirs.user, jiff::Timestamp::now());
     let own = own_values(dirs, client);
     match client.shells().start {
         CallStart::File { variable, .. } => {

@@ -60,7 +60,7 @@ fn the_first_release_cannot_take_a_grant_of_reads_for_one_of_writes() {
     let home = home("ssh_consent = true");
     typed(&home, "maisecrets: allow files web1");
     assert_eq!(question(&home, 0, "ssh web1 ps"), None);
-    let stored = json!(store::sessions::load(&home.dirs.user, "s1"));
+    let stored = json!(sessions::load(&home.dirs.user, "s1"));
     assert_eq!(stored["grants"][0]["hosts"], json!([]));
 }
 
@@ -132,7 +132,7 @@ fn a_word_that_narrows_grants_nothing_and_gets_the_sentence_that_was_meant() {
         let answer = typed(&home, &format!("maisecrets: allow {words}"));
         let text = answer["stopReason"].as_str().or(answer["reason"].as_str()).unwrap();
         assert!(text.contains("nothing changed") && text.ends_with(hint), "{words}: {text}");
-        assert_eq!(store::sessions::load(&home.dirs.user, "s1"), Session::default(), "{words}");
+        assert_eq!(sessions::load(&home.dirs.user, "s1"), Session::default(), "{words}");
     }
 }
 
@@ -170,6 +170,6 @@ proptest::proptest! {
         let (home, mut words) = (home_with_hosts(), vec!["web1", "web2"]);
         words.insert(place, &word);
         typed(&home, &format!("maisecrets: allow ssh {}", words.join(" ")));
-        proptest::prop_assert_eq!(store::sessions::load(&home.dirs.user, "s1"), Session::default());
+        proptest::prop_assert_eq!(sessions::load(&home.dirs.user, "s1"), Session::default());
     }
 }

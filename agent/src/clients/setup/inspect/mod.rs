@@ -103,19 +103,8 @@ impl Registered<'_> {
             let fix =
                 format!("install the package, or copy the binary to /usr/local/bin and {install}");
             Finding { level, ..Check::Registered.fault(format!("{binary} {problem}"), fix) }
-        } else if self.predates_mcp(&wanted) {
-            Check::Registered
-                .ok(format!("registered in {source}, but not for ssh MCP tools: {install}"))
         } else {
             Check::Registered.ok(format!("registered in {source}"))
-        })
-    }
-
-    fn predates_mcp(&self, wanted: &Hooks) -> bool {
-        wanted.iter().any(|(event, wanted)| {
-            let mut handlers = hooks::handlers(self.settings, event);
-            handlers
-                .any(|(group, handler)| Launch::of(handler).is_some() && lacks_mcp(group, wanted))
         })
     }
 
@@ -125,21 +114,12 @@ impl Registered<'_> {
                 // Each of these can keep a handler from deciding.
                 let same = |key| handler.get(key) == wanted.pointer(&format!("/hooks/0/{key}"));
                 Launch::of(handler).is_some()
-                    && (group.get("matcher") == wanted.get("matcher") || lacks_mcp(group, wanted))
+                    && group.get("matcher") == wanted.get("matcher")
                     && ["onFailure", "async", "if"].into_iter().all(same)
             })
         };
-        let optional = self.client.0.events.optional;
-        let mut needed = wanted.iter().filter(|(event, _)| !optional.contains(&event.as_str()));
-        needed.find(|(event, group)| !stands(event, group)).map(|(event, _)| event)
+        wanted.iter().find(|(event, group)| !stands(event, group)).map(|(event, _)| event)
     }
-}
-
-/// Whether a group has the matcher of an earlier release: the wanted tools, up to those of MCP.
-fn lacks_mcp(group: &Value, wanted: &Value) -> bool {
-    let earlier =
-        || Some(wanted.get("matcher")?.as_str()?.strip_prefix("^(")?.split_once("|mcp__")?.0);
-    earlier().is_some_and(|tools| group.get("matcher").is_some_and(|matcher| matcher == tools))
 }
 
 /// What makes a binary unfit to serve every user.
