@@ -14,12 +14,14 @@ CODEX_FAILS_OPEN=0.172.0
 COPILOT=1.0.102
 GEMINI=0.72.0
 # The last release, from which a test upgrades.
-RELEASED=d860599
+RELEASED=6d03c48
 ROTEL=0.0.1a15
 OTEL_PROTO=1.39.1
 CHDB_CORE=26.11.1
 ACTIONLINT=1.7.12
 JUST=1.48.1
+# It quotes differently from the system's.
+OPENSSH=10.5p1
 POWERSHELL=7.6.6
 PACKAGES=(
     build-essential ca-certificates curl git git-lfs make
@@ -208,6 +210,8 @@ install_test_tools() {
     if command -v micromamba >/dev/null; then
         fetch "actionlint-$ACTIONLINT" from_conda "actionlint=$ACTIONLINT"
         expose actionlint "$TOOLS/actionlint-$ACTIONLINT/bin/actionlint"
+        fetch "openssh-$OPENSSH" from_conda "openssh=$OPENSSH"
+        expose ssh-newer "$TOOLS/openssh-$OPENSSH/bin/ssh"
         fetch "just-$JUST" from_conda "just=$JUST"
         expose just "$TOOLS/just-$JUST/bin/just"
         fetch "powershell-$POWERSHELL" from_conda "powershell=$POWERSHELL"

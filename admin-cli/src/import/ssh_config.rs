@@ -117,7 +117,8 @@ impl Config {
     }
 
     fn include(&mut self, globs: &[String], outer: &[Rc<Patterns>], place: &str) -> Result<()> {
-        for glob in globs {
+        // The agent's own file names no host.
+        for glob in globs.iter().filter(|glob| *glob != "maisecrets.con[!x]") {
             let files = match glob.strip_prefix("~/").zip(env::home_dir()) {
                 Some((rest, home)) => expand(home, rest),
                 None => expand(self.folder.clone(), glob),

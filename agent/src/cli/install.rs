@@ -16,7 +16,6 @@ use crate::{
         self,
         finding::{Check, Finding, Level},
     },
-    gate::startup,
     machine, printable,
     settings::SettingsCommand,
     store::{rules::Rules, settings},
@@ -90,8 +89,10 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     if enable && !registered.is_empty() {
         turn_consent_on(dirs)?;
     }
-    if !managed && !registered.is_empty() {
-        prepare_gate(dirs);
+    if managed {
+        super::prepare::for_each_user(dirs);
+    } else if !registered.is_empty() {
+        super::prepare::refresh(dirs).inspect(|said| super::say(said));
     }
     let faults = if managed {
         machine_faults(&registered, dirs)
@@ -124,21 +125,16 @@ fn turn_consent_on(dirs: &Dirs) -> Result<()> {
     Ok(())
 }
 
-/// No failure of the install, as the hook tries again when a session starts.
-fn prepare_gate(dirs: &Dirs) {
-    if let Err(error) = startup::refresh(dirs, &Rules::load(dirs, Timestamp::now())) {
-        eprintln!("maisecrets: {}", printable(&format!("cannot prepare the gate: {error}")));
-    }
-}
-
 fn own_faults(clients: &[Client], places: &Places, dirs: &Dirs) -> Vec<(Client, Finding)> {
     let (mut faults, state) = (Vec::new(), machine::load(dirs, Timestamp::now()));
     for &client in clients {
         faults.extend(inspect::after_install(client, places).into_iter().map(|it| (client, it)));
         // Earlier sessions say nothing about this registration, so only its configuration counts.
         if let Some(flaw) = inspect::user(client, places, None).gate {
-            let found = doctor::gate::examine(client, &dirs.user, &state, Some(flaw));
-            faults.extend(found.filter(|it| it.level == Level::Fault).map(|it| (client, it)));
+            let found = doctor::gate::why_off(client, &dirs.user, &state).unwrap_or(flaw);
+            if found.level == Level::Fault {
+                faults.push((client, found));
+            }
         }
     }
     faults

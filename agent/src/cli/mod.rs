@@ -10,6 +10,7 @@ mod log;
 mod manuals;
 mod output;
 mod policy;
+mod prepare;
 mod replay;
 mod revoke;
 mod settings;
@@ -68,6 +69,7 @@ enum Work {
     Policy(policy::Args),
     Log(log::Args),
     Audit(audit::Args),
+    PrepareGate(prepare::Args),
 }
 
 impl Work {
@@ -85,6 +87,7 @@ impl Work {
             Self::Policy(args) => policy::run(args, dirs),
             Self::Log(args) => log::run(args, dirs),
             Self::Audit(args) => audit::run(args, dirs),
+            Self::PrepareGate(_) => prepare::run(dirs),
         }
     }
 }

@@ -87,11 +87,15 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
                 return Ok(ExitCode::FAILURE);
             }
             show(&installed);
+            if !check {
+                super::prepare::for_each_user_if_managed(dirs);
+            }
             show_labels(dirs, &installed.policy)?;
         }
         Command::Update { timeout } => {
             let timeout = Duration::from_secs(timeout.into());
             let updated = machine::update(dirs, Timestamp::now(), timeout);
+            super::prepare::for_each_user_if_managed(dirs);
             if let Err(error) = doctor::report_daily(dirs) {
                 eprintln!(
                     "maisecrets: the health record waits: {}",

@@ -8,6 +8,7 @@ use policy_schema::Key;
 
 use crate::{
     audit,
+    clients::{Client, setup::inspect},
     gate::startup,
     printable,
     settings::{self, SettingsCommand},
@@ -50,7 +51,15 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
                 return Ok(ExitCode::from(2));
             }
         };
-    super::print(&perform(&command, dirs)?)
+    let mut shown = perform(&command, dirs)?;
+    // The ssh configuration changes only for a user folder that a client uses.
+    let is_used = || Client::all().any(|client| inspect::uses_folder(client, dirs));
+    if (startup::is_on(dirs) || is_used())
+        && let Some(said) = super::prepare::refresh(dirs)
+    {
+        shown = format!("{shown}\n{said}");
+    }
+    super::print(&shown)
 }
 
 /// Carries a command out, puts a change on record, and gives what to show.
@@ -60,12 +69,6 @@ pub(super) fn perform(command: &SettingsCommand, dirs: &Dirs) -> Result<String> 
     let (shown, entry) = settings::perform(command, &dirs.user, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
         crate::sys::diagnostics::warn(error.context("the change is made, but its record is not"));
-    }
-    // Turning the gate on is left to the hook and `install`, which know that a client uses it.
-    if startup::is_on(dirs)
-        && let Err(error) = startup::refresh(dirs, &Rules::load(dirs, now))
-    {
-        crate::sys::diagnostics::warn(format!("cannot update the gate's files: {error}"));
     }
     Ok(shown)
 }

@@ -1,12 +1,8 @@
 //! `maisecrets uninstall`
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::install::apply;
 use crate::{
@@ -14,7 +10,8 @@ use crate::{
         Client,
         setup::{self, Places, inspect},
     },
-    gate, printable,
+    gate::startup,
+    printable,
     sys::dirs::Dirs,
     values,
 };
@@ -43,7 +40,8 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
     let places = Places::own(&dirs.home);
     // A registration may name another user folder than our options do.
     let named = Client::all().filter_map(|client| inspect::user(client, &places, None).user_dir);
-    let user_dirs: Vec<PathBuf> = named.chain([dirs.user.clone()]).collect();
+    let user_dirs: Vec<PathBuf> =
+        named.chain([dirs.user.clone()]).chain(startup::user_dir_in_ssh(&dirs.home)).collect();
     let (mut code, mut removed) = (ExitCode::SUCCESS, Vec::new());
     for client in Client::all().filter(|other| client.is_none_or(|client| client == *other)) {
         let file = printable(&places.file(client, managed).to_string_lossy());
@@ -60,6 +58,7 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
         }
     }
     if managed {
+        super::prepare::for_each_user(dirs);
         // A collector that is down must not hold up the removal of a package.
         if !removed.is_empty()
             && let Err(error) = crate::doctor::report_removal(dirs, &removed)
@@ -70,22 +69,12 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
     } else {
         mention_values(dirs);
         if !inspect::is_registered(&places) {
-            user_dirs.iter().try_for_each(|user_dir| remove_gate(user_dir))?;
+            for user in user_dirs {
+                super::prepare::remove(&Dirs { user, ..dirs.clone() })?;
+            }
         }
     }
     Ok(code)
-}
-
-/// The start-up scripts stay, as open sessions reach the person's own through them.
-fn remove_gate(user_dir: &Path) -> Result<()> {
-    for name in ["on", "maisecrets", "maisecrets.exe", "bin/ssh", "bin/scp", "bin/sftp"] {
-        let link = gate::folder(user_dir).join(name);
-        match fs::remove_file(&link) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            removed => removed.with_context(|| format!("cannot remove {}", link.display()))?,
-        }
-    }
-    Ok(())
 }
 
 /// Without the hook, nothing hides them from an agent or deletes them when they expire.

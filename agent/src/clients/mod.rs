@@ -44,7 +44,6 @@ const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT, copilot::CLIENT
 pub(crate) fn own_startup(
     client: Client,
     places: &setup::Places,
-    _user_dir: &Path,
 ) -> (Option<String>, Option<String>) {
     if client == codex::CLIENT { codex::startup::own(places) } else { (None, None) }
 }

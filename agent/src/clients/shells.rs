@@ -7,6 +7,8 @@ pub(crate) struct Shells {
     pub start: CallStart,
     /// Whether this call's shell was surely free to write to a folder for notes.
     pub could_leave_note: fn(&Places, &HookEvent<'_>) -> bool,
+    /// Whether some of the client's modes allow no prefix, which is then no fault of the set-up.
+    pub may_refuse_prefix: bool,
 }
 
 /// How a shell learns which call it runs.
@@ -16,8 +18,6 @@ pub(crate) enum CallStart {
     File {
         /// The hook's variable that names the file.
         variable: &'static str,
-        /// The agent's line, out of all the code that the shell was given.
-        line_in: fn(wrapper: &str) -> Option<String>,
     },
     /// The client's configuration sets `BASH_ENV` and `ZDOTDIR`, and these variables hold the ids.
     Variables {
@@ -27,8 +27,6 @@ pub(crate) enum CallStart {
         launcher: &'static str,
     },
     /// The hook puts variables before the line.
-    Exports,
-    /// The hook puts a command before the line.
     Prefix {
         /// Whether this call is to get it, or the calls of this new session are.
         is_wanted: fn(&HookEvent<'_>) -> bool,

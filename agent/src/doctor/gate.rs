@@ -4,27 +4,52 @@ use std::path::Path;
 
 use policy_schema::{Layer, Layers, State};
 
+use super::users::User;
 use crate::{
     clients::Client,
     doctor::finding::{Check, Finding, Level},
-    gate::startup,
+    gate::startup::{self, Gap, Shown},
     store::settings,
+    sys::dirs::Dirs,
 };
 
 const UNSEEN: &str = "the connections of scripts and tools go unchecked";
 
 /// Nothing while consent is off, which is a fault of its own. `flaw` is what keeps the gate from
 /// the client's commands, as its configuration shows.
-pub(crate) fn examine(
+pub(super) fn examine(
     client: Client,
+    user: &User,
     user_dir: &Path,
     state: &State,
     flaw: Option<Finding>,
 ) -> Option<Finding> {
+    if let Some(finding) = why_off(client, user_dir, state) {
+        return Some(finding).filter(|finding| finding.level != Level::Ok);
+    }
+    let dirs = Dirs { user: user_dir.into(), ..user.dirs.clone() };
+    let mut gap = startup::gap_in_files(&dirs);
+    if gap.is_none() && user.is_caller {
+        gap = startup::gap_in_environment(&dirs);
+    }
+    let gap = gap.map(|gap| Check::Gate.fault(gap.to_string(), gap.remedy()));
+    let found = flaw.or(gap).unwrap_or_else(|| last_session(client, user_dir));
+    if cfg!(windows) && found.level == Level::Ok {
+        let message = format!(
+            "{} in Git Bash. In PowerShell and in Windows programs, {UNSEEN}",
+            found.message
+        );
+        return Some(Check::Gate.warning(message, format!("run {client} in WSL")));
+    }
+    Some(found)
+}
+
+/// `None` when the settings call for the gate in this client.
+pub(crate) fn why_off(client: Client, user_dir: &Path, state: &State) -> Option<Finding> {
     let user = settings::load(user_dir);
     let layers = Layers::new(state, &user.settings);
     if !layers.consent().value && !state.observes() {
-        return None;
+        return Some(Check::Gate.ok("ssh_consent is off"));
     }
     if !client.has_gate() {
         let message = format!("{client} has no gate on Windows, so {UNSEEN}");
@@ -41,32 +66,21 @@ pub(crate) fn examine(
         let fix = "run `maisecrets settings ssh_gate on`, which gives it to Git Bash";
         return Some(Check::Gate.warning(message, fix));
     }
-    if let Err(error) = startup::ensure_fits_path(user_dir) {
-        let fix = "install with another --user-dir";
-        return Some(Check::Gate.fault(format!("{error}, so {UNSEEN}"), fix));
-    }
-    let found = flaw.unwrap_or_else(|| last_session(client, user_dir));
-    if cfg!(windows) && found.level == Level::Ok {
-        let message = format!(
-            "{} in Git Bash. In PowerShell and in Windows programs, {UNSEEN}",
-            found.message
-        );
-        return Some(Check::Gate.warning(message, format!("run {client} in WSL")));
-    }
-    Some(found)
+    None
 }
 
 fn last_session(client: Client, user_dir: &Path) -> Finding {
-    let fix = format!("start a new session of {client}, and have it run a command");
-    let Some((had_gate, time)) = startup::last_session(user_dir, client) else {
+    let Some((shown, time)) = startup::last_session(user_dir, client) else {
+        let fix = format!("start a new session of {client}, and have it run a command");
         return Check::Gate.warning("no session has shown the gate yet", fix);
     };
-    let command = format!("the command at {}", time.strftime("%F %R UTC"));
-    if had_gate {
-        return Check::Gate.ok(format!("the session of {command} had the gate"));
-    }
-    Check::Gate.fault(
-        format!("the session of {command} ran without the gate, so {UNSEEN}"),
-        format!("{fix}; its shell must be bash or zsh, and no option may limit its environment"),
-    )
+    let time = time.strftime("%F %R UTC");
+    let (level, gap) = match shown {
+        Shown::OnPath => {
+            return Check::Gate.ok(format!("the session of the command at {time} had the gate"));
+        }
+        Shown::NoPrefix => (Level::Warning, Gap::NoPrefix(client)),
+        Shown::Missing => (Level::Fault, Gap::NotOnPath(client)),
+    };
+    Finding { level, ..Check::Gate.fault(format!("{gap} (seen at {time})"), gap.remedy()) }
 }

@@ -6,7 +6,7 @@ pub(crate) mod gate;
 mod lock;
 mod others;
 mod user;
-mod users;
+pub(crate) mod users;
 
 use jiff::Timestamp;
 use policy_schema::{Layers, State};

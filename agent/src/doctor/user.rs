@@ -42,7 +42,7 @@ pub(super) fn examine(
         let folder = inspection.user_dir.unwrap_or_else(|| user.dirs.user.clone());
         if is_registered {
             found.push(fired(user, client, &folder));
-            found.extend(gate::examine(client, &folder, state, inspection.gate));
+            found.extend(gate::examine(client, user, &folder, state, inspection.gate));
         } else {
             let fix = inspect::install_command(client, *state != State::Unmanaged);
             found.push(Check::Registered.fault("the hook is not registered", fix));

@@ -11,56 +11,93 @@ use crate::{
         Client,
         setup::{Places, System},
     },
+    gate::startup,
     sys::dirs::Dirs,
 };
 
-pub(super) struct User {
+const HOMES: &str = match System::THIS {
+    System::Linux => "/home",
+    System::MacOs => "/Users",
+    System::Windows => r"C:\Users",
+};
+
+pub(crate) struct User {
     pub name: String,
     pub dirs: Dirs,
     pub places: Places,
     /// Whether it is the caller, whose PATH and working folder then count.
     pub is_caller: bool,
+    /// Their row in `/etc/passwd`, split into its fields. It is empty without one.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix acts as another user"))]
+    account: Vec<String>,
 }
 
 impl User {
     pub(super) fn own(dirs: &Dirs) -> Self {
         let name = whoami::username().unwrap_or_else(|_| folder_name(&dirs.home));
-        Self { name, dirs: dirs.clone(), places: Places::own(&dirs.home), is_caller: true }
+        Self {
+            name,
+            dirs: dirs.clone(),
+            places: Places::own(&dirs.home),
+            is_caller: true,
+            account: Vec::new(),
+        }
     }
 
     pub(super) fn has(&self, client: Client) -> bool {
         if self.is_caller { self.places.has(client) } else { self.places.folder(client).is_dir() }
     }
+
+    /// The user and group to act as, if this is somebody who may run an agent: they have a client
+    /// or our files, or a home folder among the people's and a shell.
+    #[cfg(unix)]
+    pub(crate) fn ids_of_person(&self) -> Option<(u32, u32)> {
+        use std::os::unix::fs::MetadataExt;
+
+        let home = self.dirs.home.metadata().ok().filter(fs::Metadata::is_dir)?;
+        let (ids, has_shell) = match self.account.as_slice() {
+            [_, _, uid, gid, _, _, shell] => {
+                let has_shell = !crate::sys::identity::is_locked_shell(Path::new(shell));
+                ((uid.parse().ok()?, gid.parse().ok()?), has_shell)
+            }
+            _ => ((home.uid(), home.gid()), home.uid() != 0),
+        };
+        let is_person = (has_shell && self.dirs.home.parent() == Some(Path::new(HOMES)))
+            || Client::all().any(|client| self.has(client))
+            || self.dirs.user.is_dir();
+        (is_person && home.uid() == ids.0).then_some(ids)
+    }
 }
 
 /// Every account with a home folder. Those of a directory service are found by their folders.
-pub(super) fn all(dirs: &Dirs) -> Vec<User> {
-    let homes = match System::THIS {
-        System::Linux => "/home",
-        System::MacOs => "/Users",
-        System::Windows => r"C:\Users",
-    };
-    let folders = fs::read_dir(homes).into_iter().flatten().flatten().map(|entry| entry.path());
+pub(crate) fn all(dirs: &Dirs) -> Vec<User> {
+    let folders = fs::read_dir(HOMES).into_iter().flatten().flatten().map(|entry| entry.path());
     // On Windows that path is in a folder which any user may create.
     let accounts =
         if cfg!(windows) { Vec::new() } else { fs::read("/etc/passwd").unwrap_or_default() };
     let accounts = String::from_utf8_lossy(&accounts);
-    let accounts =
-        accounts.lines().filter_map(|line| match line.split(':').collect::<Vec<_>>()[..] {
-            [name, _, _, _, _, home, _] => Some((PathBuf::from(home), name.to_owned())),
-            _ => None,
-        });
-    let by_home: BTreeMap<_, _> = (folders.map(|home| (home.clone(), folder_name(&home))))
+    let accounts = accounts.lines().filter_map(|line| {
+        let fields: Vec<String> = line.split(':').map(Into::into).collect();
+        let [_, _, _, _, _, home, _] = fields.as_slice() else { return None };
+        Some((PathBuf::from(home), fields))
+    });
+    let by_home: BTreeMap<_, _> = (folders.map(|home| (home, Vec::new())))
         .chain(accounts)
-        .filter_map(|(home, name)| Some((home.canonicalize().ok()?, (home, name))))
+        .filter_map(|(home, account)| Some((home.canonicalize().ok()?, (home, account))))
         .collect();
-    let user = |(home, name): (PathBuf, String)| User {
-        name,
+    let user = |(home, account): (PathBuf, Vec<String>)| User {
+        name: account.first().cloned().unwrap_or_else(|| folder_name(&home)),
         places: Places::of(&home),
-        dirs: Dirs { user: home.join(System::THIS.user_folder()), home, ..dirs.clone() },
+        dirs: Dirs { user: user_folder(&home), home, ..dirs.clone() },
         is_caller: false,
+        account,
     };
     by_home.into_values().map(user).collect()
+}
+
+/// Their environment may have moved it, and then our file in `~/.ssh` says where.
+fn user_folder(home: &Path) -> PathBuf {
+    startup::user_dir_in_ssh(home).unwrap_or_else(|| home.join(System::THIS.user_folder()))
 }
 
 fn folder_name(home: &Path) -> String {

@@ -9,7 +9,8 @@ use judge::paths;
 
 use crate::{
     clients::guarded::{self, SettingsFile},
-    sys::{dirs::Dirs, files::real, ssh_files},
+    gate::startup,
+    sys::{dirs::Dirs, files::real, ssh_config::ours, ssh_files},
 };
 
 const OURS: &str = "the settings or state of maisecrets";
@@ -83,8 +84,9 @@ impl<'a> Targets<'a> {
             }
             ssh.sort();
             ssh.dedup();
+            let own = [user.clone(), machine.clone(), ours::file(home), home.join(startup::LINK)];
             let settings = SettingsFile::all(home, self.cwd).into_iter();
-            ([user, machine].map(|folder| (folder.clone(), Target::Whole(OURS))).into_iter())
+            (own.map(|path| (path, Target::Whole(OURS))).into_iter())
                 .chain(ssh.into_iter().map(|path| (path, Target::Whole(SSH))))
                 .chain(
                     guarded::managed_folders()

@@ -19,7 +19,6 @@ use crate::{
         CallId,
         calls::{self, Kind, Run},
     },
-    store::rules::Rules,
     sys::{diagnostics, process},
 };
 
@@ -32,6 +31,7 @@ pub(super) fn run_of(
     tool: &Tool<'_>,
     subject: &str,
     reading: &Reading,
+    reply: &mut Reply,
 ) -> Option<Run> {
     let (kind, lines) = match tool {
         _ if !hook.run.client.has_gate() => return None,
@@ -46,8 +46,8 @@ pub(super) fn run_of(
         _ => return None,
     };
     let Hook { run, event, .. } = hook;
-    // Consent may have been turned on since the session began.
-    if !startup::is_on(run.dirs) && !refresh(hook, &Rules::load(run.dirs, run.now)) {
+    super::ways::mend(hook, reply);
+    if !startup::is_on(run.dirs) {
         return None;
     }
     Some(Run {
@@ -60,14 +60,6 @@ pub(super) fn run_of(
         line_key: memory::key(&event.cwd, subject),
         attended: event.attended,
         ..Run::default()
-    })
-}
-
-/// Makes or removes the gate's files, and says whether it is on.
-pub(super) fn refresh(hook: &Hook<'_>, rules: &Rules) -> bool {
-    startup::refresh(hook.run.dirs, rules).unwrap_or_else(|error| {
-        diagnostics::warn(format!("cannot set up the gate: {error}"));
-        false
     })
 }
 

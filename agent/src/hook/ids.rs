@@ -26,13 +26,13 @@ pub(super) fn give(run: &Invocation<'_>, event: &mut HookEvent<'_>) {
     };
     event.id = match &mut event.kind {
         EventKind::Tool(Tool::Shell(call)) => {
-            call.line = startup::without_prefix(user_dir, &call.line).into();
+            call.line = startup::without_prefix(run.dirs, &call.line).into();
             begin(&call.line)
         }
         EventKind::Tool(Tool::Other | Tool::Read(_)) => return,
         EventKind::Tool(_) => begin(&event.id),
         EventKind::ToolResult(result) => match result.line() {
-            Some(line) => of_line(run, session, startup::without_prefix(user_dir, &line)),
+            Some(line) => of_line(run, session, startup::without_prefix(run.dirs, &line)),
             None => newest(&calls::all_open(&calls::folder(user_dir, session)), &event.id),
         }
         .unwrap_or_default(),

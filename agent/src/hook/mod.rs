@@ -18,6 +18,7 @@ mod tool;
 mod tool_result;
 mod twin;
 mod values;
+mod ways;
 
 use ::records::{Entry, Record};
 use anyhow::Result;
@@ -123,7 +124,7 @@ pub(crate) fn lead_to_gate(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> 
     let (event, mut reply) = (read_event(&run, bytes)?, Reply::default());
     if let EventKind::Tool(Tool::Shell(call)) = &event.kind
         && startup::is_on(run.dirs)
-        && startup::without_prefix(&run.dirs.user, &call.line) == call.line
+        && startup::without_prefix(run.dirs, &call.line) == call.line
     {
         // Without an id the run has no ticket, and its writes are stopped.
         let id = ids::of_line(&run, &event.session, &call.line).unwrap_or_default();

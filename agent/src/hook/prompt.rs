@@ -60,7 +60,10 @@ pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
         if matches!(request, SettingsCommand::Edit(_)) {
             nested::refuse(hook)?;
         }
-        let (text, entry) = settings::perform(&request, &hook.run.dirs.user, rules)?;
+        let (mut text, entry) = settings::perform(&request, &hook.run.dirs.user, rules)?;
+        if let Some(said) = super::ways::after_settings(hook) {
+            text = format!("{text}\n{said}");
+        }
         Ok((Action::Answer(format!("maisecrets settings:\n{text}")).into(), Vec::from_iter(entry)))
     })
 }

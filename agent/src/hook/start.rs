@@ -2,14 +2,13 @@
 
 use records::{Entry, Event};
 
-use super::{Hook, gate};
+use super::{Hook, gate, ways};
 use crate::{
     audit::{
         self,
         outcomes::{self, Sessions},
     },
-    clients::{CallStart, Reply},
-    gate::startup,
+    clients::Reply,
     store::rules::Rules,
     sys::diagnostics,
     values,
@@ -23,14 +22,7 @@ pub(super) fn handle(hook: &Hook<'_>) -> Reply {
     }
     values::sweep(dirs, now);
     let rules = Rules::load(dirs, now);
-    let mut has_gate = gate::refresh(hook, &rules) && hook.run.client.has_gate();
-    if let Err(error) = startup::session_start(dirs, hook.run.client, &hook.event.session) {
-        diagnostics::warn(format!("cannot give this session the gate: {error}"));
-        has_gate = false;
-    }
-    if let CallStart::Prefix { is_wanted } = hook.run.client.shells().start {
-        has_gate &= is_wanted(hook.event);
-    }
+    let has_gate = ways::at_start(hook, &rules, &mut reply);
     if !hook.is_first("start") {
         return reply;
     }

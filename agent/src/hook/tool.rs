@@ -53,7 +53,8 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
         return Ok(refusal);
     }
     let subject = subject(tool, &intent)?;
-    let run = gate::run_of(hook, tool, &subject, &intent.reading);
+    let mut mended = Reply::default();
+    let run = gate::run_of(hook, tool, &subject, &intent.reading, &mut mended);
     let (has_run, mut recalled) = (run.is_some(), Recalled::default());
     if has_run || !intent.is_empty() {
         // An earlier call may have been declined, or answered by another hook.
@@ -78,6 +79,7 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
             Case { hook, rules, subject, has_line, intent, skill_files, aliases, recalled, call };
         (case.handle(tool)?, case.call)
     };
+    mended.notice.inspect(|notice| reply.tell(notice));
     if !matches!(reply.action, Action::Nothing | Action::Ask(_)) {
         return Ok(reply);
     }

@@ -37,8 +37,7 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
         gate::collect(hook, &mut reply);
         // On Windows, only the shell of a run that the hook has noted was to get the gate.
         if result.line().is_some() && (cfg!(unix) || has_run) {
-            // Only `doctor` misses this, and it reports a folder that cannot be written.
-            let _ = startup::after_call(hook.run.dirs, hook.run.client, hook.event);
+            super::ways::after_shell(hook, &mut reply);
         }
     }
     reply
@@ -107,7 +106,7 @@ fn seen_by_gate_alone(
         protected,
         programs,
         grant_reason,
-        command: result.shown().map(|it| startup::without_prefix(&hook.run.dirs.user, &it).into()),
+        command: result.shown().map(|it| startup::without_prefix(hook.run.dirs, &it).into()),
         observed: rows.iter().any(|row| row.observed),
         exit_code,
         ..audit::entry(Event::WriteRan)

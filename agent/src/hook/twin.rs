@@ -13,7 +13,7 @@ use crate::{
 /// a turn, as its file alone does not show that the running client has loaded it.
 pub(super) fn has_judged(run: &Invocation<'_>, event: &HookEvent<'_>) -> bool {
     let subject = match &event.kind {
-        EventKind::Tool(Tool::Shell(call)) => startup::without_prefix(&run.dirs.user, &call.line),
+        EventKind::Tool(Tool::Shell(call)) => startup::without_prefix(run.dirs, &call.line),
         EventKind::Tool(_) => &event.id,
         _ => return false,
     };

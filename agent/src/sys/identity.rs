@@ -60,6 +60,22 @@ pub(crate) fn in_passwd() -> Option<Account> {
     None
 }
 
+/// The home folder in which ssh looks for its configuration, whatever `HOME` says.
+#[cfg(not(target_os = "macos"))]
+pub(crate) fn account_home() -> Option<std::path::PathBuf> {
+    in_passwd().map(|account| account.home)
+}
+
+#[cfg(target_os = "macos")]
+pub(crate) fn account_home() -> Option<std::path::PathBuf> {
+    Some(nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??.dir)
+}
+
+/// Whether this is the shell of an account that is not meant to run commands.
+pub(crate) fn is_locked_shell(shell: &std::path::Path) -> bool {
+    ["nologin", "false", "true", "git-shell"].iter().any(|name| shell.ends_with(name))
+}
+
 /// A record does not wait for a directory service, and takes the name from the login session.
 #[cfg(target_os = "linux")]
 fn of_login() -> Option<String> {

@@ -10,7 +10,7 @@ pub(crate) mod http;
 pub(crate) mod identity;
 pub(crate) mod notes;
 pub(crate) mod process;
-mod ssh_config;
+pub(crate) mod ssh_config;
 pub(crate) mod ssh_files;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -28,6 +28,28 @@ impl Bench {
         self.connection("a read, with denied hosts", &denying, ["web1", "uptime"], false);
         let write = ["lab1.example.com", "systemctl restart app"];
         self.connection("a write to an autonomous host", &self.machine(20, ""), write, true);
+        self.persons_connection();
+    }
+
+    /// The person's own ssh starts their shell and our binary, which finds no agent.
+    fn persons_connection(&self) {
+        let folders = self.machine(20, "");
+        self.move_into(&folders);
+        folders.write("plain", "");
+        let ssh = |config: &str| {
+            let mut ssh = folders.command("/usr/bin/ssh");
+            ssh.env("SHELL", "/bin/bash").args(["-F", config, "-TG", "web1"]);
+            ssh
+        };
+        let traced = ssh(".ssh/config").arg("-v").run().stderr;
+        assert!(traced.contains("gate connection"), "ssh did not start the gate: {traced}");
+        let call = event(&folders, shell_event(PLAIN));
+        let times = medians(&folders, &mut [ssh("plain"), ssh(".ssh/config")], &call, RUNS);
+        let (added, target) = (times[1] - times[0], times[0]);
+        println!(
+            "| the person's own, against one `ssh -G` alone | {added:.2} | {target:.2} | {:.2} |",
+            added / target
+        );
     }
 
     /// In Claude Code, a command costs a hook before it, a step in its shell, and a hook after it.
@@ -80,7 +102,9 @@ impl Bench {
         let call = event(folders, shell_event("make deploy"));
         let times = medians_after(folders, &mut commands, &call, RUNS, |command, call| {
             assert_eq!(folders.hook(&self.binaries[0]).feed(call.to_string()).ok(), "");
-            command.env("PATH", marked_path(folders, call));
+            let [session, id] = ["session_id", "tool_use_id"].map(|id| call[id].as_str().unwrap());
+            command.env("MAISECRETS_CALL", format!("claude-code/{session}/{id}"));
+            command.env("PATH", gated_path(folders));
         });
         let &[nothing, resolving, direct, gated] = times.as_slice() else { unreachable!() };
 
@@ -102,11 +126,7 @@ fn with_args(mut command: Command, args: [&str; 2]) -> Command {
 }
 
 /// The `PATH` of a call's shell.
-fn marked_path(folders: &Folders, call: &Value) -> String {
-    let [session, call] = ["session_id", "tool_use_id"].map(|id| call[id].as_str().unwrap());
-    format!(
-        "{}:/dev/null/maisecrets/claude-code/{session}/{call}:{}:/usr/bin:/bin",
-        folders.path("user/gate/bin").display(),
-        folders.path("stub").display(),
-    )
+fn gated_path(folders: &Folders) -> String {
+    let (gate, stub) = (folders.path("user/gate/bin"), folders.path("stub"));
+    format!("{}:{}:/usr/bin:/bin", gate.display(), stub.display())
 }

@@ -112,7 +112,10 @@ impl Bench {
             event(&folders, json!({"hook_event_name": "SessionStart", "source": "startup"}));
         let mut hook = folders.hook(&self.binaries[0]);
         hook.env("CLAUDE_ENV_FILE", folders.write("session.sh", "")).feed(start.to_string()).ok();
-        assert!(folders.path("user/gate/on").exists(), "the session's start left the gate off");
+        assert!(
+            folders.path("user/gate/maisecrets").exists(),
+            "the session's start left the gate off"
+        );
         folders
     }
 
@@ -190,7 +193,10 @@ impl Bench {
         self.row("a shell call's result", &usual, plain_result(), false, NO_TARGET);
 
         let denying = self.machine(20, "ssh_denied_hosts = ['vault1']");
-        denying.write(".ssh/config", "Host web1\n  HostName web1.example.com\n");
+        denying.write(
+            ".ssh/config",
+            "Include maisecrets.con[!x]\nHost web1\n  HostName web1.example.com\n",
+        );
         self.row(
             "a read of an alias, with denied hosts",
             &denying,
@@ -198,7 +204,7 @@ impl Bench {
             false,
             UNDER_RESTRICTIONS,
         );
-        denying.write(".ssh/config", "Match user root\n  Port 2222\n");
+        denying.write(".ssh/config", "Include maisecrets.con[!x]\nMatch user root\n  Port 2222\n");
         self.row("the same, where only `ssh -G` can tell", &denying, read(), false, NO_TARGET);
         let many = self.machine(10_000, "");
         self.row("an asked write, 10,000 hosts in the policy", &many, write(), true, MANY_HOSTS);

@@ -295,7 +295,7 @@ fn the_off_switch_takes_the_gate_out_of_the_companys_configuration() {
         ] {
             w.write(MANAGED_CONFIG, theirs);
             w.root_sh("maisecrets install --managed").ok();
-            assert!(w.read(MANAGED_CONFIG).contains("/etc/codex/maisecrets-gate/zsh"));
+            assert!(w.read(MANAGED_CONFIG).contains("/etc/codex/maisecrets-gate/first-zsh"));
             off();
             assert_eq!(w.read(MANAGED_CONFIG), theirs);
         }

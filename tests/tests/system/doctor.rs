@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use crate::policy::{make_key, manage, policy};
 
 const SETTINGS: &str = "/home/dev/.claude/settings.json";
-const REQUIREMENTS: &str = "/etc/codex/requirements.toml";
 const CODEX_CONFIG: &str = "/home/dev/.codex/config.toml";
 const COMPANY: &str = "/etc/claude-code/managed-settings.json";
 
@@ -155,7 +154,7 @@ fn faults_of_a_managed_machine_are_found_for_all_users() {
         check("sed -i '/^hooks = true/d' /etc/codex/requirements.toml", &["in-effect codex"]);
         check("sed -i /unified_exec_tty/d /etc/codex/requirements.toml", &["in-effect codex"]);
         check("rm /etc/codex/managed_config.toml", &["gate codex"]);
-        check("rm /etc/codex/maisecrets-gate/zsh/.zshenv", &["gate codex"]);
+        check("rm /etc/codex/maisecrets-gate/first-zsh/.zshenv", &["gate codex"]);
         check("sed -i /onFailure/d /etc/codex/requirements.toml", &["registered codex"]);
         check("sed -i 's/payload\": *\"/&AAAA/' /etc/maisecrets/policy.signed.json", &["policy"]);
         plant(
@@ -178,12 +177,13 @@ fn faults_of_a_managed_machine_are_found_for_all_users() {
                 r#"{"cli_version":"0.130.0"}"#,
             )
         };
-        plant(w, for_all, old, &["version codex"]);
+        plant(w, for_all, old, &["fired codex", "version codex"]);
 
         assert!(found(&for_all(w), "warning").contains(&"other-hooks claude-code".into()));
         w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
         assert!(!found(&for_all(w), "warning").contains(&"other-hooks claude-code".into()));
-        assert!(!w.read(REQUIREMENTS).is_empty() && !std::path::Path::new(USER_DIR).exists());
+        assert_eq!(w.root_sh(&format!("find {USER_DIR} {HOME}/.ssh ! -user dev")).ok(), "");
+        check("sed -i 1d /home/dev/.ssh/config", &["gate claude-code", "gate codex"]);
 
         w.root_sh("cp /usr/local/bin/maisecrets . && ./maisecrets install --managed").ok();
         has_faults(

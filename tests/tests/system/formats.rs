@@ -205,12 +205,13 @@ fn stored_registrations_lack_the_gate_until_the_next_install() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_stored_codex_configuration_is_kept_and_taken_back() {
+fn a_stored_codex_configuration_gets_the_new_scripts_and_is_taken_back() {
     world(|w| {
         let (file, stored) = ("/home/dev/.codex/config.toml", sample("codex-config.toml"));
         w.write(file, &stored);
         w.sh("maisecrets install --client codex").ok();
-        assert_eq!(w.read(file), stored);
+        let renewed = stored.replace("gate/zsh", "gate/first-zsh");
+        assert_eq!(w.read(file), renewed.replace("gate/bash_env", "gate/first-bash"));
         w.sh("maisecrets uninstall").ok();
         let theirs = "[shell_environment_policy]\nset = { ZDOTDIR = '/home/dev/zsh' } # mine\n";
         assert_eq!(w.read(file), format!("model = \"gpt-5.5\"\n\n{theirs}"));

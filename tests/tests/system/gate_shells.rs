@@ -1,6 +1,6 @@
-//! The gate gets first on PATH in the shells of both real clients, and the person's set-up stays.
+//! The gate gets first on PATH in the shells of the real clients, and the person's set-up stays.
 
-use maisecrets_tests::{Client, HOME, Run, Step, TOOLS, USER_DIR, World, world};
+use maisecrets_tests::{Client, HOME, Run, Step, USER_DIR, World, world};
 use serde_json::{Value, json};
 
 const GATE: &str = "/home/dev/.config/maisecrets/gate/bin/ssh";
@@ -50,20 +50,46 @@ fn had_gate(w: &World, client: &str) -> Value {
     serde_json::from_str::<Value>(&finding).unwrap()["had_gate"].take()
 }
 
+/// PATH is the same in two calls and two sessions, and starts with the gate.
+#[track_caller]
+fn has_one_path(w: &World, client: &Client) {
+    // The clients put folders of their own there.
+    let line = "echo \"<$PATH>\" | sed -E 's,/[^:]*/(arg0[^/:]*|rm-guard)/[^:]*:,,g'";
+    let mut paths = Vec::new();
+    for output in [outputs(w, client, &[line; 2]), outputs(w, client, &[line])].concat() {
+        let (_, path) = output.split_once("</home").unwrap_or_else(|| panic!("{output}"));
+        paths.push(format!("/home{}", path.split_once('>').unwrap().0));
+    }
+    let (first, rest) = paths[0].split_once(':').unwrap();
+    assert_eq!(format!("{first}/ssh"), GATE, "{}", client.program);
+    assert!(!rest.contains("/maisecrets/"), "{}: {rest}", client.program);
+    assert_eq!(paths, [&*paths[0]; 3], "{}", client.program);
+}
+
 fn is_first_in_every_shell(w: &World) {
-    let lines = [
-        FIND,
-        "bash -lc find-it",
-        "zsh -lc find-it",
-        "PATH=/usr/bin:$PATH bash -euc find-it",
-        "PATH=/usr/bin:$PATH zsh -euc 'bash -lc find-it'",
-    ];
     for shell in SHELLS {
-        for client in clients(w, shell) {
-            assert_eq!(outputs(w, &client, &lines), [GATE; 5], "{} {shell}", client.program);
-        }
+        clients(w, shell).iter().for_each(|client| has_one_path(w, client));
     }
     assert_eq!([had_gate(w, "claude-code"), had_gate(w, "codex")], [true, true]);
+}
+
+#[test]
+#[ignore = "needs root, Copilot CLI and Gemini CLI"]
+fn a_prefix_puts_the_gate_first_and_a_mode_without_one_is_named() {
+    world(|w| {
+        let [copilot, mut gemini] = [w.copilot(), w.gemini()];
+        install(w, false);
+        has_one_path(w, &copilot);
+        has_one_path(w, &gemini);
+        assert_eq!([had_gate(w, "copilot"), had_gate(w, "gemini")], [true, true]);
+
+        gemini.mode = vec!["--allowed-tools", "run_shell_command"];
+        assert!(outputs(w, &gemini, &[FIND])[0].contains(REAL));
+        for command in ["doctor", "status"] {
+            let said = w.sh(&format!("maisecrets {command}")).stdout;
+            assert!(said.contains("only the ssh configuration leads to the gate"), "{said}");
+        }
+    });
 }
 
 #[test]
@@ -84,8 +110,7 @@ fn a_managed_install_puts_the_gate_first_in_every_shell() {
 
         w.sh("maisecrets install").ok();
         for client in clients(w, "/bin/bash") {
-            let count = "bash -c 'echo $PATH' | tr : '\\n' | grep -c /maisecrets/";
-            assert_eq!(outputs(w, &client, &[count]), ["2"], "{}", client.program);
+            has_one_path(w, &client);
         }
     });
 }
@@ -98,14 +123,14 @@ fn sandboxes_have_the_gate_and_never_count_as_lacking_it() {
         w.edit_json(format!("{HOME}/.claude/settings.json"), |settings| {
             settings["sandbox"]["enabled"] = json!(true);
         });
-        let lines = [FIND, "bash -lc find-it", "touch ~/x 2>/dev/null || echo held"];
-        assert_eq!(outputs(w, &w.claude(), &lines), [GATE, GATE, "held"]);
+        let lines = [FIND, "touch ~/x 2>/dev/null || echo held"];
+        assert_eq!(outputs(w, &w.claude(), &lines), [GATE, "held"]);
         assert_ne!(had_gate(w, "claude-code"), false);
 
         for (mode, found) in [("workspace-write", json!(true)), ("read-only", Value::Null)] {
             let mut client = codex(w);
             client.mode = vec!["--sandbox", mode];
-            assert_eq!(outputs(w, &client, &lines), [GATE, GATE, "held"], "{mode}");
+            assert_eq!(outputs(w, &client, &lines), [GATE, "held"], "{mode}");
             assert_eq!(had_gate(w, "codex"), found, "{mode}");
         }
     });
@@ -123,6 +148,7 @@ fn a_session_without_the_gate_is_noticed() {
         });
         assert_eq!(outputs(w, &w.claude(), &[FIND]), [REAL]);
         assert_eq!([had_gate(w, "claude-code"), had_gate(w, "codex")], [false, false]);
+        assert_eq!(w.sh("maisecrets status --json").json()["gate"]["in_effect"], false);
     });
 }
 
@@ -154,104 +180,94 @@ fn the_gate_follows_the_settings_within_a_session_and_spares_the_persons_command
 
 #[test]
 #[ignore = "needs root, both clients and zsh"]
-fn the_persons_start_up_files_and_path_order_work() {
+fn a_command_has_the_persons_variables_and_start_up_files() {
     world(|w| {
         install(w, false);
-        let path = "export PATH=$HOME/first:$HOME/second:$PATH\nalias hello='echo alias'\n";
+        // The person's own wrapper comes after the gate.
+        w.sh("mkdir ~/first; ln -s /usr/bin/ssh ~/first/").ok();
+        let path = "export PATH=$HOME/first:$PATH\n";
         w.write(format!("{HOME}/own env"), "own=bash\n");
-        w.write(format!("{HOME}/.bash_profile"), ". ~/.bashrc\n");
-        w.write(format!("{HOME}/.bashrc"), path);
-        w.write(format!("{HOME}/dot/.zshenv"), "own=env\nZDOTDIR=$HOME/moved\n");
-        w.write(format!("{HOME}/moved/.zshenv"), "own=env\n");
-        w.write(format!("{HOME}/.zshenv"), "own=home\nZDOTDIR=$HOME/moved\n");
-        w.write(format!("{HOME}/moved/.zprofile"), format!("own+=,profile\n{path}"));
-        w.write(format!("{HOME}/moved/.zshrc"), "typeset own=$own,rc\nalias hello='echo alias'\n");
-        w.write(format!("{HOME}/.zshrc"), path);
-        w.write(format!("{HOME}/moved/.zlogin"), "own+=,login\n");
-        w.write(format!("{HOME}/moved/.zlogout"), "echo logout\n");
-        // The person's own wrapper comes after the gate, also in a login shell.
-        w.sh("mkdir ~/first ~/second; ln -s /usr/bin/ssh ~/first/").ok();
+        for file in [".bash_profile", ".bashrc", "dot/.zprofile", "dot/.zshrc"] {
+            w.write(format!("{HOME}/{file}"), path);
+        }
+        w.write(format!("{HOME}/dot/.zshenv"), "own=zsh\n");
         let expected = [
             (FIND, GATE),
-            ("bash -lc find-it", GATE),
-            ("zsh -lc find-it", GATE),
-            ("bash -lc 'echo $PATH' | grep -o 'first:[a-z/]*' | head -1", "first:/home/dev/second"),
-            ("bash -c 'echo $own'", "bash"),
-            ("zsh -c 'zsh -lc \"echo \\$own\"'", "env,profile,login"),
-            ("zsh -lic 'echo $own; exit'", "env,profile,rc,login\nlogout"),
+            ("printenv BASH_ENV ZDOTDIR", "$HOME/own env\n/home/dev/dot"),
+            ("bash -c 'echo $own'; zsh -c 'echo $own'", "bash\nzsh"),
+            ("PATH=/usr/bin:$PATH bash -c find-it", REAL),
+            ("echo '# added' >>$ZDOTDIR/.zshrc; tail -1 ~/dot/.zshrc", "# added"),
         ];
         for shell in SHELLS {
-            for client in clients(w, shell) {
+            let without_snapshot = codex(w).args(["--disable", "shell_snapshot"]);
+            for client in clients(w, shell).into_iter().chain([without_snapshot]) {
+                w.write(format!("{HOME}/dot/.zshrc"), path);
                 let client =
                     client.env("BASH_ENV", "$HOME/own env").env("ZDOTDIR", "/home/dev/dot");
                 let found = outputs(w, &client, &expected.map(|(line, _)| line));
                 assert_eq!(found, expected.map(|(_, output)| output), "{} {shell}", client.program);
             }
-            let [_, codex] = clients(w, shell);
-            let found =
-                outputs(w, &codex, &["echo $PATH | grep -o 'first:[a-z/]*' | head -1", FIND]);
-            assert_eq!(found, ["first:/home/dev/second", GATE], "{shell}");
-            // A ZDOTDIR that is not exported does not reach the next shell.
-            let lines = ["hello", "zsh -c 'zsh -lc \"echo \\$own\"'"];
-            let found = outputs(w, &w.claude().env("SHELL", shell), &lines);
-            assert_eq!(found, ["alias", "home,profile,login"], "{shell}");
+            for client in clients(w, shell) {
+                let found = outputs(w, &client, &["printenv BASH_ENV ZDOTDIR || echo none"]);
+                assert_eq!(found, ["none"], "{} {shell}", client.program);
+            }
         }
     });
 }
 
 #[test]
-#[ignore = "needs root, both clients and zsh"]
-fn a_runs_stub_stays_ahead_and_the_scripts_leave_no_trace() {
+#[ignore = "needs root, both clients, zsh and bubblewrap"]
+fn a_user_folder_with_a_space_and_a_dollar_sign_works() {
     world(|w| {
         install(w, false);
-        w.sh("mkdir /tmp/stub; ln -s /bin/true /tmp/stub/ssh").ok();
-        w.write("/tmp/chained", "echo chained\n. \"$BEFORE\"\n");
-        let expected = [
-            ("PATH=/tmp/stub:$PATH bash -c find-it", "/tmp/stub/ssh"),
-            ("PATH=/tmp/stub:$PATH zsh -c 'bash -c find-it'", "/tmp/stub/ssh"),
-            ("PATH=/tmp/stub:/usr/local/bin:/usr/bin bash -c find-it", "/tmp/stub/ssh"),
-            ("bash -euxc 'echo $? $# $1' zero one 2>&1", "+ echo 0 1 one\n0 1 one"),
-            ("env _=last bash -c 'echo $_'", "last"),
-            ("bash -c 'compgen -A function -v _mais || echo none'", "none"),
-            (
-                "BEFORE=$BASH_ENV BASH_ENV=/tmp/chained bash -c 'bash -c find-it' | uniq",
-                &format!("chained\n{GATE}"),
-            ),
-        ];
-        for client in clients(w, "/bin/bash") {
-            let found = outputs(w, &client, &expected.map(|(line, _)| line));
-            assert_eq!(found, expected.map(|(_, output)| output), "{}", client.program);
+        w.sh(r#"maisecrets uninstall; maisecrets install --enable --user-dir ~/'my $files "x'"#)
+            .ok();
+        let linked = ["/home/dev/.maisecrets/bin/ssh"];
+        for shell in SHELLS {
+            for client in clients(w, shell) {
+                assert_eq!(outputs(w, &client, &[FIND]), linked, "{} {shell}", client.program);
+            }
         }
+        w.edit_json(format!("{HOME}/.claude/settings.json"), |settings| {
+            settings["sandbox"]["enabled"] = json!(true);
+            settings["sandbox"]["filesystem"]["denyRead"] = json!(["~"]);
+        });
+        assert_eq!(outputs(w, &w.claude(), &[FIND]), linked);
     });
 }
 
 #[test]
-#[ignore = "needs root, Claude Code, zsh and tmux"]
-fn a_broken_or_deleted_install_breaks_no_command() {
+#[ignore = "needs root and zsh"]
+fn a_shell_claims_the_one_free_call_under_any_options() {
     world(|w| {
         install(w, false);
-        // The hook stays whole, so that calls still run. Only what the shell uses is damaged.
-        let terminal = w.claude().start();
-        let after = |damage: &str| {
-            w.sh(&format!("cd {USER_DIR}; {damage}")).ok();
-            let line = "bash -euc 'zsh -euc \"echo ran ${MAISECRETS_CALL##*/}\"'";
-            terminal
-                .finish(&w.model.task([Step::shell(format!("export MAISECRETS_CALL+=; {line}"))]));
-            w.model.results().pop().unwrap()
-        };
-        assert!(after("true").starts_with("ran toolu"));
-        assert_eq!(after("ln -sf /bin/false gate/maisecrets"), "ran unknown");
-        assert_eq!(after("ln -sf /gone gate/maisecrets"), "ran");
-        assert_eq!(after("rm gate/maisecrets-startup.sh"), "ran");
-
-        let line = "rm /tmp/copy/maisecrets; bash -lc find-it; zsh -c find-it; hash -r; find-it";
-        w.sh(
-            "mkdir /tmp/copy; cp /usr/local/bin/maisecrets /tmp/copy; /tmp/copy/maisecrets install",
-        )
-        .ok();
-        w.write("remove", line);
-        let found = outputs(w, &w.claude(), &["xargs -0 bash -c <remove"]);
-        assert_eq!(found, [[REAL; 3].join("\n")]);
+        let start = json!({"hook_event_name": "SessionStart", "session_id": "s", "cwd": "/"});
+        let mut hook = w.user("maisecrets");
+        hook.args(["hook", "--client", "claude-code"]).env("CLAUDE_ENV_FILE", "/tmp/line");
+        hook.feed(start.to_string()).ok();
+        let line = w.read("/tmp/line");
+        let calls = line.rsplit('\'').nth(1).unwrap();
+        for shell in ["bash -eu -O failglob", "bash -euf", "zsh -eu", "zsh -o noglob -o ksharrays"]
+        {
+            let after = |change: &str| {
+                let code = ". /tmp/line; . /tmp/line; echo ${MAISECRETS_CALL-} $(find-it)";
+                let ran = w.sh(&format!("cd {calls}; {change}; {shell} -c '{code}'")).exits(0);
+                (ran.stdout + &ran.stderr).trim().to_owned()
+            };
+            let agents = |ids: &str| format!("claude-code/s/{ids} {GATE}");
+            w.sh(&format!("mkdir -p {calls}/open {calls}/claimed")).ok();
+            assert_eq!(after("rm -f */*"), format!("person {REAL}"), "{shell}");
+            assert_eq!(after("touch open/a"), agents("a"), "{shell}");
+            assert_eq!(after("test -e claimed/a"), format!("person {REAL}"), "{shell}");
+            assert_eq!(after("echo more >open/a"), agents(""), "{shell}");
+            assert_eq!(after("touch open/b open/c"), agents("b,c"), "{shell}");
+            assert_eq!(after("rm open/c; test ! -e claimed/b"), agents("b"), "{shell}");
+            assert_eq!(after("rm -r open"), agents(""), "{shell}");
+        }
+        for damage in ["ln -sf /gone maisecrets", "rm shell.sh"] {
+            let code = format!("cd {USER_DIR}/gate; {damage}; set -u; . /tmp/line; find-it");
+            assert_eq!(w.sh(&code).ok().trim(), REAL);
+        }
     });
 }
 
@@ -273,7 +289,7 @@ fn a_cleared_compacted_or_resumed_session_keeps_the_gate() {
         assert_eq!(found(), GATE);
         assert_eq!(outputs(w, &w.claude().args(["--continue"]), &[FIND]), [GATE]);
 
-        let most = w.sh("grep -ch maisecrets-startup ~/.claude/session-env/*/* | sort | tail -1");
+        let most = w.sh("grep -ch gate/shell.sh ~/.claude/session-env/*/* | sort | tail -1");
         assert_eq!(most.ok(), "1\n");
     });
 }
@@ -312,7 +328,9 @@ fn assert_marked(w: &World, file: &str) {
     }
     let mark = w.read(file);
     assert!(mark.starts_with("claude-code/"), "{file}: {mark}");
-    assert_eq!(mark.trim().rsplit('/').next(), ids.last().map(String::as_str), "{file}");
+    // Calls that are open at once are listed together.
+    let mut listed = mark.trim().rsplit('/').next().unwrap().split(',');
+    assert!(listed.any(|id| id == ids.last().unwrap()), "{file}: {mark}");
 }
 
 #[test]
@@ -346,43 +364,6 @@ fn the_mark_names_the_call_whatever_the_line_holds() {
             for number in 0..8 {
                 assert_marked(w, &format!("mark{number}"));
             }
-        }
-    });
-}
-
-#[test]
-#[ignore = "needs root and both clients"]
-fn a_client_inside_another_gets_a_mark_of_its_own() {
-    world(|w| {
-        install(w, true);
-        let starts = [
-            (
-                "codex",
-                "codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox",
-            ),
-            ("claude-code", "claude -p --dangerously-skip-permissions"),
-        ];
-        w.write("/tmp/own", "own=mine\n");
-        let key = "a-key-for-the-mock-model";
-        for (outer, (inner, start)) in clients(w, "/bin/bash").into_iter().zip(starts) {
-            let outer = outer.env("ANTHROPIC_BASE_URL", &w.model.url).env("ANTHROPIC_API_KEY", key);
-            let outer = outer.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-            let line =
-                "bash -lc 'echo $own $PATH' | tr ' :' '\\n' | grep -E 'mine|/maisecrets/' >inner";
-            w.write("prompt", w.model.task([Step::shell(line)]).prompt);
-            outputs(
-                w,
-                &outer.env("BASH_ENV", "/tmp/own"),
-                &[&format!("{TOOLS}/bin/{start} <prompt >log 2>&1")],
-            );
-            let found = w.read("inner");
-            let start = format!("mine\n{USER_DIR}/gate/bin\n/dev/null/maisecrets/{inner}/");
-            assert!(
-                found.starts_with(&start) && found.lines().count() == 3,
-                "{inner}: {found}{}",
-                w.read("log")
-            );
-            w.sh("rm inner").ok();
         }
     });
 }

@@ -44,7 +44,7 @@ fn a_deny_rule_stands_and_a_code_reaches_no_file() {
         let events = w.events();
         assert!(events.contains(&"ssh.write.declined".into()), "{events:?}");
         let replay = w.sh("maisecrets replay").ok();
-        assert!(replay.contains("web1") && !replay.contains("maisecrets-startup"), "{replay}");
+        assert!(replay.contains("web1") && !replay.contains("MAISECRETS_CALL"), "{replay}");
     });
 }
 

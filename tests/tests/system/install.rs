@@ -125,7 +125,7 @@ fn the_registration_names_the_user_folder_and_hides_its_values() {
     assert_eq!(settings["sandbox"]["filesystem"]["denyRead"], json!([format!("{dir}/values")]));
     let writable = &settings["sandbox"]["filesystem"]["allowWrite"];
     assert_eq!(*writable, json!([format!("{dir}/gate/notes")]));
-    assert!(home.read(CODEX_CONFIG).contains(&format!("ZDOTDIR = \"{dir}/gate/zsh\"")));
+    assert!(home.read(CODEX_CONFIG).contains(&format!("ZDOTDIR = \"{dir}/gate/first-zsh\"")));
     let line = home.json(CODEX)["hooks"]["Stop"][0]["hooks"][0]["command"].clone();
     let words = shlex::split(line.as_str().unwrap()).unwrap();
     assert_eq!(words[1..], ["hook", "--client", "codex", "--user-dir", &dir]);
@@ -301,7 +301,7 @@ fn codexs_configuration_leads_to_the_scripts_and_comes_back_whole() {
             .ok();
         home.run("install").ok();
         let installed = home.read(CODEX_CONFIG);
-        for script in ["bash_env", "zsh"].map(|name| home.path(GATE).join(name)) {
+        for script in ["first-bash", "first-zsh"].map(|name| home.path(GATE).join(name)) {
             assert!(installed.contains(script.to_str().unwrap()) && script.exists(), "{installed}");
         }
         assert!(!installed.contains("/old/"), "{installed}");
@@ -323,7 +323,7 @@ fn a_codex_configuration_that_does_not_parse_is_left_alone() {
 #[test]
 fn the_gate_goes_with_the_last_registration() {
     let home = Home::with(&[(CLAUDE, "{}"), (CODEX, "{}")]);
-    let stands = || ["on", "bin/ssh"].map(|name| home.path(GATE).join(name).exists());
+    let stands = || [home.path(GATE).join("bin/ssh"), home.path(".ssh")].map(|it| it.exists());
     home.run("settings ssh_consent on").ok();
     home.run("install").ok();
     home.run("uninstall --client codex").ok();
@@ -351,7 +351,7 @@ fn open_session_outlasts_uninstall(w: &World, managed: bool, scripts: &str) {
     assert!(!Path::new(MANAGED_CONFIG).exists());
 
     let session = format!(
-        "env BASH_ENV={scripts}/bash_env ZDOTDIR={scripts}/zsh CODEX_SESSION_ID=s CODEX_TOOL_CALL_ID=c"
+        "env BASH_ENV={scripts}/first-bash ZDOTDIR={scripts}/first-zsh CODEX_SESSION_ID=s CODEX_TOOL_CALL_ID=c"
     );
     let said = w.sh(&format!("{session} bash -c :; {session} zsh -c :")).exits(0);
     assert_eq!((&*said.stdout, &*said.stderr), ("my bash\nmy zsh\n", ""));

@@ -12,6 +12,7 @@ mod doctor;
 mod formats;
 mod gate;
 mod gate_shells;
+mod gate_ssh_config;
 mod gemini;
 mod harness;
 mod hook;

@@ -53,8 +53,10 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     w.root_sh(&format!("rm -r {MANAGED_CONFIG} /etc/codex/maisecrets-gate")).ok();
     let upgrade = install("2");
     assert!(upgrade.contains("Claude Code: already registered"), "{upgrade}");
-    w.sh(&format!("grep BASH_ENV {MANAGED_CONFIG} && test -r /etc/codex/maisecrets-gate/bash_env"))
-        .ok();
+    w.sh(&format!(
+        "grep BASH_ENV {MANAGED_CONFIG} && test -r /etc/codex/maisecrets-gate/first-bash"
+    ))
+    .ok();
     assert_eq!(kept(), before);
     assert!(Path::new(TIMER).exists());
     write("upgraded");
@@ -70,6 +72,7 @@ fn lives_and_leaves(w: &World, format: &str, install: &str, remove: &str) {
     let others = "~/.copilot ~/.gemini /etc/github-copilot /etc/gemini-cli";
     let naming = format!("grep -rls maisecrets {HOME}/.claude/settings.json {others} || :");
     assert_eq!(w.sh(&naming).ok(), "");
+    assert_eq!(w.sh("grep -rl maisecrets ~/.ssh || :").ok(), "");
     w.sh(&format!("test -s /etc/maisecrets/policy.signed.json -a -d {USER_DIR}/audit")).ok();
     // The PATH of a command that was running at the time.
     w.sh(&format!("PATH={USER_DIR}/gate/bin:$PATH ssh -V")).ok();

@@ -60,6 +60,8 @@ fn a_machine_of_the_last_release_loses_nothing() {
             assert_holds(&status()[part], &old_status[part]);
         }
 
+        has_both_ways(w);
+
         // The open session keeps its grant, and the value stays hidden from the model.
         w.write("note", VALUE);
         let lines = ["ssh web1 touch after", "cat note"];
@@ -77,4 +79,39 @@ fn a_machine_of_the_last_release_loses_nothing() {
             assert!(arrived.contains(record["id"].as_str().unwrap()), "{record}");
         }
     });
+}
+
+#[test]
+#[ignore = "needs root, dpkg, the last release's deb and both clients"]
+fn a_user_install_of_the_last_release_gets_both_ways() {
+    world(|w| {
+        w.codex();
+        w.root_sh(&format!(
+            "dpkg-deb --extract {TOOLS}/released/*.deb /tmp/old; cd /usr/local/bin
+            mv maisecrets /tmp/new; cp /tmp/old/usr/bin/maisecrets ."
+        ))
+        .ok();
+        w.sh("maisecrets settings ssh_consent on; maisecrets install").ok();
+        w.sh("grep gate/bash_env ~/.codex/config.toml").ok();
+        w.root_sh("mv /tmp/new /usr/local/bin/maisecrets").ok();
+        w.sh("maisecrets install").ok();
+        has_both_ways(w);
+
+        // What the shells of a session that is still open do.
+        let old = format!("BASH_ENV={USER_DIR}/gate/bash_env CODEX_TOOL_CALL_ID=c");
+        let said = w.sh(&format!("{old} bash -c 'command -v ssh'")).exits(0);
+        assert_eq!((&*said.stdout, &*said.stderr), ("/usr/bin/ssh\n", ""));
+    });
+}
+
+fn has_both_ways(w: &World) {
+    assert!(w.read("/home/dev/.ssh/config").starts_with("Include maisecrets.con[!x]\n"));
+    let files = "~/.codex/*.toml /etc/codex/*.toml ~/.claude/*.json";
+    assert_eq!(w.sh(&format!("grep -sE 'gate/(bash_env|zsh)' {files} || :")).ok(), "");
+    for client in [w.claude(), w.codex().args(["--dangerously-bypass-hook-trust"])] {
+        client.headless(&w.model.task([Step::shell("command -v ssh")]).prompt).ok();
+        let found = w.model.results().pop().unwrap();
+        assert!(found.contains("gate/bin/ssh"), "{}: {found}", client.program);
+    }
+    assert_eq!(w.sh("maisecrets status --json").json()["gate"]["in_effect"], true);
 }

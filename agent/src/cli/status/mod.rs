@@ -12,7 +12,8 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     audit,
-    gate::startup,
+    clients::{Client, setup::inspect},
+    gate::startup::{self, Gap, Shown},
     machine::{self, UpdateFailure},
     printable, settings,
     store::{self, rules::Rules},
@@ -50,6 +51,11 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
         notes.push(format!("Warning: {failure}. Tell your administrator."));
     }
     let gate_is_off = why_the_gate_is_off(dirs, &rules);
+    if gate_is_off.is_none()
+        && let Some(client) = client_that_shows(Shown::NoPrefix, dirs)
+    {
+        notes.push(format!("Warning: {}.", Gap::NoPrefix(client)));
+    }
     let stops = Stops::lately(dirs, now);
     // Where unreadable labels matter, the policy is broken and says so.
     let labels = machine::labels(dirs).unwrap_or_default();
@@ -82,7 +88,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     lines.push(format!("Grants:{}", if grants.is_empty() { " none" } else { "" }));
     lines.extend(grants.iter().map(|grant| format!("  {grant}")));
     lines.push(match gate_is_off {
-        Some(reason) => format!("Gate: not in effect, because {reason}"),
+        Some(reason) => printable(&format!("Gate: not in effect, because {reason}")),
         None if layers.consent().value && layers.gate().value => {
             "Gate: in effect; `maisecrets doctor` checks that your clients use it".into()
         }
@@ -108,16 +114,26 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     super::print(&lines.join("\n"))
 }
 
-fn why_the_gate_is_off(dirs: &Dirs, rules: &Rules) -> Option<&'static str> {
+fn why_the_gate_is_off(dirs: &Dirs, rules: &Rules) -> Option<String> {
     if !rules.need_gate() {
-        Some(if rules.intended().gate().value { "ssh_consent is off" } else { "ssh_gate is off" })
-    } else if !startup::is_due(rules) {
-        Some("on Windows it needs ssh_gate to be set")
-    } else if !startup::is_on(dirs) {
-        Some("the hook has not set it up yet")
-    } else {
-        None
+        let key = if rules.intended().gate().value { "ssh_consent" } else { "ssh_gate" };
+        return Some(format!("{key} is off"));
     }
+    if !startup::is_due(rules) {
+        return Some("on Windows it needs ssh_gate to be set".into());
+    }
+    let gap = startup::gap_in_files(dirs)
+        .or_else(|| startup::gap_in_environment(dirs))
+        .or_else(|| client_that_shows(Shown::Missing, dirs).map(Gap::NotOnPath));
+    gap.map(|gap| gap.to_string())
+}
+
+/// A registered client whose newest session has shown this.
+fn client_that_shows(shown: Shown, dirs: &Dirs) -> Option<Client> {
+    Client::all().find(|client| {
+        startup::last_session(&dirs.user, *client).is_some_and(|(found, _)| found == shown)
+            && inspect::uses_folder(*client, dirs)
+    })
 }
 
 fn policy_as_json(state: &State, update_failure: Option<&UpdateFailure>) -> Value {
@@ -164,12 +180,8 @@ mod tests {
             home.settings(settings);
             why_the_gate_is_off(&home.dirs, &Rules::load(&home.dirs, Timestamp::now()))
         };
-        assert_eq!(why("ssh_consent = true"), Some("the hook has not set it up yet"));
-        for name in ["on", "bin/ssh", "bin/scp", "bin/sftp"] {
-            home.write(&format!(".config/maisecrets/gate/{name}"), "");
-        }
-        assert_eq!(why("ssh_consent = true"), None);
-        assert_eq!(why("ssh_consent = true\nssh_gate = false"), Some("ssh_gate is off"));
-        assert_eq!(why(""), Some("ssh_consent is off"));
+        assert_eq!(why("ssh_consent = true").unwrap(), "the gate is not set up");
+        assert_eq!(why("ssh_consent = true\nssh_gate = false").unwrap(), "ssh_gate is off");
+        assert_eq!(why("").unwrap(), "ssh_consent is off");
     }
 }

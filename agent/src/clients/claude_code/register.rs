@@ -71,13 +71,18 @@ pub(super) fn gate_rules(launch: &Launch) -> Vec<Rule> {
         return Vec::new();
     }
     let folder = user_folder(launch);
-    vec![
+    let mut rules: Vec<Rule> = vec![
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/gate").into()),
         // A sandbox may hide the home folder, and the gate needs the settings and the grants.
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/sessions").into()),
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/settings.toml").into()),
         (&["sandbox", "filesystem", "allowWrite"], format!("{folder}/gate/notes").into()),
-    ]
+    ];
+    if crate::gate::startup::needs_link(&folder) {
+        // It holds the link that goes on PATH.
+        rules.push((&["sandbox", "filesystem", "allowRead"], "~/.maisecrets".into()));
+    }
+    rules
 }
 
 /// The entries that hide stored values.

@@ -25,19 +25,25 @@ struct Layer {
 pub(super) fn fault(places: &Places, cwd: Option<&Path>, managed: bool) -> Option<Finding> {
     let read = |path: PathBuf| Layer { config: read_toml(&path).unwrap_or_default(), path };
     let layers: Vec<_> = startup::layers(places, cwd).into_iter().rev().map(read).collect();
-    let fault_of = |name| not_set(&layers, name, managed).or_else(|| stripped(&layers, name));
-    let fault = VARIABLES.into_iter().find_map(|(name, _)| fault_of(name));
+    let fault_of = |(name, target)| {
+        not_set(&layers, (name, target), managed).or_else(|| stripped(&layers, name))
+    };
+    let fault = VARIABLES.into_iter().find_map(fault_of);
     fault.or_else(|| stripped(&layers, LEVEL.0))
 }
 
 /// Here and below, the layer that wins comes first.
-fn not_set(layers: &[Layer], name: &str, managed: bool) -> Option<Finding> {
+fn not_set(layers: &[Layer], (name, target): (&str, &str), managed: bool) -> Option<Finding> {
     let mut values =
         layers.iter().filter_map(|layer| Some((layer, variables::value(&layer.config, name)?)));
     let why = match values.next() {
+        Some((_, value))
+            if variables::is_ours(value) && !value.ends_with(&format!("/{target}")) =>
+        {
+            format!("{name} names the start-up script of an earlier release")
+        }
         Some((_, value)) if variables::is_ours(value) => {
-            let first_script = if name == "ZDOTDIR" { "/.zshenv" } else { "" };
-            let script = format!("{value}{first_script}");
+            let script = variables::script(name, value);
             if Path::new(&script).is_file() {
                 return None;
             }

@@ -14,6 +14,7 @@ pub(super) const SHELLS: Shells = Shells {
         launcher: "/shell_snapshots/",
     },
     could_leave_note,
+    may_refuse_prefix: false,
 };
 
 fn could_leave_note(_places: &Places, event: &HookEvent<'_>) -> bool {

@@ -1,4 +1,4 @@
-//! Codex's way to the gate: its configuration points each shell at our start-up scripts.
+//! Codex's way to the gate: its configuration points a call's first shell at our start-up scripts.
 
 use std::path::{Path, PathBuf};
 
@@ -106,6 +106,7 @@ fn points_at(text: &str, folder: &str) -> bool {
     let config = parse(text).unwrap_or_default();
     variables::value(&config, LEVEL.0) == Some(LEVEL.1)
         && VARIABLES.iter().all(|(name, target)| {
-            variables::value(&config, name) == Some(&format!("{folder}/{target}"))
+            variables::value(&config, name)
+                == Some(&variables::spell(name, &format!("{folder}/{target}")))
         })
 }

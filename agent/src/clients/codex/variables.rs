@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 use toml_edit::{Document, DocumentMut, Item, Key, Table};
 
 use super::requirements::{self, ADDED, SET_ASIDE, parse};
+pub(super) use crate::gate::startup::VARIABLES;
 
 pub(super) const POLICY: &str = "shell_environment_policy";
 const SET: &str = "set";
-/// Each variable, and where it points in a folder of start-up scripts.
-pub(super) const VARIABLES: [(&str, &str); 2] = [("BASH_ENV", "bash_env"), ("ZDOTDIR", "zsh")];
+/// Where release 0.2.0 pointed them. `install` replaces such a line, and `uninstall` removes it.
+const OUTDATED: [&str; 2] = ["bash_env", "zsh"];
 /// In Codex's sandbox, a bash that no other shell started takes itself for sshd's, and then skips
 /// `BASH_ENV`. This says that one did.
 pub(super) const LEVEL: (&str, &str) = ("SHLVL", "1");
@@ -29,13 +30,35 @@ pub(super) fn value<'c>(config: &'c Value, name: &str) -> Option<&'c str> {
 /// In any folder, so that a moved user folder is recognised.
 pub(super) fn is_ours(value: &str) -> bool {
     let mut steps = value.rsplit('/');
-    steps.next().is_some_and(|last| VARIABLES.iter().any(|(_, target)| *target == last))
+    let last = steps.next().unwrap_or_default();
+    (VARIABLES.iter().any(|(_, target)| *target == last) || OUTDATED.contains(&last))
         && matches!(steps.next(), Some(USER_SCRIPTS | MANAGED_SCRIPTS))
+}
+
+/// The value with which a variable names a path. Bash expands `BASH_ENV` as if in double quotes.
+pub(super) fn spell(name: &str, path: &str) -> String {
+    let mut value = String::new();
+    for character in path.chars() {
+        if name == "BASH_ENV" && "$`\"\\".contains(character) {
+            value.push('\\');
+        }
+        value.push(character);
+    }
+    value
+}
+
+/// The first script that a shell reads for one of our values.
+pub(super) fn script(name: &str, value: &str) -> String {
+    if name == "ZDOTDIR" {
+        return format!("{value}/.zshenv");
+    }
+    shlex::split(&format!("\"{value}\"")).unwrap_or_default().concat()
 }
 
 /// Their text, with the variables pointing into `folder`.
 pub(super) fn add(theirs: &str, folder: &str) -> Result<String> {
-    let ours = VARIABLES.map(|(name, target)| (name, json!(format!("{folder}/{target}"))));
+    let ours =
+        VARIABLES.map(|(name, target)| (name, json!(spell(name, &format!("{folder}/{target}")))));
     let ours = [&ours[..], &[(LEVEL.0, json!(LEVEL.1))]].concat();
     let mut wanted = parse(theirs)?;
     let set = crate::clients::setup::json::reach(&mut wanted, &[POLICY, SET], json!({}))?;
@@ -213,8 +236,8 @@ mod tests {
         for theirs in SPELLINGS {
             let text = add(theirs, FOLDER).unwrap();
             let config = parse(&text).unwrap();
-            assert_eq!(value(&config, "BASH_ENV"), Some("/home/o'neil/gate/bash_env"), "{text}");
-            assert_eq!(value(&config, "ZDOTDIR"), Some("/home/o'neil/gate/zsh"), "{text}");
+            assert_eq!(value(&config, "BASH_ENV"), Some("/home/o'neil/gate/first-bash"), "{text}");
+            assert_eq!(value(&config, "ZDOTDIR"), Some("/home/o'neil/gate/first-zsh"), "{text}");
             assert_eq!(remove(&text).unwrap(), *theirs, "{text}");
         }
     }
@@ -226,7 +249,7 @@ mod tests {
         for (edited, set) in [
             (inline.replace("\" }", "\", A = '1' }"), json!({"ZDOTDIR": "/z", "A": "1"})),
             (format!("{table}A = '1'\n"), json!({"A": "1"})),
-            (table.replace("/home/o'neil/gate/zsh", "/z"), json!({"ZDOTDIR": "/z"})),
+            (table.replace("/home/o'neil/gate/first-zsh", "/z"), json!({"ZDOTDIR": "/z"})),
             (table.replace(ADDED, ""), json!({})),
         ] {
             let theirs = remove(&edited).unwrap();
@@ -251,8 +274,10 @@ mod tests {
             theirs in proptest::sample::select(SPELLINGS),
         ) {
             let text = add(theirs, &format!("/{name}/gate")).unwrap();
-            let (config, wanted) = (parse(&text).unwrap(), format!("/{name}/gate/zsh"));
+            let (config, wanted) = (parse(&text).unwrap(), format!("/{name}/gate/first-zsh"));
             prop_assert_eq!(value(&config, "ZDOTDIR"), Some(wanted.as_str()));
+            let script = script("BASH_ENV", value(&config, "BASH_ENV").unwrap());
+            prop_assert_eq!(script, format!("/{name}/gate/first-bash"));
             prop_assert_eq!(remove(&text).unwrap(), theirs);
         }
     }

@@ -9,7 +9,11 @@ use crate::clients::{
 
 /// The client applies its rules to the rewritten line. It would ask about a script that we load,
 /// but passes over variables.
-pub(super) const SHELLS: Shells = Shells { start: CallStart::Exports, could_leave_note };
+pub(super) const SHELLS: Shells = Shells {
+    start: CallStart::Prefix { is_wanted: |_| true },
+    could_leave_note,
+    may_refuse_prefix: false,
+};
 
 /// Its sandbox may hide the gate.
 fn could_leave_note(places: &Places, _: &HookEvent<'_>) -> bool {

@@ -62,12 +62,8 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     if managed {
         findings.push(unenforced());
     }
-    let gate = Check::Gate.warning(
-        "only sessions started with --yolo have the gate, so in others the connections of scripts and tools go unchecked",
-        format!("in those, read {CLIENT}'s own question before you let a script run"),
-    );
     let user_dir = launch.and_then(|launch| launch.user_dir).map(PathBuf::from);
-    Inspection { findings, gate: Some(gate), managed, user_dir, ..Inspection::default() }
+    Inspection { findings, managed, user_dir, ..Inspection::default() }
 }
 
 fn broken(error: &anyhow::Error) -> Finding {

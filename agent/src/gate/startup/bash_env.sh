@@ -4,7 +4,7 @@
 # Runs the person's own BASH_ENV, and then puts the gate on PATH. The braces keep `bash -x` quiet.
 if {
     _maisecrets_last=${_-} _maisecrets_own=${BASH_ENV-}
-    . '@SCRIPTS@/maisecrets-startup.sh' hand_back || true
+    . '@LIBRARY@' hand_back || true
     # If nothing changed, then it is the person's file that runs this one.
     [ -n "${BASH_ENV-}" ] && [ "$BASH_ENV" != "$_maisecrets_own" ] && {
         # Bash expands the value, and does not search PATH for it.
@@ -20,4 +20,4 @@ if {
     . "$_maisecrets_own"
 fi
 # The last argument gives $_ its value back.
-{ . '@SCRIPTS@/maisecrets-startup.sh' resume "${_maisecrets_last-}" || true; } 2>/dev/null
+{ . '@LIBRARY@' begin "${_maisecrets_last-}" || true; } 2>/dev/null

@@ -1,6 +1,7 @@
-//! Whether each client's newest session really had the gate, for `doctor`.
+//! Whether a session's shells really have the gate on their PATH.
 //!
-//! A shell that gets the gate leaves a sign: an empty file that is named for its session.
+//! A session is *ready* when its start has prepared that, until a call shows otherwise. A shell
+//! that gets the gate leaves a *sign*. Both are empty files that are named for the session.
 
 use std::{
     fs, io,
@@ -10,55 +11,102 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{exports, session};
+use super::{
+    folder::{remove_file, write},
+    session::OWN,
+    without_prefix,
+};
 use crate::{
     clients::{CallStart, Client, EventKind, HookEvent, setup::Places},
     gate::{self, journal},
     sys::{dirs::Dirs, files},
 };
 
-const SIGN: &str = "shell";
+pub(super) const SIGN: &str = "on-path";
+const MAX_BYTES: usize = 4096;
 
-/// What the hook found after a session's latest shell call.
-#[derive(PartialEq, Serialize, Deserialize)]
+/// What the hook found for a client's latest shell call.
+#[derive(Serialize, Deserialize)]
 struct Finding {
     session: String,
     /// `None` where a sandbox may have kept the shell from leaving its sign.
     had_gate: Option<bool>,
 }
 
+/// What a client's newest session has shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shown {
+    OnPath,
+    /// The client's mode or rules allow no prefix, so only ssh's configuration leads to the gate.
+    NoPrefix,
+    Missing,
+}
+
+pub(super) fn note_start(
+    dirs: &Dirs,
+    client: Client,
+    session: &str,
+    is_ready: bool,
+) -> io::Result<()> {
+    // A resumed session may have lost what its earlier shells had.
+    for sign in signs(&dirs.user, client, session) {
+        let _ = remove_file(&sign);
+    }
+    if is_ready {
+        return write(&ready_file(&dirs.user, client, session), "");
+    }
+    if !super::is_on(dirs) {
+        return remove_file(&ready_file(&dirs.user, client, session));
+    }
+    note(&dirs.user, client, session, Some(false))
+}
+
 /// Looks for the sign of a shell that has just run while the gate was on.
 pub(crate) fn after_call(dirs: &Dirs, client: Client, event: &HookEvent<'_>) -> io::Result<()> {
-    let (shells, session) = (client.shells(), event.session.clone());
-    let lacks_our_line = || {
-        matches!(shells.start, CallStart::File { .. })
-            && !session::own_file(&dirs.user, &session).exists()
-    };
-    let had_gate = if has_sign(&dirs.user, client, &session) {
+    let EventKind::ToolResult(result) = &event.kind else { return Ok(()) };
+    let (shells, session) = (client.shells(), &event.session);
+    let is_sure = || (shells.could_leave_note)(&Places::own(&dirs.home), event);
+    let had_gate = if matches!(shells.start, CallStart::Prefix { .. }) {
+        // A prefix leaves no sign, but the client tells which line it has run.
+        is_sure().then(|| result.line().is_some_and(|line| without_prefix(dirs, &line) != line))
+    } else if has_sign(&dirs.user, client, session) {
         Some(true)
-    } else if lacks_our_line() || (shells.could_leave_note)(&Places::own(&dirs.home), event) {
-        // Variables leave no sign, but the client tells which line it has run.
-        let EventKind::ToolResult(result) = &event.kind else { return Ok(()) };
-        Some(result.line().is_some_and(|line| exports::strip(&dirs.user, &line).is_some()))
+    } else if !is_on_path(&dirs.user, client, session) || is_sure() {
+        Some(false)
     } else {
         None
     };
-    let (file, finding) = (finding_file(&dirs.user, client), Finding { session, had_gate });
-    if crate::sys::notes::load(&file).as_ref() == Some(&finding) {
-        return Ok(());
-    }
-    crate::sys::notes::save(&file, &finding)
+    note(&dirs.user, client, session, had_gate)
 }
 
-/// Whether the newest session that ran a command had the gate, and when that was found. `None`
-/// when there was no such session, or its sandbox hides the answer.
-pub(crate) fn last_session(user_dir: &Path, client: Client) -> Option<(bool, Timestamp)> {
+fn note(user_dir: &Path, client: Client, session: &str, had_gate: Option<bool>) -> io::Result<()> {
+    if had_gate == Some(false) {
+        remove_file(&ready_file(user_dir, client, session))?;
+    }
+    let finding = serde_json::to_string(&Finding { session: session.into(), had_gate })?;
+    write(&finding_file(user_dir, client), &finding)
+}
+
+/// For a client whose shells run our scripts.
+pub(super) fn is_on_path(user_dir: &Path, client: Client, session: &str) -> bool {
+    ready_file(user_dir, client, session).exists() || has_sign(user_dir, client, session)
+}
+
+/// What the client's newest session has shown, and when. `None` when there was no such session,
+/// or its sandbox hides the answer.
+pub(crate) fn last_session(user_dir: &Path, client: Client) -> Option<(Shown, Timestamp)> {
     let file = finding_file(user_dir, client);
-    let finding: Finding = crate::sys::notes::load(&file)?;
+    let finding: Finding = serde_json::from_slice(&files::read(&file, MAX_BYTES).ok()??).ok()?;
     let time = fs::metadata(file).ok()?.modified().ok()?.try_into().ok()?;
     // The shell of a background call may start after the hook has looked.
-    let had_gate = has_sign(user_dir, client, &finding.session) || finding.had_gate?;
-    Some((had_gate, time))
+    let shown = if has_sign(user_dir, client, &finding.session) || finding.had_gate? {
+        Shown::OnPath
+    } else if client.shells().may_refuse_prefix {
+        Shown::NoPrefix
+    } else {
+        Shown::Missing
+    };
+    Some((shown, time))
 }
 
 /// A sandboxed shell cannot make the folder for its sign without starting a process.
@@ -70,8 +118,19 @@ pub(super) fn make_room(user_dir: &Path) {
 }
 
 fn has_sign(user_dir: &Path, client: Client, session: &str) -> bool {
-    let name = format!("{}.{session}.{SIGN}", client.id());
-    journal::note_folders(user_dir).iter().any(|folder| folder.join(&name).exists())
+    signs(user_dir, client, session).iter().any(|sign| sign.exists())
+}
+
+fn signs(user_dir: &Path, client: Client, session: &str) -> [PathBuf; 2] {
+    journal::note_folders(user_dir).map(|folder| folder.join(name(client, session, SIGN)))
+}
+
+fn ready_file(user_dir: &Path, client: Client, session: &str) -> PathBuf {
+    gate::folder(user_dir).join(OWN).join(name(client, session, "ready"))
+}
+
+fn name(client: Client, session: &str, ending: &str) -> String {
+    format!("{}.{}.{ending}", client.id(), session.replace('/', "_"))
 }
 
 fn finding_file(user_dir: &Path, client: Client) -> PathBuf {

@@ -1,11 +1,14 @@
 //! The links and scripts in the gate's folder.
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use policy_schema::{Folder, Layer};
 use serde_json::json;
 
-use super::{GateFolder, scripts};
+use super::{GateFolder, include, scripts, scripts::LIBRARY};
 use crate::{
     gate,
     store::{rules::Rules, settings},
@@ -15,47 +18,91 @@ use crate::{
     },
 };
 
-/// A link to `bin/ssh`, which leads nowhere once that or the binary is gone.
-const ON: &str = "on";
+/// Leads to the binary while the gate is on. Our scripts and ssh do nothing without it.
+const ENTRY: &str = if cfg!(windows) { "maisecrets.exe" } else { "maisecrets" };
 const PROGRAMS: [&str; 3] = ["bin/ssh", "bin/scp", "bin/sftp"];
+/// Tells the gate its folders, and tells our folder on PATH from any other.
+const PLACES: &str = "bin/.maisecrets";
+/// The scripts of release 0.2.0 act while the first of these exists.
+const OUTDATED: [&str; 2] = ["on", "dirs.json"];
+/// Below the home folder: a link to `bin`, for a user folder that is unfit for PATH.
+pub(crate) const LINK: &str = ".maisecrets/bin";
 const MAX_FILE_BYTES: usize = 1 << 20;
 
-/// Whether the scripts put the whole gate on PATH. If not, the next call mends it.
+/// Whether the gate's own files are all there. If not, the next call mends them.
 pub(crate) fn is_on(dirs: &Dirs) -> bool {
-    let folder = gate::folder(&dirs.user);
-    [ON].iter().chain(&PROGRAMS).all(|name| folder.join(name).exists())
+    let (folder, on_path) = (gate::folder(&dirs.user), on_path(dirs));
+    let bin = folder.join("bin");
+    [ENTRY, PLACES, LIBRARY].iter().chain(&PROGRAMS).all(|name| folder.join(name).exists())
+        && (on_path == bin || fs::read_link(on_path).is_ok_and(|target| target == bin))
 }
 
-/// Fails for a user folder whose gate no shell could find.
-pub(crate) fn ensure_fits_path(user_dir: &Path) -> io::Result<()> {
-    if for_bash(user_dir)?.contains(':') && cfg!(unix) {
-        let folder = user_dir.display();
-        return Err(io::Error::other(format!("PATH cannot hold {folder}, as it has a colon")));
+/// A colon splits an entry of PATH, and a space breaks `PATH=$(PATH) cmd` in a Makefile.
+pub(crate) fn needs_link(user_dir: &str) -> bool {
+    user_dir.contains([' ', ':'])
+}
+
+/// The folder that goes on PATH.
+pub(super) fn on_path(dirs: &Dirs) -> PathBuf {
+    let (user, home) = (dirs.user.to_string_lossy(), dirs.home.to_string_lossy());
+    let link_helps = user.contains(':') || !needs_link(&home);
+    if cfg!(unix) && needs_link(&user) && link_helps {
+        return dirs.home.join(LINK);
     }
-    Ok(())
+    gate::folder(&dirs.user).join("bin")
 }
 
-/// Brings the files in line with the rules, and says whether the gate is on.
+/// Brings both ways in line with the rules. If that changes the person's ssh configuration, it
+/// gives a sentence that says so.
 ///
 /// Each file is replaced in one step, so two hooks may do this at once while shells start.
-pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<bool> {
+pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<Option<String>> {
+    refresh_folder(dirs, rules)?;
+    if cfg!(windows) || dirs.program.is_none() {
+        Ok(None)
+    } else if is_due(rules) {
+        include::add(&dirs.home, &dirs.user)
+    } else {
+        include::remove(&dirs.home, &dirs.user)
+    }
+}
+
+/// The same for our own folder alone.
+pub(crate) fn refresh_folder(dirs: &Dirs, rules: &Rules) -> io::Result<()> {
+    let Some(program) = &dirs.program else { return Ok(()) };
     let folder = gate::folder(&dirs.user);
-    let Some(program) = dirs.program.as_deref().filter(|_| is_due(rules)) else {
-        return match fs::remove_file(folder.join(ON)) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            _ => Ok(false),
-        };
-    };
-    ensure_fits_path(&dirs.user)?;
+    OUTDATED.iter().try_for_each(|name| remove_file(&folder.join(name)))?;
+    if !is_due(rules) {
+        // A running command may remember where its ssh is. Only Git Bash's needs the entry.
+        if cfg!(windows) {
+            PROGRAMS.iter().try_for_each(|name| remove_file(&folder.join(name)))?;
+        }
+        return remove_file(&folder.join(ENTRY));
+    }
     write_scripts(&folder)?;
+    write(&folder.join(PLACES), &places(dirs)?)?;
+    place_programs(program, dirs)
+}
+
+/// Takes both ways out. The scripts stay, as open sessions reach the person's own through them.
+pub(crate) fn remove(dirs: &Dirs) -> io::Result<Option<String>> {
+    let (folder, link) = (gate::folder(&dirs.user), dirs.home.join(LINK));
+    if fs::read_link(&link).is_ok_and(|target| target == folder.join("bin")) {
+        remove_file(&link)?;
+        // The folder stays if the person has put anything there.
+        let _ = link.parent().map(fs::remove_dir);
+    }
+    for name in [ENTRY, PLACES].into_iter().chain(PROGRAMS).chain(OUTDATED) {
+        remove_file(&folder.join(name))?;
+    }
+    include::remove(&dirs.home, &dirs.user)
+}
+
+fn places(dirs: &Dirs) -> io::Result<String> {
     let mut needed = vec![settings::path(&dirs.user), dirs.machine.join(Folder::TRUST)];
     needed.retain(|path| path.exists());
-    let places =
-        json!({"machine": text(&dirs.machine)?, "home": text(&dirs.home)?, "needed": needed});
-    write(&folder.join("dirs.json"), &places.to_string())?;
-    files::private_dir(&folder.join("bin"))?;
-    place_programs(program, &folder)?;
-    Ok(true)
+    let (user, machine, home) = (text(&dirs.user)?, text(&dirs.machine)?, text(&dirs.home)?);
+    Ok(json!({"user": user, "machine": machine, "home": home, "needed": needed}).to_string())
 }
 
 /// No test runs the gate for Git Bash on Windows, so there it waits until somebody asks for it.
@@ -64,17 +111,20 @@ pub(crate) fn is_due(rules: &Rules) -> bool {
 }
 
 #[cfg(unix)]
-fn place_programs(program: &Path, folder: &Path) -> io::Result<()> {
-    for name in PROGRAMS.into_iter().chain(["maisecrets"]) {
+fn place_programs(program: &Path, dirs: &Dirs) -> io::Result<()> {
+    let (folder, on_path) = (gate::folder(&dirs.user), on_path(dirs));
+    for name in PROGRAMS.into_iter().chain([ENTRY]) {
         link(program, &folder.join(name))?;
     }
-    link(Path::new("bin/ssh"), &folder.join(ON))
+    let bin = folder.join("bin");
+    if on_path == bin { Ok(()) } else { link(&bin, &on_path) }
 }
 
 /// A user cannot make links there, so the scripts get a copy of the binary.
 #[cfg(not(unix))]
-fn place_programs(program: &Path, folder: &Path) -> io::Result<()> {
-    let copy = folder.join("maisecrets.exe");
+fn place_programs(program: &Path, dirs: &Dirs) -> io::Result<()> {
+    let folder = gate::folder(&dirs.user);
+    let copy = folder.join(ENTRY);
     let stamp = |path: &Path| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
     if stamp(&copy) != stamp(program) {
         fs::copy(program, copy)?;
@@ -82,7 +132,7 @@ fn place_programs(program: &Path, folder: &Path) -> io::Result<()> {
     for name in PROGRAMS {
         write(&folder.join(name), include_str!("git_bash.sh"))?;
     }
-    write(&folder.join(ON), "")
+    Ok(())
 }
 
 /// A folder as bash spells it. A drive's colon would split it on the PATH of Git Bash.
@@ -106,7 +156,7 @@ pub(super) fn write_scripts(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-pub(super) fn text(path: &Path) -> io::Result<&str> {
+fn text(path: &Path) -> io::Result<&str> {
     path.to_str().ok_or_else(|| io::Error::other(format!("{} is not UTF-8", path.display())))
 }
 
@@ -119,12 +169,26 @@ pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
     files::replace(path, text.as_bytes(), Readers::Owner)
 }
 
+/// Succeeds for a file that is not there, also on a disk that is read-only.
+pub(super) fn remove_file(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(io::Error::other(format!("cannot remove {}: {error}", path.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
 #[cfg(unix)]
 fn link(target: &Path, path: &Path) -> io::Result<()> {
     if fs::read_link(path).is_ok_and(|old| old == target) {
         return Ok(());
     }
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    files::private_dir(folder)?;
     let new =
         tempfile::Builder::new().make_in(folder, |new| std::os::unix::fs::symlink(target, new))?;
     Ok(new.persist(path)?)
@@ -141,7 +205,8 @@ mod tests {
     use crate::sys::testing::Home;
 
     fn refreshed(home: &Home) -> bool {
-        refresh(&home.dirs, &Rules::load(&home.dirs, Timestamp::now())).unwrap()
+        refresh(&home.dirs, &Rules::load(&home.dirs, Timestamp::now())).unwrap();
+        super::super::gap_in_files(&home.dirs).is_none()
     }
 
     #[test]
@@ -155,11 +220,12 @@ mod tests {
         ] {
             home.settings(settings);
             assert_eq!((refreshed(&home), is_on(&home.dirs)), (on, on), "{settings}");
+            assert_eq!(home.dirs.home.join(".ssh").exists(), on, "{settings}");
         }
     }
 
     #[test]
-    fn a_gate_that_lacks_a_program_or_cannot_be_on_the_path_is_not_on() {
+    fn a_gate_that_lacks_a_program_is_not_on() {
         let mut home = Home::new();
         home.dirs.program = Some(home.write("maisecrets", ""));
         home.settings("ssh_consent = true");
@@ -168,10 +234,21 @@ mod tests {
             fs::remove_file(gate::folder(&home.dirs.user).join(name)).unwrap();
             assert!(!is_on(&home.dirs), "{name}");
         }
-        let rules = Rules::load(&home.dirs, Timestamp::now());
-        home.dirs.user.push("a:b");
-        assert!(refresh(&home.dirs, &rules).unwrap_err().to_string().contains("colon"));
-        assert!(!is_on(&home.dirs));
+    }
+
+    #[test]
+    fn a_folder_with_a_space_or_a_colon_goes_on_the_path_by_a_link() {
+        for name in ["Application Support", "a:b"] {
+            let mut home = Home::new();
+            home.dirs.program = Some(home.write("maisecrets", ""));
+            home.write(&format!("{name}/settings.toml"), "ssh_consent = true");
+            home.dirs.user = home.dirs.home.join(name);
+            assert!(refreshed(&home));
+            assert_eq!(on_path(&home.dirs), home.dirs.home.join(LINK));
+            assert!(on_path(&home.dirs).join("ssh").exists());
+            remove(&home.dirs).unwrap();
+            assert!(!home.dirs.home.join(".maisecrets").exists());
+        }
     }
 
     #[test]
@@ -194,6 +271,6 @@ mod tests {
         for name in ["bin/ssh", "bin/scp", "bin/sftp", "maisecrets"] {
             assert_eq!(fs::read_link(folder.join(name)).unwrap(), new);
         }
-        assert_eq!(fs::read_dir(folder.join("bin")).unwrap().count(), 3);
+        assert_eq!(fs::read_dir(folder.join("bin")).unwrap().count(), 4);
     }
 }

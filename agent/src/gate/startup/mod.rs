@@ -1,16 +1,20 @@
-//! How the gate gets first on the PATH of an agent's shells, and the evidence that it did.
+//! The two ways by which a connection is led to the gate, and whether they are in place.
 //!
-//! The work is done in the shell, by `library.sh`. The hook keeps the files that it needs.
+//! One is a folder that goes first on PATH when a call's shell starts: by `shell.sh`, or by a
+//! prefix before the line. The other is an `Include` line in the person's ssh configuration.
 
 mod evidence;
-mod exports;
 mod folder;
+mod gap;
+mod include;
 mod prefix;
 mod scripts;
 mod session;
 
-pub(crate) use evidence::{after_call, last_session};
-pub(crate) use folder::{ensure_fits_path, is_due, is_on, refresh};
-pub(crate) use prefix::{with_prefix, without_prefix};
-pub(crate) use scripts::{GateFolder, scripts};
+pub(crate) use evidence::{Shown, after_call, last_session};
+pub(crate) use folder::{LINK, is_due, is_on, needs_link, refresh, refresh_folder, remove};
+pub(crate) use gap::{Gap, gap_in_environment, gap_in_files, gap_in_session};
+pub(crate) use include::user_dir_in_ssh;
+pub(crate) use prefix::{PREFIX_START, with_prefix, without_prefix};
+pub(crate) use scripts::{GateFolder, VARIABLES, scripts};
 pub(crate) use session::session_start;

@@ -1,54 +1,69 @@
-//! The command that goes before a line, where nothing else leads a client's shell to the gate.
+//! The variables that go before a line, where nothing else leads a client's shell to the gate.
 
-use std::path::Path;
+use judge::shell::Dialect;
 
-use super::{
-    exports,
-    scripts::{LIBRARY, within_quotes},
-};
+use super::{folder::on_path, scripts::within_quotes};
 use crate::{
     clients::{CallStart, EventKind, HookEvent, Tool},
-    gate,
     ledger::CallId,
     sys::dirs::Dirs,
 };
-use judge::shell::Dialect;
 
-fn start(user_dir: &Path) -> String {
-    let library = gate::folder(user_dir).join(LIBRARY);
-    format!(". '{}' call ", within_quotes(&library.to_string_lossy()))
+pub(crate) const PREFIX_START: &str = "export MAISECRETS_CALL=";
+
+/// One line, with its line end.
+fn prefix(dirs: &Dirs, call: &CallId) -> String {
+    let folder = within_quotes(&on_path(dirs).to_string_lossy());
+    format!("{PREFIX_START}{call} PATH='{folder}':\"$PATH\"\n")
+}
+
+/// Whether this call gets the prefix, or the calls of this new session do.
+pub(super) fn is_prefixed(start: CallStart, event: &HookEvent<'_>) -> bool {
+    let CallStart::Prefix { is_wanted } = start else { return false };
+    match &event.kind {
+        EventKind::Tool(Tool::Shell(call)) if call.dialect != Dialect::Posix => false,
+        _ => is_wanted(event),
+    }
 }
 
 /// The line that begins this call and then runs the agent's, if the client needs that.
 pub(crate) fn with_prefix(
     dirs: &Dirs,
-    mark: &CallId,
+    call: &CallId,
     event: &HookEvent<'_>,
     line: &str,
 ) -> Option<String> {
-    // Only a mark that parses is plain enough for a shell.
-    let mark = CallId::parse(&mark.to_string())?;
-    let is_posix =
-        matches!(&event.kind, EventKind::Tool(Tool::Shell(call)) if call.dialect == Dialect::Posix);
-    match mark.client.shells().start {
-        CallStart::Prefix { is_wanted } if is_wanted(event) => {
-            Some(format!("{}{mark}\n{line}", start(&dirs.user)))
-        }
-        CallStart::Exports if is_posix => Some(exports::line(&dirs.user, &mark) + line),
-        _ => None,
-    }
+    // Only an id that parses is plain enough for a shell.
+    let call = CallId::parse(&call.to_string())?;
+    is_prefixed(call.client.shells().start, event).then(|| prefix(dirs, &call) + line)
 }
 
 /// The agent's own line. Another hook of ours may have rewritten it, or the model copied that.
-pub(crate) fn without_prefix<'a>(user_dir: &Path, mut line: &'a str) -> &'a str {
-    while let Some(rest) = exports::strip(user_dir, line) {
-        line = rest;
-    }
-    let start = start(user_dir);
-    while let Some((mark, rest)) = line.strip_prefix(&start).and_then(|it| it.split_once('\n'))
-        && CallId::parse(mark).is_some()
-    {
+pub(crate) fn without_prefix<'a>(dirs: &Dirs, mut line: &'a str) -> &'a str {
+    while let Some(rest) = strip(dirs, line) {
         line = rest;
     }
     line
+}
+
+/// What follows a prefix. Anything that differs from ours is the agent's, and is judged.
+fn strip<'a>(dirs: &Dirs, code: &'a str) -> Option<&'a str> {
+    let (call, _) = code.strip_prefix(PREFIX_START)?.split_once(' ')?;
+    code.strip_prefix(&prefix(dirs, &CallId::parse(call)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sys::testing::Home;
+
+    #[test]
+    fn only_our_very_own_line_is_taken_off() {
+        let (mut home, other) = (Home::new(), Home::new());
+        home.dirs.user.push("o'neil");
+        let ours = prefix(&home.dirs, &CallId::parse("copilot/session/call").unwrap());
+        assert_eq!(strip(&home.dirs, &format!("{ours}ls\npwd")), Some("ls\npwd"));
+        assert_eq!(strip(&home.dirs, &ours.replace('\n', "; ssh web1 reboot\nls")), None);
+        assert_eq!(strip(&other.dirs, &ours), None);
+    }
 }

@@ -1,12 +1,15 @@
 //! The start-up scripts, filled in for the folder that holds them.
 
+use super::{evidence::SIGN, folder::LINK};
 use crate::clients::{CallStart, Client};
 
-/// The file with the scripts' functions. Its name also tells our folders from the person's.
-pub(super) const LIBRARY: &str = "maisecrets-startup.sh";
+/// The file with the scripts' functions.
+pub(super) const LIBRARY: &str = "shell.sh";
 
-const ZSH_FILES: &[&str] =
-    &["zsh/.zshenv", "zsh/.zprofile", "zsh/.zshrc", "zsh/.zlogin", "zsh/.zlogout"];
+const FOR_BASH: &str = "first-bash";
+const FOR_ZSH: &str = "first-zsh";
+/// Each variable that leads a client's first shell to the scripts, and where it points among them.
+pub(crate) const VARIABLES: [(&str, &str); 2] = [("BASH_ENV", FOR_BASH), ("ZDOTDIR", FOR_ZSH)];
 
 /// Which gate the scripts put on PATH.
 #[derive(Clone, Copy, Debug)]
@@ -17,41 +20,42 @@ pub(crate) enum GateFolder<'a> {
 }
 
 /// Each script's name below `folder`, and its text. The library comes first, as the others need it.
-pub(crate) fn scripts(folder: &str, gate: GateFolder<'_>) -> Vec<(&'static str, String)> {
+pub(crate) fn scripts(folder: &str, gate: GateFolder<'_>) -> [(String, String); 3] {
     let gate = match gate {
         GateFolder::At(gate) => gate,
         GateFolder::OfEachUser => "",
     };
-    let with_folder = |text: &str| text.replace("@SCRIPTS@", &within_quotes(folder));
-    let library = with_client(include_str!("library.sh"));
-    let mut scripts = vec![
-        (LIBRARY, with_folder(&library).replace("@GATE@", &within_quotes(gate))),
-        ("bash_env", with_folder(include_str!("bash_env.sh"))),
-    ];
-    for name in ZSH_FILES {
-        let text = include_str!("zsh_file.sh").replace("@FILE@", name.trim_start_matches("zsh/"));
-        scripts.push((name, with_folder(&text)));
-    }
-    scripts
+    let library = within_quotes(&format!("{folder}/{LIBRARY}"));
+    [
+        (LIBRARY.into(), library_text().replace("@GATE@", &within_quotes(gate))),
+        (FOR_BASH.into(), include_str!("bash_env.sh").replace("@LIBRARY@", &library)),
+        (format!("{FOR_ZSH}/.zshenv"), include_str!("zshenv.sh").replace("@LIBRARY@", &library)),
+    ]
 }
 
-/// The line with which a client's shell begins a call. It does nothing once the scripts are gone.
-pub(super) fn entering_line(folder: &str, client: Client, session: &str) -> String {
+/// The line with which a shell claims its call among those in the folder `calls`. It does nothing
+/// once the scripts are gone.
+pub(super) fn claiming_line(folder: &str, client: Client, session: &str, calls: &str) -> String {
     let library = format!("'{}/{LIBRARY}'", within_quotes(folder));
-    let arguments = format!("{} '{}'", client.id(), within_quotes(session));
-    format!("{{ [ ! -r {library} ] || . {library} enter {arguments} || true; }} 2>/dev/null")
+    let (client, session, calls) = (client.id(), within_quotes(session), within_quotes(calls));
+    let arguments = format!("{client} '{session}' '{calls}'");
+    format!("{{ [ ! -r {library} ] || . {library} claim {arguments} || true; }} 2>/dev/null")
 }
 
-/// Fills in the client that names each call in the environment.
-fn with_client(library: &str) -> String {
-    let mut library = library.to_owned();
+fn library_text() -> String {
+    let mut blanks =
+        vec![("@LINK@", LINK), ("@SIGN@", SIGN), ("@BASH_ENV@", FOR_BASH), ("@ZDOTDIR@", FOR_ZSH)];
     for client in Client::all() {
         if let CallStart::Variables { session, call, launcher } = client.shells().start {
-            library = library.replace("@CLIENT@", client.id()).replace("@LAUNCHER@", launcher);
-            library = library.replace("SESSION_VARIABLE", session).replace("CALL_VARIABLE", call);
+            blanks.extend([("@CLIENT@", client.id()), ("@LAUNCHER@", launcher)]);
+            blanks.extend([("SESSION_VARIABLE", session), ("CALL_VARIABLE", call)]);
         }
     }
-    library
+    let mut text = include_str!("shell.sh").to_owned();
+    for (blank, value) in blanks {
+        text = text.replace(blank, value);
+    }
+    text
 }
 
 /// A text as it stands between single quotes.

@@ -3,70 +3,69 @@
 use std::{
     env, fs,
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use super::{
-    evidence,
+    VARIABLES, evidence,
     folder::{for_bash, write, write_scripts},
-    scripts::{LIBRARY, entering_line},
+    scripts::claiming_line,
 };
 use crate::{
-    clients::{self, CallStart, Client, setup::Places},
-    gate,
+    clients::{
+        self, CallStart, Client, HookEvent,
+        setup::{Places, inspect},
+    },
+    gate, ledger,
     sys::{dirs::Dirs, files},
 };
 
-/// A file for each session, with the person's `BASH_ENV` and `ZDOTDIR` on a line each.
+/// The folder with what the hook keeps for each session's shells.
 pub(super) const OWN: &str = "own";
 /// Serves a shell that does not know its session.
 const NEWEST: &str = "newest";
 
 /// Also while the gate is off, as it may be turned on later in the session.
-pub(crate) fn session_start(dirs: &Dirs, client: Client, session: &str) -> io::Result<()> {
+pub(crate) fn session_start(dirs: &Dirs, client: Client, event: &HookEvent<'_>) -> io::Result<()> {
     if !client.has_gate() || !(cfg!(unix) || super::is_on(dirs)) {
         return Ok(());
     }
-    let folder = gate::folder(&dirs.user);
-    write_scripts(&folder)?;
-    let own = own_values(dirs, client);
-    match client.shells().start {
-        CallStart::File { variable, .. } => {
-            // An old client has no such file, and `doctor` learns that after the first call.
-            let Some(file) = env::var_os(variable) else { return Ok(()) };
-            add_line(Path::new(&file), &entering_line(&for_bash(&folder)?, client, session))?;
-        }
-        CallStart::Prefix { .. } => evidence::make_room(&dirs.user),
-        CallStart::Exports => {}
+    let (folder, session) = (gate::folder(&dirs.user), &event.session);
+    let is_ready = match client.shells().start {
+        CallStart::Prefix { .. } => return Ok(()),
+        // The line goes first. It is the one thing that no later call can mend.
+        CallStart::File { variable, .. } => match env::var_os(variable) {
+            Some(file) => {
+                let calls = for_bash(&ledger::calls::folder(&dirs.user, session))?;
+                let line = claiming_line(&for_bash(&folder)?, client, session, &calls);
+                add_line(Path::new(&file), &line)?;
+                true
+            }
+            None => false,
+        },
         CallStart::Variables { .. } => {
+            let (places, own) = (Places::own(&dirs.home), own_values(dirs, client));
             write(&folder.join(OWN).join(NEWEST), &own)?;
+            write(&folder.join(OWN).join(session.replace('/', "_")), &own)?;
             evidence::make_room(&dirs.user);
+            inspect::user(client, &places, Some(&event.cwd)).gate.is_none()
         }
-    }
-    write(&own_file(&dirs.user, session), &own)
+    };
+    write_scripts(&folder)?;
+    evidence::note_start(dirs, client, session, is_ready)
 }
 
-/// It exists once the hook has prepared the session.
-pub(super) fn own_file(user_dir: &Path, session: &str) -> PathBuf {
-    gate::folder(user_dir).join(OWN).join(session.replace('/', "_"))
-}
-
+/// The person's `BASH_ENV` and `ZDOTDIR`, on a line each.
 fn own_values(dirs: &Dirs, client: Client) -> String {
-    let (bash, zsh) = clients::own_startup(client, &Places::own(&dirs.home), &dirs.user);
+    let (bash, zsh) = clients::own_startup(client, &Places::own(&dirs.home));
     let mut lines = String::new();
-    for (configured, variable) in [(bash, "BASH_ENV"), (zsh, "ZDOTDIR")] {
-        // Inside another client's call, the variable is ours and a second one has the person's.
-        let inherited = [variable.to_owned(), format!("MAISECRETS_{variable}")].map(env::var);
-        let mut values = configured.into_iter().chain(inherited.into_iter().flatten());
-        let value = values.find(|value| !is_ours(value) && !value.contains('\n'));
+    for (configured, (variable, ours)) in [bash, zsh].into_iter().zip(VARIABLES) {
+        let mut values = configured.into_iter().chain(env::var(variable));
+        let value = values.find(|value| !value.ends_with(ours) && !value.contains('\n'));
         lines += &value.unwrap_or_default();
         lines.push('\n');
     }
     lines
-}
-
-fn is_ours(value: &str) -> bool {
-    Path::new(value).with_file_name(LIBRARY).exists()
 }
 
 /// Other hooks may have written to the file, and so may we before the session was resumed.
@@ -75,5 +74,7 @@ fn add_line(file: &Path, line: &str) -> io::Result<()> {
         return Ok(());
     }
     let mut file = files::private_file().create(true).append(true).open(file)?;
-    file.write_all(format!("\n{line}\n").as_bytes())
+    let length = file.metadata()?.len();
+    // Half a line, as a full disk leaves it, would break every command of the session.
+    file.write_all(format!("\n{line}\n").as_bytes()).inspect_err(|_| drop(file.set_len(length)))
 }

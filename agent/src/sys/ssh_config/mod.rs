@@ -1,6 +1,7 @@
 //! What the ssh configuration says about a host. An ordinary one is read here, at every call, which
 //! takes a tenth of the time of `ssh -G`. Every other is left to that.
 
+pub(crate) mod ours;
 mod plain;
 #[cfg(test)]
 #[cfg(unix)]

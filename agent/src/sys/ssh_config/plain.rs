@@ -9,6 +9,7 @@ use std::{
 use judge::ssh::Route;
 use policy_schema::Host;
 
+use super::ours;
 use crate::sys::files;
 
 const MAX_BYTES: usize = 4 << 20;
@@ -188,6 +189,10 @@ impl Reader<'_> {
                 Line::Host(words().map(Into::into).collect())
             }
             "match" => self.condition(&value.to_ascii_lowercase())?,
+            // Our own `Match exec` sets nothing.
+            "include" if value == ours::PATTERN && self.has_only_our_match() => {
+                Line::Include(Vec::new())
+            }
             "include" => {
                 let paths: Vec<_> = words().map(|it| self.paths(it)).collect::<Option<_>>()?;
                 let files = paths.iter().flatten().map(|path| self.file(path, depth + 1));
@@ -207,6 +212,11 @@ impl Reader<'_> {
             "hostname" | "user" | "port" | "proxyjump" | "proxycommand" => Line::Doubtful,
             _ => return None,
         })
+    }
+
+    fn has_only_our_match(&self) -> bool {
+        self.folder == self.home.join(".ssh")
+            && (ours::Note::of_intact_file(self.home).is_some() || !ours::file(self.home).exists())
     }
 
     fn condition(&mut self, text: &str) -> Option<Line> {

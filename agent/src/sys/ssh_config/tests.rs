@@ -34,6 +34,19 @@ fn an_ordinary_configuration_is_sure_and_one_that_runs_or_resolves_something_is_
     }
 }
 
+#[test]
+fn our_own_file_puts_nothing_in_doubt_until_somebody_changes_it() {
+    let home = tempfile::tempdir().unwrap();
+    let config = format!("{}\nHost db\n HostName db1", ours::INCLUDE);
+    let name = || Some(plain(home.path(), &config)?.route(&"db".parse().unwrap())?.name);
+    assert_eq!(name().as_deref(), Some("db1"));
+    let text = ours::Note::default().file_text().unwrap();
+    fs::write(ours::file(home.path()), &text).unwrap();
+    assert_eq!(name().as_deref(), Some("db1"));
+    fs::write(ours::file(home.path()), text + "Host db\n HostName other\n").unwrap();
+    assert_eq!(name(), None);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 600, ..ProptestConfig::default() })]
 

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     clients::Client,
     doctor::finding::{Check, Finding, Level},
+    sys::dirs::Dirs,
 };
 
 pub(crate) use usage::{last_session, version};
@@ -51,6 +52,15 @@ pub(crate) fn is_registered(places: &Places) -> bool {
         let own = user(client, places, None);
         own.user_dir.is_some() || own.managed || machine(client, places).managed
     })
+}
+
+/// Whether this client starts the hook with this user folder.
+pub(crate) fn uses_folder(client: Client, dirs: &Dirs) -> bool {
+    let places = Places::own(&dirs.home);
+    let own = user(client, &places, None);
+    let is_default = Dirs::find(Default::default()).is_ok_and(|usual| usual.user == dirs.user);
+    own.user_dir.as_ref() == Some(&dirs.user)
+        || (is_default && (own.managed || machine(client, &places).managed))
 }
 
 /// The faults of the caller's fresh registration, whatever project they work in.

@@ -1,0 +1,103 @@
+//! `maisecrets prepare-gate`, which root starts as each user of a machine with a managed install,
+//! and the same step for the commands that a user runs.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::{
+    clients::{
+        Client,
+        setup::{Places, inspect},
+    },
+    gate::startup,
+    printable,
+    store::rules::Rules,
+    sys::dirs::Dirs,
+};
+
+/// Set up or take out the caller's ways to the gate, as the registrations and settings call for
+#[derive(Debug, clap::Args)]
+#[command(hide = true, after_help = "Example:\n  maisecrets prepare-gate")]
+pub(super) struct Args {}
+
+pub(super) fn run(dirs: &Dirs) -> Result<ExitCode> {
+    // Root does not know this user's environment, which may have moved the user folder.
+    let user = startup::user_dir_in_ssh(&dirs.home).unwrap_or_else(|| dirs.user.clone());
+    let dirs = Dirs { user, ..dirs.clone() };
+    if inspect::is_registered(&Places::own(&dirs.home)) {
+        refresh(&dirs).inspect(|said| super::say(said));
+    } else {
+        remove(&dirs)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Gives what to tell the person. A failure fails no command, as the hook tries again.
+pub(super) fn refresh(dirs: &Dirs) -> Option<String> {
+    match startup::refresh(dirs, &Rules::load(dirs, Timestamp::now())) {
+        Ok(said) => said.as_deref().map(printable),
+        Err(error) => {
+            eprintln!("maisecrets: {}", printable(&format!("cannot prepare the gate: {error}")));
+            None
+        }
+    }
+}
+
+pub(super) fn remove(dirs: &Dirs) -> Result<()> {
+    startup::remove(dirs)?.inspect(|said| super::say(&printable(said)));
+    Ok(())
+}
+
+/// For root's scheduled job. A moved machine folder is not the one that the users' hooks read.
+pub(super) fn for_each_user_if_managed(dirs: &Dirs) {
+    let is_managed = |client| inspect::machine(client, &Places::of(&dirs.home)).managed;
+    if !dirs.machine_is_moved() && Client::all().any(is_managed) {
+        for_each_user(dirs);
+    }
+}
+
+/// Each user's files are changed by a process with that user's rights, never with root's.
+#[cfg(unix)]
+pub(super) fn for_each_user(dirs: &Dirs) {
+    if !rustix::process::geteuid().is_root() {
+        return;
+    }
+    for user in crate::doctor::users::all(dirs) {
+        let Some(ids) = user.ids_of_person() else { continue };
+        if let Err(error) = run_as(ids, &user.dirs) {
+            let message = format!("cannot prepare the gate of {}: {error:#}", user.name);
+            eprintln!("maisecrets: {}", printable(&message));
+        }
+    }
+}
+
+/// The gate has no part in ssh's configuration there.
+#[cfg(not(unix))]
+pub(super) fn for_each_user(_: &Dirs) {}
+
+#[cfg(unix)]
+fn run_as((uid, gid): (u32, u32), dirs: &Dirs) -> Result<()> {
+    use std::{
+        os::unix::process::CommandExt,
+        process::{Command, Stdio},
+        time::Duration,
+    };
+
+    use anyhow::{Context, bail};
+    use wait_timeout::ChildExt;
+
+    /// A home folder on a server that is down must not hold up the others.
+    const PATIENCE: Duration = Duration::from_secs(20);
+
+    let mut command = Command::new(dirs.program.as_ref().context("our binary is gone")?);
+    command.args(["prepare-gate", "--machine-dir"]).arg(&dirs.machine);
+    command.env_clear().env("HOME", &dirs.home).current_dir("/").stdin(Stdio::null());
+    let mut child = command.uid(uid).gid(gid).spawn()?;
+    if child.wait_timeout(PATIENCE)?.is_none() {
+        child.kill()?;
+        bail!("it took too long");
+    }
+    Ok(())
+}
