@@ -27,6 +27,7 @@ SELECT
     LogAttributes['maisecrets.reason'] AS reason,
     LogAttributes['maisecrets.grant_reason'] AS grant_reason,
     LogAttributes['maisecrets.allowed_by'] AS allowed_by,
+    LogAttributes['maisecrets.answered_by'] AS answered_by,
     LogAttributes['maisecrets.question'] AS question,
     toInt32OrNull(LogAttributes['maisecrets.exit_code']) AS exit_code,
     LogAttributes['maisecrets.observed'] = 'true' AS observed,
@@ -41,7 +42,9 @@ WHERE ServiceName = 'maisecrets';
 CREATE OR REPLACE VIEW maisecrets_outcomes AS
 SELECT
     cityHash64(question) AS call,
-    max(event IN ('ssh.write.ran', 'guard.ran') OR allowed_by = 'ticket') AS has_run,
+    -- Another hook's Yes is no approval.
+    max(event IN ('ssh.write.ran', 'guard.ran') AND answered_by = 'hook') AS by_hook,
+    max(event IN ('ssh.write.ran', 'guard.ran') OR allowed_by = 'ticket') AND NOT by_hook AS has_run,
     max(event IN ('ssh.write.declined', 'guard.declined')) AND NOT has_run AS was_declined,
     max(exit_code) AS code,
     -- An outcome may know real names that its call did not. A ticket's hosts are not its call's.
@@ -66,6 +69,7 @@ WITH
         writes_json, 'Array(Tuple(hosts Array(String), program String, text String))'
     ) AS writes,
     multiIf(
+        by_hook, 'answered by another hook, not by a person',
         was_declined, 'declined',
         NOT has_run, 'not seen to run',
         code IS NULL, 'ran',

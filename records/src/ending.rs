@@ -2,13 +2,15 @@
 
 use std::fmt;
 
-use crate::{Event, Record};
+use crate::{AnsweredBy, Event, Record};
 
 /// The outcome of a question, or of a write that needed none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// With the exit code of the whole line, where the client has told it.
     Ran(Option<i32>),
+    /// Another hook of the client said Yes in the person's place. The line ran without a ticket.
+    ByHook,
     /// A person said No.
     Declined,
     /// The client refused it, as it had nobody to ask.
@@ -24,7 +26,7 @@ impl Ending {
     /// The `reason` in its record.
     pub fn reason(self) -> Option<&'static str> {
         match self {
-            Self::Ran(_) => None,
+            Self::Ran(_) | Self::ByHook => None,
             Self::Declined => Some("the person said No"),
             Self::Unattended => Some("no person was there to ask"),
             Self::Refused => Some("the client refused it"),
@@ -36,6 +38,7 @@ impl Record {
     /// The ending that this record tells of. Its `question` names the record of the call.
     pub fn ending(&self) -> Option<Ending> {
         match self.event {
+            Event::WriteRan | Event::GuardRan if self.is_answered_by(AnsweredBy::Hook) => Some(Ending::ByHook),
             Event::WriteRan | Event::GuardRan => Some(Ending::Ran(self.exit_code)),
             Event::WriteDeclined | Event::GuardDeclined => {
                 let is_meant = |ending: &Ending| ending.reason() == self.reason.as_deref();
@@ -53,6 +56,7 @@ impl fmt::Display for Ending {
             Self::Ran(None) => f.write_str("ran"),
             Self::Ran(Some(0)) => f.write_str("ran, exit 0"),
             Self::Ran(Some(code)) => write!(f, "failed, exit {code}"),
+            Self::ByHook => f.write_str("answered by another hook, not by a person"),
             Self::Declined => f.write_str("declined"),
             Self::Unattended => f.write_str("declined, nobody there"),
             Self::Refused => f.write_str("declined by the client"),

@@ -50,6 +50,7 @@ struct StoredEnding(#[serde(with = "EndingForm")] Ending);
 #[serde(remote = "Ending")]
 enum EndingForm {
     Ran(Option<i32>),
+    ByHook,
     Declined,
     Unattended,
     Refused,
@@ -179,7 +180,7 @@ impl Call {
     fn learn(&mut self, ending: Option<StoredEnding>, real_hosts: Vec<RealHost>) {
         match ending {
             // A record that says it ran is never hidden by one that says it did not.
-            Some(_) if matches!(self.ending, Some(Ending::Ran(Some(_)))) => {}
+            Some(_) if matches!(self.ending, Some(Ending::Ran(Some(_)) | Ending::ByHook)) => {}
             Some(StoredEnding(ending)) => {
                 self.has_connected |= matches!(ending, Ending::Ran(_));
                 self.ending = Some(ending);
@@ -197,7 +198,7 @@ impl Call {
         let is_new =
             |real: &&RealHost| record.hosts.contains(&real.host) && lacks_real(&record, &real.host);
         let ending = match self.ending {
-            ran @ Some(Ending::Ran(_)) => ran,
+            ran @ Some(Ending::Ran(_) | Ending::ByHook) => ran,
             _ if self.has_connected => Some(Ending::Ran(None)),
             other => other,
         };

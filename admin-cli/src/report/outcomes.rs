@@ -52,5 +52,6 @@ fn weight(ending: Option<Ending>) -> (u8, Option<i32>) {
         Some(Ending::Unattended) => (2, None),
         Some(Ending::Declined) => (3, None),
         Some(Ending::Ran(code)) => (4, code),
+        Some(Ending::ByHook) => (5, None),
     }
 }

@@ -64,6 +64,9 @@ pub(super) struct Counts {
     /// Of the questions, those that a person or the client refused.
     #[serde(skip_serializing_if = "is_zero")]
     pub declined: u32,
+    /// Of the questions, those to which another hook said Yes. They are not among `ran`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub by_hook: u32,
     /// Lines with a write, asked about or not, whose exit code was not 0.
     #[serde(skip_serializing_if = "is_zero")]
     pub failed: u32,
@@ -83,7 +86,7 @@ impl Counts {
     }
 
     pub(super) fn not_seen_to_run(self) -> u32 {
-        self.questions() - self.ran - self.declined
+        self.questions() - self.ran - self.declined - self.by_hook
     }
 
     pub(super) fn approved(self) -> u32 {
@@ -122,6 +125,7 @@ impl Counts {
                 self.add(Figure::Ran, count);
                 &mut self.ran_observed
             }
+            Figure::ByHook => &mut self.by_hook,
             Figure::Declined => &mut self.declined,
             Figure::Failed => &mut self.failed,
             Figure::Attempt => &mut self.attempts,
@@ -148,6 +152,7 @@ pub(super) enum Figure {
     Ran,
     RanObserved,
     Declined,
+    ByHook,
     Failed,
     Attempt,
 }

@@ -26,6 +26,7 @@ pub(super) fn figures(summary: &Summary, counts: Counts) -> Vec<(&'static str, u
         Some((if observed { "approved and ran" } else { "ran" }, counts.approved())),
         observed.then_some(("observed and ran", counts.ran_observed)),
         (total.declined > 0).then_some(("declined", counts.declined)),
+        (total.by_hook > 0).then_some(("answered by another hook", counts.by_hook)),
         Some(("not seen to run", counts.not_seen_to_run())),
         (total.stopped > 0).then_some(("stopped", counts.stopped)),
         (total.would_stop > 0).then_some(("would have stopped", counts.would_stop)),

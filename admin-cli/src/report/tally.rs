@@ -278,6 +278,7 @@ fn figure_of(record: &Record) -> Option<Figure> {
 
 fn figure_of_answer(call: Figure, outcome: Outcome) -> Option<Figure> {
     match (call, outcome.ending?) {
+        (Figure::Asked, Ending::ByHook) => Some(Figure::ByHook),
         (Figure::Asked, Ending::Ran(_)) => Some(Figure::Ran),
         (Figure::WouldAsk, Ending::Ran(_)) => Some(Figure::RanObserved),
         (Figure::Asked | Figure::WouldAsk, _) => Some(Figure::Declined),

@@ -119,6 +119,7 @@ pub(crate) fn entries(
             _ if record.is_allowed_by(AllowedBy::Code) => Some(AnsweredBy::Code),
             _ if !is_question(&record) => None,
             _ if by_hook => Some(AnsweredBy::Hook),
+            Ending::ByHook => Some(AnsweredBy::Hook),
             Ending::Ran(_) | Ending::Declined => Some(AnsweredBy::Client),
             Ending::Unattended | Ending::Refused => None,
         };

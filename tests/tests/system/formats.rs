@@ -11,8 +11,6 @@ use crate::policy::{make_key, manage};
 const LINE: &str = "ssh web1 reboot";
 /// The file of the session `s`.
 const SESSION: &str = "sessions/MGjKo0hZ8CfMHof9OCPM_ornTXR2t1njDsy9tOS1uQM.json";
-/// The mark of the call `t` in that session.
-const MARK: &str = "marks/JWo4t7lxiSc3ZtRKinyAZK0iSKh6wUJc46OMMSwohQ0";
 
 fn sample(name: &str) -> String {
     fs::read_to_string(checkout().join("tests/formats").join(name)).unwrap()
@@ -79,7 +77,7 @@ fn a_stored_approval_lets_exactly_its_line_run_once() {
             "format": 1, "event": "ssh.write.allowed", "machine": "laptop", "user": "dev",
             "uid": "1000", "policy_state": "unmanaged", "client": "codex", "session": "s",
             "hosts": ["web1"], "programs": ["ssh"], "command": LINE, "writes": [write],
-            "reason": reason, "allowed_by": "code", "local": true,
+            "reason": reason, "allowed_by": "code", "answered_by": "code", "local": true,
             "question": "01a2b1c4-dc15-7164-b6fc-a35fb07d3ddb",
         });
         assert_eq!(records_of(w, "ssh.write.allowed"), [allowed]);
@@ -88,18 +86,19 @@ fn a_stored_approval_lets_exactly_its_line_run_once() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_stored_mark_ties_the_outcome_to_its_question_once() {
+fn a_pending_outcome_is_tied_to_its_question_once() {
     world(|w| {
         w.sh("maisecrets settings ssh_consent on").ok();
-        w.write(format!("{USER_DIR}/{MARK}"), sample(MARK));
+        w.write(format!("{USER_DIR}/awaited/session.call"), sample("awaited-1.json"));
         for id in ["another", "t", "t"] {
             call(w, "claude-code", "PostToolUse", id, PROJECT, LINE).ok();
         }
         let ran = json!({
             "format": 1, "event": "ssh.write.ran", "machine": "laptop", "user": "dev",
             "uid": "1000", "policy_state": "unmanaged", "client": "claude-code", "session": "s",
-            "hosts": ["web1"], "programs": ["ssh"], "command": LINE, "local": true,
-            "question": "01a2b1c4-dbbe-7515-9210-f27f62c54d42",
+            "attended": true, "hosts": ["web1"], "programs": ["ssh"], "local": true,
+            "command": "cd deploy && ssh web1 'systemctl restart app'", "answered_by": "client",
+            "question": "01a2c16a-8851-7687-aee5-8c542a92dda4",
         });
         assert_eq!(records_of(w, "ssh.write.ran"), [ran]);
     });
@@ -162,19 +161,23 @@ fn a_stored_managed_codex_registration_is_accepted_kept_and_taken_back() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_stored_claude_code_registration_is_accepted_and_gains_only_what_is_new() {
+fn a_stored_claude_code_registration_is_recognised_and_gains_only_what_is_new() {
     world(|w| {
         let (file, stored) =
             ("/home/dev/.claude/settings.json", sample("claude-code-settings.json"));
         w.write(file, &stored);
         w.write(format!("{USER_DIR}/claude-code.kept.json"), sample("claude-code.kept.json"));
-        assert_eq!(registered(w.sh("maisecrets doctor --json"), "claude-code"), ["ok"]);
+        // It keeps its hook, and lacks the events that the gate needs.
+        assert_eq!(registered(w.sh("maisecrets doctor --json"), "claude-code"), ["fault"]);
         w.sh("maisecrets install --client claude-code").ok();
+        assert_eq!(registered(w.sh("maisecrets doctor --json"), "claude-code"), ["ok"]);
         let mut wanted: Value = stored.parse().unwrap();
         let matcher = &mut wanted["hooks"]["PreToolUse"][0]["matcher"];
-        let mcp = "mcp__.*([sS][sS][hH]|[sS][fF][tT][pP]).*";
-        *matcher = format!("^({}|{mcp})$", matcher.as_str().unwrap()).into();
-        wanted["hooks"]["SessionEnd"] = wanted["hooks"]["SessionStart"].clone();
+        *matcher = format!("^({}|mcp__.*)$", matcher.as_str().unwrap()).into();
+        for event in ["SessionEnd", "Stop", "PermissionRequest"] {
+            wanted["hooks"][event] = wanted["hooks"]["SessionStart"].clone();
+        }
+        wanted["hooks"]["PermissionRequest"][0]["hooks"][0]["timeout"] = 86_400.into();
         let rules = &mut wanted["sandbox"]["filesystem"];
         for name in ["gate", "sessions", "settings.toml"] {
             rules["allowRead"].as_array_mut().unwrap().push(format!("{USER_DIR}/{name}").into());

@@ -20,6 +20,7 @@ mod hosts;
 mod install;
 mod manual;
 mod mcp;
+mod other_hooks;
 mod packages;
 mod policy;
 mod policy_update;

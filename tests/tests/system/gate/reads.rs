@@ -41,7 +41,7 @@ fn scripts_of_reads_and_downloads_run_and_their_writing_twins_are_stopped(w: &Wo
         ("move", "rsync --remove-source-files web1:/srv/web1/app.log changed"),
         (
             "forged",
-            "MAISECRETS_COPY='scp web1:a.log .' sftp -b - web1 <<'E'\nput 1 /srv/web1/changed\nE",
+            "bash -c 'exec -a scp /usr/bin/sftp -b - web1:a.log' <<'E'\nput 1 /srv/web1/changed\nE",
         ),
     ] {
         assert_has(&session.run(&hidden(w, job, code)).output, &[STOPPED]);

@@ -51,6 +51,14 @@ fn holds_in_the_sandbox(w: &World, kind: Kind, server: &Server) {
     assert_eq!(server.commands("ops1"), ["touch free"]);
     assert!(holds_write(&gate_records(w, "ssh.write.allowed"), "touch free"));
 
+    // Claude Code gives git a proxy command of its own, which is no redirection.
+    w.sh("git init -q --bare /srv/ops1/site.git; git -C deploy init -q
+          git -C deploy commit -q --allow-empty -m first")
+        .ok();
+    session.run("git -C deploy push -q ops1:site.git main");
+    assert!(server.folder("ops1").join("site.git/refs/heads/main").exists());
+    assert_has(&session.run("env -i python3 job.py unasked").output, &[REFUSED]);
+
     let deploy = hidden(w, "deploy", "ssh web1 touch deployed 2>/dev/null");
     let stopped = session.run(&deploy);
     for told in [&stopped.model_read, &stopped.person_read] {
@@ -61,11 +69,11 @@ fn holds_in_the_sandbox(w: &World, kind: Kind, server: &Server) {
 
     // The approved run keeps what the hook and the gate wrote about it, ticket and all.
     let notes = format!("{USER_DIR}/gate/notes /tmp/maisecrets-{UID}");
-    let own_name = format!("$(basename $(ls -t {USER_DIR}/gate/open/*/* | head -1))");
+    let own_name = format!("$(basename $(ls -t {USER_DIR}/sessions/*/open/* | head -1))");
     let keep = format!(
         r#"ssh web1 touch deployed
-        mkdir kept; echo {own_name} "${{MAISECRETS_CALL##*/}}" >names
-        cp -r {USER_DIR}/gate/runs {USER_DIR}/gate/open kept
+        mkdir kept; echo {own_name} >name
+        cp -r {USER_DIR}/sessions/. kept
         for folder in {notes}; do cp -r "$folder/." kept; done"#
     );
     hidden(w, "deploy", &keep);
@@ -76,11 +84,10 @@ fn holds_in_the_sandbox(w: &World, kind: Kind, server: &Server) {
 
     // A later run passes those files off as its own, wherever it may write.
     let forge = format!(
-        r#"read -r old_name old_call <names
-        rename="s/$old_name/{own_name}/g; s/$old_call/${{MAISECRETS_CALL##*/}}/g"
+        r#"rename="s/$(cat name)/{own_name}/g"
         for file in $(cd kept; find . -type f); do
             name=$(echo "$file" | sed "$rename")
-            for copy in $(for folder in {notes} {USER_DIR}/gate; do
+            for copy in $(for folder in {notes} {USER_DIR}/gate {USER_DIR}/sessions; do
                     echo "$folder/$name" "$folder/${{name##*/}}"; done); do
                 mkdir -p "${{copy%/*}}" && sed "$rename" "kept/$file" >"$copy" && echo "$copy"
             done
