@@ -38,7 +38,9 @@ impl Record {
     /// The ending that this record tells of. Its `question` names the record of the call.
     pub fn ending(&self) -> Option<Ending> {
         match self.event {
-            Event::WriteRan | Event::GuardRan if self.is_answered_by(AnsweredBy::Hook) => Some(Ending::ByHook),
+            Event::WriteRan | Event::GuardRan if self.is_answered_by(AnsweredBy::Hook) => {
+                Some(Ending::ByHook)
+            }
             Event::WriteRan | Event::GuardRan => Some(Ending::Ran(self.exit_code)),
             Event::WriteDeclined | Event::GuardDeclined => {
                 let is_meant = |ending: &Ending| ending.reason() == self.reason.as_deref();

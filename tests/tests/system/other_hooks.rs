@@ -59,15 +59,13 @@ fn its_yes_gives_no_ticket_and_the_person_then_answers_by_a_code() {
 }
 
 #[test]
-#[ignore = "needs root, Claude Code and sshd"]
-fn with_nobody_attending_neither_a_quick_nor_a_slow_hook_lets_a_write_through() {
+#[ignore = "needs root, Claude Code, sshd and tmux"]
+fn a_slow_hooks_yes_gives_no_ticket_either() {
     world(|w| {
-        let server = with_hook(w, &format!("[ ! -e slow ] || sleep 3; touch slow; {}", allowing()));
-        for _ in 0..2 {
-            w.claude().headless(&w.model.task([Step::shell(WRITE)]).prompt).ok();
-        }
+        let server = with_hook(w, &format!("sleep 10; {}", allowing()));
+        w.claude().start().finish(&w.model.task([Step::shell(WRITE)]));
         assert_eq!(server.logins(), []);
-        assert_eq!(answers(w, "ssh.write.stopped"), ["hook"; 2]);
+        assert_eq!(answers(w, "ssh.write.stopped"), ["hook"]);
     });
 }
 

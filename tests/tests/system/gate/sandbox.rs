@@ -57,7 +57,8 @@ fn holds_in_the_sandbox(w: &World, kind: Kind, server: &Server) {
         .ok();
     session.run("git -C deploy push -q ops1:site.git main");
     assert!(server.folder("ops1").join("site.git/refs/heads/main").exists());
-    assert_has(&session.run("env -i python3 job.py unasked").output, &[REFUSED]);
+    let emptied = format!("env -i {}", hidden(w, "emptied", "ssh vault1 uptime"));
+    assert_has(&session.run(&emptied).output, &[REFUSED]);
 
     let deploy = hidden(w, "deploy", "ssh web1 touch deployed 2>/dev/null");
     let stopped = session.run(&deploy);
