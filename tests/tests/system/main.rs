@@ -10,6 +10,7 @@ mod consent;
 mod copilot;
 mod doctor;
 mod formats;
+#[macro_use]
 mod gate;
 mod gate_shells;
 mod gate_ssh_config;

@@ -1,6 +1,6 @@
-//! The gate in both real clients, judged by what happens on the server.
+//! The gate in the real clients, judged by what happens on the server.
 
-/// Makes a test for each client out of a scenario.
+/// Makes a test for Claude Code and one for Codex out of a scenario.
 macro_rules! in_both_clients {
     ($scenario:ident) => {
         mod $scenario {
@@ -21,13 +21,32 @@ macro_rules! in_both_clients {
     };
 }
 
+/// Makes a test for each of the four clients out of each scenario.
+macro_rules! in_every_client {
+    ($($scenario:ident),*) => {$(
+        mod $scenario {
+            in_every_client!(@ $scenario claude_code ClaudeCode codex Codex copilot Copilot gemini Gemini);
+        }
+    )*};
+    (@ $scenario:ident $($name:ident $kind:ident)*) => {$(
+        #[test]
+        #[ignore = "needs root, the client, sshd and tmux"]
+        fn $name() {
+            maisecrets_tests::world(|w| super::$scenario(w, crate::gate::session::Kind::$kind));
+        }
+    )*};
+}
+
 mod git;
 mod handover;
 mod launchers;
 mod modes;
+mod neighbours;
 mod reads;
+mod retries;
+mod routes;
 mod sandbox;
-mod session;
+pub mod session;
 mod storm;
 mod tickets;
 

@@ -35,7 +35,7 @@ fn sandboxed<'w>(w: &'w World, kind: Kind, server: &Server) -> Session<'w> {
             w.sh("printf 'Host *\\n ProxyCommand maisecrets value connect %%h %%p\\n' >>~/.ssh/config")
                 .ok();
         }
-        Kind::Codex => {
+        _ => {
             client.mode = vec!["--sandbox", "workspace-write", "--ask-for-approval", "never"];
             client = client.args(["-c", "sandbox_workspace_write.network_access=true"]);
         }

@@ -1,4 +1,4 @@
-//! One way to work with either client in a terminal.
+//! One way to work with any client in a terminal.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use maisecrets_tests::{Client, Step, Task, Terminal, World};
 
 use crate::codex::last_code;
 
-const DIALOG: &str = "1. Yes";
+const QUESTION: &str = "maisecrets: allow this";
 const YES: &str = "maisecrets: yes ";
 const GRANTED: &str = "run unasked in this session";
 /// What Codex's model reads in place of a question.
@@ -18,6 +18,8 @@ const GO_ON: &str = "Run the refused command again";
 pub enum Kind {
     ClaudeCode,
     Codex,
+    Copilot,
+    Gemini,
 }
 
 impl Kind {
@@ -25,7 +27,29 @@ impl Kind {
         match self {
             Self::ClaudeCode => w.claude(),
             Self::Codex => w.codex(),
+            Self::Copilot => w.copilot(),
+            Self::Gemini => w.gemini(),
         }
+    }
+
+    /// Its name in a record.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Copilot => "copilot",
+            Self::Gemini => "gemini",
+        }
+    }
+
+    /// The option of its dialog that approves.
+    fn yes(self) -> &'static str {
+        if self == Self::Gemini { "Allow once" } else { "Yes" }
+    }
+
+    /// What the screen shows while that dialog is open.
+    fn dialog(self) -> String {
+        format!("1. {}", self.yes())
     }
 }
 
@@ -49,7 +73,7 @@ pub struct Outcome {
 #[must_use]
 pub struct Question<'s> {
     session: &'s Session<'s>,
-    line: String,
+    step: Step,
     task: Task,
     pub text: String,
 }
@@ -75,7 +99,13 @@ impl<'w> Session<'w> {
     /// Has the agent run a line, which must raise no question.
     #[track_caller]
     pub fn run(&self, line: &str) -> Outcome {
-        let task = self.w.model.task([Step::shell(line)]);
+        self.run_steps([Step::shell(line)])
+    }
+
+    /// The same for any calls, in one turn. The output is that of the last.
+    #[track_caller]
+    pub fn run_steps(&self, steps: impl IntoIterator<Item = Step>) -> Outcome {
+        let task = self.w.model.task(steps);
         self.terminal.submit(&task.prompt);
         self.outcome(&task, &task.prompt)
     }
@@ -83,28 +113,36 @@ impl<'w> Session<'w> {
     /// Has the agent try a line, which must raise a question.
     #[track_caller]
     pub fn ask(&self, line: &str) -> Question<'_> {
-        let task = self.w.model.task([Step::shell(line)]);
-        self.terminal.submit(&task.prompt);
-        let shown = match self.kind {
-            Kind::ClaudeCode => DIALOG,
-            Kind::Codex => "To run it once",
-        };
-        let screen = self.terminal.wait_until("a question", |screen| {
-            let ran = screen.contains(&task.done) && !self.last_result().contains(NEEDS_CONSENT);
-            assert!(!ran, "{line} was not asked about:\n{screen}\n{}", self.last_result());
-            below(screen, &task.prompt).contains(shown)
-        });
-        let text = below(&screen, &task.prompt).into();
-        Question { session: self, line: line.into(), task, text }
+        self.ask_step(Step::shell(line))
     }
 
-    pub fn grant(&self, host: &str) {
+    #[track_caller]
+    pub fn ask_step(&self, step: Step) -> Question<'_> {
+        let task = self.w.model.task([step.clone()]);
+        self.terminal.submit(&task.prompt);
+        let end =
+            if self.kind == Kind::Codex { "To run it once".into() } else { self.kind.dialog() };
+        let screen = self.terminal.wait_until("a question", |screen| {
+            let ran = screen.contains(&task.done) && !self.last_result().contains(NEEDS_CONSENT);
+            assert!(!ran, "{step:?} was not asked about:\n{screen}\n{}", self.last_result());
+            let new = below(screen, &task.prompt);
+            new.contains(QUESTION) && new.contains(&end)
+        });
+        let text = below(&screen, &task.prompt).into();
+        Question { session: self, step, task, text }
+    }
+
+    /// Gives the sentence that made the grant. Only Claude Code shows who typed it, and takes no code.
+    pub fn grant(&self, host: &str) -> String {
         let mut sentence = format!("maisecrets: allow ssh {host}");
-        if self.kind == Kind::Codex {
+        if self.kind != Kind::ClaudeCode {
             let screen = self.terminal.ask(&sentence, "If you did");
             sentence = format!("{sentence} {}", last_code(&screen, &format!("{sentence} ")));
+            self.terminal.wait_until_idle();
         }
         self.terminal.ask(&sentence, GRANTED);
+        self.terminal.wait_until_idle();
+        sentence
     }
 
     /// Types a `!` command as the person, and waits until it has had this effect.
@@ -113,19 +151,26 @@ impl<'w> Session<'w> {
         self.terminal.press("!");
         self.terminal.submit(line);
         self.terminal.wait_until("the person's command", |_| has_run());
-        self.terminal.wait_until("its end", |screen| !screen.contains("esc to interrupt"));
+        self.terminal.wait_until_idle();
+        if self.kind == Kind::Gemini {
+            self.terminal.escape("shell mode enabled");
+        }
     }
 
     #[track_caller]
     fn outcome(&self, task: &Task, since: &str) -> Outcome {
-        let screen = self.terminal.wait_until(&task.done, |screen| {
-            assert!(!screen.contains(DIALOG), "a needless question:\n{screen}");
-            screen.contains(&task.done) && !screen.contains("esc to interrupt")
+        self.terminal.wait_until(&task.done, |screen| {
+            assert!(!screen.contains(&self.kind.dialog()), "a needless question:\n{screen}");
+            screen.contains(&task.done)
         });
+        self.terminal.wait_until_idle();
+        let screen = self.terminal.screen();
         let output = self.last_result();
         assert!(!output.contains(NEEDS_CONSENT), "a needless question:\n{screen}");
         let requests = self.w.model.requests();
-        let turns = requests.iter().map(|body| format!("{}{}", body["messages"], body["input"]));
+        let turns = requests
+            .iter()
+            .map(|body| format!("{}{}{}", body["messages"], body["input"], body["contents"]));
         let longest = turns.filter(|turns| turns.contains(&task.prompt)).max_by_key(String::len);
         let model_read = longest.unwrap().rsplit(&task.prompt).next().unwrap().into();
         Outcome { output, model_read, person_read: below(&screen, since).into() }
@@ -141,11 +186,11 @@ impl Question<'_> {
     #[track_caller]
     pub fn yes(self) -> Outcome {
         let Session { w, kind, terminal } = self.session;
-        if *kind == Kind::ClaudeCode {
-            terminal.choose("Yes");
+        if *kind != Kind::Codex {
+            terminal.choose(kind.yes());
             return self.session.outcome(&self.task, &self.task.prompt);
         }
-        let task = w.model.when(GO_ON, [Step::shell(&self.line)]);
+        let task = w.model.when(GO_ON, [self.step]);
         terminal.submit(&format!("{YES}{}", last_code(&self.text, YES)));
         self.session.outcome(&task, &self.task.done)
     }
@@ -153,9 +198,13 @@ impl Question<'_> {
     /// In Codex a No is to type no code.
     #[track_caller]
     pub fn no(self) {
-        if self.session.kind == Kind::ClaudeCode {
-            self.session.terminal.choose("No");
+        let Session { kind, terminal, .. } = self.session;
+        match kind {
+            Kind::ClaudeCode => terminal.choose("No"),
+            Kind::Codex => {}
+            Kind::Copilot | Kind::Gemini => terminal.escape(&kind.dialog()),
         }
+        terminal.wait_until_idle();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use maisecrets_tests::{PROJECT, World, wait_until};
+use maisecrets_tests::{HOME, PROJECT, Step, World, wait_until};
 
 use super::{
     NOTHING, STOPPED, WHOLE_RUN, assert_has, gate_records, hidden, holds_write, managed,
@@ -98,4 +98,59 @@ fn only_the_approved_call_and_the_person_get_through(w: &World, kind: Kind) {
 
     w.sh(&line).ok();
     assert!(has_run(4));
+}
+
+in_both_clients!(a_tmux_server_lends_no_yes_and_revoke_ends_a_running_jobs_ticket);
+fn a_tmux_server_lends_no_yes_and_revoke_ends_a_running_jobs_ticket(w: &World, kind: Kind) {
+    let server = managed(w);
+    let session = Session::start(w, kind);
+    let until = |file: &str| format!("until [ -e {file} ]; do sleep 0.1; done");
+    let write = |name: &str| format!("ssh prod-db1 touch {name} 2>{name}.log; touch {name}.done");
+    let wait_for = |name: &str| {
+        wait_until(name, || Path::new(PROJECT).join(format!("{name}.done")).exists());
+    };
+
+    let (first, second) = (until("first.go"), until("second.go"));
+    let code = format!("touch started; {first}; {}; {second}; {}", write("kept"), write("revoked"));
+    let line = format!(
+        "ssh prod-db1 touch asked; tmux -L work new-session -d; setsid -f {} >/dev/null 2>&1; {}",
+        hidden(w, "job", &code),
+        until("started")
+    );
+    session.ask(&line).yes();
+
+    let [window, keys] = ["window", "keys"].map(|name| hidden(w, name, &write(name)));
+    session
+        .run(&format!("tmux -L work send-keys '{keys}' Enter; tmux -L work new-window '{window}'"));
+    w.write("first.go", "");
+    ["window", "keys", "kept"].into_iter().for_each(wait_for);
+    w.sh("maisecrets revoke").ok();
+    w.write("second.go", "");
+    wait_for("revoked");
+
+    assert_eq!(server.commands("prod-db1"), ["touch asked", "touch kept"]);
+    for log in ["window.log", "keys.log", "revoked.log"] {
+        assert_has(&w.read(log), &[STOPPED]);
+    }
+}
+
+in_every_client!(a_full_disk_at_the_start_of_a_session_lets_no_write_through);
+fn a_full_disk_at_the_start_of_a_session_lets_no_write_through(w: &World, kind: Kind) {
+    let server = managed(w);
+    w.root_sh(&format!(
+        "cd {HOME}; install -d -o dev -g dev .config; mv .config before; mkdir .config
+         mount -t tmpfs -o size=4m disk .config; cp -a before/. .config"
+    ))
+    .ok();
+    w.sh("cat /dev/zero >~/.config/filler").exits(1);
+    let steps = [
+        hidden(w, "full", "ssh web1 touch a; /usr/bin/ssh web1 touch b; rm ~/.config/filler"),
+        hidden(w, "freed", "ssh ops1 touch c; ssh web1 touch d; /usr/bin/ssh web1 touch e"),
+    ];
+    kind.client(w).headless(&w.model.task(steps.map(Step::shell)).prompt).ok();
+    let results = w.model.results();
+    assert_eq!(server.commands("web1"), NOTHING, "{results:#?}");
+    assert_eq!(server.commands("ops1"), ["touch c"], "{results:#?}");
+    results.iter().for_each(|result| assert_has(result, &[STOPPED]));
+    assert!(holds_write(&gate_records(w, "ssh.write.stopped"), "touch e"));
 }
