@@ -68,8 +68,7 @@ impl Search<'_> {
         if has_variables && signs.call_variable.is_some() {
             return None;
         }
-        // A shell that hands its process to `env -i` keeps next to none of the client's variables.
-        let is_emptied = child.variables().len() * 2 < process.variables().len();
+        let is_emptied = has_lost_variables(child, process);
         let is_surely_shell = named.is_some() || line.is_some() || branch.is_persons();
         let since = calls::time_of(child.id.started);
         let folders = running.sessions.iter().map(|it| calls::folder(self.user_dir, it));
@@ -233,6 +232,13 @@ fn shell_run(call: &Call) -> Option<Run> {
         None if run.span.ended.is_some() || call.is_over() => None,
         None => Some(run),
     }
+}
+
+/// A shell that hands its process to `env -i` keeps few of the client's variables, however many
+/// new ones it sets.
+fn has_lost_variables(child: &Process, client: &Process) -> bool {
+    let kept = client.variables().iter().filter(|pair| child.variables().contains(pair));
+    kept.count() * 2 < client.variables().len()
 }
 
 /// Whether another child of the client carries this call's id.

@@ -102,9 +102,10 @@ fn each_route_is_stopped_approved_allowed_and_refused(w: &World, kind: Kind) {
 
     check_hidden(scene, &ROUTES);
     // The shell hands its process over, so none above ssh has the call's variables.
+    let own: String = (0..30).map(|number| format!("V{number}=1 ")).collect();
     check(scene, &["by-emptied"], |host| {
         let job = hidden(w, &format!("emptied-{host}"), &format!("ssh {host} touch by-emptied"));
-        format!("env -i {job}")
+        format!("env -i {own}{job}")
     });
     if kind == Kind::ClaudeCode {
         w.write(".envrc", "");
