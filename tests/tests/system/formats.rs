@@ -96,7 +96,7 @@ fn a_pending_outcome_is_tied_to_its_question_once() {
         let ran = json!({
             "format": 1, "event": "ssh.write.ran", "machine": "laptop", "user": "dev",
             "uid": "1000", "policy_state": "unmanaged", "client": "claude-code", "session": "s",
-            "attended": true, "hosts": ["web1"], "programs": ["ssh"], "local": true,
+            "hosts": ["web1"], "programs": ["ssh"], "local": true,
             "command": "cd deploy && ssh web1 'systemctl restart app'", "answered_by": "client",
             "question": "01a2c16a-8851-7687-aee5-8c542a92dda4",
         });
