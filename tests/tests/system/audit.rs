@@ -186,7 +186,7 @@ fn no_hook_and_no_client_waits_for_a_sender_that_never_ends() {
 fn on_a_full_disk_the_verdict_stands_and_the_user_is_told() {
     world(|w| {
         set_up(w, PLAIN);
-        w.root_sh("mount -t tmpfs -o size=256k,uid=1000 small /mnt; ln -s /mnt ~dev/.config").ok();
+        w.root_sh("mount -t tmpfs -o size=256k,uid=1000 small /mnt; rm -rf ~dev/.config; ln -s /mnt ~dev/.config").ok();
         w.sh("! cat /dev/zero >/mnt/filler").ok();
         let told = ask(w, "ssh web1 reboot")["systemMessage"].to_string();
         assert!(told.contains("could not write its record") && told.contains("No space"), "{told}");
