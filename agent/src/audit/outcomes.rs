@@ -38,21 +38,11 @@ pub(crate) fn settle(dirs: &Dirs, which: Sessions<'_>, now: Timestamp) {
         Sessions::All => ledger::call_folders(&dirs.user).collect(),
         Sessions::One(id) | Sessions::Ended(id) => vec![calls::folder(&dirs.user, id)],
     };
-    let is_abandoned = |call: &Call| {
-        let processes = sessions::notes(&dirs.user, &call.session).processes;
-        let own = call.run.as_ref().and_then(|run| run.process);
-        let processes = own.map_or(processes, |own| vec![own]);
-        matches!(which, Sessions::Ended(_))
-            || match processes.as_slice() {
-                [] => calls::age(&dirs.user, &call.id(), now) > Some(LONGEST_CALL),
-                processes => !processes.iter().any(|process| process.is_running()),
-            }
-    };
-    let state = LazyCell::new(|| machine::load(dirs, now));
+    let has_ended = matches!(which, Sessions::Ended(_));
     for folder in folders {
         for mut call in calls::all_open(&folder) {
             let ending = call.ending();
-            if ending.is_some() || call.is_over() || is_abandoned(&call) {
+            if ending.is_some() || has_ended || call.is_over() || is_abandoned(dirs, &call, now) {
                 if let Some((Ending::Ran(exit_code), _)) = ending {
                     call.result = Some(Ran { exit_code });
                 }
@@ -62,20 +52,37 @@ pub(crate) fn settle(dirs: &Dirs, which: Sessions<'_>, now: Timestamp) {
                 }
             }
         }
-        for call in calls::all_awaited(&folder) {
-            let Some((ending, time)) = ending(&call, &dirs.user, || is_abandoned(&call)) else {
-                continue;
-            };
-            // The slow steps come before the call is taken, as a client gives its last hook little time.
-            let (id, entries, state) = (call.id(), entries(dirs, call, ending, time), &*state);
-            if calls::take_outcome(&dirs.user, &id)
-                && let Err(error) = super::record(dirs, state, now, entries)
-            {
-                diagnostics::warn(format!("cannot record what became of a call: {error:#}"));
-            }
-        }
+        record_known(dirs, &folder, has_ended, now);
         calls::drop_started(&folder, now);
     }
+}
+
+/// Records the outcomes of the ended calls in a session's folder, as far as they are known.
+pub(crate) fn record_known(dirs: &Dirs, folder: &Path, has_session_ended: bool, now: Timestamp) {
+    let state = LazyCell::new(|| machine::load(dirs, now));
+    for call in calls::all_awaited(folder) {
+        let is_last_look = || has_session_ended || is_abandoned(dirs, &call, now);
+        let Some((ending, time)) = ending(&call, &dirs.user, is_last_look) else { continue };
+        // The slow steps come before the call is taken, as a client gives its last hook little time.
+        let (id, entries, state) = (call.id(), entries(dirs, call, ending, time), &*state);
+        if calls::take_outcome(&dirs.user, &id)
+            && let Err(error) = super::record(dirs, state, now, entries)
+        {
+            diagnostics::warn(format!("cannot record what became of a call: {error:#}"));
+        }
+    }
+}
+
+/// Whether its client has gone, so that no event or row will tell of it.
+fn is_abandoned(dirs: &Dirs, call: &Call, now: Timestamp) -> bool {
+    let processes = match call.run.as_ref().and_then(|run| run.process) {
+        Some(own) => vec![own],
+        None => sessions::notes(&dirs.user, &call.session).processes,
+    };
+    if processes.is_empty() {
+        return calls::age(&dirs.user, &call.id(), now) > Some(LONGEST_CALL);
+    }
+    !processes.iter().any(|process| process.is_running())
 }
 
 fn ending(

@@ -14,6 +14,7 @@ use ::records::AnsweredBy;
 
 use super::{Hook, answer, codes, fingerprint, gate, grants, records, start, values};
 use crate::{
+    audit::outcomes,
     clients::{Action, Reply, Surface, Tool},
     gate::{
         memory::{self, Recalled},
@@ -56,10 +57,6 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     let mut mended = Reply::default();
     let run = gate::run_of(hook, tool, &subject, &intent.reading, &mut mended);
     let (has_run, mut recalled) = (run.is_some(), Recalled::default());
-    if has_run || !intent.is_empty() {
-        // An earlier call may have been declined, or answered by another hook.
-        hook.settle();
-    }
     if let Some(run) = &run {
         // A client may give no result for a call, so its stop can still be waiting here.
         gate::collect(hook, &mut Reply::default());
@@ -72,6 +69,9 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     let (mut reply, call) = if intent.is_empty() && recalled.keys.is_empty() && !has_new_grant() {
         (Reply::default(), Some(call))
     } else {
+        // Another hook may have answered the last question, and then this one takes a code.
+        let folder = calls::folder(&hook.run.dirs.user, &hook.event.session);
+        outcomes::record_known(hook.run.dirs, &folder, false, hook.run.now);
         let (rules, aliases) = (Rules::load(hook.run.dirs, hook.run.now), SshConfig::default());
         let has_line = !subject.is_empty() && !matches!(tool, Tool::Edit(_) | Tool::Delegate(_));
         let call = Some(call);
