@@ -6,11 +6,11 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail};
 use base64::{Engine, engine::general_purpose::STANDARD};
-use maisecrets::{ManagedSettings, System, exclusive_managed_settings, managed_settings};
+use clients::{ManagedSettings, System, exclusive_managed_settings, managed_settings};
 use policy_schema::Label;
+use shipped::Shipped;
 
 use crate::{diff, files, verify};
-use shipped::Shipped;
 
 macro_rules! template {
     ($name:literal) => {

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, sync::mpsc::Receiver, time::Duration};
 
-use judge::shell::Clock;
+use shell::Clock;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 

@@ -56,7 +56,7 @@ impl Key {
     }
 
     fn unlock(&self, secret: &PrivateKey) -> Result<PrivateKey> {
-        let path = maisecrets::printable(&self.path.to_string_lossy());
+        let path = judge::text::printable(&self.path.to_string_lossy());
         let passphrase = rpassword::prompt_password(format!("Passphrase for {path}: ")).context(
             "cannot ask for the passphrase; without a terminal, add the key to ssh-agent and \
              give its .pub file",

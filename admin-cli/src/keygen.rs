@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, ensure};
-use maisecrets::printable;
+use judge::text::printable;
 use policy_schema::Signer;
 use ssh_key::{LineEnding, PrivateKey, getrandom, private::Ed25519Keypair};
 

@@ -4,7 +4,7 @@
 macro_rules! say {
     ($($format:tt)*) => {{
         use std::io::Write as _;
-        writeln!(std::io::stdout(), "{}", maisecrets::printable(&format!($($format)*)))?
+        writeln!(std::io::stdout(), "{}", judge::text::printable(&format!($($format)*)))?
     }};
 }
 
@@ -32,7 +32,7 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::Parser;
-use maisecrets::printable;
+use judge::text::printable;
 
 /// Writes, signs and rolls out maisecrets policies
 // Each command's help and example stand on its `Args`.
@@ -52,7 +52,7 @@ enum Command {
     Simulate(simulate::Args),
     Schema(schema::Args),
     Bundle(bundle::Args),
-    Manuals(maisecrets::Manuals),
+    Manuals(sys::Manuals),
 }
 
 fn main() -> ExitCode {

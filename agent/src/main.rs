@@ -1,3 +1,21 @@
+//! Lets a coding agent's ssh reads run and asks before every write.
+
+mod audit;
+mod cli;
+mod doctor;
+#[cfg_attr(not(unix), allow(dead_code, reason = "on Windows a script starts the real program"))]
+mod gate;
+mod guard;
+mod hook;
+mod ledger;
+mod machine;
+mod outcomes;
+mod replay;
+mod settings;
+mod store;
+mod sweep;
+mod values;
+
 fn main() -> std::process::ExitCode {
-    maisecrets::main()
+    cli::main()
 }

@@ -6,12 +6,15 @@ use std::{
 };
 
 use jiff::{SignedDuration, Timestamp};
+use sys::{
+    dirs::gate_folder,
+    notes::{entries, modified},
+};
 
 use crate::{
-    gate::{self, journal, memory},
+    gate::{journal, memory},
     ledger::{self, sessions},
     store::heartbeat,
-    sys::notes::{entries, modified},
 };
 
 const EVERY: SignedDuration = SignedDuration::from_hours(1);
@@ -33,9 +36,9 @@ pub(crate) fn sweep(user_dir: &Path, now: Timestamp) -> anyhow::Result<()> {
         }
         entries(&folder).for_each(|stage| remove_older(entries(&stage), CALLS_KEPT, now));
     }
-    ledger::clients::forget_ended(user_dir);
+    ledger::processes::forget_ended(user_dir);
     remove_older(journal::settled(user_dir), CALLS_KEPT, now);
-    remove_older(entries(&gate::folder(user_dir).join("own")), SESSIONS_KEPT, now);
+    remove_older(entries(&gate_folder(user_dir).join("own")), SESSIONS_KEPT, now);
     remove_older(entries(&memory::folder(user_dir)), STOPS_KEPT, now);
     for (path, stored) in sessions::files(user_dir) {
         if is_older(&path, SESSIONS_KEPT, now) && stored.is_spent(now) {
@@ -61,8 +64,9 @@ fn remove_older(paths: impl Iterator<Item = PathBuf>, age: SignedDuration, now: 
 
 #[cfg(test)]
 mod tests {
+    use sys::testing::Home;
+
     use super::*;
-    use crate::sys::testing::Home;
 
     #[test]
     fn old_calls_go_before_their_session_and_a_stop_stays_longest() {

@@ -3,9 +3,7 @@
 use std::cell::Cell;
 
 use jiff::{SignedDuration, Timestamp};
-use judge::{
-    Aliases, Intent, Purpose, Situation, consent::Grant, judge, shell::Context, ssh::Route,
-};
+use judge::{Aliases, Intent, Purpose, Situation, consent::Grant, judge, ssh::Route};
 use policy_schema::{Circumstances, Host, Label, Policy, Settings, State};
 use proptest::{
     collection::vec,
@@ -13,6 +11,7 @@ use proptest::{
     sample::{Index, select, subsequence},
     test_runner::{RngSeed, TestRunner},
 };
+use shell::Context;
 
 use super::changes::between;
 use crate::clock::ParserClock;

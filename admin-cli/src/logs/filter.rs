@@ -1,9 +1,9 @@
 //! The options that choose records.
 
 use jiff::Timestamp;
-use maisecrets::parse_time;
 use policy_schema::HostPattern;
 use records::Record;
+use sys::parse_time;
 
 /// A record must fit each option that is given, and one of the values of a repeated option.
 #[derive(Clone, Debug, Default, clap::Args)]

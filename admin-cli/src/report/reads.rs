@@ -2,12 +2,10 @@
 
 use std::{collections::HashMap, rc::Rc};
 
-use judge::{
-    shell::{self, Budget, Input, Plain},
-    ssh::{Listing, Step, listing},
-};
+use judge::ssh::{Listing, Step, listing};
 use policy_schema::ReadRules;
 use records::Write;
+use shell::{Budget, Input, Plain};
 
 use super::guess;
 use crate::clock::ParserClock;

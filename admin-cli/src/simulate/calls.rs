@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use judge::{Intent, shell::Context, ssh::Call};
+use judge::{Intent, ssh::Call};
 use records::{Record, Write};
+use shell::Context;
 
 use crate::clock::ParserClock;
 

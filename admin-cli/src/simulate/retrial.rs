@@ -5,12 +5,12 @@ use judge::{
     consent::Grant,
     gate::{Attempt, Leave, Passage, Surroundings},
     question,
-    shell::Stream,
     ssh::{Call, Route},
 };
 use policy_schema::{Circumstances, Host, Layers, Policy, Settings, State};
 use records::{AllowedBy, Event, Record, Write};
 use serde::Serialize;
+use shell::Stream;
 
 use super::calls::{self, Reader};
 

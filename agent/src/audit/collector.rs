@@ -10,9 +10,9 @@ use reqwest::{
     blocking::{Client, Response},
     header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER},
 };
+use sys::http;
 
 use super::{Record, otlp};
-use crate::sys::http;
 
 pub(super) const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: u64 = 64 << 10;

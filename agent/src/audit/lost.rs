@@ -11,8 +11,9 @@ use std::{
     time::{Duration, Instant},
 };
 
+use sys::{dirs::Dirs, files};
+
 use super::{account::Account, digest};
-use crate::sys::{dirs::Dirs, files};
 
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 

@@ -5,7 +5,6 @@ mod collector;
 mod digest;
 mod health;
 mod lost;
-pub(crate) mod outcomes;
 mod progress;
 mod sender;
 mod series;
@@ -24,9 +23,9 @@ use records::{Entry, Event, Record, Stamp, otlp};
 pub(crate) use sender::{flush, serve};
 pub(crate) use status::{Status, status};
 
-use crate::sys::{detach, dirs::Dirs, identity};
 use progress::{Position, Progress};
 use spool::Spool;
+use sys::{detach, dirs::Dirs, identity};
 
 pub(crate) fn entry(event: Event) -> Entry {
     Entry::new(uuid::Uuid::now_v7().to_string(), event)
@@ -64,7 +63,7 @@ pub(crate) fn store(dirs: &Dirs, state: &State, now: Timestamp, records: &[Recor
     let spool = Spool::of(dirs);
     if let Err(error) = spool.append(records, state, now) {
         if let Err(error) = lost::add(dirs, records.len() as u64) {
-            crate::sys::diagnostics::warn(format!("cannot count the lost records: {error}"));
+            sys::diagnostics::warn(format!("cannot count the lost records: {error}"));
         }
         return Err(error).context(format!("cannot write to {}", spool.folder().display()));
     }
@@ -75,13 +74,6 @@ pub(crate) fn store(dirs: &Dirs, state: &State, now: Timestamp, records: &[Recor
     Ok(())
 }
 
-/// For a command that reads or sends records: a session may have ended before its hook could
-/// make them all.
-pub(crate) fn catch_up(dirs: &Dirs, now: Timestamp) {
-    crate::gate::recorder::fold_all(dirs, now);
-    outcomes::settle(dirs, outcomes::Sessions::All, now);
-}
-
 /// Stores a notice of the records that could not be stored. After a failure they stay counted.
 fn report_lost(dirs: &Dirs, state: &State, now: Timestamp) {
     let store = |count| {
@@ -89,7 +81,7 @@ fn report_lost(dirs: &Dirs, state: &State, now: Timestamp) {
         Spool::of(dirs).append(&[notice], state, now)
     };
     if let Err(error) = lost::report(dirs, store) {
-        crate::sys::diagnostics::warn(format!("cannot report the lost records: {error}"));
+        sys::diagnostics::warn(format!("cannot report the lost records: {error}"));
     }
 }
 
@@ -98,7 +90,7 @@ pub(crate) fn wake(dirs: &Dirs, state: &State) {
     let (spool, now) = (Spool::of(dirs), Timestamp::now());
     report_lost(dirs, state, now);
     if let Err(error) = spool.expire(state, now) {
-        crate::sys::diagnostics::warn(format!("cannot remove old records: {error}"));
+        sys::diagnostics::warn(format!("cannot remove old records: {error}"));
     }
     if endpoint(state).is_some() {
         // The network may be another by now, so only the collector's own wish holds us back.
@@ -145,7 +137,7 @@ fn start_sender(dirs: &Dirs, spool: &Spool) {
     match started {
         Ok(()) => STARTED.store(true, Ordering::Relaxed),
         Err(error) => {
-            crate::sys::diagnostics::warn(format!("cannot start the sender of records: {error}"))
+            sys::diagnostics::warn(format!("cannot start the sender of records: {error}"))
         }
     }
 }

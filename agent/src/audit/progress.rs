@@ -4,9 +4,9 @@ use std::io;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+use sys::files::{self, Readers};
 
 use super::{collector::Failure, spool::Spool};
-use crate::sys::files::{self, Readers};
 
 pub(super) const FILE: &str = "sender.json";
 const FORMAT: u32 = 1;

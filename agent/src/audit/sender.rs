@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use policy_schema::State;
+use sys::{dirs::Dirs, files};
 
 use super::{
     Entry, Event, Record, Status,
@@ -18,7 +19,6 @@ use super::{
     spool::Spool,
     start_sender, status,
 };
-use crate::sys::{dirs::Dirs, files};
 
 pub(super) const LOCK: &str = "sender.lock";
 const BATCH_RECORDS: usize = 500;
@@ -42,7 +42,7 @@ pub(super) fn try_lock(spool: &Spool) -> io::Result<Option<File>> {
 
 /// The life of a detached sender. `load` gives the policy afresh for each attempt.
 pub(crate) fn serve(dirs: &Dirs, load: impl Fn() -> State) -> Result<()> {
-    crate::sys::detach::let_go(dirs);
+    sys::detach::let_go(dirs);
     let spool = Spool::of(dirs);
     while let Some(lock) = try_lock(&spool)? {
         thread::sleep(GATHER);

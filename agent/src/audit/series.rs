@@ -11,8 +11,7 @@ use std::{
 
 use records::Record;
 use serde::{Deserialize, Serialize};
-
-use crate::sys::files;
+use sys::files;
 
 const FORMAT: u32 = 1;
 /// The next record brings the note up to date.

@@ -10,13 +10,13 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 use policy_schema::State;
+use sys::{dirs::Dirs, files};
 
 use super::{
     Record, digest, is_central,
     progress::{Position, Progress},
     series::Series,
 };
-use crate::sys::{dirs::Dirs, files};
 
 pub(super) const HEAD: &str = "head";
 pub(super) const LOCK: &str = "append.lock";
@@ -82,7 +82,7 @@ impl Spool {
             let trim = |()| self.trim(&mut segment, &mut series, state, now);
             let tidied = self.expire(state, now).and_then(trim);
             if let Err(error) = tidied {
-                crate::sys::diagnostics::warn(format!("cannot remove old records: {error}"));
+                sys::diagnostics::warn(format!("cannot remove old records: {error}"));
             }
         }
         // Others may append while we wait for the disk.
@@ -90,7 +90,7 @@ impl Spool {
         written?;
         segment.sync_data()?;
         if let Some(Err(error)) = series.map(|series| series.save(&note)) {
-            crate::sys::diagnostics::warn(format!("cannot note the last record's number: {error}"));
+            sys::diagnostics::warn(format!("cannot note the last record's number: {error}"));
         }
         Ok(())
     }

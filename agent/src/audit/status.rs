@@ -3,14 +3,15 @@
 use std::{fmt, io, num::NonZeroU64};
 
 use jiff::Timestamp;
+use judge::text::printable;
 use policy_schema::State;
 use reqwest::Url;
 use serde::Serialize;
+use sys::dirs::Dirs;
 
 use super::{
     account::Account, endpoint, health, is_central, lost, progress::Progress, spool::Spool,
 };
-use crate::{printable, sys::dirs::Dirs};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Status {

@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
+use sys::dirs::Dirs;
 
-use crate::{audit, machine, sys::dirs::Dirs};
+use crate::{audit, machine};
 
 /// Send records to the policy's collector
 #[derive(Debug, clap::Args)]
@@ -30,7 +31,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     match args.command {
         Command::Send => audit::serve(dirs, load)?,
         Command::Flush => {
-            audit::catch_up(dirs, Timestamp::now());
+            crate::outcomes::catch_up(dirs, Timestamp::now());
             let status = audit::flush(dirs, &load())?;
             if status.pending > 0 || status.last_error.is_some() {
                 bail!("{status}");

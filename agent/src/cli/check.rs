@@ -5,19 +5,15 @@ use std::{env, process::ExitCode};
 use anyhow::Result;
 use jiff::Timestamp;
 use judge::{
-    Judgement, Rule, Ruling, Situation, Verdict, question, shell,
+    Judgement, Rule, Ruling, Situation, Verdict, question,
     ssh::{Access, Lack},
-    text::join,
+    text::{join, printable},
 };
 use policy_schema::{Key, Layer, Layers, Origin, Profile};
 use serde_json::{Value, json};
+use sys::{SshConfig, dirs::Dirs};
 
-use crate::{
-    guard::Guard,
-    printable,
-    store::rules::Rules,
-    sys::{SshConfig, dirs::Dirs},
-};
+use crate::{guard::Guard, store::rules::Rules};
 
 /// Show what would happen to a line with consent on, and which layer says so
 ///

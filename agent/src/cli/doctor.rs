@@ -3,18 +3,15 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use judge::text::join;
-
-use crate::{
-    clients::Client,
-    doctor::{
-        self, Report,
-        finding::{Finding, Level},
-    },
-    printable,
-    sys::dirs::Dirs,
+use clients::{
+    Client,
+    finding::{Finding, Level},
 };
+use jiff::Timestamp;
+use judge::text::{join, printable};
+use sys::dirs::Dirs;
+
+use crate::doctor::{self, Report};
 
 /// Check that the hook really protects this machine, and say how to mend what does not
 ///

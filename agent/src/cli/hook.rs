@@ -12,18 +12,15 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
+use clients::{Client, Output};
 use jiff::Timestamp;
-use judge::consent::Registration;
-
-use crate::{
-    clients::{self, Client, Output},
-    hook::{self, Invocation},
-    printable,
-    sys::{
-        diagnostics,
-        dirs::{self, Dirs},
-    },
+use judge::{consent::Registration, text::printable};
+use sys::{
+    diagnostics,
+    dirs::{self, Dirs},
 };
+
+use crate::hook::{self, Invocation};
 
 const MAX_EVENT_BYTES: usize = 64 << 20;
 /// Blocks a tool call in every client and mode.
@@ -50,7 +47,7 @@ pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)>
     let [hook, option, client, folders @ ..] = words else { return None };
     let client = Client::with_id(client.to_str()?)?;
     let (gate_only, folders) = match folders {
-        [folders @ .., last] if last == hook::GATE_ONLY => (true, folders),
+        [folders @ .., last] if last == clients::startup::GATE_ONLY => (true, folders),
         [folders @ .., last] if last == clients::KEEP_EXIT_CODE => (false, folders),
         _ => (false, folders),
     };

@@ -3,23 +3,20 @@
 use std::{env, io, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, ensure};
+use clients::{
+    Client,
+    finding::{Check, Finding, Level},
+    setup::{self, Installation, Places, SetupPlan, inspect},
+};
 use jiff::Timestamp;
-use judge::text::join;
+use judge::text::{join, printable};
 use policy_schema::Layers;
+use sys::dirs::Dirs;
 
 use crate::{
-    clients::{
-        Client,
-        setup::{self, Installation, Places, SetupPlan, inspect},
-    },
-    doctor::{
-        self,
-        finding::{Check, Finding, Level},
-    },
-    machine, printable,
+    doctor, machine,
     settings::SettingsCommand,
     store::{rules::Rules, settings},
-    sys::dirs::Dirs,
 };
 
 const DETAILS: &str =

@@ -8,11 +8,12 @@ use std::{
 
 use anyhow::Result;
 use jiff::{Timestamp, tz::TimeZone};
-use judge::text::{join, unique};
+use judge::text::{join, printable, unique};
 use policy_schema::HostPattern;
 use records::{Ending, Event, Record};
+use sys::dirs::Dirs;
 
-use crate::{audit, printable, sys::dirs::Dirs};
+use crate::audit;
 
 const DEFAULT_ROWS: usize = 50;
 pub(super) const HOSTS_WIDTH: usize = 32;
@@ -48,7 +49,7 @@ impl Args {
 }
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
-    audit::catch_up(dirs, Timestamp::now());
+    crate::outcomes::catch_up(dirs, Timestamp::now());
     match print(&args, dirs) {
         // `log | head` is no failure.
         Err(error)

@@ -7,7 +7,6 @@ mod gate;
 mod hook;
 mod install;
 mod log;
-mod manuals;
 mod output;
 mod policy;
 mod prepare;
@@ -15,7 +14,6 @@ mod replay;
 mod revoke;
 mod settings;
 mod status;
-mod time;
 mod uninstall;
 mod value;
 
@@ -26,15 +24,13 @@ use std::{
 };
 
 use clap::Parser;
-
-use crate::{
-    printable,
-    sys::dirs::{self, Dirs},
-};
+use judge::text::printable;
 use output::{json, print, quoted, say, table};
-
-pub use manuals::Manuals;
-pub use time::parse_time;
+use sys::{
+    Manuals,
+    dirs::{self, Dirs},
+    parse_time,
+};
 
 /// Lets a coding agent's ssh reads run and asks before every write
 #[derive(Debug, Parser)]
@@ -93,7 +89,7 @@ impl Work {
 }
 
 /// Runs the `maisecrets` binary.
-pub fn main() -> ExitCode {
+pub(crate) fn main() -> ExitCode {
     let words: Vec<_> = env::args_os().skip(1).collect();
     let started_as = env::args_os().next().unwrap_or_default();
     if let Some(code) = gate::run(started_as.as_ref(), &words) {

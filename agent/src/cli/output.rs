@@ -40,6 +40,6 @@ pub(super) fn table<const N: usize>(
 
 /// Text from a line, as one word of a command that the person may paste.
 pub(super) fn quoted(text: &str) -> String {
-    let text = crate::printable(text);
+    let text = judge::text::printable(text);
     shlex::try_quote(&text).unwrap_or_default().into_owned()
 }

@@ -9,13 +9,13 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
+use judge::text::printable;
 use policy_schema::{Label, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Offer, Policy, Source};
+use sys::{dirs::Dirs, files};
 
 use crate::{
     doctor,
     machine::{self, Installed},
-    printable,
-    sys::{dirs::Dirs, files},
 };
 
 /// Install or update the machine's signed policy, as its administrator

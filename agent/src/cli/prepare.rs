@@ -4,18 +4,15 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jiff::Timestamp;
-
-use crate::{
-    clients::{
-        Client,
-        setup::{Places, inspect},
-    },
-    gate::startup,
-    printable,
-    store::rules::Rules,
-    sys::dirs::Dirs,
+use clients::{
+    Client,
+    setup::{Places, inspect},
 };
+use jiff::Timestamp;
+use judge::text::printable;
+use sys::dirs::Dirs;
+
+use crate::{gate::startup, store::rules::Rules};
 
 /// Set up or take out the caller's ways to the gate, as the registrations and settings call for
 #[derive(Debug, clap::Args)]

@@ -7,16 +7,15 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use clients::{Client, history, setup::Places};
 use jiff::{Timestamp, tz::TimeZone};
-use judge::text::join;
+use judge::text::{join, printable};
 use policy_schema::{Key, Layers, Profile};
+use sys::{dirs::Dirs, files};
 
 use crate::{
-    clients::{Client, history, setup::Places},
-    printable,
     replay::{Counts, Replay, ReplaySummary, Saving},
     store::rules::Rules,
-    sys::{dirs::Dirs, files},
 };
 
 const SHOWN: usize = 10;

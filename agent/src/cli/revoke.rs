@@ -4,16 +4,18 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use judge::{gate::Ticket, text::join};
+use judge::{
+    gate::Ticket,
+    text::{join, printable},
+};
 use policy_schema::Host;
 use records::Event;
+use sys::dirs::Dirs;
 
 use crate::{
     audit,
     ledger::{self, calls, sessions},
-    printable,
     store::rules::Rules,
-    sys::dirs::Dirs,
 };
 
 /// End the grants of every session, and each Yes that a running job still holds

@@ -3,17 +3,17 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clients::{Client, setup::inspect};
 use jiff::Timestamp;
+use judge::text::printable;
 use policy_schema::Key;
+use sys::dirs::Dirs;
 
 use crate::{
     audit,
-    clients::{Client, setup::inspect},
     gate::startup,
-    printable,
     settings::{self, SettingsCommand},
     store::rules::Rules,
-    sys::dirs::Dirs,
 };
 
 const ABOUT: &str = "Show or change your settings";
@@ -68,7 +68,7 @@ pub(super) fn perform(command: &SettingsCommand, dirs: &Dirs) -> Result<String> 
     let rules = Rules::load(dirs, now);
     let (shown, entry) = settings::perform(command, &dirs.user, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
-        crate::sys::diagnostics::warn(error.context("the change is made, but its record is not"));
+        sys::diagnostics::warn(error.context("the change is made, but its record is not"));
     }
     Ok(shown)
 }

@@ -3,18 +3,15 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
+use clients::{
+    Client,
+    setup::{self, Places, inspect},
+};
+use judge::text::printable;
+use sys::dirs::Dirs;
 
 use super::install::apply;
-use crate::{
-    clients::{
-        Client,
-        setup::{self, Places, inspect},
-    },
-    gate::startup,
-    printable,
-    sys::dirs::Dirs,
-    values,
-};
+use crate::{gate::startup, values};
 
 const DETAILS: &str = "It removes what `install` added and nothing else. Settings, records, values and the policy stay.";
 

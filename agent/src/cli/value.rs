@@ -6,15 +6,15 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use clients::{Client, setup::Places};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, tz::TimeZone};
-use judge::text::join;
+use judge::text::{join, printable};
 use policy_schema::Host;
 use serde_json::json;
+use sys::{dirs::Dirs, files};
 
 use crate::{
-    clients::{Client, setup::Places},
-    machine, printable,
-    sys::{dirs::Dirs, files},
+    machine,
     values::{Placeholder, advice, store},
 };
 
@@ -147,11 +147,11 @@ fn any_sandbox_ready(dirs: &Dirs) -> Result<(), String> {
 #[cfg(unix)]
 mod route {
     use records::Event;
+    use sys::detach;
 
     use super::*;
     use crate::{
         audit,
-        sys::detach,
         values::{channel, proxy::Proxy, send},
     };
 

@@ -1,19 +1,21 @@
 //! The daily `machine.checked` record, by which a removed hook differs from a holiday.
 
 use anyhow::{Result, bail};
+use clients::{
+    Client,
+    finding::{Check, Finding, Level},
+};
 use jiff::{SignedDuration, Timestamp};
 use judge::text::join;
 use policy_schema::{Layers, Settings, State};
 use records::{Entry, Event};
 use serde_json::json;
+use sys::dirs::Dirs;
 
 use super::{Report, examine};
 use crate::{
     audit,
-    clients::Client,
-    doctor::finding::{Check, Finding, Level},
     machine::{self, UpdateFailure},
-    sys::dirs::Dirs,
 };
 
 /// Less than a day, so that the scheduler's jitter cannot make us skip one.

@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
+use clients::{
+    Client,
+    finding::{Check, Finding, Level},
+};
 use policy_schema::{Layer, Layers, State};
+use sys::dirs::Dirs;
 
 use super::users::User;
 use crate::{
-    clients::Client,
-    doctor::finding::{Check, Finding, Level},
     gate::startup::{self, Gap, Shown},
     store::settings,
-    sys::dirs::Dirs,
 };
 
 const UNSEEN: &str = "the connections of scripts and tools go unchecked";

@@ -1,16 +1,15 @@
 //! For a company that wants no hook of a user or a project to run beside ours.
 
+use clients::{
+    Client,
+    finding::{Check, Finding},
+    setup::{Places, inspect},
+};
+use sys::dirs::Dirs;
+
 use super::{
     Report, about,
-    finding::{Check, Finding},
     users::{self, User},
-};
-use crate::{
-    clients::{
-        Client,
-        setup::{Places, inspect},
-    },
-    sys::dirs::Dirs,
 };
 
 /// Adds a fault for each client that could lock other hooks out, and does not.

@@ -1,29 +1,28 @@
 //! Is this machine really protected? Looking changes nothing, so root can look at every user.
 
 mod daily;
-pub(crate) mod finding;
 pub(crate) mod gate;
 mod lock;
 mod others;
 mod user;
 pub(crate) mod users;
 
+use clients::{
+    Client,
+    finding::{Check, Finding, Level},
+    setup::{Places, inspect},
+};
 use jiff::Timestamp;
 use policy_schema::{Layers, State};
 use serde::Serialize;
+use sys::dirs::Dirs;
+use users::User;
 
 use crate::{
     audit,
-    clients::{
-        Client,
-        setup::{Places, inspect},
-    },
-    doctor::finding::{Check, Finding, Level},
     machine::{self, UpdateFailure},
     store::settings,
-    sys::dirs::Dirs,
 };
-use users::User;
 
 pub(crate) use daily::{report_daily, report_removal};
 pub(crate) use lock::demand_lock;

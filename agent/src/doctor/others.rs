@@ -1,9 +1,8 @@
 //! Agents on the machine that do not run our hook.
 
-use super::{
-    finding::{Check, Finding},
-    users::User,
-};
+use clients::finding::{Check, Finding};
+
+use super::users::User;
 
 struct Agent {
     name: &'static str,

@@ -5,16 +5,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use clients::{
+    Client, SandboxSupport,
+    finding::{Check, Finding, Level},
+    setup::inspect,
+};
 use jiff::{SignedDuration, Timestamp};
 use policy_schema::{Layers, State};
+use sys::dirs::Dirs;
 
 use super::{about, gate, users::User};
 use crate::{
     audit,
-    clients::{Client, SandboxSupport, setup::inspect},
-    doctor::finding::{Check, Finding, Level},
     store::{heartbeat, settings},
-    sys::dirs::Dirs,
     values::{self, advice::SSH_SHUT_IN},
 };
 

@@ -6,14 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
-    clients::{
-        Client,
-        setup::{Places, System},
-    },
-    gate::startup,
-    sys::dirs::Dirs,
+use clients::{
+    Client,
+    setup::{Places, System},
 };
+use sys::dirs::Dirs;
+
+use crate::gate::startup;
 
 const HOMES: &str = match System::THIS {
     System::Linux => "/home",
@@ -57,7 +56,7 @@ impl User {
         let home = self.dirs.home.metadata().ok().filter(fs::Metadata::is_dir)?;
         let (ids, has_shell) = match self.account.as_slice() {
             [_, _, uid, gid, _, _, shell] => {
-                let has_shell = !crate::sys::identity::is_locked_shell(Path::new(shell));
+                let has_shell = !sys::identity::is_locked_shell(Path::new(shell));
                 ((uid.parse().ok()?, gid.parse().ok()?), has_shell)
             }
             _ => ((home.uid(), home.gid()), home.uid() != 0),

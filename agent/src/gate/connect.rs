@@ -10,16 +10,14 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
+use clients::Client;
 use judge::{gate::Attempt, text::printable};
+use sys::{SystemClock, process::Process, real};
 
 use super::{
     copier,
     keeper::{Connection, Folders, Held, Keeper},
-    owner, real,
-};
-use crate::{
-    clients::Client,
-    sys::{SystemClock, process::Process},
+    owner,
 };
 
 /// What ssh exits with when it cannot connect.
@@ -70,7 +68,7 @@ pub(crate) fn by_configuration(started_as: &Path) -> ExitCode {
     let decide = || {
         let words = without_own_proxy(ssh.words().get(1..).unwrap_or_default().to_vec());
         let Some(mut attempt) = new_attempt(&words, &lineage) else { return Ok(()) };
-        if ssh.stream(0).is_none_or(|input| input == crate::sys::process::Stream::Data) {
+        if ssh.stream(0).is_none_or(|input| input == sys::process::Stream::Data) {
             attempt.keeps_its_input();
         }
         let folders = Folders::load(&gate.join("bin"), Some(user_dir))?;

@@ -8,13 +8,11 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use judge::{
+use shell::{
+    Arg,
     options::{Grammar, Roles, valued},
-    shell::Arg,
 };
-
-use super::real;
-use crate::sys::process::Process;
+use sys::{process::Process, real};
 
 /// From our scp or sftp to our ssh: the ssh that the real one would have started.
 const OWN_SSH: &str = "MAISECRETS_COPIER";

@@ -13,11 +13,9 @@ use std::{
 use judge::gate::{Decision, Leave, Origin, Passage};
 use records::{Input, RealHost};
 use serde::{Deserialize, Serialize};
+use sys::{dirs::gate_folder, files, notes::entries, process::ProcessId};
 
-use crate::{
-    ledger::CallId,
-    sys::{files, notes::entries, process::ProcessId},
-};
+use crate::ledger::CallId;
 
 /// In a note folder: a file for each journal of which the hook must take notice.
 const FLAGS: &str = "new";
@@ -81,7 +79,7 @@ pub(crate) fn note_folders(user_dir: &Path) -> [PathBuf; 2] {
     let account = rustix::process::getuid().as_raw();
     #[cfg(not(unix))]
     let account = 0;
-    [super::folder(user_dir).join("notes"), format!("/tmp/maisecrets-{account}").into()]
+    [gate_folder(user_dir).join("notes"), format!("/tmp/maisecrets-{account}").into()]
 }
 
 /// Another account may have taken the name in /tmp.

@@ -15,18 +15,25 @@ use judge::{
         Ancestor, Attempt, Decision, Decisions, Foreseen, Leave, Origin, Passage, Surroundings,
         Ticket,
     },
-    shell::Command,
     ssh::Route,
 };
 use policy_schema::Host;
 use records::{AnsweredBy, Input, RealHost};
 use serde::Deserialize;
+use shell::Command;
+use sys::{
+    SshConfig, SystemClock,
+    dirs::{Dirs, Options, gate_folder},
+    files, notes,
+    process::{Process, ProcessId},
+    real,
+};
 
 use super::{
     copier,
     journal::{Journal, Row},
     owner::Owner,
-    real, report,
+    report,
 };
 use crate::{
     audit,
@@ -35,12 +42,6 @@ use crate::{
         sessions::{self, Stored},
     },
     store::rules::Rules,
-    sys::{
-        SshConfig, SystemClock,
-        dirs::{Dirs, Options},
-        files, notes,
-        process::{Process, ProcessId},
-    },
     values::{self, ValueMasker},
 };
 
@@ -95,7 +96,7 @@ impl Folders {
     fn into_dirs(self) -> Result<Dirs> {
         // Only a sandbox hides things. Outside one, what is missing has really been removed.
         let missing = self.needed.iter().find(|path| !path.exists());
-        if let Some(hidden) = missing.filter(|_| !files::can_write(&super::folder(&self.user))) {
+        if let Some(hidden) = missing.filter(|_| !files::can_write(&gate_folder(&self.user))) {
             bail!("the sandbox hides {}. Let it be read, or start a new session", hidden.display());
         }
         let options = Options { machine_dir: self.machine, user_dir: Some(self.user) };

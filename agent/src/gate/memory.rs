@@ -8,12 +8,12 @@ use std::{
 
 use judge::{
     gate::{Origin, Seen, command_digest},
-    shell::Reading,
     text::digest,
 };
 use serde::{Deserialize, Serialize};
-
-use crate::sys::{
+use shell::Reading;
+use sys::{
+    dirs::gate_folder,
     files,
     notes::{load, save},
 };
@@ -39,7 +39,7 @@ pub(crate) struct Recalled {
 }
 
 pub(crate) fn folder(user_dir: &Path) -> PathBuf {
-    super::folder(user_dir).join("lines")
+    gate_folder(user_dir).join("lines")
 }
 
 /// `what` is the digest of a command, or a whole line where its command cannot be told.

@@ -11,7 +11,6 @@ pub(crate) mod journal;
 mod keeper;
 pub(crate) mod memory;
 mod owner;
-pub(crate) mod real;
 pub(crate) mod recorder;
 pub(crate) mod report;
 #[cfg(unix)]
@@ -22,12 +21,6 @@ pub(crate) mod startup;
 mod tests;
 mod variables;
 
-use std::path::{Path, PathBuf};
-
 pub(crate) use connect::for_script;
 #[cfg(unix)]
 pub(crate) use connect::{by_configuration, by_path};
-
-pub(crate) fn folder(user_dir: &Path) -> PathBuf {
-    user_dir.join("gate")
-}

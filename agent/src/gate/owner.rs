@@ -5,18 +5,16 @@
 
 use std::path::Path;
 
+use clients::Client;
 use judge::gate::{Candidate, Claim, Lead, Moment, Shell, claim};
 use records::Ending;
+use sys::process::{Process, ProcessId};
 
 use super::variables::{Branch, Named};
-use crate::{
-    clients::Client,
-    ledger::{
-        CallId,
-        calls::{self, Call, Kind, Run},
-        clients::{self, RunningClient},
-    },
-    sys::process::{Process, ProcessId},
+use crate::ledger::{
+    CallId,
+    calls::{self, Call, Kind, Run},
+    processes::{self, RunningClient},
 };
 
 const UNKNOWN: &str = "unknown";
@@ -37,7 +35,7 @@ pub(super) fn find(user_dir: &Path, lineage: &[Process], is_by_path: bool) -> Op
     let search = Search { user_dir, lineage };
     let mut lowest = 0;
     for (place, process) in lineage.iter().enumerate() {
-        let Some(client) = clients::find(user_dir, process.id) else { continue };
+        let Some(client) = processes::find(user_dir, process.id) else { continue };
         let processes = lineage.get(lowest..place)?;
         let branch = Branch { processes, is_lowest: lowest == 0, client: Some(process) };
         if let Some(owner) = search.below_client(branch, &client) {
@@ -125,8 +123,7 @@ impl Search<'_> {
             return Some(self.without_named_calls(client, branch));
         }
         let path = branch.variable("PATH").unwrap_or_default();
-        let has_our_folder =
-            std::env::split_paths(&path).any(|it| super::real::is_gate_folder(&it));
+        let has_our_folder = std::env::split_paths(&path).any(|it| sys::real::is_gate_folder(&it));
         (is_by_path || has_our_folder).then(Owner::default)
     }
 

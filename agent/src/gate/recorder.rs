@@ -3,6 +3,7 @@
 use std::io;
 
 use jiff::Timestamp;
+use sys::{diagnostics, dirs::Dirs};
 
 use super::{
     journal::{self, Done, Journal},
@@ -15,7 +16,6 @@ use crate::{
         calls::{self, Run},
     },
     machine,
-    sys::{diagnostics, dirs::Dirs},
     values::{self, ValueMasker},
 };
 

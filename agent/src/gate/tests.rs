@@ -1,8 +1,9 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use sys::testing::Home;
 
 use super::*;
-use crate::{audit, ledger::CallId, sys::testing::Home};
+use crate::{audit, ledger::CallId};
 
 fn mark() -> CallId {
     CallId::parse("claude-code/s/toolu_1").unwrap()

@@ -6,7 +6,10 @@
 
 use std::env;
 
-use crate::{clients::Client, ledger::CallId, sys::process::Process};
+use clients::Client;
+use sys::process::Process;
+
+use crate::ledger::CallId;
 
 const CALL: &str = "MAISECRETS_CALL";
 const PERSON: &str = "person";

@@ -2,21 +2,16 @@
 
 use std::path::Path;
 
-use judge::{
-    Guarded,
-    consent::sentence,
+use clients::guarded;
+use judge::{Guarded, consent::sentence, ssh::InlineCode, text::unique};
+use shell::{
+    Arg, Command, Reading,
     options::{Grammar, Roles, flags, valued},
-    programs,
-    shell::{Arg, Command, Reading, program_name},
-    ssh::InlineCode,
-    text::unique,
+    program_name, programs,
 };
+use sys::{Disk, dirs::Dirs, files};
 
 use super::{asks, hands_over};
-use crate::{
-    clients::guarded,
-    sys::{Disk, dirs::Dirs, files},
-};
 
 const CHANGES_US: &str = "it changes the settings or state of maisecrets";
 const PACKAGE_MANAGERS: &[&str] = &["apt", "apt-get", "brew", "cargo", "dnf", "dpkg", "rpm", "yum"];

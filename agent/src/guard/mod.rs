@@ -12,17 +12,10 @@ mod writers;
 
 use std::path::Path;
 
-use judge::{
-    Guarded, Intent, Verdict,
-    consent::sentence,
-    paths,
-    shell::{Command, Context, Dialect, Reading},
-};
-
-use crate::{
-    clients::{FileEdit, guarded},
-    sys::{Disk, SystemClock, dirs::Dirs},
-};
+use clients::{FileEdit, guarded};
+use judge::{Guarded, Intent, Verdict, consent::sentence};
+use shell::{Command, Context, Dialect, Reading, paths};
+use sys::{Disk, SystemClock, dirs::Dirs};
 use targets::{Reach, Target, Targets};
 
 const HANDS_OVER: &str = "only the user can say this, by typing it";

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use judge::{shell::Stream, text::join};
+use clients::{
+    TextChange,
+    guarded::{SettingsFile, holds_settings_path},
+};
+use judge::text::join;
+use shell::Stream;
+use sys::{Disk, files};
 
 use super::{targets::Target, writers::Effect};
-use crate::{
-    clients::{
-        TextChange,
-        guarded::{SettingsFile, holds_settings_path},
-    },
-    sys::{Disk, files},
-};
 
 const MAX_BYTES: usize = 16 << 20;
 

@@ -5,13 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use judge::paths;
-
-use crate::{
-    clients::guarded::{self, SettingsFile},
-    gate::startup,
-    sys::{dirs::Dirs, files::real, ssh_config::ours, ssh_files},
-};
+use clients::guarded::{self, SettingsFile};
+use shell::paths;
+use sys::{dirs::Dirs, files::real, ssh_config::ours, ssh_files};
 
 const OURS: &str = "the settings or state of maisecrets";
 const SSH: &str = "the ssh configuration, which decides where a host's name leads";
@@ -84,7 +80,12 @@ impl<'a> Targets<'a> {
             }
             ssh.sort();
             ssh.dedup();
-            let own = [user.clone(), machine.clone(), ours::file(home), home.join(startup::LINK)];
+            let own = [
+                user.clone(),
+                machine.clone(),
+                ours::file(home),
+                home.join(clients::startup::LINK),
+            ];
             let settings = SettingsFile::all(home, self.cwd).into_iter();
             (own.map(|path| (path, Target::Whole(OURS))).into_iter())
                 .chain(ssh.into_iter().map(|path| (path, Target::Whole(SSH))))

@@ -1,8 +1,7 @@
+use clients::{Replacement, TextChange};
+use sys::testing::Home;
+
 use super::*;
-use crate::{
-    clients::{Replacement, TextChange},
-    sys::testing::Home,
-};
 
 const CLAUDE: &str =
     r#"{"model": "small", "hooks": {"PreToolUse": [{"command": "/bin/maisecrets"}]}}"#;

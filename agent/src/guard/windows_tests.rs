@@ -1,7 +1,9 @@
 //! The spellings of a path that Git Bash and the file tools take on Windows.
 
+use clients::TextChange;
+use sys::testing::Home;
+
 use super::*;
-use crate::{clients::TextChange, sys::testing::Home};
 
 fn home() -> Home {
     let mut home = Home::new();
@@ -54,7 +56,7 @@ fn a_script_is_read_however_its_path_is_spelled() {
         ],
     );
     let temporary = home.project.join("deploy.sh");
-    let temporary = temporary.strip_prefix(crate::sys::files::real(&std::env::temp_dir())).unwrap();
+    let temporary = temporary.strip_prefix(sys::files::real(&std::env::temp_dir())).unwrap();
     lines.push(format!("bash '/tmp/{}'", temporary.display()));
     lines.push(r"'.\deploy.sh'".into());
     lines.retain(|line| {

@@ -2,15 +2,15 @@
 
 use std::path::is_separator;
 
-use judge::{
+use clients::guarded::is_settings_folder;
+use judge::ssh::InlineCode;
+use shell::{
+    Arg, Command, Stream,
     options::{Parsed, Roles},
     programs::{self, FileOption, Writes},
-    shell::{Arg, Command, Stream},
-    ssh::InlineCode,
 };
 
 use super::targets::Reach;
-use crate::clients::guarded::is_settings_folder;
 
 /// In inline code, these show that a file is changed.
 const CHANGING: &[&str] = &[

@@ -1,20 +1,18 @@
 //! A question or a refusal, worded for the client and for who is there to read it.
 
 use anyhow::Result;
+use clients::{Action, Surface};
 use judge::{
     Judgement,
     consent::{Refused, Wish},
     gate::Ticket,
     question,
+    text::printable,
 };
 use policy_schema::Layers;
 
 use super::{codes, tool::Case};
-use crate::{
-    clients::{Action, Surface},
-    ledger::notes::add_hosts,
-    printable,
-};
+use crate::ledger::notes::add_hosts;
 
 /// Keys that are typed into a dialog answer it: the `1` of `web1` is a Yes.
 pub(super) const LEAVE_DIALOG: &str = "Press Esc, then send";

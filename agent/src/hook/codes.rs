@@ -1,19 +1,16 @@
 //! Showing and spending codes. A live code stands only where no model or transcript gets it.
 
 use anyhow::{Context, Result};
+use clients::{Action, Reply};
 use judge::{
     consent::{Code, CodeRequest, Refused, Scope, Wish, sentence},
     question,
-    text::join,
+    text::{join, printable},
 };
+use sys::diagnostics;
 
 use super::{Hook, answer::LEAVE_DIALOG, nested};
-use crate::{
-    clients::{Action, Reply},
-    printable,
-    store::rules::Rules,
-    sys::diagnostics,
-};
+use crate::store::rules::Rules;
 
 const GO_ON: &str = "I have given my consent. Run the refused command again, or each one if there \
     were several, exactly as before and in the same folder, and go on with the task.";

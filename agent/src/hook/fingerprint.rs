@@ -5,17 +5,14 @@ use std::{
     path::Path,
 };
 
+use clients::{EventKind, HookEvent, Tool};
 use judge::{
     Intent,
     consent::meaning,
-    shell::Dialect,
     text::{digest, unique},
 };
-
-use crate::{
-    clients::{EventKind, HookEvent, Tool},
-    sys::{SystemClock, files},
-};
+use shell::Dialect;
+use sys::{SystemClock, files};
 
 /// Past this much of a file, its size and time stand for the rest.
 const MAX_READ: u64 = 8 << 20;

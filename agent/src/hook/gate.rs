@@ -2,15 +2,14 @@
 
 use std::{collections::BTreeMap, io, path::Path};
 
+use clients::{EventKind, Reply, Tool};
 use jiff::SignedDuration;
-use judge::{
-    gate::{Lead, Seen, Span},
-    shell::{Dialect, Reading},
-};
+use judge::gate::{Lead, Seen, Span};
+use shell::{Dialect, Reading};
+use sys::{diagnostics, process};
 
 use super::Hook;
 use crate::{
-    clients::{EventKind, Reply, Tool},
     gate::{
         journal::{self, Done, Journal, Row},
         memory, recorder, report, startup,
@@ -19,7 +18,6 @@ use crate::{
         CallId,
         calls::{self, Kind, Run},
     },
-    sys::{diagnostics, process},
 };
 
 /// After this long, nobody is left to tell of another session's stop.

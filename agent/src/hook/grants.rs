@@ -3,6 +3,7 @@
 use std::{mem, path::Path, thread, time::Duration};
 
 use anyhow::{Result, bail};
+use clients::{Action, PromptOrigin, Reply, Surface};
 use jiff::SignedDuration;
 use judge::{
     Grounds, Rule,
@@ -12,20 +13,14 @@ use judge::{
     },
     gate::Ticket,
     question,
-    text::join,
+    text::{join, printable},
 };
 use policy_schema::{Host, Layers};
 use records::{Entry, Event};
+use sys::SshConfig;
 
 use super::{Hook, codes, names::Known, nested};
-use crate::{
-    audit,
-    clients::{Action, PromptOrigin, Reply, Surface},
-    ledger::calls,
-    printable,
-    store::rules::Rules,
-    sys::SshConfig,
-};
+use crate::{audit, ledger::calls, store::rules::Rules};
 
 const GO_ON: &str = "maisecrets: with this prompt the user has given a grant. The call that was \
     interrupted for it did not run, and was not declined. Run it again now, and go on with the task.";

@@ -3,9 +3,10 @@
 //! A call is known by its *subject*: its line, or else its tool and input. Each time it comes, it
 //! gets a new id, which starts with the digest of that subject. Its result finds the open call.
 
+use clients::{EventKind, HookEvent, Tool};
+
 use super::Invocation;
 use crate::{
-    clients::{self, EventKind, HookEvent, Tool},
     gate::startup,
     ledger::{
         calls::{self, Call, Kind},

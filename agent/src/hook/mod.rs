@@ -22,32 +22,27 @@ mod ways;
 
 use ::records::{Entry, Record};
 use anyhow::Result;
+use clients::{Client, EventKind, HookEvent, Output, Reply, Tool};
 use jiff::Timestamp;
 use judge::{
     consent::{Registration, Session},
-    text::digest,
+    text::{digest, printable},
 };
 use policy_schema::State;
+use sys::{dirs::Dirs, process::ProcessId};
 
 use crate::{
-    audit::{
-        self,
-        outcomes::{self, Sessions},
-    },
-    clients::{Client, EventKind, HookEvent, Output, Reply, Tool},
+    audit,
     gate::startup,
     ledger::{
         self, CallId, calls,
         notes::{Notes, Parent},
         sessions,
     },
-    printable, store,
-    sys::{dirs::Dirs, process::ProcessId},
+    outcomes::{self, Sessions},
+    store,
     values::rewritten,
 };
-
-/// The last argument of a registration for [`lead_to_gate`].
-pub(crate) const GATE_ONLY: &str = "--gate-only";
 
 /// How the hook was started.
 #[derive(Clone, Copy)]
@@ -194,7 +189,7 @@ impl Hook<'_> {
         let Invocation { client, dirs, .. } = self.run;
         let process = client.process()?.id;
         // Where this fails, the gate goes by the variables of the client's shells.
-        let _ = ledger::clients::note(&dirs.user, client, process, &self.event.session);
+        let _ = ledger::processes::note(&dirs.user, client, process, &self.event.session);
         Some(process)
     }
 

@@ -3,12 +3,13 @@
 use anyhow::{Result, bail};
 use judge::{
     consent::{Wish, is_qualifier, without_qualifiers},
-    text::join,
+    text::{join, printable},
 };
 use policy_schema::{Host, Layers, closest};
+use sys::ssh_files;
 
 use super::Hook;
-use crate::{ledger::notes::Notes, printable, sys::ssh_files};
+use crate::ledger::notes::Notes;
 
 const UNKNOWN: &str = "is not in your ssh configuration, your known hosts or this session's calls.";
 

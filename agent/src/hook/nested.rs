@@ -4,14 +4,14 @@
 use anyhow::{Result, bail};
 
 use super::Hook;
-use crate::ledger::clients;
+use crate::ledger::processes;
 
 pub(super) fn refuse(hook: &Hook<'_>) -> Result<()> {
     let user_dir = &hook.run.dirs.user;
     let Some(client) = hook.run.client.process().filter(|_| !hook.run.client.is_shared()) else {
         return Ok(());
     };
-    if let Some(first) = clients::first_in(user_dir, &hook.event.session)
+    if let Some(first) = processes::first_in(user_dir, &hook.event.session)
         && first != client.id
     {
         bail!(
@@ -19,7 +19,7 @@ pub(super) fn refuse(hook: &Hook<'_>) -> Result<()> {
             first.number
         );
     }
-    if client.lineage().skip(1).any(|process| clients::find(user_dir, process.id).is_some()) {
+    if client.lineage().skip(1).any(|process| processes::find(user_dir, process.id).is_some()) {
         bail!("Another session started this one, so no person is known to have sent this.");
     }
     Ok(())

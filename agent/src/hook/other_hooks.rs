@@ -10,14 +10,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+use clients::{Surface, setup::Places};
 use jiff::Timestamp;
+use sys::{diagnostics, process::Process};
 
 use super::Hook;
 use crate::{
-    audit::outcomes,
-    clients::{Surface, setup::Places},
     ledger::calls::{self, Call},
-    sys::{diagnostics, process::Process},
+    outcomes,
 };
 
 /// While the person sees the dialog. Few answer just as this ends, and so are taken for a hook.

@@ -3,13 +3,15 @@
 use std::mem;
 
 use anyhow::{Result, bail};
-use judge::consent::sentence::{self, Sentence};
+use clients::{Action, Reply, Surface};
+use judge::{
+    consent::sentence::{self, Sentence},
+    text::printable,
+};
 use records::Entry;
 
 use super::{Hook, codes, grants, nested};
 use crate::{
-    clients::{Action, Reply, Surface},
-    printable,
     settings::{self, SettingsCommand},
     store::rules::Rules,
 };

@@ -4,16 +4,14 @@ use judge::{
     Guarded, Intent, Judgement, Outcome, Rule, Ruling, Situation, Verdict,
     consent::Refused,
     question,
-    shell::Stream,
     ssh::Access,
     text::{join, unique},
 };
 use records::{AllowedBy, AnsweredBy, Entry, Event, Input, RealHost, Record};
+use shell::Stream;
+use sys::{SshConfig, files};
 
-use crate::{
-    audit,
-    sys::{SshConfig, files},
-};
+use crate::audit;
 
 /// Of a larger file on stdin, only the size is recorded.
 const MAX_INPUT_BYTES: usize = 1 << 20;

@@ -1,16 +1,14 @@
 //! A session starts: record it, tidy up, and say what is wrong.
 
+use clients::Reply;
 use records::{Entry, Event};
+use sys::diagnostics;
 
 use super::{Hook, gate, ways};
 use crate::{
-    audit::{
-        self,
-        outcomes::{self, Sessions},
-    },
-    clients::Reply,
+    audit,
+    outcomes::{self, Sessions},
     store::rules::Rules,
-    sys::diagnostics,
     values,
 };
 

@@ -6,9 +6,9 @@ use std::{fs, io::Write};
 use jiff::SignedDuration;
 use judge::consent::sentence;
 use serde_json::{Value, json};
+use sys::testing::Home;
 
 use super::*;
-use crate::sys::testing::Home;
 
 const GRANT: &str = "maisecrets: allow ssh web1";
 

@@ -2,20 +2,19 @@
 
 use std::path::PathBuf;
 
+use ::records::AnsweredBy;
 use anyhow::Result;
+use clients::{Action, Reply, Surface, Tool};
 use judge::{
     Intent, Purpose, Situation, Verdict,
     gate::{Foreseen, Ticket, recall},
     judge,
-    text::{join, unique},
+    text::{join, printable, unique},
 };
-
-use ::records::AnsweredBy;
+use sys::{SshConfig, SystemClock, diagnostics};
 
 use super::{Hook, answer, codes, fingerprint, gate, grants, records, start, values};
 use crate::{
-    audit::outcomes,
-    clients::{Action, Reply, Surface, Tool},
     gate::{
         memory::{self, Recalled},
         startup,
@@ -25,9 +24,8 @@ use crate::{
         calls::{self, Call, Run},
         notes::add_hosts,
     },
-    printable,
+    outcomes,
     store::rules::Rules,
-    sys::{SshConfig, SystemClock, diagnostics},
     values::Placeholder,
 };
 

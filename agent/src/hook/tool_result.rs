@@ -2,20 +2,20 @@
 
 use std::{thread, time::Duration};
 
+use clients::{ExitCode, Reply, ToolResult};
 use judge::gate::Passage;
 use records::{Ending, Entry, Event};
+use sys::diagnostics;
 
 use super::{Hook, codes, gate, values};
 use crate::{
-    audit::{self, outcomes},
-    clients::{ExitCode, Reply, ToolResult},
+    audit,
     gate::{journal, memory, report, startup},
     ledger::{
         self,
         calls::{self, Call, Kind, Ran},
     },
-    machine,
-    sys::diagnostics,
+    machine, outcomes,
 };
 
 /// A client may write the transcript's row a moment after it has sent the event.

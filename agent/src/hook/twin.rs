@@ -1,13 +1,10 @@
 //! One question for a call, in a client that would show one for each of our two registrations.
 
+use clients::{EventKind, HookEvent, Tool, setup::Places};
 use judge::{consent::Registration, text::digest};
 
 use super::Invocation;
-use crate::{
-    clients::{EventKind, HookEvent, Tool, setup::Places},
-    gate::startup,
-    ledger::sessions,
-};
+use crate::{gate::startup, ledger::sessions};
 
 /// Whether this is the user's hook, and the managed one has just had the same call. That one begins
 /// a turn, as its file alone does not show that the running client has loaded it.

@@ -1,18 +1,22 @@
 //! The hook's part in the route for values. These rules hold with consent off too.
 
 use anyhow::Result;
-use judge::{consent::Registration, shell::Reading, ssh::Call, text::join};
+use clients::{Action, Client, Reply, SandboxSupport, Shell, Tool, ToolResult, setup::Places};
+use judge::{
+    consent::Registration,
+    ssh::Call,
+    text::{join, printable},
+};
 use policy_schema::State;
 use records::{Entry, Event};
 use serde_json::Value;
+use shell::Reading;
+use sys::SshConfig;
 
 use super::{Hook, codes};
 use crate::{
-    audit,
-    clients::{Action, Client, Reply, SandboxSupport, Shell, Tool, ToolResult, setup::Places},
-    machine, printable,
+    audit, machine,
     store::rules::Rules,
-    sys::SshConfig,
     values::{ACCEPTED_FORM, Ground, Route, ValueMasker, reach::PrivateFolders, store},
 };
 

@@ -1,12 +1,13 @@
 //! Keeps both ways to the gate in place, and tells the person when they are not.
 
+use clients::{Client, Reply, setup::inspect};
+use judge::text::printable;
+use sys::{diagnostics, dirs::Dirs};
+
 use super::Hook;
 use crate::{
-    clients::{Client, Reply, setup::inspect},
     gate::startup::{self, Gap},
-    printable,
     store::rules::Rules,
-    sys::{diagnostics, dirs::Dirs},
 };
 
 /// Prepares a new session, and says whether it is gated.

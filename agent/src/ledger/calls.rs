@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use clients::Client;
 use jiff::{SignedDuration, Timestamp};
 use judge::{
     gate::{Foreseen, Lead, Moment, Span, Ticket},
@@ -13,16 +14,13 @@ use judge::{
 };
 use records::{AnsweredBy, Ending, Record};
 use serde::{Deserialize, Serialize};
+use sys::{
+    files,
+    notes::{create, entries, load, modified, save},
+    process::{self, ProcessId},
+};
 
 use super::CallId;
-use crate::{
-    clients::Client,
-    sys::{
-        files,
-        notes::{create, entries, load, modified, save},
-        process::{self, ProcessId},
-    },
-};
 
 const OPEN: &str = "open";
 const AWAITED: &str = "awaited";

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use clients::Client;
 use judge::text::digest;
-
-use crate::clients::Client;
 
 const MAX_ID_BYTES: usize = 200;
 

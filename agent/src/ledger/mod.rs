@@ -12,9 +12,9 @@
 //! ```
 
 pub(crate) mod calls;
-pub(crate) mod clients;
 mod id;
 pub(crate) mod notes;
+pub(crate) mod processes;
 pub(crate) mod sessions;
 mod upgrade;
 
@@ -30,5 +30,5 @@ fn folder(user_dir: &Path) -> PathBuf {
 /// The folder of each session's calls.
 pub(crate) fn call_folders(user_dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let holds_calls = |path: &PathBuf| path.extension().is_none() && !path.ends_with("clients");
-    crate::sys::notes::entries(&folder(user_dir)).filter(holds_calls)
+    sys::notes::entries(&folder(user_dir)).filter(holds_calls)
 }

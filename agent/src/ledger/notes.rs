@@ -6,8 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use judge::consent::Registration;
 use policy_schema::Host;
 use serde::{Deserialize, Serialize};
-
-use crate::sys::process::ProcessId;
+use sys::process::ProcessId;
 
 /// The hook of the other registration gets the same event within this time.
 const TWIN_DELAY: SignedDuration = SignedDuration::from_secs(30);

@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use judge::{consent::Session, text::digest};
 use serde::{Deserialize, Serialize};
-
-use super::{folder, notes::Notes};
-use crate::sys::{
+use sys::{
     files::{self, Readers},
     notes::{entries, load as load_file, save},
 };
+
+use super::{folder, notes::Notes};
 
 const FORMAT: u32 = 1;
 

@@ -2,8 +2,9 @@
 
 use std::{fs, path::Path};
 
+use sys::notes::{entries, load};
+
 use super::calls::{self, Call};
-use crate::sys::notes::{entries, load};
 
 const PENDING: &str = "awaited";
 /// The first is there wherever one of the others is.

@@ -11,7 +11,7 @@ mod system {
         path::Path,
     };
 
-    use crate::sys::dirs::Dirs;
+    use sys::dirs::Dirs;
 
     /// Whether a file or folder is there, but some users' hooks cannot read it.
     pub(crate) fn is_hidden(path: &Path) -> bool {
@@ -65,7 +65,7 @@ mod system {
         path::Path,
     };
 
-    use crate::sys::dirs::Dirs;
+    use sys::dirs::Dirs;
 
     /// On a folder, the right to add a file.
     const FILE_WRITE_DATA: u32 = 0x2;

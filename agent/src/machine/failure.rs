@@ -5,12 +5,12 @@ use std::{fmt, fs, io};
 use jiff::Timestamp;
 use policy_schema::State;
 use serde::{Deserialize, Serialize};
-
-use super::access;
-use crate::sys::{
+use sys::{
     dirs::Dirs,
     files::{self, Readers},
 };
+
+use super::access;
 
 const FILE: &str = "update.failed.json";
 const MAX_BYTES: usize = 64 << 10;

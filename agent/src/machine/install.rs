@@ -4,12 +4,12 @@ use std::{fs, io, path::PathBuf};
 
 use anyhow::{Result, anyhow};
 use policy_schema::{Folder, Label, LabelsFile, Offer, Plan, PlanError, Policy, Step};
-
-use super::access;
-use crate::sys::{
+use sys::{
     dirs::Dirs,
     files::{self, Readers},
 };
+
+use super::access;
 
 const LOCK: &str = "policy.lock";
 

@@ -16,7 +16,7 @@ pub(crate) use install::{Installed, install, preview};
 pub(crate) use named_files::due_files;
 pub(crate) use update::update;
 
-use crate::sys::{dirs::Dirs, files, identity};
+use sys::{dirs::Dirs, files, identity};
 
 /// The state of the machine's policy. Every fault is a state, so this cannot fail.
 pub(crate) fn load(dirs: &Dirs, now: Timestamp) -> State {

@@ -4,12 +4,12 @@ use std::{fs, io, path::Path};
 
 use anyhow::{Context, Result};
 use policy_schema::{Envelope, MAX_NAMED_FILE_BYTES, Policy};
-
-use super::access;
-use crate::sys::{
+use sys::{
     dirs::Dirs,
     files::{self, Readers},
 };
+
+use super::access;
 
 /// A file that the machine lacks, or has in another version.
 pub(crate) struct DueFile<'a> {

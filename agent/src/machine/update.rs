@@ -12,14 +12,14 @@ use reqwest::{
     redirect,
 };
 use serde::{Deserialize, Serialize};
-
-use super::{Installed, UpdateFailure};
-use crate::sys::{
+use sys::{
     diagnostics,
     dirs::Dirs,
     files::{self, Readers},
     http,
 };
+
+use super::{Installed, UpdateFailure};
 
 const CACHE: &str = "update.json";
 const MAX_CACHE_BYTES: usize = 64 << 10;
@@ -162,8 +162,9 @@ fn without_secrets(url: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use sys::testing::Home;
+
     use super::*;
-    use crate::sys::testing::Home;
 
     #[test]
     fn no_message_quotes_a_credential_in_a_url() {

@@ -9,12 +9,14 @@ use std::{
     path::PathBuf,
 };
 
+use clients::history::PastLine;
 use jiff::Timestamp;
 use judge::{Verdict, judge, ssh::Lack, text::digest};
 use policy_schema::{Host, Key, Layers, Profile};
 use serde::Serialize;
+use sys::dirs::Dirs;
 
-use crate::{clients::history::PastLine, guard::Guard, store::rules::Rules, sys::dirs::Dirs};
+use crate::{guard::Guard, store::rules::Rules};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Counts {
@@ -98,7 +100,7 @@ impl<'a> Replay<'a> {
         }
         let (cwd, layers) = (&session.cwd, self.rules.intended());
         let intent = match &mcp {
-            Some(tool) => judge::Intent::of_mcp(tool, &crate::sys::SystemClock),
+            Some(tool) => judge::Intent::of_mcp(tool, &sys::SystemClock),
             None => Guard::new(self.dirs, cwd).line(&line, dialect),
         };
         // A preview resolves no alias, which would start ssh.

@@ -1,8 +1,9 @@
+use clients::history;
 use judge::text::join;
 use serde_json::{Value, json};
+use sys::testing::Home;
 
 use super::*;
-use crate::{clients::history, sys::testing::Home};
 
 fn claude(session: &str, id: &str, line: &str) -> Value {
     let call = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": line}});

@@ -1,10 +1,10 @@
 //! Entries that let far more run unasked than they seem to.
 
-use judge::ssh::too_wide;
+use judge::{ssh::too_wide, text::printable};
 use policy_schema::{Key, ReadPath};
+use sys::SystemClock;
 
 use super::command::{Action, SettingEdit};
-use crate::{printable, sys::SystemClock};
 
 /// A line for each such entry that a change adds.
 pub(super) fn of(change: &SettingEdit) -> Vec<String> {

@@ -5,12 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use clients::Client;
 use jiff::{SignedDuration, Timestamp};
-
-use crate::{
-    clients::Client,
-    sys::{files, notes::modified},
-};
+use sys::{files, notes::modified};
 
 /// Most events then cost one `stat` and no write.
 const PRECISION: SignedDuration = SignedDuration::from_mins(1);

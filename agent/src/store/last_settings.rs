@@ -9,13 +9,16 @@ use std::{
 };
 
 use policy_schema::Settings;
+use sys::{
+    dirs::gate_folder,
+    files::{self, Readers},
+};
 
 use super::settings::MAX_BYTES;
-use crate::sys::files::{self, Readers};
 
 /// The gate needs it too, and may read its own folder in a sandbox.
 pub(super) fn path(user_dir: &Path) -> PathBuf {
-    crate::gate::folder(user_dir).join("settings.last.toml")
+    gate_folder(user_dir).join("settings.last.toml")
 }
 
 /// Empty if there is no copy.
@@ -31,7 +34,7 @@ pub(super) fn write(user_dir: &Path, bytes: &[u8]) -> io::Result<()> {
             removed => removed,
         };
     }
-    files::private_dir(&crate::gate::folder(user_dir))?;
+    files::private_dir(&gate_folder(user_dir))?;
     files::replace(&path(user_dir), bytes, Readers::Owner)
 }
 

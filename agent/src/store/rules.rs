@@ -1,13 +1,13 @@
 //! The machine's policy and the user's settings, loaded together.
 
 use jiff::Timestamp;
-use judge::Situation;
+use judge::{Situation, text::printable};
 use policy_schema::{Layers, State};
+use sys::dirs::Dirs;
 
 use crate::{
-    machine, printable,
+    machine,
     store::settings::{self, UserSettings},
-    sys::dirs::Dirs,
 };
 
 pub(crate) struct Rules {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use policy_schema::Settings;
+use sys::files::{self, Readers};
 
 use super::last_settings;
-use crate::sys::files::{self, Readers};
 
 pub(super) const MAX_BYTES: usize = 4 << 20;
 /// Stands in a file that would otherwise look emptied.

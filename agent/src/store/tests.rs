@@ -1,12 +1,12 @@
 //! Files as the first release wrote them. Every later one must open them whole.
 
-use serde_json::{Value, json};
-
 use jiff::Timestamp;
+use judge::consent::{Code, Session};
+use serde_json::{Value, json};
+use sys::testing::Home;
 
 use super::*;
-use crate::{ledger::sessions, sys::testing::Home};
-use judge::consent::{Code, Session};
+use crate::ledger::sessions;
 
 #[test]
 fn stored_settings_open() {

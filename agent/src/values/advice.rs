@@ -2,15 +2,12 @@
 
 use std::env;
 
-use judge::text::join;
+use clients::{Client, Needs, SandboxSupport, setup::Places};
+use judge::text::{join, printable};
 use policy_schema::Host;
+use sys::{SshConfig, dirs::Dirs};
 
 use super::{Placeholder, login, route};
-use crate::{
-    clients::{Client, Needs, SandboxSupport, setup::Places},
-    printable,
-    sys::{SshConfig, dirs::Dirs},
-};
 
 pub(crate) const SSH_SHUT_IN: &str =
     "ordinary ssh and git over ssh may not connect from the sandbox";

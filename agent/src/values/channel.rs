@@ -14,18 +14,15 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use clients::Client;
 use jiff::Timestamp;
 use nix::{errno::Errno, sys::stat::Mode, unistd::mkfifo};
 use records::Event;
 use serde::{Deserialize, Serialize};
+use sys::{detach, dirs::Dirs, files};
 
 use super::{Route, reach, store};
-use crate::{
-    audit,
-    clients::Client,
-    machine,
-    sys::{detach, dirs::Dirs, files},
-};
+use crate::{audit, machine};
 
 /// How long the user has to answer the question.
 const LIFE: Duration = Duration::from_mins(10);

@@ -6,8 +6,7 @@ use std::{
 };
 
 use policy_schema::Host;
-
-use crate::sys::{SshConfig, dirs::Dirs};
+use sys::{SshConfig, dirs::Dirs};
 
 pub(super) struct LoginFiles {
     pub files: Vec<PathBuf>,

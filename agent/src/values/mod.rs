@@ -20,8 +20,7 @@ pub(crate) mod store;
 mod tests;
 
 use jiff::Timestamp;
-
-use crate::sys::dirs::Dirs;
+use sys::dirs::Dirs;
 
 pub(crate) use mask::ValueMasker;
 pub(crate) use placeholder::Placeholder;

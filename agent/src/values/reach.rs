@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use judge::{
-    paths,
-    shell::{Command, Reading, program_name},
-    ssh,
-};
+use judge::ssh;
+use shell::{Command, Reading, paths, program_name};
+use sys::{dirs::Dirs, files};
 
 use super::store;
-use crate::sys::{dirs::Dirs, files};
 
 /// Programs that read all that lies below a folder.
 const DESCENDS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack", "tar", "zip"];

@@ -2,12 +2,11 @@
 //!
 //! Masking knows a value only in one piece, so whatever cuts or encodes it is refused.
 
-use judge::{
+use shell::{
+    Arg, Plain,
     options::{Grammar, NUMBER, Options, Parsed, Roles, flags, valued},
-    shell::{self, Arg, Plain},
 };
-
-use crate::sys::SystemClock;
+use sys::SystemClock;
 
 const STDIN: &[&str] = &["-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
 

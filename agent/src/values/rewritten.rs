@@ -1,9 +1,8 @@
 //! The line that runs in place of one that carries a value. Pure.
 
-use judge::shell;
+use sys::SystemClock;
 
 use super::{Placeholder, shape};
-use crate::sys::SystemClock;
 
 /// `start` is our program with `value send` and its options.
 #[cfg(unix)]

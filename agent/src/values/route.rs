@@ -1,10 +1,11 @@
 //! Checks a line that holds a placeholder, and plans how its value gets to the server.
 
+use clients::Sandbox;
 use policy_schema::{Host, State};
 use serde::{Deserialize, Serialize};
+use sys::SshConfig;
 
 use super::{Placeholder, shape, store::StoredValue};
-use crate::{clients::Sandbox, sys::SshConfig};
 
 /// What the ssh configuration may say about the connection. ssh gets these and reads no file, so
 /// no proxy, shared connection or forwarding can come in between.

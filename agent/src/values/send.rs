@@ -8,13 +8,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use clients::{Client, SandboxSupport};
 use judge::text::join;
+use sys::dirs::Dirs;
 
 use super::{Placeholder, ValueMasker, channel, proxy::Proxy, reach, store};
-use crate::{
-    clients::{Client, SandboxSupport},
-    sys::dirs::Dirs,
-};
 
 /// What ssh exits with when it fails itself.
 const SSH_FAILED: u8 = 255;
@@ -69,7 +67,7 @@ pub(crate) fn run(
     };
     let settings =
         forced.iter().chain(route.settings.iter().filter(|setting| !is_missing(setting)));
-    let mut ssh = crate::gate::real::ssh()?;
+    let mut ssh = sys::real::ssh()?;
     ssh.args(["-F", "none", "-T"])
         .args(settings.flat_map(|setting| ["-o", setting]))
         .args(&route.args);

@@ -1,12 +1,10 @@
 //! The one shape of line that may carry a value. Pure.
 
+use judge::ssh::Login;
 use policy_schema::Host;
+use shell::{Arg, Plain};
 
 use super::{Placeholder, remote};
-use judge::{
-    shell::{self, Arg, Plain},
-    ssh::Login,
-};
 
 pub(crate) const ACCEPTED_FORM: &str = "printf '%s' ⟦PLACEHOLDER⟧ | ssh HOST 'grep -F -f - FILE'";
 
@@ -24,8 +22,7 @@ pub(super) struct Shape {
 
 /// The line's parts, or why it is not of that shape.
 pub(super) fn of(line: &str) -> Result<Shape, String> {
-    let commands =
-        shell::plain(line, &shell::Budget::new(&crate::sys::SystemClock)).unwrap_or_default();
+    let commands = shell::plain(line, &shell::Budget::new(&sys::SystemClock)).unwrap_or_default();
     let holds_one = |arg: &Arg| Placeholder::is_in(&arg.text);
     let is_ssh = |command: &&Plain| {
         command.args.first().is_some_and(|program| shell::program_name(&program.text) == "ssh")

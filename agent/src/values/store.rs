@@ -9,9 +9,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 use judge::consent::is_from_the_future;
 use serde::{Deserialize, Serialize};
+use sys::files::{self, Readers};
 
 use super::Placeholder;
-use crate::sys::files::{self, Readers};
 
 pub(crate) const MAX_VALUE_BYTES: usize = 4096;
 const MAX_FILE_BYTES: usize = 64 << 10;
@@ -33,7 +33,7 @@ pub(crate) struct StoredValue {
 impl StoredValue {
     /// Whether it has expired, or was added before the clock was set back.
     fn is_over(&self, file: &Path, now: Timestamp) -> bool {
-        let added = self.added.or_else(|| crate::sys::notes::modified(file));
+        let added = self.added.or_else(|| sys::notes::modified(file));
         // The caller may have read the clock long ago, and must not delete what was added since.
         let latest = now.max(Timestamp::now());
         self.expires <= now || added.is_some_and(|added| is_from_the_future(added, latest))

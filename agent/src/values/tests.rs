@@ -1,14 +1,11 @@
+use clients::{Needs, Sandbox, SandboxSettings};
 use jiff::{SignedDuration, Timestamp};
-use judge::shell;
 use proptest::prelude::*;
 use serde_json::json;
+use sys::testing::{Home, seeded};
 
 use super::{reach::PrivateFolders, *};
-use crate::{
-    clients::{Needs, Sandbox, SandboxSettings},
-    guard::Guard,
-    sys::testing::{Home, seeded},
-};
+use crate::guard::Guard;
 
 fn placeholder(name: &str) -> Placeholder {
     name.parse().unwrap()

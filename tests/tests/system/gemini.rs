@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use maisecrets::{System, managed_settings};
+use clients::{System, managed_settings};
 use maisecrets_tests::{HOME, Step, World, world};
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! What serves Windows and can run on Linux: PowerShell as Codex's shell, WSL, and the gate's script.
 
-use maisecrets::{System, managed_settings};
+use clients::{System, managed_settings};
 use maisecrets_tests::{Run, Step, TOOLS, USER_DIR, World, checkout, shell_event, world};
 use serde_json::json;
 

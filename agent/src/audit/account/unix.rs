@@ -8,9 +8,9 @@ use std::{
 };
 
 use rustix::{fs::Access, io::Errno};
+use sys::dirs::Dirs;
 
 use super::Need;
-use crate::sys::dirs::Dirs;
 
 const ROOT: u32 = 0;
 

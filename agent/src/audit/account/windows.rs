@@ -6,8 +6,9 @@ use std::{
     path::Path,
 };
 
+use sys::dirs::Dirs;
+
 use super::Need;
-use crate::sys::dirs::Dirs;
 
 pub(crate) struct Account {
     pub uid: u32,

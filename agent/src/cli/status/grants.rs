@@ -2,15 +2,16 @@
 
 use std::{fmt, path::Path};
 
+use clients::{Client, PromptOrigin};
 use jiff::{Timestamp, tz::TimeZone};
-use judge::consent::{Grant, Scope, Waiting};
+use judge::{
+    consent::{Grant, Scope, Waiting},
+    text::printable,
+};
 use policy_schema::{Host, Layers};
 use serde::Serialize;
 
-use crate::{
-    clients::{Client, PromptOrigin},
-    ledger, printable,
-};
+use crate::ledger;
 
 #[derive(Serialize)]
 pub(super) struct Listed {

@@ -6,20 +6,21 @@ mod stops;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clients::{Client, setup::inspect};
 use jiff::Timestamp;
+use judge::text::printable;
 use policy_schema::{Key, Policy, State};
 use serde_json::{Map, Value, json};
+use stops::Stops;
+use sys::dirs::Dirs;
 
 use crate::{
     audit,
-    clients::{Client, setup::inspect},
     gate::startup::{self, Gap, Shown},
     machine::{self, UpdateFailure},
-    printable, settings,
+    settings,
     store::{self, rules::Rules},
-    sys::dirs::Dirs,
 };
-use stops::Stops;
 
 /// Show the settings in force and their layers, the grants, the gate, the policy and the logging
 #[derive(Debug, clap::Args)]
@@ -170,8 +171,9 @@ fn policy_in_words(state: &State) -> String {
 
 #[cfg(all(test, unix))]
 mod tests {
+    use sys::testing::Home;
+
     use super::*;
-    use crate::sys::testing::Home;
 
     #[test]
     fn the_gate_is_in_effect_only_when_it_is_due_and_set_up() {

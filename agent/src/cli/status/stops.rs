@@ -5,11 +5,11 @@ use std::io;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use records::{Event, Record};
 use serde::Serialize;
+use sys::dirs::Dirs;
 
 use crate::{
     audit,
     cli::log::{DETAIL_WIDTH, HOSTS_WIDTH, cell, connections},
-    sys::dirs::Dirs,
 };
 
 const HOURS: i64 = 24;
@@ -80,9 +80,9 @@ impl Stops {
 mod tests {
     use policy_schema::State;
     use records::{Entry, Write};
+    use sys::testing::Home;
 
     use super::*;
-    use crate::sys::testing::Home;
 
     fn stop(host: &str) -> Entry {
         let (program, text) = ("ssh".into(), "TOKEN=hunter22 deploy\x1b[2J".into());

@@ -8,21 +8,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use clients::{CallStart, Client, EventKind, HookEvent, setup::Places, startup::SIGN};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sys::{
+    dirs::{Dirs, gate_folder},
+    files,
+};
 
 use super::{
     folder::{remove_file, write},
     session::OWN,
     without_prefix,
 };
-use crate::{
-    clients::{CallStart, Client, EventKind, HookEvent, setup::Places},
-    gate::{self, journal},
-    sys::{dirs::Dirs, files},
-};
+use crate::gate::journal;
 
-pub(super) const SIGN: &str = "on-path";
 const MAX_BYTES: usize = 4096;
 
 /// What the hook found for a client's latest shell call.
@@ -126,7 +126,7 @@ fn signs(user_dir: &Path, client: Client, session: &str) -> [PathBuf; 2] {
 }
 
 fn ready_file(user_dir: &Path, client: Client, session: &str) -> PathBuf {
-    gate::folder(user_dir).join(OWN).join(name(client, session, "ready"))
+    gate_folder(user_dir).join(OWN).join(name(client, session, "ready"))
 }
 
 fn name(client: Client, session: &str, ending: &str) -> String {
@@ -134,5 +134,5 @@ fn name(client: Client, session: &str, ending: &str) -> String {
 }
 
 fn finding_file(user_dir: &Path, client: Client) -> PathBuf {
-    gate::folder(user_dir).join("seen").join(client.id())
+    gate_folder(user_dir).join("seen").join(client.id())
 }

@@ -5,18 +5,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use clients::startup::{GateFolder, LIBRARY, LINK, needs_link};
 use policy_schema::{Folder, Layer};
 use serde_json::json;
-
-use super::{GateFolder, include, scripts, scripts::LIBRARY};
-use crate::{
-    gate,
-    store::{rules::Rules, settings},
-    sys::{
-        dirs::Dirs,
-        files::{self, Readers},
-    },
+use sys::{
+    dirs::{Dirs, gate_folder},
+    files::{self, Readers},
 };
+
+use super::include;
+use crate::store::{rules::Rules, settings};
 
 /// Leads to the binary while the gate is on. Our scripts and ssh do nothing without it.
 const ENTRY: &str = if cfg!(windows) { "maisecrets.exe" } else { "maisecrets" };
@@ -25,21 +23,14 @@ const PROGRAMS: [&str; 3] = ["bin/ssh", "bin/scp", "bin/sftp"];
 const PLACES: &str = "bin/.maisecrets";
 /// The scripts of release 0.2.0 act while the first of these exists.
 const OUTDATED: [&str; 2] = ["on", "dirs.json"];
-/// Below the home folder: a link to `bin`, for a user folder that is unfit for PATH.
-pub(crate) const LINK: &str = ".maisecrets/bin";
 const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// Whether the gate's own files are all there. If not, the next call mends them.
 pub(crate) fn is_on(dirs: &Dirs) -> bool {
-    let (folder, on_path) = (gate::folder(&dirs.user), on_path(dirs));
+    let (folder, on_path) = (gate_folder(&dirs.user), on_path(dirs));
     let bin = folder.join("bin");
     [ENTRY, PLACES, LIBRARY].iter().chain(&PROGRAMS).all(|name| folder.join(name).exists())
         && (on_path == bin || fs::read_link(on_path).is_ok_and(|target| target == bin))
-}
-
-/// A colon splits an entry of PATH, and a space breaks `PATH=$(PATH) cmd` in a Makefile.
-pub(crate) fn needs_link(user_dir: &str) -> bool {
-    user_dir.contains([' ', ':'])
 }
 
 /// The folder that goes on PATH.
@@ -49,7 +40,7 @@ pub(super) fn on_path(dirs: &Dirs) -> PathBuf {
     if cfg!(unix) && needs_link(&user) && link_helps {
         return dirs.home.join(LINK);
     }
-    gate::folder(&dirs.user).join("bin")
+    gate_folder(&dirs.user).join("bin")
 }
 
 /// Brings both ways in line with the rules. If that changes the person's ssh configuration, it
@@ -70,7 +61,7 @@ pub(crate) fn refresh(dirs: &Dirs, rules: &Rules) -> io::Result<Option<String>> 
 /// The same for our own folder alone.
 pub(crate) fn refresh_folder(dirs: &Dirs, rules: &Rules) -> io::Result<()> {
     let Some(program) = &dirs.program else { return Ok(()) };
-    let folder = gate::folder(&dirs.user);
+    let folder = gate_folder(&dirs.user);
     OUTDATED.iter().try_for_each(|name| remove_file(&folder.join(name)))?;
     if !is_due(rules) {
         // A running command may remember where its ssh is. Only Git Bash's needs the entry.
@@ -86,7 +77,7 @@ pub(crate) fn refresh_folder(dirs: &Dirs, rules: &Rules) -> io::Result<()> {
 
 /// Takes both ways out. The scripts stay, as open sessions reach the person's own through them.
 pub(crate) fn remove(dirs: &Dirs) -> io::Result<Option<String>> {
-    let (folder, link) = (gate::folder(&dirs.user), dirs.home.join(LINK));
+    let (folder, link) = (gate_folder(&dirs.user), dirs.home.join(LINK));
     if fs::read_link(&link).is_ok_and(|target| target == folder.join("bin")) {
         remove_file(&link)?;
         // The folder stays if the person has put anything there.
@@ -112,7 +103,7 @@ pub(crate) fn is_due(rules: &Rules) -> bool {
 
 #[cfg(unix)]
 fn place_programs(program: &Path, dirs: &Dirs) -> io::Result<()> {
-    let (folder, on_path) = (gate::folder(&dirs.user), on_path(dirs));
+    let (folder, on_path) = (gate_folder(&dirs.user), on_path(dirs));
     for name in PROGRAMS.into_iter().chain([ENTRY]) {
         link(program, &folder.join(name))?;
     }
@@ -123,7 +114,7 @@ fn place_programs(program: &Path, dirs: &Dirs) -> io::Result<()> {
 /// A user cannot make links there, so the scripts get a copy of the binary.
 #[cfg(not(unix))]
 fn place_programs(program: &Path, dirs: &Dirs) -> io::Result<()> {
-    let folder = gate::folder(&dirs.user);
+    let folder = gate_folder(&dirs.user);
     let copy = folder.join(ENTRY);
     let stamp = |path: &Path| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
     if stamp(&copy) != stamp(program) {
@@ -150,7 +141,7 @@ pub(super) fn for_bash(folder: &Path) -> io::Result<String> {
 pub(super) fn write_scripts(folder: &Path) -> io::Result<()> {
     files::private_dir(&folder.join("notes"))?;
     let in_bash = for_bash(folder)?;
-    for (name, script) in scripts(&in_bash, GateFolder::At(&in_bash)) {
+    for (name, script) in clients::startup::scripts(&in_bash, GateFolder::At(&in_bash)) {
         write(&folder.join(name), &script)?;
     }
     Ok(())
@@ -200,9 +191,9 @@ mod tests {
     use std::thread;
 
     use jiff::Timestamp;
+    use sys::testing::Home;
 
     use super::*;
-    use crate::sys::testing::Home;
 
     fn refreshed(home: &Home) -> bool {
         refresh(&home.dirs, &Rules::load(&home.dirs, Timestamp::now())).unwrap();
@@ -231,7 +222,7 @@ mod tests {
         home.settings("ssh_consent = true");
         for name in PROGRAMS {
             assert!(refreshed(&home) && is_on(&home.dirs));
-            fs::remove_file(gate::folder(&home.dirs.user).join(name)).unwrap();
+            fs::remove_file(gate_folder(&home.dirs.user).join(name)).unwrap();
             assert!(!is_on(&home.dirs), "{name}");
         }
     }
@@ -267,7 +258,7 @@ mod tests {
                 scope.spawn(|| assert!(refreshed(&home)));
             }
         });
-        let folder = gate::folder(&home.dirs.user);
+        let folder = gate_folder(&home.dirs.user);
         for name in ["bin/ssh", "bin/scp", "bin/sftp", "maisecrets"] {
             assert_eq!(fs::read_link(folder.join(name)).unwrap(), new);
         }

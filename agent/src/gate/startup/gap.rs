@@ -5,11 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use clients::{CallStart, Client, HookEvent};
+use sys::{dirs::Dirs, identity, ssh_config::ours};
+
 use super::{evidence, folder, include, prefix::is_prefixed};
-use crate::{
-    clients::{CallStart, Client, HookEvent},
-    sys::{dirs::Dirs, identity, ssh_config::ours},
-};
 
 /// What keeps a run from being gated.
 #[derive(Clone, Debug, PartialEq, Eq)]

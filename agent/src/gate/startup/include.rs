@@ -7,11 +7,12 @@ use std::{
     time::Duration,
 };
 
-use super::folder::{remove_file, write};
-use crate::sys::{
+use sys::{
     files::{self, Readers},
     ssh_config::ours::{self, INCLUDE, Note},
 };
+
+use super::folder::{remove_file, write};
 
 const MAX_BYTES: usize = 16 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -179,9 +180,9 @@ mod tests {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     use proptest::{collection::vec, prelude::*, sample::select};
+    use sys::testing::{Home, seeded};
 
     use super::*;
-    use crate::sys::testing::{Home, seeded};
 
     const PIECES: &[&[u8]] = &[
         b"Host *", b"Match all", b"Include a/*", b" User x", b"# Include maisecrets.con[!x]",

@@ -8,13 +8,11 @@ mod folder;
 mod gap;
 mod include;
 mod prefix;
-mod scripts;
 mod session;
 
 pub(crate) use evidence::{Shown, after_call, last_session};
-pub(crate) use folder::{LINK, is_due, is_on, needs_link, refresh, refresh_folder, remove};
+pub(crate) use folder::{is_due, is_on, refresh, refresh_folder, remove};
 pub(crate) use gap::{Gap, gap_in_environment, gap_in_files, gap_in_session};
 pub(crate) use include::user_dir_in_ssh;
-pub(crate) use prefix::{PREFIX_START, with_prefix, without_prefix};
-pub(crate) use scripts::{GateFolder, VARIABLES, scripts};
+pub(crate) use prefix::{with_prefix, without_prefix};
 pub(crate) use session::session_start;

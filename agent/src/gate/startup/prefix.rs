@@ -1,15 +1,14 @@
 //! The variables that go before a line, where nothing else leads a client's shell to the gate.
 
-use judge::shell::Dialect;
-
-use super::{folder::on_path, scripts::within_quotes};
-use crate::{
-    clients::{CallStart, EventKind, HookEvent, Tool},
-    ledger::CallId,
-    sys::dirs::Dirs,
+use clients::{
+    CallStart, EventKind, HookEvent, Tool,
+    startup::{PREFIX_START, within_quotes},
 };
+use shell::Dialect;
+use sys::dirs::Dirs;
 
-pub(crate) const PREFIX_START: &str = "export MAISECRETS_CALL=";
+use super::folder::on_path;
+use crate::ledger::CallId;
 
 /// One line, with its line end.
 fn prefix(dirs: &Dirs, call: &CallId) -> String {
@@ -54,8 +53,9 @@ fn strip<'a>(dirs: &Dirs, code: &'a str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
+    use sys::testing::Home;
+
     use super::*;
-    use crate::sys::testing::Home;
 
     #[test]
     fn only_our_very_own_line_is_taken_off() {

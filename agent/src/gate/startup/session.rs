@@ -6,19 +6,22 @@ use std::{
     path::Path,
 };
 
+use clients::{
+    CallStart, Client, HookEvent,
+    setup::{Places, inspect},
+    startup::VARIABLES,
+    startup::claiming_line,
+};
+use sys::{
+    dirs::{Dirs, gate_folder},
+    files,
+};
+
 use super::{
-    VARIABLES, evidence,
+    evidence,
     folder::{for_bash, write, write_scripts},
-    scripts::claiming_line,
 };
-use crate::{
-    clients::{
-        self, CallStart, Client, HookEvent,
-        setup::{Places, inspect},
-    },
-    gate, ledger,
-    sys::{dirs::Dirs, files},
-};
+use crate::ledger;
 
 /// The folder with what the hook keeps for each session's shells.
 pub(super) const OWN: &str = "own";
@@ -30,7 +33,7 @@ pub(crate) fn session_start(dirs: &Dirs, client: Client, event: &HookEvent<'_>) 
     if !client.has_gate() || !(cfg!(unix) || super::is_on(dirs)) {
         return Ok(());
     }
-    let (folder, session) = (gate::folder(&dirs.user), &event.session);
+    let (folder, session) = (gate_folder(&dirs.user), &event.session);
     let is_ready = match client.shells().start {
         CallStart::Prefix { .. } => return Ok(()),
         // The line goes first. It is the one thing that no later call can mend.

@@ -160,7 +160,7 @@ fn a_grant_does_not_outlive_a_clock_that_is_set_back() {
 }
 
 proptest::proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 48, ..crate::sys::testing::seeded() })]
+    #![proptest_config(proptest::test_runner::Config { cases: 48, ..sys::testing::seeded() })]
 
     #[test]
     fn no_extra_word_in_any_place_leaves_a_grant(

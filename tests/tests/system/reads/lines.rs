@@ -2,12 +2,12 @@
 
 use std::sync::mpsc::Receiver;
 
-use judge::{
-    options::{NUMBER, Takes},
-    shell::{Budget, Clock, Input},
-    ssh::{OptionView, RowView, Step},
-};
+use judge::ssh::{OptionView, RowView, Step};
 use policy_schema::{Profile, ReadRules};
+use shell::{
+    Budget, Clock, Input,
+    options::{NUMBER, Takes},
+};
 
 pub type Words = Vec<String>;
 

@@ -1,0 +1,98 @@
+//! Codex's events and replies.
+
+use anyhow::Result;
+use judge::text::join;
+use serde_json::{Value, json};
+use shell::Dialect;
+
+use super::{network, patch, powershell};
+use crate::{
+    Action, EventKind, ExitCode, HookEvent, Output, Reply, Shell, Tool, ToolResult,
+    wire::{self, CommandInput, Wire, input},
+};
+
+/// The event before a tool runs.
+pub(super) const BEFORE_TOOL: &str = "PreToolUse";
+
+pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
+    let wire = Wire::parse(bytes)?;
+    let kind = match wire.hook_event_name.as_str() {
+        "SessionStart" => EventKind::SessionStart,
+        "UserPromptSubmit" => wire.prompt(),
+        BEFORE_TOOL => EventKind::Tool(match wire.tool()? {
+            ("Bash", raw) => {
+                let CommandInput { command: line } = input(raw)?;
+                Tool::Shell(Shell {
+                    line,
+                    dialect: match powershell::is_users_shell() {
+                        true => Dialect::PowerShell,
+                        false => Dialect::Posix,
+                    },
+                    input: raw,
+                    sandboxed: false,
+                    in_background: false,
+                })
+            }
+            ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
+            _ if let Some(call) = wire.mcp()? => Tool::Mcp(call),
+            (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
+            (name, raw) if name.starts_with("mcp__") => Tool::other_mcp(name, raw),
+            _ => Tool::Other,
+        }),
+        // Codex lets no hook replace a tool's output.
+        "PostToolUse" => EventKind::ToolResult(ToolResult {
+            mcp: wire.mcp().unwrap_or_default(),
+            input: wire.tool_input,
+            output: None,
+            replaceable: false,
+            cut_off: network::was_cut_off(&wire),
+            exit_code: match wire.tool_name.as_deref() {
+                Some("Bash") => ExitCode::InTranscript,
+                _ => ExitCode::Unknown,
+            },
+        }),
+        "Stop" => EventKind::Stop,
+        _ => EventKind::Other,
+    };
+    wire.into_event(kind, None)
+}
+
+/// The tools for subagents come with or without a namespace before their name.
+fn hands_over(tool: &str) -> bool {
+    ["spawn_agent", "send_input", "send_message", "followup_task", "Agent"]
+        .iter()
+        .any(|name| tool.ends_with(name))
+}
+
+pub(super) fn render(
+    event: &HookEvent<'_>,
+    Reply { action, notice, context, .. }: Reply,
+) -> Output {
+    let fields = match action {
+        // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
+        Action::Ask(reason) | Action::Deny(reason) => {
+            // A block has no place for a notice but its reason.
+            let reason = join([reason].into_iter().chain(notice), "\n");
+            if !powershell::passes_only_json() {
+                return Output::Block(reason);
+            }
+            let refusal = json!({"hookSpecificOutput": {
+                "hookEventName": BEFORE_TOOL,
+                "permissionDecision": "deny",
+                "permissionDecisionReason": reason,
+            }});
+            return wire::print(refusal, None);
+        }
+        Action::Nothing => match (&event.kind, context) {
+            (EventKind::ToolResult(_), Some(context)) => json!({"hookSpecificOutput": {
+                "hookEventName": "PostToolUse",
+                "additionalContext": context,
+            }}),
+            _ => Value::Null,
+        },
+        Action::Answer(text) | Action::Swallow(text) => {
+            json!({"decision": "block", "reason": text})
+        }
+    };
+    wire::print(fields, notice)
+}

@@ -1,0 +1,102 @@
+//! Copilot CLI.
+
+mod events;
+mod gate;
+mod inspect;
+pub(super) mod lockdown;
+mod mcp;
+mod process;
+pub(super) mod register;
+mod switches;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod transcript;
+
+use std::time::Duration;
+
+use super::{
+    Client,
+    description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
+    setup::System,
+};
+
+pub(super) const CLIENT: Client = Client(&DESCRIPTION);
+
+const HOOKS: &str = "hooks/maisecrets.json";
+const SETTINGS: &str = "settings.json";
+/// The client's own state. Older versions kept the settings there too.
+const STATE: &str = "config.json";
+const PROJECT_SETTINGS: &str = ".github/copilot/settings.json";
+const LOCAL_SETTINGS: &str = ".github/copilot/settings.local.json";
+
+static DESCRIPTION: Description = Description {
+    id: "copilot",
+    name: "Copilot CLI",
+    program: "copilot",
+    events: Events {
+        tool_calls: &[events::BEFORE_TOOL],
+        parse: events::parse,
+        render: events::render,
+        can_ask: true,
+        asks_for_each_hook: true,
+        has_call_ids: false,
+        refuse: events::refuse,
+        deadline: Some(Duration::from_secs(20)),
+        send_prompt: None,
+        process: sys::process::Process::our_parent,
+        is_shared: false,
+    },
+    transcripts: Transcripts {
+        folder: "session-state",
+        depth: 2,
+        version_key: "copilotVersion",
+        signs: &[
+            "\"tool.execution_start\"", "\"session.start\"", "\"session.resume\"",
+            "\"session.context_changed\"",
+        ],
+        lines: transcript::lines,
+        origin: None,
+        has_answered: None,
+        ending: Some(transcript::ending),
+    },
+    locations: Locations {
+        folder: ".copilot",
+        folder_variable: "COPILOT_HOME",
+        user_file: HOOKS,
+        managed_folder,
+        managed_file: &["policy.d", "maisecrets.json"],
+    },
+    setup: Setup {
+        hooks: register::hooks,
+        for_user: register::for_user,
+        managed: register::managed,
+        user_advice: None,
+        managed_advice: None,
+        managed_leftovers: None,
+    },
+    checks: Checks {
+        machine: inspect::machine,
+        user: inspect::user,
+        gaps: &[
+            Gap { closed_in: [1, 0, 57], effect: "runs a command when the hook fails" },
+            Gap {
+                closed_in: [1, 0, 102],
+                effect: "may not start a hook without a shell, as ours is registered",
+            },
+        ],
+        tested: [1, 0, 102],
+    },
+    switches: switches::SWITCHES,
+    sandbox: None,
+    shells: gate::SHELLS,
+    signs: super::signs::Signs::only("COPILOT_AGENT_SESSION_ID"),
+    other_hooks: None,
+};
+
+fn managed_folder(system: System) -> &'static str {
+    match system {
+        System::Linux | System::MacOs => "/etc/github-copilot",
+        System::Windows => r"C:\ProgramData\GitHub\Copilot",
+    }
+}

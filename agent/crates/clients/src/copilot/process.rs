@@ -1,0 +1,32 @@
+//! How the client that runs the hook was started. No event says so.
+
+use sys::process::{Process, Stream};
+
+use crate::Surface;
+
+pub(super) fn surface() -> Surface {
+    let Some(client) = Process::our_parent() else { return Surface::Terminal };
+    match surface_by(client.words()) {
+        Surface::Terminal if reads_a_pipe(&client) => Surface::Headless,
+        surface => surface,
+    }
+}
+
+pub(super) fn surface_by(words: &[String]) -> Surface {
+    let has = |names: &[&str]| {
+        words.iter().any(|word| names.contains(&word.split('=').next().unwrap_or_default()))
+    };
+    if has(&["-p", "-sp", "--prompt"]) {
+        Surface::Headless
+    } else if has(&["--acp", "--server", "--headless", "--ahp-host"]) {
+        Surface::Host
+    } else {
+        Surface::Terminal
+    }
+}
+
+/// `echo PROMPT | copilot` runs as with `-p`.
+fn reads_a_pipe(client: &Process) -> bool {
+    let is_client = client.words().first().is_some_and(|program| program.contains("copilot"));
+    is_client && client.stream(0) == Some(Stream::Data)
+}

@@ -1,0 +1,91 @@
+//! Our replies, in Gemini CLI's shape.
+
+use std::{fs::OpenOptions, io::Write};
+
+use judge::{consent::sentence, text::join};
+use serde_json::{Value, json};
+
+use super::rules::{Decision, Rules};
+use crate::{Action, EventKind, HookEvent, Output, Reply, Surface, Tool, wire};
+
+pub(super) const NOBODY_TO_ASK: &str = "Nobody is there to answer, so nothing ran.";
+const OWN_RULE: &str = "A rule in Gemini CLI's own settings or policies denies this call, so \
+    maisecrets does not ask about it, and nothing ran. Tell the user.";
+const MCP_CANNOT_ASK: &str = "Gemini CLI may skip a question about an MCP tool, so nothing ran. \
+    Tell the user. The same command with ssh in the shell does ask.";
+const ON_TERMINAL: &str =
+    "maisecrets has written its answer above, straight to the terminal, as it holds a code.";
+const NO_TERMINAL: &str =
+    "maisecrets: nothing changed. A grant takes a code, and there is no terminal to show it on.";
+/// The client draws its prompt anew over about this many of the last rows.
+const REDRAWN_ROWS: usize = 14;
+
+pub(super) fn render(event: &HookEvent<'_>, reply: Reply) -> Output {
+    let Reply { action, notice, context, replacement } = reply;
+    let action = match action {
+        Action::Ask(question) => ask_or_refuse(event, question),
+        Action::Swallow(text) => Action::Swallow(without_code(text)),
+        action => action,
+    };
+    let with_notice = |text: &String| Some(join([text].into_iter().chain(&notice), "\n"));
+    let (mut fields, message) = match &action {
+        Action::Nothing => (json!({}), notice.clone()),
+        Action::Ask(question) => (json!({"decision": "ask"}), with_notice(question)),
+        // The client hides a tool's refusal from the user.
+        Action::Deny(reason) => return wire::print(denial(reason), with_notice(reason)),
+        Action::Answer(text) | Action::Swallow(text) => {
+            return wire::print(denial(&with_notice(text).unwrap_or_default()), None);
+        }
+    };
+    let specific = match &event.kind {
+        EventKind::Tool(_) => replacement.map(|input| json!({"tool_input": input})),
+        EventKind::ToolResult(_) | EventKind::Prompt(_) => {
+            context.map(|context| json!({"additionalContext": context}))
+        }
+        _ => None,
+    };
+    if let Some((fields, specific)) = fields.as_object_mut().zip(specific) {
+        fields.insert("hookSpecificOutput".into(), specific);
+    }
+    wire::print(fields, message)
+}
+
+/// With exit code 0, as the wrapper drops the reply of a hook that fails.
+pub(super) fn refuse(event: &[u8], reason: &str) -> Option<Output> {
+    wire::may_be_tool_call(event).then(|| wire::print(denial(reason), Some(reason.into())))
+}
+
+fn denial(reason: &str) -> Value {
+    json!({"decision": "deny", "reason": reason})
+}
+
+/// A question stands only where the client is sure to show it, and would not have refused the call.
+fn ask_or_refuse(event: &HookEvent<'_>, question: String) -> Action {
+    let EventKind::Tool(tool) = &event.kind else { return Action::Deny(question) };
+    if event.surface == Surface::Headless {
+        // The client would wait for ever.
+        Action::Deny(format!("{question}\n{NOBODY_TO_ASK}"))
+    } else if matches!(tool, Tool::Mcp(_) | Tool::OtherMcp(_)) {
+        // "Allow for this session" and `trust` answer it unseen, and no event tells of the former.
+        let question = question.replace("Press Esc, then send", "The user can send");
+        Action::Deny(format!("{question}\n{MCP_CANNOT_ASK}"))
+    } else if Rules::of_session().about(tool) == Decision::Deny {
+        // A hook's question would take the place of that refusal.
+        Action::Deny(OWN_RULE.into())
+    } else {
+        Action::Ask(question)
+    }
+}
+
+/// The transcript keeps every text of a reply, and the agent can read it. So a code goes past the
+/// client, to the terminal.
+fn without_code(text: String) -> String {
+    if sentence::codes(&text).next().is_none() {
+        return text;
+    }
+    let device = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
+    let rows = format!("\n{text}\n{}", "\n".repeat(REDRAWN_ROWS)).replace('\n', "\r\n");
+    let terminal = OpenOptions::new().write(true).open(device);
+    let shown = terminal.and_then(|mut terminal| terminal.write_all(rows.as_bytes()));
+    if shown.is_ok() { ON_TERMINAL } else { NO_TERMINAL }.into()
+}

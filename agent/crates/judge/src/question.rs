@@ -1,0 +1,206 @@
+//! A judgement in words. Everything that the agent wrote is escaped here.
+
+use jiff::{SignedDuration, fmt::friendly};
+use policy_schema::{Layers, Origin, in_utc};
+use shell::Stream;
+
+use crate::{
+    Judgement,
+    consent::{Scope, Wish},
+    decide::{Rule, Ruling, Verdict},
+    gate::Ticket,
+    ssh::Access,
+    text::{join, printable, unique},
+};
+
+const MAX_LINES: usize = 50;
+const MAX_TEXT_CHARS: usize = 600;
+/// Of what a call gets on stdin.
+const MAX_INPUT_LINES: usize = 16;
+const MAX_INPUT_LINE_CHARS: usize = 200;
+
+/// The first line, and one for each write or guarded change.
+pub fn describe(judgement: &Judgement<'_>) -> String {
+    let verdict = judgement.verdict();
+    let deciding = judgement.rulings.iter().filter(|ruling| ruling.verdict() == verdict);
+    let hosts = unique(deciding.flat_map(|ruling| &ruling.call.hosts));
+    let head = match verdict {
+        Verdict::Deny => "maisecrets: refused.".into(),
+        _ if !judgement.asks_about_whole_run() && (1..=5).contains(&hosts.len()) => {
+            format!("maisecrets: allow this on {}?", join(hosts, ", "))
+        }
+        _ => "maisecrets: allow this?".into(),
+    };
+    // The strictest come first, so that the cut below never hides them behind harmless ones.
+    let mut lines: Vec<_> = (judgement.guarded.iter())
+        .map(|guarded| {
+            (
+                guarded.verdict,
+                format!("{}   ({})", shorten(&guarded.text), printable(&guarded.reason)),
+            )
+        })
+        .chain(
+            judgement
+                .rulings
+                .iter()
+                .map(|ruling| (ruling.verdict(), line(ruling) + &input(&ruling.call.input))),
+        )
+        .filter(|(verdict, _)| *verdict > Verdict::Read)
+        .collect();
+    lines.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));
+    let lines = unique(lines.iter().map(|(_, line)| line));
+    let more = (lines.len() > MAX_LINES).then(|| format!("and {} more", lines.len() - MAX_LINES));
+    join([&head].into_iter().chain(lines.into_iter().take(MAX_LINES)).chain(&more), "\n  ")
+}
+
+/// What a Yes covers, where that is more than the question lists. A run without the gate has no
+/// ticket.
+pub fn scope(judgement: &Judgement<'_>, ticket: Option<&Ticket>) -> Option<&'static str> {
+    let mut writes = judgement.rulings.iter().filter(|ruling| ruling.access != Access::Read);
+    if !writes.any(|ruling| ruling.call.may_avoid_gate) {
+        return ticket?.scope();
+    }
+    if judgement.asks_about_whole_run() {
+        return Some(
+            "A Yes covers the whole run, on any host. The gate may not see its connections, so \
+             protected and denied hosts cannot be told apart in this run.",
+        );
+    }
+    Some(
+        "The gate may not see where these connections really go, so protected and denied hosts \
+         cannot be told apart in this run.",
+    )
+}
+
+/// `host: what   (why)`, after the script's place if the call is in one.
+pub fn line(ruling: &Ruling<'_>) -> String {
+    let call = ruling.call;
+    let place =
+        call.place.as_ref().map(|place| format!("{}:{}: ", place.file.display(), place.line));
+    let hosts = (!call.hosts.is_empty()).then(|| format!("{}: ", join(&call.hosts, ", ")));
+    let label = printable(&(place.unwrap_or_default() + &hosts.unwrap_or_default()));
+    format!("{label}{}   ({})", shorten(&call.text), printable(&reason(ruling)))
+}
+
+/// What a call gets on stdin, on lines of its own. A file is only named, because the question may
+/// reach a model that is not allowed to read it.
+fn input(stream: &Stream) -> String {
+    let files = shorten(&join(stream.files().iter().map(|file| file.display()), " or "));
+    match stream {
+        Stream::Nothing => String::new(),
+        Stream::File(_) => format!("\n    Its input is the file {files}"),
+        Stream::Text(text) => format!("\n    Its input:{}", quoted(text)),
+        Stream::Made(source, _) if source.trim().is_empty() && !files.is_empty() => {
+            format!("\n    Its input is made at run time, from {files}")
+        }
+        Stream::Made(source, _) => {
+            format!("\n    Its input is made at run time:{}", quoted(source))
+        }
+    }
+}
+
+/// Each line behind a bar, so that none can pass for ours. A long text keeps both ends.
+fn quoted(text: &str) -> String {
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let shown = |lines: &[&str]| {
+        let line = |it: &&str| format!("\n    | {}", shorten_to(it, MAX_INPUT_LINE_CHARS));
+        join(lines.iter().map(line), "")
+    };
+    let hidden = lines.len().saturating_sub(MAX_INPUT_LINES);
+    if hidden == 0 {
+        return shown(&lines);
+    }
+    let (start, rest) = lines.split_at(MAX_INPUT_LINES / 2);
+    let (_, end) = rest.split_at(hidden);
+    format!("{}\n    … {hidden} more lines …{}", shown(start), shown(end))
+}
+
+/// Why a call is what it is, and which rule decides it.
+pub fn reason(ruling: &Ruling<'_>) -> String {
+    let access = match &ruling.access {
+        Access::Read if ruling.shows_files => "a read of a file's content".into(),
+        Access::Read => "a read".into(),
+        Access::Write(why) => why.clone(),
+        Access::Unreadable(why) => format!("unreadable: {why}"),
+    };
+    match (&ruling.rule, rule(&ruling.rule)) {
+        (Rule::Denied(..) | Rule::DeniedCommand(..), Some(rule)) => rule,
+        (_, Some(rule)) => format!("{access}; {rule}"),
+        (_, None) => access,
+    }
+}
+
+/// What a rule says about a host, if it says anything.
+pub fn rule(rule: &Rule) -> Option<String> {
+    let owner = |origin: &Origin| match origin.section {
+        Some(number) => format!("section {number} of the machine policy"),
+        None if origin.layer.is_policy() => "the machine policy".into(),
+        None => "your settings".into(),
+    };
+    Some(match rule {
+        Rule::Denied(name, by) => format!("{name} is denied by {}", owner(by)),
+        Rule::DeniedCommand(entry, by) => format!("`{entry}` is denied by {}", owner(by)),
+        Rule::ReadOnly(name, by) => format!("{name} is read-only by {}", owner(by)),
+        Rule::Protected(name, by) => format!("{name} is protected by {}", owner(by)),
+        Rule::Unresolved(name, why) => {
+            format!("cannot tell whether {name} is a restricted host: {why}")
+        }
+        Rule::Autonomous(by) => format!("autonomous by {}", owner(by)),
+        Rule::Granted(name) => format!("{name} is granted"),
+        Rule::GrantedRead(name) => format!("reads on {name} are granted"),
+        Rule::Read(_) | Rule::OwnRead | Rule::Unreadable | Rule::Uncovered(_) => return None,
+    })
+}
+
+/// What the policy has to say with a refusal by these rules, a line each.
+pub fn messages<'r>(rules: impl IntoIterator<Item = &'r Rule>, layers: Layers<'_>) -> Vec<String> {
+    let numbers = unique(rules.into_iter().filter_map(|rule| rule.origin()?.section));
+    let mut lines = Vec::new();
+    for (number, section) in numbers.into_iter().filter_map(|it| Some((it, layers.section(it)?))) {
+        lines.extend(section.message.iter().flat_map(|text| message_lines(text)));
+        lines.extend(section.until.map(|end| format!("Section {number} ends at {}.", in_utc(end))));
+    }
+    lines.extend(layers.message().into_iter().flat_map(message_lines));
+    lines
+}
+
+fn message_lines(text: &str) -> impl Iterator<Item = String> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MAX_INPUT_LINES).map(shorten)
+}
+
+/// What a grant would do, for the line after the sentence that makes it.
+pub fn effect(wish: &Wish, layers: Layers<'_>) -> String {
+    let life = time(SignedDuration::from_hours(layers.grant_hours().value.into()));
+    let what = wish.scope.on(&join(&wish.names, ", "));
+    format!("Then {what} run unasked for {life}. {}", caution(wish.scope))
+}
+
+/// What a person should know of a grant besides what it lets run.
+pub fn caution(scope: Scope) -> &'static str {
+    match scope {
+        Scope::Reads => "Writes still ask.",
+        Scope::Files => "The model may see secrets in those files. Writes still ask.",
+        Scope::Ssh => "For less time, end the sentence with `for 30m`.",
+    }
+}
+
+/// Such as `8 hours` or `1 hour 30 minutes`.
+pub fn time(time: SignedDuration) -> String {
+    let printer = friendly::SpanPrinter::new().designator(friendly::Designator::Verbose);
+    printer.spacing(friendly::Spacing::BetweenUnitsAndDesignators).duration_to_string(&time)
+}
+
+/// Long text keeps both ends, and says how much is missing between them.
+pub fn shorten(text: &str) -> String {
+    shorten_to(text, MAX_TEXT_CHARS)
+}
+
+fn shorten_to(text: &str, limit: usize) -> String {
+    let hidden = text.chars().count().saturating_sub(limit);
+    if hidden == 0 {
+        return printable(text);
+    }
+    let start: String = text.chars().take(limit / 2).collect();
+    let end: String = text.chars().skip(limit / 2 + hidden).collect();
+    format!("{} … {hidden} more characters … {}", printable(&start), printable(&end))
+}

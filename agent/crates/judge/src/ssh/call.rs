@@ -1,0 +1,239 @@
+//! One connection that a line would make.
+
+use std::{collections::HashSet, mem::discriminant, rc::Rc};
+
+use policy_schema::{Host, Layer, ReadRules};
+use shell::{Command, Place, Stream};
+
+use super::reads::{self, Lack, Needs, Step};
+use crate::gate::Seen;
+
+const LOGIN_SHELL: &str = "a login shell";
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub program: String,
+    /// What to show: the remote line where that says it all, else the whole command.
+    pub text: String,
+    /// Where it goes, as written. A permission must cover them all.
+    pub hosts: Vec<Host>,
+    /// Further names that it goes through or on to.
+    pub via: Vec<String>,
+    /// Words that may be hosts. They can only make a verdict stricter.
+    pub(super) suspects: Vec<String>,
+    /// The jump hosts that its options name. They are among `via` too.
+    pub(crate) jumps: Vec<Host>,
+    /// These are ssh's real arguments, so ssh itself can tell where they lead.
+    pub(crate) is_real: bool,
+    pub place: Option<Place>,
+    /// The commands that the server would run, with wrappers and code in strings read through.
+    pub remote: Vec<Command>,
+    /// What it gets on stdin.
+    pub input: Stream,
+    /// The code in another language that makes it.
+    pub sources: Vec<Rc<str>>,
+    /// It does not stand in the line. The gate stopped it when the line last ran.
+    pub recalled: bool,
+    /// The gate may not see the connections that it makes, and so cannot check their hosts.
+    pub(crate) may_avoid_gate: bool,
+    pub(crate) exception: Option<Exception>,
+    pub(super) kind: Kind,
+}
+
+/// A git host's names, for a call that is git's own. Restrictions on them give way to the list
+/// that names the host, unless theirs is the higher layer.
+#[derive(Clone, Debug)]
+pub(crate) struct Exception {
+    pub names: Vec<String>,
+    pub layer: Layer,
+}
+
+impl Exception {
+    pub(crate) fn lifts(&self, name: &str, restriction: Layer) -> bool {
+        // A user's list lifts none of the policy's restrictions, not even a default one.
+        let rank = |layer: Layer| (!layer.is_policy(), layer);
+        self.names.iter().any(|own| own == name) && rank(self.layer) <= rank(restriction)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    /// A read, if these remote commands are listed.
+    Remote(Vec<Step>),
+    /// A read, if this command, which would send the same files, is one.
+    Download(Box<Step>),
+    /// A write: a shell on the server that runs whatever comes.
+    LoginShell,
+    Write(String),
+    Unreadable(String),
+}
+
+/// What a call is, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write(String),
+    Unreadable(String),
+}
+
+impl Call {
+    pub(super) fn unreadable(program: &str, text: &str, why: &str) -> Self {
+        Self {
+            program: program.into(),
+            text: text.into(),
+            hosts: Vec::new(),
+            via: Vec::new(),
+            suspects: Vec::new(),
+            jumps: Vec::new(),
+            is_real: false,
+            place: None,
+            remote: Vec::new(),
+            input: Stream::Nothing,
+            sources: Vec::new(),
+            recalled: false,
+            may_avoid_gate: false,
+            exception: None,
+            kind: Kind::Unreadable(why.into()),
+        }
+    }
+
+    pub(crate) fn recalled(seen: &Seen) -> Self {
+        let mut why = "it was stopped when this command last ran".to_owned();
+        why.extend(seen.forge_hint().map(|hint| format!(". {}", hint.trim_end_matches('.'))));
+        let call = Self::unreadable(&seen.program, &seen.shown(), &why);
+        let kind =
+            if seen.unsure || seen.hosts.is_empty() { call.kind.clone() } else { Kind::Write(why) };
+        Self { hosts: seen.hosts.clone(), via: seen.via.clone(), recalled: true, kind, ..call }
+    }
+
+    /// For git's fetch and ssh's own hop, which no table of reads lists.
+    pub(crate) fn count_as_read(&mut self) {
+        if !self.hosts.is_empty() {
+            self.kind = Kind::Remote(Vec::new());
+        }
+    }
+
+    pub(crate) fn count_as_write(&mut self, why: &str) {
+        self.kind = Kind::Write(why.into());
+    }
+
+    pub(crate) fn show_as_copy(&mut self, program: &str, text: &str) {
+        (self.program, self.text) = (program.into(), text.into());
+        if !matches!(self.kind, Kind::Unreadable(_)) {
+            self.kind = Kind::Write(super::copies::COPY.into());
+        }
+    }
+
+    /// Whether its text is the remote line, exactly as ssh will get it.
+    pub(crate) fn has_plain_line(&self) -> bool {
+        matches!(self.kind, Kind::Remote(_))
+    }
+
+    /// Whether it starts a shell that would run what it gets on stdin.
+    pub(crate) fn takes_script(&self) -> bool {
+        match &self.kind {
+            Kind::Remote(steps) => steps.iter().any(Step::reads_script),
+            Kind::LoginShell => true,
+            Kind::Download(_) | Kind::Write(_) | Kind::Unreadable(_) => false,
+        }
+    }
+
+    /// Unreadable, for its own reason if it has one.
+    pub(super) fn doubted(self, why: &str) -> Self {
+        match self.kind {
+            Kind::Unreadable(_) => self,
+            _ => Self { kind: Kind::Unreadable(why.into()), ..self },
+        }
+    }
+
+    pub(super) fn avoiding_gate(self) -> Self {
+        Self { may_avoid_gate: true, ..self }
+    }
+
+    pub(super) fn suspecting(mut self, names: impl IntoIterator<Item = String>) -> Self {
+        self.suspects.extend(names);
+        self
+    }
+
+    /// Every name that a restriction applies to.
+    pub fn host_names(&self) -> impl Iterator<Item = &str> {
+        self.hosts
+            .iter()
+            .map(Host::name)
+            .chain(self.via.iter().chain(&self.suspects).map(String::as_str))
+    }
+
+    /// The same without the jump hosts, which it only passes.
+    pub(crate) fn destination_names(&self) -> Vec<&str> {
+        let mut via: Vec<_> = self.via.iter().map(String::as_str).collect();
+        for jump in &self.jumps {
+            via.iter().position(|name| *name == jump.name()).map(|at| via.remove(at));
+        }
+        let suspects = self.suspects.iter().map(String::as_str);
+        self.hosts.iter().map(Host::name).chain(via).chain(suspects).collect()
+    }
+
+    /// What it is where no jump host is listed.
+    pub fn access(&self, rules: ReadRules<'_>) -> Access {
+        self.doubt_of_jumps(|_| false).unwrap_or_else(|| self.access_at_destination(rules))
+    }
+
+    /// Behind a bastion that nobody vouches for, the same name may be another machine.
+    pub(crate) fn doubt_of_jumps(&self, is_listed: impl Fn(&Host) -> bool) -> Option<Access> {
+        let is_sure = !self.is_real && !matches!(self.kind, Kind::Unreadable(_));
+        let unlisted = self.jumps.iter().find(|jump| is_sure && !is_listed(jump))?;
+        Some(Access::Unreadable(format!(
+            "it goes through {unlisted}, which is not in ssh_jump_hosts"
+        )))
+    }
+
+    pub(crate) fn access_at_destination(&self, rules: ReadRules<'_>) -> Access {
+        if let Kind::Unreadable(why) = &self.kind {
+            return Access::Unreadable(why.clone());
+        }
+        match self.needs(rules).map(|needs| needs.lack(rules)) {
+            Ok(lack) if lack.is_empty() => Access::Read,
+            Ok(lack) => Access::Write(lack.reason()),
+            Err(why) => Access::Write(why),
+        }
+    }
+
+    /// What these rules lack to make it a read. `None` when no profile or path would.
+    pub fn lack(&self, rules: ReadRules<'_>) -> Option<Lack> {
+        Some(self.needs(rules).ok()?.lack(rules))
+    }
+
+    /// Whether it shows content that only `files` or `ssh_read_paths` lets through.
+    pub(crate) fn shows_files(&self, rules: ReadRules<'_>) -> bool {
+        self.needs(rules).is_ok_and(|needs| needs.shows_files(rules))
+    }
+
+    fn needs(&self, rules: ReadRules<'_>) -> Result<Needs, String> {
+        match &self.kind {
+            Kind::Remote(steps) => reads::needs(steps, rules),
+            // A user's own command is no leave to copy.
+            Kind::Download(step) => {
+                reads::needs(std::slice::from_ref(step), ReadRules { commands: &[], ..rules })
+            }
+            Kind::LoginShell => Err(LOGIN_SHELL.into()),
+            Kind::Write(why) | Kind::Unreadable(why) => Err(why.clone()),
+        }
+    }
+}
+
+/// The calls in their order, each once.
+pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
+    let mut seen = HashSet::new();
+    let mut is_new = Vec::new();
+    for call in &calls {
+        // The remote commands follow from the text and the input.
+        let Call { program, text, hosts, via, suspects, jumps, place, input, kind, .. } = call;
+        let why = match kind {
+            Kind::Remote(_) | Kind::Download(_) | Kind::LoginShell => None,
+            Kind::Write(why) | Kind::Unreadable(why) => Some(why),
+        };
+        let what = (program, text, input.source(), input.files(), discriminant(kind), why);
+        is_new.push(seen.insert((what, hosts, via, suspects, jumps, place, call.may_avoid_gate)));
+    }
+    calls.into_iter().zip(is_new).filter_map(|(call, is_new)| is_new.then_some(call)).collect()
+}

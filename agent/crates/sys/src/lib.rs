@@ -1,0 +1,28 @@
+//! Files, processes, time and HTTP: all that we ask of the system.
+
+mod clock;
+pub mod detach;
+pub mod diagnostics;
+pub mod dirs;
+mod disk;
+pub mod files;
+pub mod http;
+pub mod identity;
+mod manuals;
+pub mod notes;
+pub mod process;
+pub mod real;
+pub mod ssh_config;
+pub mod ssh_files;
+#[cfg(any(test, feature = "testing"))]
+#[allow(clippy::unwrap_used, clippy::new_without_default, reason = "only tests use it")]
+pub mod testing;
+mod time;
+
+pub use clock::SystemClock;
+pub use disk::Disk;
+pub use manuals::Manuals;
+pub use ssh_config::SshConfig;
+#[cfg(fuzzing)]
+pub use ssh_config::read_ssh_config;
+pub use time::parse_time;

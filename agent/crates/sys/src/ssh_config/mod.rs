@@ -1,0 +1,188 @@
+//! What the ssh configuration says about a host. An ordinary one is read here, at every call, which
+//! takes a tenth of the time of `ssh -G`. Every other is left to that.
+
+pub mod ours;
+mod plain;
+#[cfg(test)]
+#[cfg(unix)]
+mod tests;
+
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+    env,
+    ffi::OsString,
+    io,
+    path::Path,
+    process::{Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use judge::{Aliases, ssh::Route};
+use plain::Plain;
+use policy_schema::Host;
+
+use crate::{files, identity, ssh_files};
+
+/// For all hosts of a line together. A `Match exec` in the configuration can hang.
+const TIME_LIMIT: Duration = Duration::from_secs(3);
+const MAX_OUTPUT: usize = 1 << 20;
+/// The keys of `ssh -G` that run a command or open a tunnel.
+const ACTS: &[&str] =
+    &["remotecommand", "localcommand", "localforward", "remoteforward", "dynamicforward"];
+
+/// Asks ssh, once for each host.
+pub struct SshConfig {
+    ssh: fn() -> io::Result<Command>,
+    limit: Duration,
+    start: OnceCell<Instant>,
+    /// What `ssh -G` has printed for these arguments.
+    known: RefCell<HashMap<Vec<OsString>, Result<String, String>>>,
+    /// With whether it is sure that ssh reads the same files.
+    plain: OnceCell<Option<(Plain, bool)>>,
+}
+
+impl Default for SshConfig {
+    fn default() -> Self {
+        Self::through(|| Ok(Command::new("ssh")), TIME_LIMIT)
+    }
+}
+
+impl SshConfig {
+    /// `ssh` gives the program to ask, and `limit` the time for all questions together.
+    pub fn through(ssh: fn() -> io::Result<Command>, limit: Duration) -> Self {
+        Self {
+            ssh,
+            limit,
+            start: OnceCell::new(),
+            known: RefCell::default(),
+            plain: OnceCell::new(),
+        }
+    }
+
+    /// The route, if that takes no process. It is good for a record, and not for a verdict.
+    pub fn at_hand(&self, host: &Host) -> Option<Route> {
+        match self.known.borrow().get(&arguments(host)) {
+            Some(printed) => Route::parse(printed.as_ref().ok()?),
+            None => self.plain()?.0.route(host),
+        }
+    }
+
+    fn plain(&self) -> Option<&(Plain, bool)> {
+        let read = || {
+            let (home, account) = (env::home_dir()?, identity::in_passwd());
+            // Another build has another system folder, and a wrapper may add options. ssh takes
+            // the home folder from the account in some places, and from the variable in others.
+            let is_sure = account.as_ref().is_some_and(|it| it.home == home) && self.is_systems();
+            let user = account.map_or_else(|| identity::user().0, |account| account.name);
+            Some((Plain::read(&home, &ssh_files::system_folder(), user)?, is_sure))
+        };
+        self.plain.get_or_init(read).as_ref()
+    }
+
+    fn is_systems(&self) -> bool {
+        let found = (self.ssh)().ok().and_then(|ssh| which::which(ssh.get_program()).ok());
+        found.is_some_and(|path| ["/usr/bin/ssh", "/bin/ssh"].map(Path::new).contains(&&*path))
+    }
+
+    /// Where ssh would go with exactly these arguments.
+    pub fn route_with(&self, args: &[OsString]) -> Result<Route, String> {
+        parse(&self.printed(args)?)
+    }
+
+    /// Whether ssh would do something with these arguments that it does not for the bare host, as
+    /// another configuration file can have it do.
+    pub fn does_more_with(&self, args: &[OsString], host: &Host) -> Result<bool, String> {
+        let acts = |line: &&str| line.split(' ').next().is_some_and(|key| ACTS.contains(&key));
+        for act in self.printed(args)?.lines().filter(acts) {
+            if !self.printed(&arguments(host))?.lines().any(|own| own == act) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn option(&self, host: &Host, name: &str) -> Result<Option<String>, String> {
+        Ok(self.options(host, name)?.into_iter().next())
+    }
+
+    /// The values of one option for a host, as `ssh -G` prints them.
+    pub fn options(&self, host: &Host, name: &str) -> Result<Vec<String>, String> {
+        let printed = self.printed(&arguments(host))?;
+        let values = printed.lines().filter_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+        Ok(values.map(|value| value.trim().to_owned()).collect())
+    }
+
+    fn printed(&self, args: &[OsString]) -> Result<String, String> {
+        let mut known = self.known.borrow_mut();
+        known.entry(args.to_vec()).or_insert_with(|| self.print(args)).clone()
+    }
+
+    fn print(&self, args: &[OsString]) -> Result<String, String> {
+        let left = self.limit.saturating_sub(self.start.get_or_init(Instant::now).elapsed());
+        let printed = (self.ssh)().and_then(|ssh| print_config(ssh, args, left));
+        printed.map_err(|error| format!("`ssh -G` failed: {error}"))
+    }
+}
+
+impl Aliases for SshConfig {
+    fn route(&self, host: &Host) -> Result<Route, String> {
+        match self.plain().filter(|(_, is_sure)| *is_sure).and_then(|(it, _)| it.route(host)) {
+            Some(route) => Ok(route),
+            None => parse(&self.printed(&arguments(host))?),
+        }
+    }
+}
+
+/// The route that the configuration in this home folder gives a host.
+#[cfg(fuzzing)]
+pub fn read_ssh_config(home: &Path, host: &Host) -> Option<Route> {
+    Plain::read(home, home, "user".into())?.route(host)
+}
+
+fn parse(printed: &str) -> Result<Route, String> {
+    Route::parse(printed).ok_or_else(|| "`ssh -G` printed no host name".into())
+}
+
+/// The configuration can match on user and port. Nothing else of a line's call is passed on,
+/// because its own options could start a program before the user has agreed.
+fn arguments(host: &Host) -> Vec<OsString> {
+    let mut args = Vec::new();
+    if let Some(user) = host.user() {
+        args.extend(["-l".into(), user.into()]);
+    }
+    if let Some(port) = host.port() {
+        args.extend(["-p".into(), port.to_string().into()]);
+    }
+    args.extend(["--".into(), host.name().into()]);
+    args
+}
+
+fn print_config(mut ssh: Command, args: &[OsString], time: Duration) -> io::Result<String> {
+    let timed_out = || io::Error::new(io::ErrorKind::TimedOut, "it took too long");
+    if time.is_zero() {
+        return Err(timed_out());
+    }
+    let mut ssh = ssh
+        .arg("-G")
+        .args(args)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let stdout = ssh.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(files::read_all(stdout, MAX_OUTPUT)));
+    let output = receiver.recv_timeout(time).unwrap_or_else(|_| Err(timed_out()));
+    if output.is_err() {
+        ssh.kill()?;
+    }
+    let status = ssh.wait()?;
+    let output = output?;
+    if !status.success() {
+        return Err(io::Error::other(status.to_string()));
+    }
+    Ok(String::from_utf8_lossy(&output).into_owned())
+}
