@@ -1,6 +1,7 @@
 //! Files that are private, replaced atomically and read within a limit.
 
 use std::{
+    borrow::Cow,
     fs::{self, File, OpenOptions, TryLockError},
     io::{self, Read, Write},
     path::{Path, PathBuf},
@@ -95,6 +96,17 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
     }
+}
+
+/// A regular file's text, as [`decode`] gives it, or `None` when there is no such file.
+pub fn read_text(path: &Path, limit: usize) -> io::Result<Option<String>> {
+    Ok(read(path, limit)?.map(|bytes| decode(&bytes).into_owned()))
+}
+
+/// Bytes as text: UTF-8, or UTF-16 if a byte-order mark says so. The mark is left out, and a
+/// malformed sequence becomes U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// All of a stream. Past the limit the error is `FileTooLarge`.
