@@ -58,7 +58,6 @@ impl fmt::Display for Commands {
 
 /// Something in the `[audit]` table that would keep records from arriving, or expose them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct AuditProblem {
     /// The key at fault, within the table.
     pub key: &'static str,

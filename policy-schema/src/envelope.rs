@@ -6,16 +6,10 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
 use ssh_key::{PublicKey, SshSig};
 
-use crate::{MAX_POLICY_BYTES, Refusal, Signer};
-
-/// The SSHSIG namespace, which keeps a signature made for another purpose from counting.
-pub const NAMESPACE: &str = "policy@maisecrets";
+use crate::{MAX_POLICY_BYTES, MAX_SIGNATURES, NAMESPACE, Refusal, Signer};
 
 /// The largest signed file: the largest policy in wrapped base64, and its signatures.
 pub const MAX_ENVELOPE_BYTES: usize = MAX_POLICY_BYTES * 3 / 2;
-
-/// The most signatures in a signed file. It bounds the work that a file can cause.
-pub const MAX_SIGNATURES: usize = 32;
 
 /// A policy's bytes and armored signatures. Nothing in it is verified yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,9 +31,13 @@ impl Envelope {
         if bytes.len() > MAX_ENVELOPE_BYTES {
             return Err(Refusal::Malformed("it is larger than 6 MiB".into()));
         }
-        let text = str::from_utf8(bytes).map_err(|_| Refusal::Malformed("not UTF-8".into()))?;
+        // Only the JSON around the payload is decoded. The signed bytes stay as they are.
+        let (text, is_malformed) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+        if is_malformed {
+            return Err(Refusal::Malformed("not UTF-8".into()));
+        }
         let Json { payload, signatures } =
-            serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            serde_json::from_str(&text)
                 .map_err(|error| Refusal::Malformed(error.to_string()))?;
         if signatures.len() > MAX_SIGNATURES {
             return Err(Refusal::TooManySignatures(signatures.len()));

@@ -7,11 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{
-    Audit, Circumstances, Label, ParseError, Section, Settings, audit::authority, parse_toml,
+    Audit, Circumstances, Label, ParseError, Section, Settings, audit::authority, format::known_format, parse_toml,
 };
-
-/// The policy format that this version reads and writes.
-pub const FORMAT: u32 = 1;
 
 /// The largest policy, before it is signed.
 pub const MAX_POLICY_BYTES: usize = 4 << 20;
@@ -198,15 +195,6 @@ impl Policy {
     pub fn title(&self) -> String {
         let name = self.name.as_ref().map(|name| format!("/{name}")).unwrap_or_default();
         format!("{}{name}, serial {}", self.organization, self.serial)
-    }
-}
-
-pub(crate) fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        FORMAT => Ok(FORMAT),
-        other => Err(D::Error::custom(format!(
-            "this version knows format {FORMAT}, not {other}; upgrade maisecrets first"
-        ))),
     }
 }
 

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr, sync::OnceLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::one_of;
+use crate::spelling::one_of;
 
 /// A built-in set of further reads.
 #[derive(
@@ -71,7 +71,7 @@ impl TryFrom<String> for Profile {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        one_of("read profile", &text, &Self::ALL, Self::as_str)
+        one_of("read profile", &text, &Self::ALL, Self::as_str, |_| true)
     }
 }
 

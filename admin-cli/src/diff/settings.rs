@@ -10,11 +10,21 @@ use policy_schema::{
     DeniedCommand, Effective, Form, Host, HostPattern, Key, Layer, Layers, Policy, Sourced,
 };
 
-use super::{Pair, difference::Differences, topic::Topic};
+use super::{Pair, difference::Differences};
 use crate::{
     coverage::{Members, Permitted, Restricted, folded},
     tables::Table,
 };
+
+/// Something that can be compared without the rest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Topic<'a> {
+    /// Whether users can set this key themselves.
+    Pin(Key),
+    Value(Key),
+    Group(&'a str),
+    RestrictedHosts,
+}
 
 /// What holds for the new policy on every machine.
 pub(super) struct Comparison<'a> {

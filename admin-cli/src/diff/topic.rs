@@ -14,7 +14,7 @@ use super::{
     audience::{Audiences, Depth, Selection, Voice},
     difference::{Difference, Differences},
     sections::same_conditions,
-    settings::Comparison,
+    settings::{Comparison, Topic},
 };
 use crate::{coverage::folded, tables::Table};
 
@@ -30,16 +30,6 @@ const TOLD_FIRST: [Key; 6] = [
 
 /// One of these can stand in for another, so they are compared together.
 const RESTRICTED_HOSTS: [Key; 3] = [Key::DeniedHosts, Key::ReadOnlyHosts, Key::ProtectedHosts];
-
-/// Something that can be compared without the rest.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Topic<'a> {
-    /// Whether users can set this key themselves.
-    Pin(Key),
-    Value(Key),
-    Group(&'a str),
-    RestrictedHosts,
-}
 
 /// One thing that a table says on a topic.
 struct Statement<'a> {

@@ -49,7 +49,7 @@ impl ItemForm {
 }
 
 /// A type that a setting can list.
-pub(super) trait Item:
+pub(crate) trait Item:
     TryFrom<String, Error: Display> + Display + Clone + Ord + 'static
 {
     const IS_COMMAND: bool;

@@ -1,35 +1,21 @@
-//! The ways in which the layers of a setting combine.
+//! The kinds of layering that a row of the table can name. `layers/combining.rs` applies them to a
+//! machine's layers.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    vec,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Value;
 
-use super::{
-    GrantHours, Key, Settings,
-    form::{Effective, Form, Item, ItemForm},
-};
-use crate::{GroupName, Host, Layer, Layers, Origin, Sourced, State};
+use super::{GrantHours, form::{Effective, Form, Item, ItemForm}, key::Key};
+use crate::{GroupName, Host, Sourced};
 
-/// Picks one setting's field from a layer.
-type Field<F> = fn(&Settings) -> &F;
-
-/// How a setting whose field has the type `F` behaves across layers.
+/// What follows from a setting's layering for one layer, whose field has the type `F`.
 pub(super) trait Layering<F> {
-    type Combined<'a>;
-
     fn form(&self) -> Form;
 
-    /// The value that counts.
-    fn combine<'a>(&self, layers: Layers<'a>, key: Key, field: Field<F>) -> Self::Combined<'a>;
-
-    /// The same value, without its own type.
-    fn effective<'a>(&self, layers: Layers<'a>, key: Key, field: Field<F>) -> Effective<'a>;
-
-    /// The layer that keeps the user from setting the key, if one does.
-    fn pinned(&self, layers: Layers<'_>, key: Key) -> Option<Layer>;
+    /// Whether the items of every layer count, so that setting it can only restrict.
+    fn adds_up(&self) -> bool {
+        false
+    }
 
     /// The field for a file that does not parse, given what could be made out under its key.
     fn salvage(&self, found: Option<&Value>) -> F;
@@ -40,7 +26,7 @@ pub(super) trait Layering<F> {
 
 /// The highest layer that sets the key decides alone. A policy that enforces the key *pins* it:
 /// the user's layer no longer counts.
-pub(super) struct FirstWins<T> {
+pub(crate) struct FirstWins<T> {
     /// The value when no layer sets one.
     pub built_in: T,
     /// The strictest value, which stands in when the policy fails or the user's file is broken.
@@ -50,7 +36,7 @@ pub(super) struct FirstWins<T> {
 }
 
 /// Other keys that pin a setting too when they are enforced.
-pub(super) enum PinnedWith {
+pub(crate) enum PinnedWith {
     Nothing,
     Any(&'static [Key]),
     /// A policy that gives the setting a default leaves it to the user all the same.
@@ -58,69 +44,20 @@ pub(super) enum PinnedWith {
 }
 
 /// The states of the policy in which a setting takes its failsafe value.
-pub(super) enum Fails {
+pub(crate) enum Fails {
     ExpiredOrBroken,
     Broken,
 }
 
 impl<T: Item> FirstWins<&'static [T]> {
     /// A list whose items let more run, so that it starts empty and fails to empty.
-    pub(super) fn permissions(pinned_with: PinnedWith) -> Self {
+    pub(crate) fn permissions(pinned_with: PinnedWith) -> Self {
         Self { built_in: &[], failsafe: &[], fails: Fails::ExpiredOrBroken, pinned_with }
     }
 }
 
-impl<T: Copy + Ord> FirstWins<T> {
-    fn pin(&self, layers: Layers<'_>, key: Key) -> Option<Layer> {
-        let has_failed = match self.fails {
-            Fails::ExpiredOrBroken => layers.has_failed(),
-            Fails::Broken => matches!(layers.state(), State::Broken { .. }),
-        };
-        if has_failed {
-            return Some(Layer::Failsafe);
-        }
-        let sets = |layer, key| {
-            layers.stack().any(|(origin, settings)| origin.layer == layer && settings.sets(key))
-        };
-        let with_another = match self.pinned_with {
-            PinnedWith::Nothing => false,
-            PinnedWith::Any(others) => others.iter().any(|&other| sets(Layer::Enforced, other)),
-            PinnedWith::UnlessDefault(other) => {
-                sets(Layer::Enforced, other) && !sets(Layer::Defaults, key)
-            }
-        };
-        (sets(Layer::Enforced, key) || with_another).then_some(Layer::Enforced)
-    }
-
-    fn first<'a>(
-        &self,
-        layers: Layers<'a>,
-        key: Key,
-        value_in: impl Fn(&'a Settings) -> Option<T>,
-    ) -> Sourced<T> {
-        let pinned = self.pin(layers, key);
-        if pinned == Some(Layer::Failsafe) {
-            return Origin::from(Layer::Failsafe).of(self.failsafe);
-        }
-        let values = layers.stack().filter_map(|(origin, settings)| {
-            let counts = pinned.is_none() || origin.layer.is_policy();
-            let layer = pinned.unwrap_or(origin.layer);
-            Some(Origin { layer, ..origin }.of(value_in(settings).filter(|_| counts)?))
-        });
-        let built_in = Origin::from(pinned.unwrap_or(Layer::BuiltIn)).of(self.built_in);
-        let mut values = values.chain([built_in]);
-        let first = values.next().unwrap_or(built_in);
-        if first.section.is_none() || !layers.has_failed() {
-            return first;
-        }
-        // Only the life of a grant outlasts an expiry, and then a section can only shorten it.
-        let of_top_level = values.find(|it| it.section.is_none()).unwrap_or(built_in);
-        if first.value < of_top_level.value { first } else { of_top_level }
-    }
-}
-
 /// A value that is not a list.
-trait Single: Copy + Ord + 'static {
+pub(crate) trait Single: Copy + Ord + 'static {
     fn form(failsafe: Self) -> Form;
     fn effective(found: Sourced<Self>) -> Effective<'static>;
 }
@@ -146,32 +83,8 @@ impl Single for GrantHours {
 }
 
 impl<T: Single> Layering<Option<T>> for FirstWins<T> {
-    type Combined<'a> = Sourced<T>;
-
     fn form(&self) -> Form {
         T::form(self.failsafe)
-    }
-
-    fn combine<'a>(
-        &self,
-        layers: Layers<'a>,
-        key: Key,
-        field: Field<Option<T>>,
-    ) -> Self::Combined<'a> {
-        self.first(layers, key, |settings| *field(settings))
-    }
-
-    fn effective<'a>(
-        &self,
-        layers: Layers<'a>,
-        key: Key,
-        field: Field<Option<T>>,
-    ) -> Effective<'a> {
-        T::effective(self.combine(layers, key, field))
-    }
-
-    fn pinned(&self, layers: Layers<'_>, key: Key) -> Option<Layer> {
-        self.pin(layers, key)
     }
 
     fn salvage(&self, _: Option<&Value>) -> Option<T> {
@@ -182,32 +95,8 @@ impl<T: Single> Layering<Option<T>> for FirstWins<T> {
 }
 
 impl<T: Item> Layering<Option<Vec<T>>> for FirstWins<&'static [T]> {
-    type Combined<'a> = Sourced<&'a [T]>;
-
     fn form(&self) -> Form {
         Form::List(ItemForm::of::<T>())
-    }
-
-    fn combine<'a>(
-        &self,
-        layers: Layers<'a>,
-        key: Key,
-        field: Field<Option<Vec<T>>>,
-    ) -> Self::Combined<'a> {
-        FirstWins::<&'a [T]>::first(self, layers, key, |settings| field(settings).as_deref())
-    }
-
-    fn effective<'a>(
-        &self,
-        layers: Layers<'a>,
-        key: Key,
-        field: Field<Option<Vec<T>>>,
-    ) -> Effective<'a> {
-        as_texts(self.combine(layers, key, field))
-    }
-
-    fn pinned(&self, layers: Layers<'_>, key: Key) -> Option<Layer> {
-        self.pin(layers, key)
     }
 
     fn salvage(&self, _: Option<&Value>) -> Option<Vec<T>> {
@@ -218,30 +107,15 @@ impl<T: Item> Layering<Option<Vec<T>>> for FirstWins<&'static [T]> {
 }
 
 /// A restriction: the items of every layer count, whatever the state of the policy.
-pub(super) struct AddsUp;
+pub(crate) struct AddsUp;
 
 impl<T: Item> Layering<Vec<T>> for AddsUp {
-    type Combined<'a> = vec::IntoIter<Sourced<&'a T>>;
-
     fn form(&self) -> Form {
         Form::List(ItemForm::of::<T>())
     }
 
-    fn combine<'a>(&self, layers: Layers<'a>, _: Key, field: Field<Vec<T>>) -> Self::Combined<'a> {
-        let mut items = Vec::new();
-        for (origin, settings) in layers.lasting_first() {
-            items.extend(field(settings).iter().map(|value| origin.of(value)));
-        }
-        items.into_iter()
-    }
-
-    fn effective<'a>(&self, layers: Layers<'a>, key: Key, field: Field<Vec<T>>) -> Effective<'a> {
-        let as_text = |item: Sourced<&T>| item.origin().of(item.value.to_string());
-        Effective::AddedUp(self.combine(layers, key, field).map(as_text).collect())
-    }
-
-    fn pinned(&self, _: Layers<'_>, _: Key) -> Option<Layer> {
-        None
+    fn adds_up(&self) -> bool {
+        true
     }
 
     fn salvage(&self, found: Option<&Value>) -> Vec<T> {
@@ -255,33 +129,13 @@ impl<T: Item> Layering<Vec<T>> for AddsUp {
 
 /// Every layer can add groups, and of two with one name the policy's counts. Groups survive
 /// wherever restrictions do, because a restriction may name one.
-pub(super) struct PolicyWins;
+pub(crate) struct PolicyWins;
 
 pub(crate) type Groups = BTreeMap<GroupName, Vec<Host>>;
 
 impl Layering<Groups> for PolicyWins {
-    type Combined<'a> = BTreeMap<&'a str, Sourced<&'a [Host]>>;
-
     fn form(&self) -> Form {
         Form::Groups(ItemForm::of::<Host>())
-    }
-
-    fn combine<'a>(&self, layers: Layers<'a>, _: Key, field: Field<Groups>) -> Self::Combined<'a> {
-        let mut groups = BTreeMap::new();
-        for (origin, settings) in layers.policy_first() {
-            for (name, members) in field(settings) {
-                groups.entry(name.as_str()).or_insert(origin.of(members.as_slice()));
-            }
-        }
-        groups
-    }
-
-    fn effective<'a>(&self, layers: Layers<'a>, key: Key, field: Field<Groups>) -> Effective<'a> {
-        Effective::Groups(self.combine(layers, key, field))
-    }
-
-    fn pinned(&self, _: Layers<'_>, _: Key) -> Option<Layer> {
-        None
     }
 
     fn salvage(&self, found: Option<&Value>) -> Groups {
@@ -303,35 +157,11 @@ impl Layering<Groups> for PolicyWins {
 
 /// A limit on users, which only a policy can set. Its highest table that sets the key decides, and
 /// a policy that fails keeps it.
-pub(super) struct PolicyOnly;
+pub(crate) struct PolicyOnly;
 
 impl Layering<Option<bool>> for PolicyOnly {
-    type Combined<'a> = Sourced<bool>;
-
     fn form(&self) -> Form {
         Form::Switch { strict: true }
-    }
-
-    fn combine(&self, layers: Layers<'_>, _: Key, field: Field<Option<bool>>) -> Sourced<bool> {
-        let tables = layers.stack().filter(|(origin, _)| origin.layer.is_policy());
-        let mut values =
-            tables.filter_map(|(origin, settings)| Some(origin.of((*field(settings))?)));
-        // A section's `false` is a permission.
-        let counts = |it: &Sourced<bool>| it.value || it.section.is_none() || !layers.has_failed();
-        values.find(counts).unwrap_or(Origin::from(Layer::BuiltIn).of(false))
-    }
-
-    fn effective<'a>(
-        &self,
-        layers: Layers<'a>,
-        key: Key,
-        field: Field<Option<bool>>,
-    ) -> Effective<'a> {
-        Effective::Switch(self.combine(layers, key, field))
-    }
-
-    fn pinned(&self, _: Layers<'_>, _: Key) -> Option<Layer> {
-        Some(Layer::Enforced)
     }
 
     fn salvage(&self, _: Option<&Value>) -> Option<bool> {
@@ -344,33 +174,8 @@ impl Layering<Option<bool>> for PolicyOnly {
 }
 
 impl Layering<Option<Vec<Host>>> for PolicyOnly {
-    type Combined<'a> = Option<Sourced<&'a [Host]>>;
-
     fn form(&self) -> Form {
         Form::List(ItemForm::of::<Host>())
-    }
-
-    fn combine<'a>(
-        &self,
-        layers: Layers<'a>,
-        _: Key,
-        field: Field<Option<Vec<Host>>>,
-    ) -> Self::Combined<'a> {
-        let mut tables = layers.stack().filter(|(origin, _)| origin.layer.is_policy());
-        tables.find_map(|(origin, settings)| Some(origin.of(field(settings).as_deref()?)))
-    }
-
-    fn effective<'a>(
-        &self,
-        layers: Layers<'a>,
-        key: Key,
-        field: Field<Option<Vec<Host>>>,
-    ) -> Effective<'a> {
-        self.combine(layers, key, field).map_or(Effective::NoLimit, as_texts)
-    }
-
-    fn pinned(&self, _: Layers<'_>, _: Key) -> Option<Layer> {
-        Some(Layer::Enforced)
     }
 
     fn salvage(&self, _: Option<&Value>) -> Option<Vec<Host>> {
@@ -379,10 +184,6 @@ impl Layering<Option<Vec<Host>>> for PolicyOnly {
 
     // A policy that fails leaves no host autonomous.
     fn tighten(&self, _: &mut Option<Vec<Host>>, _: Option<Vec<Host>>) {}
-}
-
-fn as_texts<T: Item>(list: Sourced<&[T]>) -> Effective<'static> {
-    Effective::List(list.origin().of(list.value.iter().map(T::to_string).collect()))
 }
 
 /// The items that parse, of a list or of a lone string that was meant as one.

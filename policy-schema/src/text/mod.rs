@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
-use crate::{Effective, Key, Layers, Settings, State};
+use crate::{Key, closest, settings::may_suggest};
 use fault::Fault;
 
 /// What is wrong with a file, and where.
@@ -59,7 +59,8 @@ fn explain(error: &toml::de::Error, fault: Option<Fault>) -> (Range<usize>, Stri
 
 /// serde lists every known key; the closest is more use.
 fn hint_for_unknown_key(key: &str, known: &[&str]) -> Option<String> {
-    if let Some(meant) = likely_meant(key, known.iter().copied()) {
+    let candidates = known.iter().copied().filter(|name| may_suggest(name, key));
+    if let Some(meant) = closest(key, candidates) {
         return Some(format!("unknown key `{key}`; did you mean `{meant}`?"));
     }
     let is_setting = Key::ALL.iter().any(|setting| setting.as_str() == key);
@@ -75,56 +76,3 @@ fn in_plain_words(message: &str) -> String {
     }
 }
 
-/// As [`closest`], but a key that can loosen is offered only for a slip or its own start. Otherwise
-/// somebody who wrote `ssh_blocked_hosts` could be told to write `ssh_autonomous_hosts`.
-fn likely_meant<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = word.trim().chars().take(64).collect::<String>().to_lowercase();
-    let is_slip = |name: &str| {
-        strsim::damerau_levenshtein(
-            typed.trim_start_matches("ssh_"),
-            name.trim_start_matches("ssh_"),
-        ) <= 2
-    };
-    let nothing_set = Settings::default();
-    let loosens = |name: &str| {
-        let layers = Layers::new(&State::Unmanaged, &nothing_set);
-        let key = Key::ALL.into_iter().find(|key| key.as_str() == name);
-        key.is_some_and(|key| !matches!(layers.effective(key), Effective::AddedUp(_)))
-    };
-    closest(
-        word,
-        candidates.filter(|name| !loosens(name) || is_slip(name) || name.starts_with(&typed)),
-    )
-}
-
-/// The candidate that `word` is most likely a misspelling of.
-pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.trim().chars().take(64).collect::<String>().to_lowercase();
-    let likeness = |candidate: &str| {
-        let part = word.len() > 3 && candidate.contains(&word);
-        strsim::normalized_damerau_levenshtein(&word, candidate).max(if part { 0.6 } else { 0.0 })
-    };
-    candidates
-        .into_iter()
-        .map(|candidate| (likeness(candidate), candidate))
-        .filter(|(likeness, _)| *likeness >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
-}
-
-/// The choice that `text` names, in any letter case.
-pub(crate) fn one_of<T: Copy>(
-    what: &str,
-    text: &str,
-    choices: &[T],
-    name: fn(T) -> &'static str,
-) -> Result<T, String> {
-    let found = choices.iter().find(|&&choice| name(choice).eq_ignore_ascii_case(text.trim()));
-    found.copied().ok_or_else(|| {
-        let names: Vec<_> = choices.iter().copied().map(name).collect();
-        match likely_meant(text, names.iter().copied()) {
-            Some(known) => format!("unknown {what} {text:?}; did you mean `{known}`?"),
-            None => format!("unknown {what} {text:?}; choose from {}", names.join(", ")),
-        }
-    })
-}

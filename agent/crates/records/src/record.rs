@@ -15,7 +15,6 @@ pub(crate) const FORMAT: u32 = 1;
 
 /// What a record tells of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Event {
     #[serde(rename = "ssh.write.asked")]
     WriteAsked,
@@ -150,7 +149,6 @@ impl RealHost {
 
 /// One thing that happened. docs/logging.md explains each field.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Record {
     pub format: u32,
     pub id: String,
@@ -224,7 +222,8 @@ pub struct Record {
 impl Record {
     /// How many lost records a `records.dropped` stands for.
     pub fn dropped(&self) -> Option<u64> {
-        self.attributes.get("count").filter(|_| self.event == Event::RecordsDropped)?.as_u64()
+        if self.event != Event::RecordsDropped { return None; }
+self.attributes.get("count")?.as_u64()
     }
 
     /// Whether the gate made it, from a real connection, and not the hook from a line's text.
@@ -235,8 +234,8 @@ impl Record {
     /// How many calls or connections it stands for: the gate folds those of a long run.
     pub fn count(&self) -> u64 {
         let folds = matches!(self.event, Event::WriteAllowed | Event::WriteStopped | Event::Denied);
-        let count = self.attributes.get("count").filter(|_| folds).and_then(Value::as_u64);
-        count.unwrap_or(1).max(1)
+        if !folds { return 1; }
+self.attributes.get("count").and_then(Value::as_u64).unwrap_or(1).max(1)
     }
 
     /// How many of those went to one of its hosts. A lower bound if its writes were not all kept.
@@ -251,7 +250,7 @@ impl Record {
     /// The question whose line this record shows to have run.
     pub fn question_that_ran(&self) -> Option<&str> {
         let ran = self.event == Event::WriteRan || self.is_allowed_by(AllowedBy::Ticket);
-        self.question.as_deref().filter(|_| ran)
+        if ran { self.question.as_deref() } else { None }
     }
 
     /// The names of the servers that it is about: the real one where that is known, else the one

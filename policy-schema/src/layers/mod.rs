@@ -1,93 +1,17 @@
 //! The effective settings: the policy's, the user's and the built-in ones, each knowing its layer.
 
-use std::{cmp::Reverse, fmt, slice, sync::LazyLock};
+mod combining;
+mod effective;
+
+use std::{cmp::Reverse, slice, sync::LazyLock};
 
 use jiff::Timestamp;
-use serde::Serialize;
 
 use crate::{
-    DeniedCommand, Host, HostPattern, Key, Profile, ReadRules, Section, Settings, State,
+    DeniedCommand, Host, HostPattern, Key, Layer, Origin, Profile, Sourced, ReadRules, Section, Settings, State,
     pattern::{Name, same_name},
     settings::Groups,
 };
-
-/// Where a value comes from, the winning layer first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Layer {
-    /// What an expired or broken policy forces.
-    Failsafe,
-    Enforced,
-    User,
-    Defaults,
-    BuiltIn,
-}
-
-impl Layer {
-    pub fn is_policy(self) -> bool {
-        matches!(self, Self::Failsafe | Self::Enforced | Self::Defaults)
-    }
-
-    /// A policy's list never sees the user's groups.
-    fn sees_groups_of(self, owner: Self) -> bool {
-        owner.is_policy() || !self.is_policy()
-    }
-}
-
-impl fmt::Display for Layer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Failsafe => "policy failsafe",
-            Self::Enforced => "policy, enforced",
-            Self::User => "user settings",
-            Self::Defaults => "policy default",
-            Self::BuiltIn => "built in",
-        })
-    }
-}
-
-/// A value and the layer that set it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Sourced<T> {
-    pub value: T,
-    pub layer: Layer,
-    /// The number of the policy's section that set it, counted from 1.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub section: Option<usize>,
-}
-
-impl<T> Sourced<T> {
-    pub fn origin(&self) -> Origin {
-        Origin { layer: self.layer, section: self.section }
-    }
-}
-
-/// A layer, and the section of the policy within it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Origin {
-    pub layer: Layer,
-    /// Counted from 1.
-    pub section: Option<usize>,
-}
-
-impl Origin {
-    pub fn of<T>(self, value: T) -> Sourced<T> {
-        Sourced { value, layer: self.layer, section: self.section }
-    }
-}
-
-impl From<Layer> for Origin {
-    fn from(layer: Layer) -> Self {
-        Self { layer, section: None }
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.layer.fmt(f)?;
-        self.section.iter().try_for_each(|number| write!(f, ", section {number}"))
-    }
-}
 
 /// A machine's policy state over a user's settings. The table of settings gives it a method for
 /// each one's effective value.
@@ -199,41 +123,34 @@ impl<'a> Layers<'a> {
         self.state.policy()?.message.as_deref()
     }
 
-    /// The hosts that a restriction covers by naming their group.
-    pub fn restricted_members(self, pattern: &HostPattern) -> impl Iterator<Item = &'a Host> {
-        let groups = self.stack().flat_map(|(_, settings)| &settings.ssh_host_groups);
-        let named = groups.filter(|(name, _)| same_name(name.as_str(), pattern.as_str()));
-        named.flat_map(|(_, members)| members)
-    }
-
     /// The groups of every layer, also one whose name a higher layer has taken.
     pub fn every_group(self) -> impl Iterator<Item = (&'a str, &'a [Host])> {
         let groups = self.stack().flat_map(|(_, settings)| &settings.ssh_host_groups);
         groups.map(|(name, members)| (name.as_str(), members.as_slice()))
     }
 
-    pub(crate) fn state(self) -> &'a State {
+    fn state(self) -> &'a State {
         self.state
     }
 
-    pub(crate) fn has_failed(self) -> bool {
+    fn has_failed(self) -> bool {
         matches!(self.state, State::Expired(_) | State::Broken { .. })
     }
 
     /// The layers that hold settings, the winning one first.
-    pub(crate) fn stack(self) -> impl Iterator<Item = (Origin, &'a Settings)> {
+    fn stack(self) -> impl Iterator<Item = (Origin, &'a Settings)> {
         let user = (Layer::User.into(), self.user);
         self.tables(Layer::Enforced).chain([user]).chain(self.tables(Layer::Defaults))
     }
 
-    pub(crate) fn policy_first(self) -> impl Iterator<Item = (Origin, &'a Settings)> {
+    fn policy_first(self) -> impl Iterator<Item = (Origin, &'a Settings)> {
         let user = (Layer::User.into(), self.user);
         self.tables(Layer::Enforced).chain(self.tables(Layer::Defaults)).chain([user])
     }
 
     /// The order for restrictions, of which the first that fits is the one to name. A refusal
     /// must not promise an end while another restriction stays.
-    pub(crate) fn lasting_first(self) -> Vec<(Origin, &'a Settings)> {
+    fn lasting_first(self) -> Vec<(Origin, &'a Settings)> {
         let mut all: Vec<_> = self.policy_first().collect();
         all.sort_by_key(|(origin, _)| {
             let until = origin.section.and_then(|number| self.section(number)?.until);
