@@ -1,14 +1,14 @@
 //! The files that commands read and write.
 
 use std::{
-    fs::File,
-    io::{self, Read, Write},
+    fs::{self, File},
+    io::{self, Read},
     path::Path,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use policy_schema::{Envelope, MAX_ENVELOPE_BYTES, MAX_TRUST_BYTES, Trust};
-use tempfile::NamedTempFile;
+use sys::files::{self, Readers};
 
 /// Permission bits, before the umask. Windows has none.
 pub(crate) const PRIVATE: u32 = 0o600;
@@ -27,7 +27,7 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 pub(crate) fn read_envelope(path: &Path) -> Result<Envelope> {
     let bytes = read(path, MAX_ENVELOPE_BYTES)?;
     // No TOML file starts with a brace.
-    if bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii().starts_with(b"{") {
+    if files::decode(&bytes).trim_ascii().starts_with('{') {
         Envelope::parse(&bytes).with_context(|| path.display().to_string())
     } else {
         Ok(Envelope { payload: bytes, signatures: Vec::new() })
@@ -49,26 +49,24 @@ pub(crate) fn ensure_absent(path: &Path) -> Result<()> {
 
 /// Writes a whole new file, and never over another.
 pub(crate) fn create(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
-    let created = draft(path, bytes, mode).and_then(|file| Ok(file.persist_noclobber(path)?));
-    created.map(drop).with_context(|| format!("cannot write {}", path.display()))
+    write_with(files::create, path, bytes, mode)
 }
 
 /// Replaces a file atomically, so that a web server never hands out half of it.
 pub(crate) fn replace(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let replaced = draft(&target, bytes, mode).and_then(|file| Ok(file.persist(target)?));
-    replaced.map(drop).with_context(|| format!("cannot write {}", path.display()))
+    write_with(files::replace, path, bytes, mode)
 }
 
-#[cfg_attr(not(unix), expect(unused_variables, unused_mut))]
-fn draft(path: &Path, bytes: &[u8], mode: u32) -> io::Result<NamedTempFile> {
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    std::fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    let mut file = builder.tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file)
+/// Makes the folder first, and names the file in an error.
+fn write_with(
+    write: fn(&Path, &[u8], Readers) -> io::Result<()>,
+    path: &Path,
+    bytes: &[u8],
+    mode: u32,
+) -> Result<()> {
+    let failure = || format!("cannot write {}", path.display());
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).with_context(failure)?;
+    }
+    write(path, bytes, Readers::Mode(mode)).with_context(failure)
 }

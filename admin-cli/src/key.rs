@@ -29,7 +29,7 @@ impl Key {
     }
 
     fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let text = str::from_utf8(bytes).context("not UTF-8")?.trim_start_matches('\u{feff}');
+        let text = sys::files::decode_utf8(bytes)?;
         let (signer, secret) = if text.contains("PRIVATE KEY-----") {
             let lines: Vec<_> = text.trim().lines().map(str::trim).collect();
             let Ok(secret) = PrivateKey::from_openssh(lines.join("\n")) else {

@@ -67,8 +67,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 /// before a key is asked for its passphrase or a touch.
 fn show(policy: &Policy, envelope: &Envelope) -> Result<()> {
     say!("You are signing {}:", policy.title());
-    let text = String::from_utf8_lossy(&envelope.payload);
-    for line in text.trim_start_matches('\u{feff}').lines() {
+    let text = sys::files::decode(&envelope.payload);
+    for line in text.lines() {
         say!("{}", format!("  | {}", line.replace('\t', "    ")).trim_end());
     }
     for (by, _) in envelope.claims() {

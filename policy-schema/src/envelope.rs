@@ -37,8 +37,7 @@ impl Envelope {
             return Err(Refusal::Malformed("not UTF-8".into()));
         }
         let Json { payload, signatures } =
-            serde_json::from_str(&text)
-                .map_err(|error| Refusal::Malformed(error.to_string()))?;
+            serde_json::from_str(&text).map_err(|error| Refusal::Malformed(error.to_string()))?;
         if signatures.len() > MAX_SIGNATURES {
             return Err(Refusal::TooManySignatures(signatures.len()));
         }

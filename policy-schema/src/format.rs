@@ -19,4 +19,3 @@ pub(crate) fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result
         ))),
     }
 }
-

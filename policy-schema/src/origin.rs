@@ -81,4 +81,3 @@ impl fmt::Display for Origin {
         self.section.iter().try_for_each(|number| write!(f, ", section {number}"))
     }
 }
-

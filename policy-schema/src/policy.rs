@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::{
-    Audit, Circumstances, Label, ParseError, Section, Settings, audit::authority, format::known_format, parse_toml,
+    Audit, Circumstances, Label, ParseError, Section, Settings, audit::authority,
+    format::known_format, parse_toml,
 };
 
 /// The largest policy, before it is signed.

@@ -32,4 +32,3 @@ pub enum Refusal {
     #[error("another policy was accepted as serial {0}; a change needs a higher serial")]
     SerialReused(u64),
 }
-

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::{ParseError, Settings, host::is_name_char, parse_toml, format::known_format};
+use crate::{ParseError, Settings, format::known_format, host::is_name_char, parse_toml};
 
 /// Settings that count when all the conditions hold. Their restrictions add up, and for other keys
 /// the last section that applies wins over the top level.

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    Envelope, MAX_SIGNATURES, NAMESPACE, ParseError, Policy, Refusal, Signer, parse_toml,
-    format::known_format,
+    Envelope, MAX_SIGNATURES, NAMESPACE, ParseError, Policy, Refusal, Signer, format::known_format,
+    parse_toml,
 };
 
 /// The largest trust file.
@@ -116,7 +116,9 @@ impl Trust {
             let trusted = self.organization.clone();
             return Err(Refusal::Organization { found: policy.organization, trusted });
         }
-        if let Some(trusted) = self.name.clone() && self.name != policy.name {
+        if let Some(trusted) = self.name.clone()
+            && self.name != policy.name
+        {
             return Err(Refusal::Name { found: policy.name.unwrap_or_default(), trusted });
         }
         if policy.serial < self.min_serial {

@@ -55,7 +55,7 @@ pub(super) fn shadowed(policy: &Policy, groups: &Groups) -> Vec<String> {
 }
 
 pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String> {
-    let mut document: DocumentMut = text.trim_start_matches(BYTE_ORDER_MARK).parse()?;
+    let mut document: DocumentMut = text.parse()?;
     for change in changes {
         let list = list_of(&mut document, change);
         let list = list.with_context(|| format!("cannot edit the group {}", change.group))?;

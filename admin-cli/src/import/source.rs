@@ -101,7 +101,9 @@ impl Found {
             let members = groups.entry(group.clone()).or_default();
             for Entries { name, login } in hosts {
                 members.extend(name.clone());
-                members.extend(login.clone().filter(|_| !names_only));
+                if !names_only {
+                    members.extend(login.clone());
+                }
             }
         }
         groups
@@ -122,7 +124,7 @@ pub(super) fn read(path: &Path) -> Result<String> {
         bytes = files::read(path, MAX_BYTES)?;
     }
     let text = decode(bytes).with_context(|| title(path))?;
-    Ok(text.trim_start_matches('\u{feff}').into())
+    Ok(sys::files::decode(text.as_bytes()).into_owned())
 }
 
 pub(super) fn decode(bytes: Vec<u8>) -> Result<String> {

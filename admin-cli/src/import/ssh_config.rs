@@ -3,12 +3,16 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    env, fs,
+    env,
     path::{Path, PathBuf},
     rc::Rc,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use sys::ssh_config::{
+    ours,
+    reader::{self, Directive, Reach, Visitor},
+};
 
 use super::source::{self, Choice, Found, Login};
 
@@ -21,7 +25,7 @@ pub(super) fn groups(path: &Path, choices: &[Choice]) -> Result<Found> {
     // ssh starts from ~/.ssh or /etc/ssh, which is where its two files lie.
     let folder = path.parent().unwrap_or(path).to_owned();
     let mut config = Config { folder, ..Config::default() };
-    config.read(path, &[])?;
+    reader::read(path, &mut config)?;
     let (logins, mut found) = (config.logins(), config.found);
     ensure!(!logins.is_empty(), "no `Host` line in {} names a host", source::title(path));
     for Choice { name, from } in choices {
@@ -40,6 +44,10 @@ pub(super) fn groups(path: &Path, choices: &[Choice]) -> Result<Found> {
 struct Patterns(Vec<String>);
 
 impl Patterns {
+    fn every_host() -> Rc<Self> {
+        Rc::new(Self(vec!["*".into()]))
+    }
+
     fn cover(&self, host: &str) -> bool {
         let fits = |pattern: &str| {
             // Only `*` and `?` are special to ssh.
@@ -61,7 +69,7 @@ impl Patterns {
 }
 
 /// What one line sets, and for which hosts.
-struct Line {
+struct LoginLine {
     patterns: Rc<Patterns>,
     /// The patterns over the `Include` lines that lead here. A host must fit them too.
     outer: Vec<Rc<Patterns>>,
@@ -72,39 +80,91 @@ struct Line {
 struct Config {
     /// Where a relative `Include` starts.
     folder: PathBuf,
-    files_read: usize,
+    /// For each open file, from the outermost on, the patterns of its current block.
+    blocks: Vec<Rc<Patterns>>,
     names: BTreeSet<String>,
-    lines: Vec<Line>,
+    lines: Vec<LoginLine>,
     found: Found,
 }
 
-impl Config {
-    fn read(&mut self, path: &Path, outer: &[Rc<Patterns>]) -> Result<()> {
-        self.files_read += 1;
-        ensure!(outer.len() <= MAX_DEPTH, "{} includes itself, or lies too deep", path.display());
-        ensure!(self.files_read <= MAX_FILES, "more than {MAX_FILES} files are included");
-        let every_host = || Rc::new(Patterns(vec!["*".into()]));
-        let mut patterns = every_host();
-        let text = source::read(path)?.replace("\r\n", "\n");
-        for (index, line) in text.split(['\n', '\r']).enumerate() {
-            let place = format!("{}, line {}", source::title(path), index + 1);
-            let Some((keyword, words)) = split(line).context(place.clone())? else { continue };
-            let mut login = Login::default();
-            match keyword.as_str() {
-                "host" => patterns = self.host_line(words, &place),
-                "match" if words.join(" ").eq_ignore_ascii_case("all") => patterns = every_host(),
-                "match" => patterns = Rc::new(Patterns(Vec::new())),
-                "hostname" => login.address = words.into_iter().next(),
-                "user" => login.user = words.into_iter().next(),
-                "port" => login.port = words.into_iter().next(),
-                _ => self.include(&words, &[outer, &[Rc::clone(&patterns)]].concat(), &place)?,
-            }
-            if patterns.0.is_empty() && keyword != "match" {
-                self.warn(&place, "settings under Match are left out");
-            }
-            self.lines.push(Line { patterns: Rc::clone(&patterns), outer: outer.into(), login });
+impl Visitor for Config {
+    type Error = anyhow::Error;
+
+    fn enter(&mut self, file: &Path, reach: Reach) -> Result<String> {
+        ensure!(reach.depth <= MAX_DEPTH, "{} includes itself, or lies too deep", file.display());
+        ensure!(reach.files <= MAX_FILES, "more than {MAX_FILES} files are included");
+        self.blocks.push(Patterns::every_host());
+        // The file may come from another system, or from a web page.
+        let text = source::read(file)?.replace("\r\n", "\n");
+        Ok(text.split(['\n', '\r']).map(str::trim).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn directive(&mut self, line: &Directive<'_>) -> Result<()> {
+        let (place, keyword) = (place_of(line), line.keyword);
+        if !keyword.chars().all(|c| c.is_ascii_alphanumeric()) {
+            return Err(
+                anyhow!("{keyword:?} is not a keyword of an ssh configuration").context(place)
+            );
         }
+        let first_word = || anyhow::Ok(words(line)?.into_iter().next());
+        let mut login = Login::default();
+        match keyword.to_ascii_lowercase().as_str() {
+            "host" => {
+                let patterns = self.host_line(words(line)?, &place);
+                self.start_block(patterns);
+            }
+            "match" if words(line)?.join(" ").eq_ignore_ascii_case("all") => {
+                self.start_block(Patterns::every_host());
+            }
+            "match" => {
+                self.start_block(Rc::new(Patterns(Vec::new())));
+                return Ok(());
+            }
+            "hostname" => login.address = first_word()?,
+            "user" => login.user = first_word()?,
+            "port" => login.port = first_word()?,
+            _ => return Ok(()),
+        }
+        self.add_line(login, &place);
         Ok(())
+    }
+
+    fn include(&mut self, line: &Directive<'_>) -> Result<Vec<PathBuf>> {
+        let (place, mut all) = (place_of(line), Vec::new());
+        // The agent's own file names no host.
+        for glob in words(line)?.iter().filter(|glob| *glob != ours::PATTERN) {
+            let files = match glob.strip_prefix("~/").zip(env::home_dir()) {
+                Some((rest, home)) => expand(&home, rest),
+                None => expand(&self.folder, glob),
+            };
+            let files = files.with_context(|| format!("{place}: cannot look for {glob:?}"))?;
+            if files.is_empty() {
+                self.warn(&place, &format!("Include {glob:?} finds no file"));
+            }
+            all.extend(files);
+        }
+        self.add_line(Login::default(), &place);
+        Ok(all)
+    }
+
+    fn leave(&mut self) {
+        self.blocks.pop();
+    }
+}
+
+impl Config {
+    fn start_block(&mut self, patterns: Rc<Patterns>) {
+        self.blocks.pop();
+        self.blocks.push(patterns);
+    }
+
+    fn add_line(&mut self, login: Login, place: &str) {
+        let mut outer = self.blocks.clone();
+        let Some(patterns) = outer.pop() else { return };
+        if patterns.0.is_empty() {
+            self.warn(place, "settings under Match are left out");
+        }
+        self.lines.push(LoginLine { patterns, outer, login });
     }
 
     fn host_line(&mut self, words: Vec<String>, place: &str) -> Rc<Patterns> {
@@ -116,22 +176,6 @@ impl Config {
         Rc::new(patterns)
     }
 
-    fn include(&mut self, globs: &[String], outer: &[Rc<Patterns>], place: &str) -> Result<()> {
-        // The agent's own file names no host.
-        for glob in globs.iter().filter(|glob| *glob != "maisecrets.con[!x]") {
-            let files = match glob.strip_prefix("~/").zip(env::home_dir()) {
-                Some((rest, home)) => expand(home, rest),
-                None => expand(self.folder.clone(), glob),
-            };
-            let files = files.with_context(|| format!("{place}: cannot look for {glob:?}"))?;
-            if files.is_empty() {
-                self.warn(place, &format!("Include {glob:?} finds no file"));
-            }
-            files.iter().try_for_each(|file| self.read(file, outer))?;
-        }
-        Ok(())
-    }
-
     fn warn(&mut self, place: &str, text: &str) {
         self.found.warnings.insert(format!("{place}: {text}"));
     }
@@ -139,7 +183,7 @@ impl Config {
     /// For each setting, the first line that fits a host wins.
     fn logins(&self) -> BTreeMap<String, Login> {
         let mut logins = BTreeMap::<String, Login>::new();
-        for Line { patterns, outer, login: given } in &self.lines {
+        for LoginLine { patterns, outer, login: given } in &self.lines {
             // Most lines are for named hosts, and need not be held against all.
             let candidates: Vec<_> = match patterns.globs().next() {
                 Some(_) => self.names.iter().collect(),
@@ -164,51 +208,29 @@ fn with_name(address: &str, name: &str) -> String {
     address.split("%%").map(|part| part.replace("%h", name)).collect::<Vec<_>>().join("%")
 }
 
-/// The keyword in lower case and its words, if the line has a keyword that counts here.
-fn split(line: &str) -> Result<Option<(String, Vec<String>)>> {
-    let line = line.trim();
-    if line.is_empty() || line.starts_with('#') {
-        return Ok(None);
-    }
-    let (keyword, rest) = line.split_once([' ', '\t', '=']).unwrap_or((line, ""));
-    let is_keyword = keyword.chars().all(|c| c.is_ascii_alphanumeric());
-    ensure!(is_keyword, "{keyword:?} is not a keyword of an ssh configuration");
-    let keyword = keyword.to_ascii_lowercase();
-    if !["host", "match", "include", "hostname", "user", "port"].contains(&keyword.as_str()) {
-        return Ok(None);
-    }
+fn place_of(line: &Directive<'_>) -> String {
+    format!("{}, line {}", source::title(line.file), line.number)
+}
+
+/// One word at least.
+fn words(line: &Directive<'_>) -> Result<Vec<String>> {
     // Unlike a shell, ssh keeps the backslash of `DOMAIN\name`.
-    let rest = rest.trim_start_matches([' ', '\t', '=']);
-    let rest = rest.replace('\\', r"\\").replace(r"\\ ", r"\ ").replace(r#"\\""#, r#"\""#);
-    let words = shlex::split(&rest).context("a quote is not closed")?;
-    ensure!(!words.is_empty(), "`{keyword}` has no value");
-    Ok(Some((keyword, words)))
+    let value = line.value.replace('\\', r"\\").replace(r"\\ ", r"\ ").replace(r#"\\""#, r#"\""#);
+    let problem = match reader::words(&value) {
+        None => anyhow!("a quote is not closed"),
+        Some(words) if words.is_empty() => {
+            anyhow!("`{}` has no value", line.keyword.to_ascii_lowercase())
+        }
+        Some(words) => return Ok(words),
+    };
+    Err(problem.context(place_of(line)))
 }
 
 /// The files that a glob names, in the order in which ssh reads them.
-fn expand(start: PathBuf, glob: &str) -> Result<Vec<PathBuf>> {
-    let mut paths = vec![start];
-    for part in Path::new(glob) {
-        let pattern = part.to_string_lossy();
-        if !pattern.contains(['*', '?', '[']) {
-            paths.iter_mut().for_each(|path| path.push(part));
-            continue;
-        }
-        let mut matches = Vec::new();
-        let folders = paths.iter().map(|path| Path::new(".").join(path));
-        for folder in folders.filter(|folder| folder.is_dir()) {
-            for entry in fs::read_dir(folder)? {
-                let entry = entry?;
-                let name = entry.file_name().to_string_lossy().into_owned();
-                let is_hidden = name.starts_with('.') && !pattern.starts_with('.');
-                if !is_hidden && fast_glob::glob_match(&*pattern, &name) {
-                    matches.push(entry.path());
-                }
-            }
-        }
-        paths = matches;
+fn expand(start: &Path, glob: &str) -> Result<Vec<PathBuf>> {
+    let found = reader::matching(start, Path::new(glob), usize::MAX, reader::fits_as_in_ssh);
+    if let Some(error) = found.error {
+        return Err(error.into());
     }
-    paths.retain(|path| path.is_file());
-    paths.sort();
-    Ok(paths)
+    Ok(found.paths.into_iter().filter(|path| path.is_file()).collect())
 }

@@ -68,7 +68,11 @@ pub(crate) fn scan(stream: impl Read, mut each: impl FnMut(Record)) -> Result<Da
             }
             Err(error) => return Err(error.into()),
         }
-        let line = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        let Ok(line) = sys::files::decode_utf8(&bytes) else {
+            damage.note(number);
+            continue;
+        };
+        let line = line.trim_ascii().as_bytes();
         if line.is_empty() {
         } else if let Ok(records) = otlp_records(line) {
             understood = true;

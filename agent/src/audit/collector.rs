@@ -54,7 +54,7 @@ impl Collector {
             let path = folder.join(path);
             let text = fs::read_to_string(&path);
             let text = text.with_context(|| format!("cannot read {}", path.display()))?;
-            anyhow::Ok(text.trim_start_matches('\u{feff}').to_owned())
+            anyhow::Ok(sys::files::decode(text.as_bytes()).into_owned())
         };
         let mut roots = Vec::new();
         if let Some(path) = &audit.ca_file {

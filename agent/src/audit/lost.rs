@@ -4,11 +4,10 @@
 //! the first of several folders that takes it.
 
 use std::{
-    fs::{self, File, Metadata, TryLockError},
+    fs::{self, File, Metadata},
     io,
     path::{Path, PathBuf},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use sys::{dirs::Dirs, files};
@@ -84,14 +83,5 @@ fn lock(path: &Path) -> io::Result<File> {
     if !is_counter(&file.metadata()?, &Account::own()) {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
-    let start = Instant::now();
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) if start.elapsed() < LOCK_WAIT => {
-                thread::sleep(Duration::from_millis(2));
-            }
-            Err(error) => return Err(error.into()),
-        }
-    }
+    files::wait_for_lock(file, LOCK_WAIT)
 }

@@ -1,7 +1,7 @@
 //! Sending what is pending, at least once, by one process at a time.
 
 use std::{
-    fs::{File, TryLockError},
+    fs::File,
     io, thread,
     time::{Duration, Instant},
 };
@@ -32,12 +32,7 @@ const STALLED: Duration = REQUEST_TIMEOUT.saturating_add(Duration::from_secs(2))
 
 /// The senders' lock, or `None` when a sender runs.
 pub(super) fn try_lock(spool: &Spool) -> io::Result<Option<File>> {
-    let file = files::private_file().create(true).open(spool.folder().join(LOCK))?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
+    files::try_lock(&spool.folder().join(LOCK))
 }
 
 /// The life of a detached sender. `load` gives the policy afresh for each attempt.

@@ -139,7 +139,7 @@ fn client(dirs: &Dirs, update: &Update) -> Result<Client> {
         let path = dirs.machine.join(path);
         let pem =
             fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        roots = Certificate::from_pem_bundle(pem.trim_start_matches('\u{feff}').as_bytes())
+        roots = Certificate::from_pem_bundle(sys::files::decode(pem.as_bytes()).as_bytes())
             .unwrap_or_default();
         ensure!(!roots.is_empty(), "{} holds no PEM certificate", path.display());
     }

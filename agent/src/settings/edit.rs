@@ -168,7 +168,7 @@ fn remove(list: &mut Array, at: usize) {
 /// Puts back the comments that went with a removed key or item, where the texts first differ.
 /// No valid setting holds a `#`, so each one starts a comment.
 fn with_comments_of(old: &str, new: &str) -> String {
-    let old = old.trim_start_matches('\u{feff}');
+    let old = sys::files::decode(old.as_bytes());
     let mut lines: Vec<_> = new.lines().collect();
     let at = old.lines().zip(&lines).take_while(|(old, new)| old == *new).count();
     let comments = old.lines().filter_map(|line| line.get(line.find('#')?..));

@@ -45,9 +45,9 @@ pub(super) fn due<'a>(bytes: &'a [u8], settings: &Settings) -> &'a [u8] {
 
 /// Whether a file is only the start of its copy, and a protection went with the rest.
 pub(super) fn is_cut(bytes: &[u8], copy: &[u8]) -> bool {
-    let (text, whole) = (String::from_utf8_lossy(bytes), String::from_utf8_lossy(copy));
+    let (text, whole) = (files::decode(bytes), files::decode(copy));
     // A cut within a character leaves the replacement character.
-    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{fffd}');
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{fffd}');
     let (text, whole) = (text.trim_matches(is_blank), whole.trim_matches(is_blank));
     let protections_in = |bytes| Settings::parse(bytes).ok().map(protections);
     text != whole && whole.starts_with(text) && protections_in(bytes) != protections_in(copy)

@@ -86,7 +86,8 @@ pub(crate) fn add(
     now: Timestamp,
     expires: Timestamp,
 ) -> Result<Placeholder> {
-    let value = input.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    let input = files::decode(input.as_bytes());
+    let value = input.trim_end_matches(['\r', '\n']);
     ensure!(!value.trim().is_empty(), "the value is empty");
     // To grep, each line would be a pattern of its own, and an empty one matches everything.
     ensure!(!value.contains(['\n', '\r', '\0']), "a value is one line of text");

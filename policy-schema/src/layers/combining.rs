@@ -3,8 +3,14 @@
 use std::{collections::BTreeMap, vec};
 
 use super::Layers;
-use crate::{Effective, Host, Key, Layer, Origin, Settings, Sourced, State,
- settings::{Groups, form::Item, layering::{AddsUp, Fails, FirstWins, PinnedWith, PolicyOnly, PolicyWins, Single}}};
+use crate::{
+    Effective, Host, Key, Layer, Origin, Settings, Sourced, State,
+    settings::{
+        Groups,
+        form::Item,
+        layering::{AddsUp, Fails, FirstWins, PinnedWith, PolicyOnly, PolicyWins, Single},
+    },
+};
 
 /// Picks one setting's field from a layer.
 type Field<F> = fn(&Settings) -> &F;
@@ -225,4 +231,3 @@ impl Combining<Option<Vec<Host>>> for PolicyOnly {
 fn as_texts<T: Item>(list: Sourced<&[T]>) -> Effective<'static> {
     Effective::List(list.origin().of(list.value.iter().map(T::to_string).collect()))
 }
-

@@ -3,8 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::{Layers, combining::Combining};
-use crate::{DeniedCommand, Effective, GrantHours, GroupName, Host, HostPattern, Key, Layer, Profile, ReadCommand, ReadPath, Sourced,
- settings::{key::WHERE_WRITES_GO, layering::{AddsUp, Fails, FirstWins, PinnedWith, PolicyOnly, PolicyWins}, table::with_every_setting}};
+use crate::{
+    DeniedCommand, Effective, GrantHours, GroupName, Host, HostPattern, Key, Layer, Profile,
+    ReadCommand, ReadPath, Sourced,
+    settings::{
+        key::WHERE_WRITES_GO,
+        layering::{AddsUp, Fails, FirstWins, PinnedWith, PolicyOnly, PolicyWins},
+        table::with_every_setting,
+    },
+};
 
 macro_rules! declare_methods {
     ($(

@@ -8,7 +8,8 @@ use std::{cmp::Reverse, slice, sync::LazyLock};
 use jiff::Timestamp;
 
 use crate::{
-    DeniedCommand, Host, HostPattern, Key, Layer, Origin, Profile, Sourced, ReadRules, Section, Settings, State,
+    DeniedCommand, Host, HostPattern, Key, Layer, Origin, Profile, ReadRules, Section, Settings,
+    Sourced, State,
     pattern::{Name, same_name},
     settings::Groups,
 };

@@ -6,7 +6,13 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{GrantHours, form::Form, key::{Key, WHERE_WRITES_GO}, layering::{AddsUp, Fails, FirstWins, Layering, PinnedWith, PolicyOnly, PolicyWins}, table::with_every_setting};
+use super::{
+    GrantHours,
+    form::Form,
+    key::{Key, WHERE_WRITES_GO},
+    layering::{AddsUp, Fails, FirstWins, Layering, PinnedWith, PolicyOnly, PolicyWins},
+    table::with_every_setting,
+};
 use crate::{DeniedCommand, GroupName, Host, HostPattern, Profile, ReadCommand, ReadPath};
 
 macro_rules! declare_fields {

@@ -5,7 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Value;
 
-use super::{GrantHours, form::{Effective, Form, Item, ItemForm}, key::Key};
+use super::{
+    GrantHours,
+    form::{Effective, Form, Item, ItemForm},
+    key::Key,
+};
 use crate::{GroupName, Host, Sourced};
 
 /// What follows from a setting's layering for one layer, whose field has the type `F`.

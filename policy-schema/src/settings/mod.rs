@@ -23,7 +23,10 @@ pub type GrantHours = u16;
 pub(crate) fn may_suggest(name: &str, typed: &str) -> bool {
     let typed = folded(typed);
     let loosens = Key::ALL.iter().any(|key| key.as_str() == name && !key.adds_up());
-    let slips = strsim::damerau_levenshtein(typed.trim_start_matches("ssh_"), name.trim_start_matches("ssh_"));
+    let slips = strsim::damerau_levenshtein(
+        typed.trim_start_matches("ssh_"),
+        name.trim_start_matches("ssh_"),
+    );
     !loosens || slips <= 2 || name.starts_with(&typed)
 }
 
@@ -40,4 +43,3 @@ impl fmt::Display for Key {
         f.write_str(self.as_str())
     }
 }
-

@@ -75,4 +75,3 @@ fn in_plain_words(message: &str) -> String {
         _ => message.replacen(" field `", " key `", 1),
     }
 }
-

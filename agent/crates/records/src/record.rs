@@ -222,8 +222,10 @@ pub struct Record {
 impl Record {
     /// How many lost records a `records.dropped` stands for.
     pub fn dropped(&self) -> Option<u64> {
-        if self.event != Event::RecordsDropped { return None; }
-self.attributes.get("count")?.as_u64()
+        if self.event != Event::RecordsDropped {
+            return None;
+        }
+        self.attributes.get("count")?.as_u64()
     }
 
     /// Whether the gate made it, from a real connection, and not the hook from a line's text.
@@ -234,8 +236,10 @@ self.attributes.get("count")?.as_u64()
     /// How many calls or connections it stands for: the gate folds those of a long run.
     pub fn count(&self) -> u64 {
         let folds = matches!(self.event, Event::WriteAllowed | Event::WriteStopped | Event::Denied);
-        if !folds { return 1; }
-self.attributes.get("count").and_then(Value::as_u64).unwrap_or(1).max(1)
+        if !folds {
+            return 1;
+        }
+        self.attributes.get("count").and_then(Value::as_u64).unwrap_or(1).max(1)
     }
 
     /// How many of those went to one of its hosts. A lower bound if its writes were not all kept.

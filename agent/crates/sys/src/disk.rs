@@ -6,7 +6,6 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use encoding_rs::UTF_8;
 use shell::{Files, MAX_BYTES, paths};
 
 use super::files;
@@ -21,12 +20,12 @@ impl Files for Disk {
         let file = files::open(&on_disk(path)).ok()?;
         let mut bytes = Vec::new();
         (&file).take(HEAD_BYTES).read_to_end(&mut bytes).ok()?;
-        if !wanted(UTF_8.decode(&bytes).0.as_bytes()) {
+        if !wanted(files::decode(&bytes).as_bytes()) {
             return None;
         }
         // Text can be half as long as its UTF-16, and a file that is cut must be past the limit.
         file.take(2 * MAX_BYTES as u64).read_to_end(&mut bytes).ok()?;
-        let mut text = UTF_8.decode(&bytes).0.into_owned();
+        let mut text = files::decode(&bytes).into_owned();
         text.truncate(text.ceil_char_boundary(MAX_BYTES + 1));
         Some(text)
     }

@@ -10,6 +10,7 @@ use std::{
 };
 
 use shell::paths::{join, native};
+use tempfile::NamedTempFile;
 
 /// Longer than any holder needs, and shorter than a client's time-out for a hook.
 const LOCK_WAIT: Duration = Duration::from_secs(20);
@@ -23,6 +24,8 @@ pub enum Readers {
     Everyone,
     /// As before, and the owner alone for a new file.
     Unchanged,
+    /// These permission bits, less the umask.
+    Mode(u32),
 }
 
 /// Creates a folder and its parents, for the owner alone.
@@ -53,24 +56,47 @@ pub fn private_file() -> OpenOptions {
 /// Replaces a file so that a reader, or a crash, sees the old bytes or the new ones.
 /// A symbolic link stays one, as dotfile managers expect. The folder must exist.
 pub fn replace(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut file =
-        tempfile::Builder::new().prefix(".maisecrets-").suffix(".tmp").tempfile_in(folder)?;
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let file = draft(&path, bytes, readers)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    #[cfg(unix)]
+    File::open(folder_of(&path)?)?.sync_all()?;
+    Ok(())
+}
+
+/// Writes a whole new file, and never over another. The folder must exist.
+pub fn create(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
+    let file = draft(path, bytes, readers)?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path)?;
+    Ok(())
+}
+
+/// A temporary file beside `path`. Renaming it puts all its bytes in place at once.
+pub(crate) fn draft(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    if let Readers::Mode(mode) = readers {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    }
+    let mut file = builder.prefix(".maisecrets-").suffix(".tmp").tempfile_in(folder_of(path)?)?;
     file.write_all(bytes)?;
-    match (readers, fs::metadata(&path)) {
-        (Readers::Unchanged, Ok(old)) => file.as_file().set_permissions(old.permissions())?,
+    match readers {
+        Readers::Unchanged if let Ok(old) = fs::metadata(path) => {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         #[cfg(unix)]
-        (Readers::Everyone, _) => {
+        Readers::Everyone => {
             file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
         }
         _ => {}
     }
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    #[cfg(unix)]
-    File::open(folder)?.sync_all()?;
-    Ok(())
+    Ok(file)
+}
+
+fn folder_of(path: &Path) -> io::Result<&Path> {
+    Ok(path.parent().ok_or(io::ErrorKind::InvalidInput)?)
 }
 
 /// Opens a regular file for reading. A FIFO or a device is an error and never blocks.
@@ -109,6 +135,14 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// As [`decode`], where a changed character would do harm: anything but UTF-8 is an error.
+pub fn decode_utf8(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
+    match encoding_rs::UTF_8.decode_with_bom_removal(bytes) {
+        (text, false) => Ok(text),
+        (_, true) => Err(io::Error::new(io::ErrorKind::InvalidData, "not UTF-8")),
+    }
+}
+
 /// All of a stream. Past the limit the error is `FileTooLarge`.
 pub fn read_all(stream: impl Read, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(8192);
@@ -145,7 +179,15 @@ pub fn lock(path: &Path) -> io::Result<File> {
     wait_for_lock(private_file().create(true).open(path)?, LOCK_WAIT)
 }
 
-/// The same on a file that is open.
+/// Takes the lock if it is free, and gives `None` if another process has it.
+pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
+    match wait_for_lock(private_file().create(true).open(path)?, Duration::ZERO) {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
+        locked => locked.map(Some),
+    }
+}
+
+/// Locks a file that is open. When patience runs out, the error is `WouldBlock`.
 pub fn wait_for_lock(file: File, patience: Duration) -> io::Result<File> {
     let start = Instant::now();
     loop {

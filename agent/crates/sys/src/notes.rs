@@ -8,7 +8,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::files;
+use super::files::{self, Readers};
 
 const MAX_BYTES: usize = 16 << 20;
 
@@ -34,10 +34,7 @@ pub fn create(path: &Path, value: &impl Serialize) -> io::Result<()> {
 pub fn save(path: &Path, value: &impl Serialize) -> io::Result<()> {
     match create(path, value) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-            let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec(value)?)?;
-            file.persist(path)?;
+            files::draft(path, &serde_json::to_vec(value)?, Readers::Owner)?.persist(path)?;
             Ok(())
         }
         created => created,

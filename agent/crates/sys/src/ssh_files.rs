@@ -1,25 +1,27 @@
 //! The files of the ssh configuration, and the hosts that they and the known hosts name.
 
 use std::{
+    convert::Infallible,
     env,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use policy_schema::Host;
-use shell::Files;
+use shell::paths;
 
-use crate::{Disk, files};
+use crate::{
+    files,
+    ssh_config::{
+        reader::{self, Directive, Reach, Visitor},
+        system_folder,
+    },
+};
 
 const MAX_CONFIG_BYTES: usize = 1 << 20;
 const MAX_FILES: usize = 256;
 
-/// Where the system's ssh has its configuration.
-pub(crate) fn system_folder() -> PathBuf {
-    if cfg!(windows) { r"C:\ProgramData\ssh" } else { "/etc/ssh" }.into()
-}
-
-/// That, and the folder of the ssh that comes with Git for Windows.
+/// The folder of the system's ssh, and that of the ssh that comes with Git for Windows.
 pub fn system_folders() -> impl Iterator<Item = PathBuf> {
     let of_git = cfg!(windows).then(|| r"C:\Program Files\Git\etc\ssh".into());
     [system_folder()].into_iter().chain(of_git)
@@ -33,10 +35,7 @@ pub fn included(home: &Path) -> Vec<PathBuf> {
 
 /// The names after `Host` and `HostName`, and the known hosts that are not hashed. Some are patterns.
 pub fn host_names(home: &Path) -> Vec<String> {
-    let mut names = Vec::new();
-    for text in walk(home).texts {
-        names.extend(values(&text, "host").into_iter().chain(values(&text, "hostname")));
-    }
+    let mut names = walk(home).names;
     for file in known_hosts_files(home) {
         let text = text(&file);
         let lists = text.lines().filter_map(|line| line.split_whitespace().next());
@@ -70,50 +69,62 @@ fn known_hosts_files(home: &Path) -> [PathBuf; 2] {
     [home.join(".ssh/known_hosts"), system_folder().join("ssh_known_hosts")]
 }
 
-#[derive(Default)]
-struct Configuration {
+/// All that the configuration names, under whatever condition. A fault in it ends nothing.
+struct Mentioned<'a> {
+    home: &'a Path,
+    /// Where a relative `Include` starts.
+    folder: PathBuf,
     patterns: Vec<PathBuf>,
-    texts: Vec<String>,
+    names: Vec<String>,
 }
 
-fn walk(home: &Path) -> Configuration {
-    let mut found = Configuration::default();
+fn walk(home: &Path) -> Mentioned<'_> {
+    let mut found =
+        Mentioned { home, folder: PathBuf::new(), patterns: Vec::new(), names: Vec::new() };
     let of_system = system_folders().map(|folder| (folder, "ssh_config"));
     for (folder, name) in [(home.join(".ssh"), "config")].into_iter().chain(of_system) {
-        let mut open = vec![folder.join(name)];
-        for _ in 0..MAX_FILES {
-            let Some(file) = open.pop() else { break };
-            let text = text(&file);
-            for name in values(&text, "include") {
-                let pattern = shell::paths::join(&folder, expanded(&name, home));
-                if !found.patterns.contains(&pattern) {
-                    open.extend(matching(&pattern));
-                    found.patterns.push(pattern);
-                }
-            }
-            found.texts.push(text);
-        }
+        found.folder = folder;
+        let Ok(()) = reader::read(&found.folder.join(name), &mut found);
     }
     found
 }
 
-fn text(file: &Path) -> String {
-    let bytes = files::read(file, MAX_CONFIG_BYTES).ok().flatten().unwrap_or_default();
-    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into()
+impl Visitor for Mentioned<'_> {
+    type Error = Infallible;
+
+    fn enter(&mut self, file: &Path, reach: Reach) -> Result<String, Infallible> {
+        Ok(if reach.files > MAX_FILES { String::new() } else { text(file) })
+    }
+
+    fn directive(&mut self, line: &Directive<'_>) -> Result<(), Infallible> {
+        if ["host", "hostname"].iter().any(|it| it.eq_ignore_ascii_case(line.keyword)) {
+            self.names.extend(words(line));
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, line: &Directive<'_>) -> Result<Vec<PathBuf>, Infallible> {
+        let mut files = Vec::new();
+        for word in words(line) {
+            let pattern = paths::join(&self.folder, expanded(&word, self.home));
+            if !self.patterns.contains(&pattern) {
+                let found =
+                    reader::matching(Path::new(""), &pattern, MAX_FILES, paths::name_matches);
+                files.extend(found.paths);
+                self.patterns.push(pattern);
+            }
+        }
+        Ok(files)
+    }
 }
 
-/// The words on every line with this keyword.
-fn values(text: &str, keyword: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for line in text.lines() {
-        let Some((key, rest)) = line.trim().split_once([' ', '\t', '=']) else { continue };
-        if key.eq_ignore_ascii_case(keyword) {
-            let rest = rest.trim_start_matches([' ', '\t', '=']);
-            let rest = if cfg!(windows) { with_slashes(rest) } else { rest.into() };
-            words.extend(shlex::split(&rest).unwrap_or_default());
-        }
-    }
-    words
+fn text(file: &Path) -> String {
+    files::read_text(file, MAX_CONFIG_BYTES).ok().flatten().unwrap_or_default()
+}
+
+fn words(line: &Directive<'_>) -> Vec<String> {
+    let value = if cfg!(windows) { with_slashes(line.value) } else { line.value.into() };
+    reader::words(&value).unwrap_or_default()
 }
 
 /// On Windows a backslash parts two names, unless it escapes a space.
@@ -145,23 +156,4 @@ fn expanded(name: &str, home: &Path) -> String {
         rest = after;
     }
     path + rest
-}
-
-/// The files that a pattern stands for now.
-fn matching(pattern: &Path) -> Vec<PathBuf> {
-    let mut paths = vec![PathBuf::new()];
-    for part in pattern {
-        let glob = part.to_string_lossy();
-        if !glob.contains(['*', '?', '[']) {
-            paths.iter_mut().for_each(|path| path.push(part));
-            continue;
-        }
-        for folder in std::mem::take(&mut paths) {
-            let names = Disk.list(&folder).unwrap_or_default();
-            let names = names.iter().filter(|name| shell::paths::name_matches(&glob, name));
-            paths.extend(names.map(|name| folder.join(name)));
-        }
-        paths.truncate(MAX_FILES);
-    }
-    paths
 }

@@ -3,6 +3,7 @@
 
 pub mod ours;
 mod plain;
+pub mod reader;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
@@ -13,7 +14,7 @@ use std::{
     env,
     ffi::OsString,
     io,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::mpsc,
     thread,
@@ -24,7 +25,7 @@ use judge::{Aliases, ssh::Route};
 use plain::Plain;
 use policy_schema::Host;
 
-use crate::{files, identity, ssh_files};
+use crate::{files, identity};
 
 /// For all hosts of a line together. A `Match exec` in the configuration can hang.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
@@ -32,6 +33,11 @@ const MAX_OUTPUT: usize = 1 << 20;
 /// The keys of `ssh -G` that run a command or open a tunnel.
 const ACTS: &[&str] =
     &["remotecommand", "localcommand", "localforward", "remoteforward", "dynamicforward"];
+
+/// Where the system's ssh has its configuration.
+pub(crate) fn system_folder() -> PathBuf {
+    if cfg!(windows) { r"C:\ProgramData\ssh" } else { "/etc/ssh" }.into()
+}
 
 /// Asks ssh, once for each host.
 pub struct SshConfig {
@@ -77,7 +83,7 @@ impl SshConfig {
             // the home folder from the account in some places, and from the variable in others.
             let is_sure = account.as_ref().is_some_and(|it| it.home == home) && self.is_systems();
             let user = account.map_or_else(|| identity::user().0, |account| account.name);
-            Some((Plain::read(&home, &ssh_files::system_folder(), user)?, is_sure))
+            Some((Plain::read(&home, &system_folder(), user)?, is_sure))
         };
         self.plain.get_or_init(read).as_ref()
     }

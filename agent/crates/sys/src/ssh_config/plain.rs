@@ -1,7 +1,7 @@
 //! An ordinary ssh configuration, read as OpenSSH reads it. Whatever is in doubt gives `None`.
 
 use std::{
-    fs, io,
+    mem,
     net::Ipv4Addr,
     path::{Path, PathBuf},
 };
@@ -9,7 +9,10 @@ use std::{
 use judge::ssh::Route;
 use policy_schema::Host;
 
-use super::ours;
+use super::{
+    ours,
+    reader::{self, Directive, Reach, Visitor},
+};
 use crate::files;
 
 const MAX_BYTES: usize = 4 << 20;
@@ -36,20 +39,21 @@ const OTHERS: &[&str] = &[
 
 /// The user's file and then the system's, with all that they include.
 pub(super) struct Plain {
-    files: Vec<Vec<Line>>,
+    lines: Vec<RouteLine>,
     /// `Match final` has ssh read all of it again, for the real name.
     has_final_pass: bool,
     /// The account that logs in where none is set.
     account: String,
 }
 
-enum Line {
+enum RouteLine {
     Host(Vec<String>),
     MatchAll,
     MatchFinal,
     /// A condition that we do not work out. It is harmless while its block sets nothing of ours.
     MatchOther,
-    Include(Vec<Vec<Line>>),
+    /// The lines of one file.
+    Include(Vec<RouteLine>),
     HostName(String),
     User(String),
     Port(u16),
@@ -69,7 +73,7 @@ enum Applies {
 
 /// For each setting the first value counts.
 #[derive(Default)]
-struct Found {
+struct FirstValues {
     name: Option<String>,
     user: Option<String>,
     port: Option<u16>,
@@ -79,24 +83,36 @@ struct Found {
 
 impl Plain {
     pub(super) fn read(home: &Path, system: &Path, account: String) -> Option<Self> {
-        let mut reader = Reader { home, folder: home.join(".ssh"), files: 0, has_final: false };
-        let own = reader.file(&home.join(".ssh/config"), 0)?;
-        reader.folder = system.into();
-        let files = vec![own, reader.file(&system.join("ssh_config"), 0)?];
-        Some(Self { files, has_final_pass: reader.has_final, account })
+        let mut parser = LineParser {
+            home,
+            folder: home.join(".ssh"),
+            lines: Vec::new(),
+            outer: Vec::new(),
+            has_final: false,
+        };
+        reader::read(&ours::config(home), &mut parser).ok()?;
+        parser.folder = system.into();
+        reader::read(&system.join("ssh_config"), &mut parser).ok()?;
+        Some(Self { lines: parser.lines, has_final_pass: parser.has_final, account })
     }
 
     pub(super) fn route(&self, host: &Host) -> Option<Route> {
-        let mut found =
-            Found { user: host.user().map(Into::into), port: host.port(), ..Found::default() };
-        self.files.iter().try_for_each(|file| found.take(file, host.name(), false))?;
+        let mut found = FirstValues {
+            user: host.user().map(Into::into),
+            port: host.port(),
+            ..FirstValues::default()
+        };
+        found.take(&self.lines, host.name(), false)?;
         let name = found.name.as_deref().unwrap_or("%h").replace("%h", host.name()).to_lowercase();
         if self.has_final_pass {
-            self.files.iter().try_for_each(|file| found.take(file, &name, true))?;
+            found.take(&self.lines, &name, true)?;
         }
         // Which of the two wins differs between versions.
         let has_one_proxy = found.jump.is_none() || found.command.is_none();
-        (is_printed_as_is(&name) && has_one_proxy).then(|| Route {
+        if !is_printed_as_is(&name) || !has_one_proxy {
+            return None;
+        }
+        Some(Route {
             name,
             user: found.user.or_else(|| Some(self.account.clone())),
             port: found.port.or(Some(22)),
@@ -106,27 +122,27 @@ impl Plain {
     }
 }
 
-impl Found {
-    fn take(&mut self, lines: &[Line], name: &str, is_final: bool) -> Option<()> {
+impl FirstValues {
+    fn take(&mut self, lines: &[RouteLine], name: &str, is_final: bool) -> Option<()> {
         let when = |holds| if holds { Applies::Yes } else { Applies::No };
         let mut applies = Applies::Yes;
         for line in lines {
             match line {
-                Line::Host(patterns) => applies = when(is_named(patterns, name)),
-                Line::MatchAll => applies = Applies::Yes,
-                Line::MatchFinal => applies = when(is_final),
-                Line::MatchOther => applies = Applies::Maybe,
+                RouteLine::Host(patterns) => applies = when(is_named(patterns, name)),
+                RouteLine::MatchAll => applies = Applies::Yes,
+                RouteLine::MatchFinal => applies = when(is_final),
+                RouteLine::MatchOther => applies = Applies::Maybe,
                 _ if applies == Applies::No => {}
                 _ if applies == Applies::Maybe => return None,
-                Line::Doubtful => return None,
-                Line::Include(files) => {
-                    files.iter().try_for_each(|file| self.take(file, name, is_final))?;
+                RouteLine::Doubtful => return None,
+                RouteLine::Include(lines) => self.take(lines, name, is_final)?,
+                RouteLine::HostName(name) => _ = self.name.get_or_insert_with(|| name.clone()),
+                RouteLine::User(user) => _ = self.user.get_or_insert_with(|| user.clone()),
+                RouteLine::Port(port) => _ = self.port.get_or_insert(*port),
+                RouteLine::ProxyJump(hops) => _ = self.jump.get_or_insert_with(|| hops.clone()),
+                RouteLine::ProxyCommand(line) => {
+                    _ = self.command.get_or_insert_with(|| line.clone())
                 }
-                Line::HostName(name) => _ = self.name.get_or_insert_with(|| name.clone()),
-                Line::User(user) => _ = self.user.get_or_insert_with(|| user.clone()),
-                Line::Port(port) => _ = self.port.get_or_insert(*port),
-                Line::ProxyJump(hops) => _ = self.jump.get_or_insert_with(|| hops.clone()),
-                Line::ProxyCommand(line) => _ = self.command.get_or_insert_with(|| line.clone()),
             }
         }
         Some(())
@@ -150,66 +166,90 @@ fn consists_of(text: &str, more: &str) -> bool {
     !text.is_empty() && text.chars().all(is_fine)
 }
 
-struct Reader<'a> {
+struct LineParser<'a> {
     home: &'a Path,
     /// Where a relative `Include` starts.
     folder: PathBuf,
-    files: usize,
+    /// Those of the file that is being read.
+    lines: Vec<RouteLine>,
+    /// The lines so far of the files that include it.
+    outer: Vec<Vec<RouteLine>>,
     has_final: bool,
 }
 
-impl Reader<'_> {
-    fn file(&mut self, path: &Path, depth: usize) -> Option<Vec<Line>> {
-        self.files += 1;
-        let bytes = files::read(path, MAX_BYTES).ok()?.unwrap_or_default();
-        if depth > MAX_DEPTH || self.files > MAX_FILES {
-            return None;
+/// The configuration is not an ordinary one, and is left to `ssh -G`.
+struct Doubt;
+
+impl Visitor for LineParser<'_> {
+    type Error = Doubt;
+
+    fn enter(&mut self, file: &Path, reach: Reach) -> Result<String, Doubt> {
+        if reach.depth > MAX_DEPTH || reach.files > MAX_FILES {
+            return Err(Doubt);
         }
-        let mut lines = Vec::new();
-        for line in str::from_utf8(&bytes).ok()?.lines().map(str::trim_ascii) {
-            if line.is_empty() || line.starts_with('#') {
-                continue;
-            }
-            let (keyword, rest) = line.split_at(line.find([' ', '\t', '='])?);
-            let (keyword, rest) = (keyword.to_ascii_lowercase(), rest.trim_ascii_start());
-            let value = rest.strip_prefix('=').unwrap_or(rest).trim_ascii_start();
-            if !OTHERS.contains(&&*keyword) {
-                lines.push(self.line(&keyword, value, depth)?);
-            }
-        }
-        Some(lines)
+        self.outer.push(mem::take(&mut self.lines));
+        // To ssh a byte-order mark is part of the first keyword, so it must stay.
+        let bytes = files::read(file, MAX_BYTES).map_err(|_| Doubt)?;
+        String::from_utf8(bytes.unwrap_or_default()).map_err(|_| Doubt)
     }
 
+    fn directive(&mut self, line: &Directive<'_>) -> Result<(), Doubt> {
+        if line.value.is_empty() {
+            return Err(Doubt);
+        }
+        let keyword = line.keyword.to_ascii_lowercase();
+        if !OTHERS.contains(&&*keyword) {
+            let line = self.line(&keyword, line.value).ok_or(Doubt)?;
+            self.lines.push(line);
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, line: &Directive<'_>) -> Result<Vec<PathBuf>, Doubt> {
+        if line.value.is_empty() {
+            return Err(Doubt);
+        }
+        // Under a condition that we do not work out, it raises a doubt even if it finds no file.
+        self.lines.push(RouteLine::Include(Vec::new()));
+        // Our own `Match exec` sets nothing.
+        if line.value == ours::PATTERN && self.has_only_our_match() {
+            return Ok(Vec::new());
+        }
+        let mut paths = Vec::new();
+        for word in line.value.split_ascii_whitespace() {
+            paths.extend(self.paths(word).ok_or(Doubt)?);
+        }
+        Ok(paths)
+    }
+
+    fn leave(&mut self) {
+        let own = mem::replace(&mut self.lines, self.outer.pop().unwrap_or_default());
+        self.lines.push(RouteLine::Include(own));
+    }
+}
+
+impl LineParser<'_> {
     /// `None` for a line that puts every host in doubt.
-    fn line(&mut self, keyword: &str, value: &str, depth: usize) -> Option<Line> {
+    fn line(&mut self, keyword: &str, value: &str) -> Option<RouteLine> {
         let words = || value.split_ascii_whitespace();
         let is_none = value.eq_ignore_ascii_case("none");
         Some(match keyword {
             "host" if words().all(|it| consists_of(it.strip_prefix('!').unwrap_or(it), "*?")) => {
-                Line::Host(words().map(Into::into).collect())
+                RouteLine::Host(words().map(Into::into).collect())
             }
             "match" => self.condition(&value.to_ascii_lowercase())?,
-            // Our own `Match exec` sets nothing.
-            "include" if value == ours::PATTERN && self.has_only_our_match() => {
-                Line::Include(Vec::new())
-            }
-            "include" => {
-                let paths: Vec<_> = words().map(|it| self.paths(it)).collect::<Option<_>>()?;
-                let files = paths.iter().flatten().map(|path| self.file(path, depth + 1));
-                Line::Include(files.collect::<Option<_>>()?)
-            }
             "hostname" if consists_of(&value.replace("%h", "h"), "") => {
-                Line::HostName(value.into())
+                RouteLine::HostName(value.into())
             }
-            "user" if consists_of(value, "") => Line::User(value.into()),
-            "port" if let Ok(port @ 1..) = value.parse() => Line::Port(port),
+            "user" if consists_of(value, "") => RouteLine::User(value.into()),
+            "port" if let Ok(port @ 1..) = value.parse() => RouteLine::Port(port),
             "proxyjump" if !is_none && value.split(',').all(is_plain_hop) => {
-                Line::ProxyJump(value.into())
+                RouteLine::ProxyJump(value.into())
             }
             "proxycommand" if !is_none && !value.starts_with('=') => {
-                Line::ProxyCommand(value.into())
+                RouteLine::ProxyCommand(value.into())
             }
-            "hostname" | "user" | "port" | "proxyjump" | "proxycommand" => Line::Doubtful,
+            "hostname" | "user" | "port" | "proxyjump" | "proxycommand" => RouteLine::Doubtful,
             _ => return None,
         })
     }
@@ -219,17 +259,17 @@ impl Reader<'_> {
             && (ours::Note::of_intact_file(self.home).is_some() || !ours::file(self.home).exists())
     }
 
-    fn condition(&mut self, text: &str) -> Option<Line> {
+    fn condition(&mut self, text: &str) -> Option<RouteLine> {
         let words: Vec<_> = text.split_ascii_whitespace().collect();
         match words.as_slice() {
-            ["all"] => Some(Line::MatchAll),
+            ["all"] => Some(RouteLine::MatchAll),
             ["final", "all"] => {
                 self.has_final = true;
-                Some(Line::MatchFinal)
+                Some(RouteLine::MatchFinal)
             }
             // A command may write a file that is included further down.
             _ if text.contains("final") || text.contains("exec") => None,
-            _ => Some(Line::MatchOther),
+            _ => Some(RouteLine::MatchOther),
         }
     }
 
@@ -243,23 +283,16 @@ impl Reader<'_> {
         if !consists_of(folder, "/") || !consists_of(name, "*?") {
             return None;
         }
-        let folder = start.join(folder);
-        if consists_of(name, "") {
-            return Some(vec![folder.join(name)]);
+        let found = reader::matching(
+            &start.join(folder),
+            Path::new(name),
+            usize::MAX,
+            reader::fits_as_in_ssh,
+        );
+        if found.error.is_some() || found.has_odd_name {
+            return None;
         }
-        let listing = match fs::read_dir(folder) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Some(Vec::new()),
-            listing => listing.ok()?,
-        };
-        let mut paths = Vec::new();
-        for entry in listing {
-            let entry = entry.ok()?;
-            let found = entry.file_name().into_string().ok()?;
-            let is_hidden = found.starts_with('.') && !name.starts_with('.');
-            paths.extend((!is_hidden && fast_glob::glob_match(name, &found)).then(|| entry.path()));
-        }
-        paths.sort();
-        Some(paths)
+        Some(found.paths)
     }
 }
 
