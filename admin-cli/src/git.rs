@@ -1,6 +1,6 @@
 //! How a policy's restrictions meet git, whose connections the gate sees too.
 
-use judge::gate::FORGES;
+use judge::ssh::FORGES;
 use policy_schema::{HostPattern, Layer, Layers};
 
 use crate::{coverage::folded, tables::Table};

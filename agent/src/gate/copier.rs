@@ -8,30 +8,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use shell::{
-    Arg,
-    options::{Grammar, Roles, valued},
-};
+use judge::ssh::options::{ChosenSsh, chosen_ssh};
+use shell::Arg;
 use sys::{process::Process, real};
 
 /// From our scp or sftp to our ssh: the ssh that the real one would have started.
 const OWN_SSH: &str = "MAISECRETS_COPIER";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Ssh,
-    Other,
-}
-
-const SCP: Grammar<'_, Role> = Grammar::exact(&[
-    valued(Role::Ssh, &["-S"]),
-    valued(Role::Other, &["-c", "-D", "-F", "-i", "-J", "-l", "-o", "-P", "-X"]),
-]);
-const SFTP: Grammar<'_, Role> = Grammar::exact(&[
-    valued(Role::Ssh, &["-S"]),
-    valued(Role::Other, &["-c", "-D", "-F", "-i", "-J", "-l", "-o", "-P", "-X"]),
-    valued(Role::Other, &["-B", "-b", "-R", "-s"]),
-]);
 
 /// Gives the real program its arguments, with the gate as its ssh.
 pub(super) fn lead_to_gate(
@@ -41,14 +23,12 @@ pub(super) fn lead_to_gate(
     real: &mut Command,
 ) -> Result<()> {
     let words: Vec<_> = args.iter().map(|arg| Arg::literal(arg.to_string_lossy())).collect();
-    let given = if name == "scp" { SCP } else { SFTP }.leading(&words);
-    let (own_ssh, our_place) = match given.options.values(Role::Ssh).next_back() {
+    let (own_ssh, our_place) = match chosen_ssh(name, &words) {
         None => (Path::new(real.get_program()).with_file_name("ssh"), 0),
         // The last `-S` wins, so ours follows all the options.
-        Some(Arg { text, .. }) => (
-            which::which(text).with_context(|| format!("-S names {text}"))?,
-            words.len() - given.rest.len() - usize::from(given.ended),
-        ),
+        Some(ChosenSsh { program, end_of_options }) => {
+            (which::which(&program).with_context(|| format!("-S names {program}"))?, end_of_options)
+        }
     };
     let (before, after) = args.split_at(our_place);
     real.env(OWN_SSH, own_ssh).args(before).arg("-S").arg(bin.join("ssh")).args(after);

@@ -12,6 +12,7 @@ mod outcome;
 pub mod question;
 pub mod ssh;
 pub mod text;
+mod ticket;
 
 pub use decide::{Aliases, Grounds, NoAliases, Rule, Ruling, Verdict};
 pub use intent::{Guarded, Intent};

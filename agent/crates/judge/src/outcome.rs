@@ -153,15 +153,6 @@ impl Judgement<'_> {
         self.rulings.iter().map(Ruling::verdict).max().unwrap_or(Verdict::Pass)
     }
 
-    /// What the policy has to say with this verdict, if it is a refusal.
-    pub fn messages(&self, layers: Layers<'_>) -> Vec<String> {
-        if self.verdict() != Verdict::Deny {
-            return Vec::new();
-        }
-        let refused = self.rulings.iter().filter(|ruling| ruling.verdict() == Verdict::Deny);
-        crate::question::messages(refused.map(|ruling| &ruling.rule), layers)
-    }
-
     /// The profiles and paths with which every call that asks would be a read. `None` when nothing
     /// asks, or when none would do.
     pub fn lack(&self, layers: Layers<'_>) -> Option<Lack> {
@@ -197,6 +188,9 @@ impl Judgement<'_> {
         // A group of the same name would take the host's place in a sentence or a list.
         let works =
             self.guarded.is_empty() && hosts.iter().all(|host| layers.members(host).contains(host));
-        unique(hosts).into_iter().filter(|_| works).cloned().collect()
+        if !works {
+            return Vec::new();
+        }
+        unique(hosts).into_iter().cloned().collect()
     }
 }

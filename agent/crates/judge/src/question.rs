@@ -8,9 +8,9 @@ use crate::{
     Judgement,
     consent::{Scope, Wish},
     decide::{Rule, Ruling, Verdict},
-    gate::Ticket,
     ssh::Access,
     text::{join, printable, unique},
+    ticket::Ticket,
 };
 
 const MAX_LINES: usize = 50;
@@ -162,6 +162,17 @@ pub fn messages<'r>(rules: impl IntoIterator<Item = &'r Rule>, layers: Layers<'_
     }
     lines.extend(layers.message().into_iter().flat_map(message_lines));
     lines
+}
+
+impl Judgement<'_> {
+    /// What the policy has to say with this verdict, if it is a refusal.
+    pub fn messages(&self, layers: Layers<'_>) -> Vec<String> {
+        if self.verdict() != Verdict::Deny {
+            return Vec::new();
+        }
+        let refused = self.rulings.iter().filter(|ruling| ruling.verdict() == Verdict::Deny);
+        messages(refused.map(|ruling| &ruling.rule), layers)
+    }
 }
 
 fn message_lines(text: &str) -> impl Iterator<Item = String> {

@@ -3,24 +3,15 @@
 
 mod arg;
 mod budget;
-mod builtins;
+mod builder;
 mod environment;
-mod expand;
 mod files;
 mod flows;
-mod functions;
-mod launch;
-mod launchers;
-mod loops;
 pub mod options;
 mod parser;
 pub mod paths;
 mod plain;
-mod powershell;
 pub mod programs;
-mod recipes;
-mod scripts;
-mod setters;
 mod spelling;
 mod stream;
 mod sure;
@@ -29,10 +20,9 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod unwrap;
 mod variables;
 mod walk;
-mod windows;
+mod windows_quoting;
 
 use std::{
     path::{Path, PathBuf},

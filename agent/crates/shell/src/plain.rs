@@ -2,7 +2,7 @@
 
 use super::{
     Arg, Budget,
-    expand::Builder,
+    builder::Builder,
     parser,
     tree::{self, Direction, Node, Piece, Redirect, Word},
 };

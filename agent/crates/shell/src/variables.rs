@@ -181,7 +181,8 @@ impl Variables {
         self.uncover(name);
     }
 
-    /// bash may have got past a `local`, to the variable that it hid.
+    /// Notes that a function may no longer restore this variable when it returns. In bash, `unset`
+    /// can remove a `local`, and later assignments then change the outer variable of that name.
     pub(super) fn uncover(&mut self, name: &str) {
         for hidden in &mut self.hidden {
             Rc::make_mut(hidden).entry(name.into()).and_modify(|hidden| hidden.surely = false);

@@ -4,6 +4,7 @@ mod code;
 mod grant;
 mod qualifier;
 mod retry;
+mod scope;
 pub mod sentence;
 mod wish;
 
@@ -14,7 +15,8 @@ pub use code::{Approval, Code, CodeRequest, Refused};
 pub use grant::{Grant, Waiting};
 pub use qualifier::{is_qualifier, without_qualifiers};
 pub use retry::meaning;
-pub use wish::{Scope, Wish};
+pub use scope::Scope;
+pub use wish::Wish;
 
 /// Another hook may have read the clock after we did, and stored its result before we look.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(1);

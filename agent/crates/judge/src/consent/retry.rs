@@ -1,10 +1,11 @@
 //! When a line is the one that was approved, though it is quoted in another way.
 
-use shell::{Budget, Clock};
+use shell::{Budget, Clock, options::Takes};
 
-/// ssh's options without a value and with one. After any other, words are compared one by one.
-const FLAGS: &str = "46AaCfgKkMnqTtvXxYy";
-const VALUED: [&str; 8] = ["-b", "-c", "-F", "-i", "-J", "-l", "-o", "-p"];
+use crate::ssh::options::ssh_takes;
+
+/// The letters of ssh's everyday options. After any other, words are compared one by one.
+const EVERYDAY: &str = "46AabCcFfgiJKklMnopqTtvXxYy";
 
 /// What a POSIX line shares with its other spellings, and with no other line.
 pub fn meaning(line: &str, clock: &dyn Clock) -> Option<String> {
@@ -17,16 +18,20 @@ fn remote_start(words: &[Option<String>]) -> Option<usize> {
     word(0).filter(|program| *program == "ssh")?;
     let mut at = 1;
     while let Some(letters) = word(at)?.strip_prefix('-') {
-        if VALUED.contains(&word(at)?) {
+        if letters.len() == 1 && are_everyday(letters, Takes::Value) {
             word(at + 1)?;
             at += 2;
-        } else if !letters.is_empty() && letters.chars().all(|letter| FLAGS.contains(letter)) {
+        } else if !letters.is_empty() && are_everyday(letters, Takes::Nothing) {
             at += 1;
         } else {
             return None;
         }
     }
     word(at + 1).filter(|first| !first.is_empty() && !first.starts_with('-')).map(|_| at + 1)
+}
+
+fn are_everyday(letters: &str, takes: Takes) -> bool {
+    letters.chars().all(|letter| EVERYDAY.contains(letter) && ssh_takes(letter) == Some(takes))
 }
 
 #[cfg(test)]

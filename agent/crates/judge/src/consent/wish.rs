@@ -4,52 +4,11 @@ use std::fmt;
 
 use jiff::SignedDuration;
 use policy_schema::{Host, Layers};
-use serde::{Deserialize, Serialize};
 
-use super::Code;
-use crate::{ssh::Lack, text::join};
+use super::{Code, Scope};
+use crate::text::join;
 
 const MAX_REASON_CHARS: usize = 200;
-
-/// What a grant lets run, from narrowest to widest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    /// Every profile but `files`.
-    Reads,
-    /// Every profile.
-    Files,
-    /// Writes too.
-    #[default]
-    Ssh,
-}
-
-impl Scope {
-    pub const ALL: [Self; 3] = [Self::Reads, Self::Files, Self::Ssh];
-
-    /// The word after `allow`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Reads => "reads",
-            Self::Files => "files",
-            Self::Ssh => "ssh",
-        }
-    }
-
-    /// The narrowest one that makes up for what the settings lack.
-    pub fn supplying(lack: &Lack) -> Self {
-        if lack.wants_files() { Self::Files } else { Self::Reads }
-    }
-
-    /// What runs on these hosts, as the subject of a sentence.
-    pub fn on(self, hosts: &str) -> String {
-        match self {
-            Self::Reads => format!("looks at state, logs and the network on {hosts}"),
-            Self::Files => format!("looks at state, logs, the network and files on {hosts}"),
-            Self::Ssh => format!("writes to {hosts}"),
-        }
-    }
-}
 
 /// The grants that one sentence asks for. It is shown as that sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,7 +9,6 @@ mod origin;
 mod service;
 #[cfg(test)]
 mod tests;
-mod ticket;
 
 use jiff::Timestamp;
 use policy_schema::Host;
@@ -19,14 +18,14 @@ use shell::{Arg, Budget, Clock, Command};
 
 use crate::{
     Aliases, Intent, Purpose, Rule, Ruling, Situation, Verdict, judge, question,
-    ssh::{self, Access, Call, Route},
+    ssh::{self, Access, Call, FORGES, Route},
 };
 
 pub use claim::{Candidate, Claim, Moment, Shell, Span, claim};
 pub use foreseen::Foreseen;
-pub use git::FORGES;
 pub use origin::{Ancestor, Lead, Origin, command_digest};
-pub use ticket::{Seen, Ticket, recall};
+
+pub use crate::ticket::{Seen, Ticket, recall};
 
 const AFTER_A_STOP: &str = "an earlier write of this run was stopped";
 const GETS_INPUT: &str = "it gets input on stdin";
@@ -367,7 +366,7 @@ impl Check<'_> {
         };
         let protected = matches!(protection, Some(Rule::Protected(..)));
         let may_be_forge = passage == Passage::Stopped && !is_restricted;
-        let messages = Vec::from_iter(seen.forge_hint().filter(|_| may_be_forge));
+        let messages = if may_be_forge { Vec::from_iter(seen.forge_hint()) } else { Vec::new() };
         Decision { protected, messages, ..Decision::new(passage, reason, seen) }
     }
 

@@ -6,8 +6,8 @@ use policy_schema::{Host, Layer, ReadRules};
 use shell::{Command, Place, Stream};
 
 use super::reads::{self, Lack, Needs, Step};
-use crate::gate::Seen;
 
+pub(super) const COPY: &str = "a copy";
 const LOGIN_SHELL: &str = "a login shell";
 
 #[derive(Clone, Debug)]
@@ -77,7 +77,7 @@ pub enum Access {
 }
 
 impl Call {
-    pub(super) fn unreadable(program: &str, text: &str, why: &str) -> Self {
+    pub(crate) fn unreadable(program: &str, text: &str, why: &str) -> Self {
         Self {
             program: program.into(),
             text: text.into(),
@@ -97,15 +97,6 @@ impl Call {
         }
     }
 
-    pub(crate) fn recalled(seen: &Seen) -> Self {
-        let mut why = "it was stopped when this command last ran".to_owned();
-        why.extend(seen.forge_hint().map(|hint| format!(". {}", hint.trim_end_matches('.'))));
-        let call = Self::unreadable(&seen.program, &seen.shown(), &why);
-        let kind =
-            if seen.unsure || seen.hosts.is_empty() { call.kind.clone() } else { Kind::Write(why) };
-        Self { hosts: seen.hosts.clone(), via: seen.via.clone(), recalled: true, kind, ..call }
-    }
-
     /// For git's fetch and ssh's own hop, which no table of reads lists.
     pub(crate) fn count_as_read(&mut self) {
         if !self.hosts.is_empty() {
@@ -120,7 +111,7 @@ impl Call {
     pub(crate) fn show_as_copy(&mut self, program: &str, text: &str) {
         (self.program, self.text) = (program.into(), text.into());
         if !matches!(self.kind, Kind::Unreadable(_)) {
-            self.kind = Kind::Write(super::copies::COPY.into());
+            self.kind = Kind::Write(COPY.into());
         }
     }
 

@@ -3,46 +3,20 @@
 use policy_schema::Host;
 use shell::{
     Arg, Command, Input, Stream,
-    options::{Given, Grammar, Options, Roles, flags, valued},
+    options::{Given, Grammar, Options, Roles, valued},
     programs::{self, SshProgram},
 };
 
 use super::{
     Call, Kind, MAX_SCRIPT_BYTES, Search, Step,
-    connection::{AGENT, Connection, SHARES, TUNNEL, X11},
+    connection::{Connection, SHARES},
     effects::{Effect, split_setting},
+    forges::FORGES,
+    options,
     target::{Target, is_host_name},
 };
-use crate::{gate::FORGES, text::join};
+use crate::text::join;
 
-const OPTIONS: &[Options<Effect>] = &[
-    flags(Effect::Harmless, &["-4", "-6", "-a", "-C", "-k", "-q", "-v", "-x", "-y"]),
-    valued(Effect::Harmless, &["-B", "-b", "-c", "-m"]),
-    flags(Effect::NoInput, &["-n"]),
-    flags(Effect::NoTerminal, &["-T"]),
-    flags(Effect::AltersInput, &["-t"]),
-    valued(Effect::AltersInput, &["-e"]),
-    flags(Effect::Idle, &["-V", "-G", "--help", "--version"]),
-    valued(Effect::Idle, &["-Q"]),
-    valued(Effect::Key, &["-i"]),
-    valued(Effect::Setting, &["-o"]),
-    valued(Effect::User, &["-l"]),
-    valued(Effect::Port, &["-p"]),
-    valued(Effect::Jump, &["-J"]),
-    valued(Effect::Configuration, &["-F"]),
-    valued(Effect::Redirects, &["-P", "-I"]),
-    valued(Effect::Socket, &["-S"]),
-    valued(Effect::Control, &["-O"]),
-    valued(Effect::Forward, &["-L", "-R"]),
-    valued(Effect::Relay, &["-W"]),
-    valued(Effect::Writes(TUNNEL), &["-D", "-w"]),
-    flags(Effect::Writes(TUNNEL), &["-N", "-g"]),
-    flags(Effect::Writes(AGENT), &["-A", "-K"]),
-    flags(Effect::Writes(X11), &["-X", "-Y"]),
-    flags(Effect::StaysOpen, &["-M", "-f"]),
-    flags(Effect::Writes("a subsystem"), &["-s"]),
-    valued(Effect::Writes("it writes a log file"), &["-E"]),
-];
 /// It comes before ssh's options, of which one has the same name.
 const AUTOSSH_MONITOR: Options<Effect> = valued(Effect::StaysOpen, &["-M"]);
 const KEYS_THAT_ALTER_INPUT: &[&str] = &["stdinnull", "requesttty", "escapechar"];
@@ -60,13 +34,13 @@ pub struct Login<'a> {
 
 impl<'a> Login<'a> {
     pub fn of(args: &'a [Arg]) -> Self {
-        Self::default().with_grammar(args, Grammar::exact(OPTIONS))
+        Self::default().with_grammar(args, Grammar::exact(options::SSH))
     }
 
     /// For the arguments with which ssh was really started.
     pub(super) fn as_started(args: &'a [Arg]) -> Self {
         let connection = Connection { is_real: true, ..Connection::default() };
-        Self { connection, ..Self::default() }.with_grammar(args, Grammar::exact(OPTIONS))
+        Self { connection, ..Self::default() }.with_grammar(args, Grammar::exact(options::SSH))
     }
 
     /// `-W`, and no other tunnel.
@@ -181,7 +155,7 @@ fn may_become_option(word: &Arg) -> bool {
 
 pub(super) fn call(search: Search<'_>, program: SshProgram, command: &Command) -> Option<Call> {
     let login = if program == SshProgram::Autossh {
-        let options = [&[AUTOSSH_MONITOR], OPTIONS].concat();
+        let options = [&[AUTOSSH_MONITOR], options::SSH].concat();
         Login::default().with_grammar(command.arguments(), Grammar::exact(&options))
     } else {
         Login::of(command.arguments())

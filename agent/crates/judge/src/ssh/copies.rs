@@ -6,15 +6,16 @@ use shell::{
 };
 
 use super::{
-    Call, Search, client,
+    Call, Search,
+    call::COPY,
+    client,
     connection::{AGENT, Connection, TUNNEL},
     downloads,
-    effects::Effect::{self, Harmless, Idle, Jump, Key, LastPort, Port, Redirects, Setting},
+    effects::Effect::{self, Harmless, Key, LastPort, Port, Redirects, Setting},
     names_a_program,
+    options::{self, HELP},
     target::Target,
 };
-
-pub(super) const COPY: &str = "a copy";
 
 /// How one of these programs reads its arguments.
 pub(super) struct Usage {
@@ -36,27 +37,12 @@ enum Operands {
     Host,
 }
 
-const HELP: Options<Effect> = flags(Idle, &["--help", "--version", "-V", "-h"]);
-
 pub(super) const SCP: Usage = Usage {
     why: COPY,
     operands: Operands::Paths,
     permutes: false,
     downloads: true,
-    options: &[
-        HELP,
-        flags(
-            Harmless,
-            &["-3", "-4", "-6", "-B", "-C", "-O", "-p", "-q", "-R", "-r", "-s", "-T", "-v"],
-        ),
-        valued(Harmless, &["-c", "-l", "-X"]),
-        valued(Key, &["-i"]),
-        valued(Setting, &["-o"]),
-        valued(LastPort, &["-P"]),
-        valued(Jump, &["-J"]),
-        valued(Redirects, &["-D", "-F", "-S"]),
-        flags(Effect::Writes(AGENT), &["-A"]),
-    ],
+    options: options::SCP,
 };
 
 pub(super) const SFTP: Usage = Usage {
@@ -64,17 +50,7 @@ pub(super) const SFTP: Usage = Usage {
     operands: Operands::Host,
     permutes: false,
     downloads: false,
-    options: &[
-        HELP,
-        flags(Harmless, &["-4", "-6", "-a", "-C", "-f", "-N", "-p", "-q", "-r", "-v"]),
-        valued(Harmless, &["-B", "-b", "-c", "-l", "-R", "-X"]),
-        valued(Key, &["-i"]),
-        valued(Setting, &["-o"]),
-        valued(LastPort, &["-P"]),
-        valued(Jump, &["-J"]),
-        valued(Redirects, &["-D", "-F", "-S", "-s"]),
-        flags(Effect::Writes(AGENT), &["-A"]),
-    ],
+    options: options::SFTP,
 };
 
 pub(super) const SSHFS: Usage = Usage {

@@ -2,7 +2,7 @@
 
 use shell::{Arg, Command, Input};
 
-use super::{Call, Kind, Step, connection::Connection, copies::COPY, target::Target};
+use super::{Call, Kind, Step, call::COPY, connection::Connection, target::Target};
 
 /// The call of scp or rsync with these operands, whose options do no more than copy.
 pub(super) fn call(
@@ -11,7 +11,10 @@ pub(super) fn call(
     operands: &[Arg],
     recursive: bool,
 ) -> Call {
-    let Some(paths) = remote_paths(operands).filter(|_| connection.write.is_none()) else {
+    if connection.write.is_some() {
+        return connection.into_write(command, COPY);
+    }
+    let Some(paths) = remote_paths(operands) else {
         return connection.into_write(command, COPY);
     };
     let words = ["scp", if recursive { "-rf" } else { "-f" }].into_iter().chain(paths);
@@ -26,7 +29,10 @@ fn remote_paths(operands: &[Arg]) -> Option<Vec<&str>> {
         && (destination.is_literal() || destination.known().contains('/'))
         && !destination.glob
         && !destination.splits;
-    sources.iter().map(remote_path).collect::<Option<_>>().filter(|_| is_local)
+    if !is_local {
+        return None;
+    }
+    sources.iter().map(remote_path).collect()
 }
 
 fn remote_path(source: &Arg) -> Option<&str> {

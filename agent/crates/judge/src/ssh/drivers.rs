@@ -7,7 +7,7 @@ use shell::{
 };
 
 use super::{
-    Call, Search, ansible, client, mentions, names_a_program,
+    Call, Search, ansible, client, names, names_a_program,
     target::{MAX_HOSTS, Target, is_host_name, possible_hosts},
 };
 
@@ -69,7 +69,10 @@ pub(super) fn call(search: Search<'_>, facts: &Program, command: &Command) -> Op
     };
     let has_repositories = matches!(facts.connects, Connects::ByRepository);
     for word in words() {
-        let host = url_host(word).or(repository_host(word).filter(|_| has_repositories));
+        let mut host = url_host(word);
+        if host.is_none() && has_repositories {
+            host = repository_host(word);
+        }
         call.via.extend(host.filter(|name| is_host_name(name)).map(str::to_owned));
     }
     if let Connects::ByWord(subcommands) = facts.connects {
@@ -103,7 +106,7 @@ fn has_subcommand(args: &[Arg], subcommands: &[&str]) -> bool {
     let mut before = "";
     for word in args.iter().map(|arg| arg.text.as_str()) {
         let may_be_value = before.starts_with('-') && !before.contains('=');
-        if subcommands.contains(&word) && !(may_be_value && mentions::gives_a_name(before)) {
+        if subcommands.contains(&word) && !(may_be_value && names::gives_a_name(before)) {
             return true;
         }
         if LAST_VERBS.contains(&word) && !may_be_value {

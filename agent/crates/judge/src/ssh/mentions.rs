@@ -16,13 +16,6 @@ use super::{
 
 /// A container tool runs a command only after one of these.
 const CONTAINER_VERBS: &[&str] = &["run", "exec", "create", "debug", "rsh", "--"];
-/// Options and verbs whose value is a name, and never a program.
-const NAMING: &[&str] = &[
-    "--name", "--hostname", "--network", "--label", "--tag", "--tags", "--query", "--title",
-    "--message", "--type", "--kind", "--protocol", "--transport", "--scheme", "--profile",
-    "--service", "--filter", "--grep", "describe", "create", "delete", "update", "get", "show",
-    "restart", "stop", "logs", "enable", "disable",
-];
 /// `ansible` does nothing without one of these, and is also a usual name for a folder or a package.
 const ANSIBLE_TASK: Grammar<'_, ()> =
     Grammar::getopt(&[valued((), &["-m", "-a", "--module-name", "--args"])]);
@@ -172,9 +165,10 @@ fn may_be_code(runs: Runs, args: &[Arg]) -> impl Iterator<Item = &str> {
 /// Whether a text, as shell code, connects through a tool such as fab.
 fn starts_tool(search: Search<'_>, text: &str) -> bool {
     let may_start_one = text.contains(' ') && drivers::is_named_in(text);
-    search.deeper().filter(|_| may_start_one).is_some_and(|deeper| {
-        !deeper.elsewhere(&shell::read_remote(text, Stream::Nothing, search.budget)).is_empty()
-    })
+    may_start_one
+        && search.deeper().is_some_and(|deeper| {
+            !deeper.elsewhere(&shell::read_remote(text, Stream::Nothing, search.budget)).is_empty()
+        })
 }
 
 /// Whether these last arguments are a command that would connect. They are never prose.
@@ -197,7 +191,8 @@ fn is_command(search: Search<'_>, runs: Runs, before: &[Arg], words: &[Arg]) -> 
     let is_path =
         first.text.contains('/') && !first.text.contains("bin/") && !first.text.starts_with("./");
     let previous = before.last().map_or("", |arg| &arg.text);
-    let is_named = gives_a_name(&first.text) || (!previous.contains('=') && gives_a_name(previous));
+    let is_named = names::gives_a_name(&first.text)
+        || (!previous.contains('=') && names::gives_a_name(previous));
     let mut earlier =
         before.iter().rev().skip_while(|arg| arg.text.starts_with('-') && arg.text != "--");
     let is_container =
@@ -228,10 +223,4 @@ fn is_command(search: Search<'_>, runs: Runs, before: &[Arg], words: &[Arg]) -> 
 /// GNU parallel's.
 fn is_placeholder(word: &str) -> bool {
     word.contains('{') || word.starts_with(":::")
-}
-
-pub(super) fn gives_a_name(word: &str) -> bool {
-    let word = word.split('=').next().unwrap_or(word);
-    NAMING.contains(&word)
-        || (word.starts_with("--") && word.trim_end_matches('s').ends_with("-name"))
 }

@@ -5,6 +5,14 @@ use shell::programs;
 /// The backtick is PowerShell's.
 const QUOTING: [char; 4] = ['\'', '"', '\\', '`'];
 
+/// Options and verbs whose value is a name, and never a program.
+const NAMING: &[&str] = &[
+    "--name", "--hostname", "--network", "--label", "--tag", "--tags", "--query", "--title",
+    "--message", "--type", "--kind", "--protocol", "--transport", "--scheme", "--profile",
+    "--service", "--filter", "--grep", "describe", "create", "delete", "update", "get", "show",
+    "restart", "stop", "logs", "enable", "disable",
+];
+
 pub(super) fn is_program(name: &str) -> bool {
     is_name(name) && programs::find(name).ssh_program().is_some()
 }
@@ -29,6 +37,13 @@ pub fn names_a_program(text: &str) -> bool {
     in_words(text)
         || (text.contains(QUOTING) && in_words(&unquoted(text)))
         || (text.contains('\\') && in_words(&text.replace("\\n", " ").replace("\\t", " ")))
+}
+
+/// Whether the word after this one is only a name, and so runs nothing.
+pub(super) fn gives_a_name(word: &str) -> bool {
+    let word = word.split('=').next().unwrap_or(word);
+    NAMING.contains(&word)
+        || (word.starts_with("--") && word.trim_end_matches('s').ends_with("-name"))
 }
 
 /// A text without its quoting, however deep, and with letters in place of `\x73` and `\163`.

@@ -5,9 +5,7 @@ use shell::{
     options::{Grammar, Parsed, Roles, valued},
 };
 
-use super::{
-    Call, Search, client, connection::Connection, copies::COPY, downloads, names_a_program,
-};
+use super::{Call, Search, call::COPY, client, connection::Connection, downloads, names_a_program};
 
 /// What an option's value is.
 #[derive(Clone, Copy, PartialEq, Eq)]

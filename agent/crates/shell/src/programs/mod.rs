@@ -42,7 +42,7 @@ pub enum Runs {
     Shell {
         rich: bool,
     },
-    /// Commands, in a way of its own that `shell/launchers.rs` follows.
+    /// Commands, in a way of its own that `walk/launchers.rs` follows.
     Launcher(Launcher),
     /// Code in another language.
     Interpreter(Language),
@@ -292,4 +292,8 @@ impl Program {
             _ => None,
         }
     }
+}
+
+pub(crate) fn is_shell(program: &str) -> bool {
+    matches!(find(program).runs, Runs::Shell { .. })
 }

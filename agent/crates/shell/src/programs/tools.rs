@@ -94,7 +94,7 @@ pub(super) const ROWS: &[Program] = &[
         ],
     ),
     tool(Writes::Unknown, &["add-content", "set-content", "out-file", "tee-object"]),
-    // `shell/powershell/files.rs` has brought the arguments of these into a plain form.
+    // `walk/powershell/files.rs` has brought the arguments of these into a plain form.
     tool(Writes::RemovesTrees, &["remove-item"]),
     tool(Writes::Copies, &["copy-item"]).with(&[flags(Recursive, &["-R"])]),
     tool(Writes::Moves, &["move-item"]),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{
     Input, Outcome, Reader,
     names::{is_harmless_setting, is_own},
-    words::Value,
+    value::Value,
 };
 use crate::{
     Arg,

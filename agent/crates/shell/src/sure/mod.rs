@@ -7,6 +7,7 @@ mod builtins;
 mod names;
 mod outputs;
 mod syntax;
+mod value;
 mod words;
 
 use std::{
@@ -20,7 +21,7 @@ use super::{
 };
 pub use builtins::SHELL_OPTIONS;
 pub use names::{HARMLESS_VARIABLES, SYSTEM_FOLDERS, is_harmless_setting};
-use words::Value;
+use value::Value;
 
 /// Loops multiply a line's commands.
 const MAX_COMMANDS: usize = 4096;

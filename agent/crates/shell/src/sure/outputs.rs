@@ -1,6 +1,6 @@
 //! What a substitution prints, for the commands whose output can never become an option.
 
-use super::{Sure, words::Value};
+use super::{Sure, value::Value};
 use crate::{
     Arg,
     tree::{Direction, Node, Piece, Redirect},

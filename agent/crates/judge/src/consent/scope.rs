@@ -1,0 +1,45 @@
+//! How much a grant lets run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ssh::Lack;
+
+/// What a grant lets run, from narrowest to widest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    /// Every profile but `files`.
+    Reads,
+    /// Every profile.
+    Files,
+    /// Writes too.
+    #[default]
+    Ssh,
+}
+
+impl Scope {
+    pub const ALL: [Self; 3] = [Self::Reads, Self::Files, Self::Ssh];
+
+    /// The word after `allow`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Reads => "reads",
+            Self::Files => "files",
+            Self::Ssh => "ssh",
+        }
+    }
+
+    /// The narrowest one that makes up for what the settings lack.
+    pub fn supplying(lack: &Lack) -> Self {
+        if lack.wants_files() { Self::Files } else { Self::Reads }
+    }
+
+    /// What runs on these hosts, as the subject of a sentence.
+    pub fn on(self, hosts: &str) -> String {
+        match self {
+            Self::Reads => format!("looks at state, logs and the network on {hosts}"),
+            Self::Files => format!("looks at state, logs, the network and files on {hosts}"),
+            Self::Ssh => format!("writes to {hosts}"),
+        }
+    }
+}
