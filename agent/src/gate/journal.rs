@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use judge::gate::{Decision, Leave, Origin, Passage};
+use judge::gate::{Decision, Leave, Passage, StopOrigin};
 use records::{Input, RealHost};
 use serde::{Deserialize, Serialize};
 use sys::{dirs::gate_folder, files, notes::entries, process::ProcessId};
@@ -43,7 +43,7 @@ pub(crate) struct Row {
     pub ssh: Option<ProcessId>,
     /// The command that led to a stop.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub origin: Option<Origin>,
+    pub origin: Option<StopOrigin>,
     /// It was stopped because another hook, and no person, had answered its question.
     #[serde(default)]
     pub by_hook: bool,

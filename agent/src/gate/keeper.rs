@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use judge::{
     Aliases, Purpose, Situation,
     gate::{
-        Ancestor, Attempt, Decision, Decisions, Foreseen, Leave, Origin, Passage, Surroundings,
+        Ancestor, Attempt, Decision, Decisions, Foreseen, Leave, Passage, StopOrigin, Surroundings,
         Ticket,
     },
     ssh::Route,
@@ -254,7 +254,7 @@ impl<'a> Keeper<'a> {
         row
     }
 
-    fn origin(&self) -> Option<Origin> {
+    fn origin(&self) -> Option<StopOrigin> {
         // The shell may have handed its process to ssh itself.
         let own = [&["ssh".to_owned()], &self.connection.words[..]].concat();
         let above = self.connection.above;
@@ -263,7 +263,7 @@ impl<'a> Keeper<'a> {
         for (process, folder) in above.iter().zip(&folders) {
             ancestors.push(Ancestor { words: process.words(), folder: folder.as_deref() });
         }
-        Origin::find(&self.owner.leads, &ancestors)
+        StopOrigin::find(&self.owner.leads, &ancestors)
     }
 
     /// Puts a row on record, or leaves that to the hook. Says whether the journal has it.

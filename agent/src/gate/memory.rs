@@ -7,7 +7,7 @@ use std::{
 };
 
 use judge::{
-    gate::{Origin, Seen, command_digest},
+    gate::{Seen, StopOrigin, command_digest},
     text::digest,
 };
 use serde::{Deserialize, Serialize};
@@ -47,7 +47,7 @@ pub(crate) fn key(folder: &Path, what: &str) -> String {
     digest(&[&folder.to_string_lossy(), what.trim()])
 }
 
-pub(crate) fn keys_of(origin: &Origin) -> Vec<String> {
+pub(crate) fn keys_of(origin: &StopOrigin) -> Vec<String> {
     let folders = origin.folders.iter().map(|folder| files::real(folder));
     let in_folder = |folder: PathBuf| origin.commands.iter().map(move |it| key(&folder, it));
     folders.flat_map(in_folder).take(MAX_KEYS).collect()

@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use clients::Client;
-use judge::gate::{Candidate, Claim, Lead, Moment, Shell, claim};
+use judge::gate::{Candidate, Claim, Lead, Moment, ShellProcess, claim};
 use records::Ending;
 use sys::process::{Process, ProcessId};
 
@@ -207,7 +207,7 @@ fn choose(
         });
     }
     let line = line.map(calls::line_digest);
-    match claim(Shell { started, line: line.as_deref() }, &candidates) {
+    match claim(ShellProcess { started, line: line.as_deref() }, &candidates) {
         Claim::Call(place) => (Claim::Call(place), runs.into_iter().nth(place).flatten()),
         other => (other, None),
     }

@@ -10,7 +10,7 @@ pub(super) struct Tree {
     pub rest: String,
     /// The source without its comments.
     pub code: String,
-    pub failure: Option<Failure>,
+    pub failure: Option<ParseFailure>,
     /// It has `$'…'` or `$"…"`, which a plain `sh` may read in another way.
     pub dollar_quotes: bool,
     /// A shell may read another structure than this.
@@ -20,7 +20,7 @@ pub(super) struct Tree {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Failure {
+pub(super) enum ParseFailure {
     Syntax,
     TooDeep,
 }

@@ -37,7 +37,7 @@ pub(super) struct Variables {
 pub(super) struct Variable {
     /// Its likely value.
     pub guess: Option<Rc<str>>,
-    trust: Trust,
+    trust: Certainty,
     /// Surely, on every path.
     exported: bool,
     /// Perhaps, on some path.
@@ -46,7 +46,7 @@ pub(super) struct Variable {
 
 /// How far a guess can be relied on, from most to least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Trust {
+enum Certainty {
     /// It is the value.
     Certain,
     /// The value may be another, but is a local path if the guess is one.
@@ -65,11 +65,11 @@ struct Hidden {
 
 impl Variable {
     fn doubted(self) -> Self {
-        Self { trust: self.trust.max(Trust::Likely), ..self }
+        Self { trust: self.trust.max(Certainty::Likely), ..self }
     }
 
     fn is_local_path(&self) -> bool {
-        self.trust != Trust::Unsure && is_local(self.guess.as_deref())
+        self.trust != Certainty::Unsure && is_local(self.guess.as_deref())
     }
 
     /// One of the two, where `None` is a variable that the line has not set.
@@ -81,8 +81,8 @@ impl Variable {
         };
         let trust = match earlier.is_local_path() {
             _ if earlier.guess == later.guess => earlier.trust,
-            true => Trust::Likely,
-            false => Trust::Unsure,
+            true => Certainty::Likely,
+            false => Certainty::Unsure,
         };
         Some(Self {
             guess: later.guess.clone(),
@@ -108,7 +108,7 @@ impl Variables {
     }
 
     pub(super) fn certain(&self, name: &str) -> Option<&str> {
-        let variable = self.get(name).filter(|variable| variable.trust == Trust::Certain)?;
+        let variable = self.get(name).filter(|variable| variable.trust == Certainty::Certain)?;
         let is_steady = !self.all_unsteady
             && !self.unsteady.contains(name)
             && !OF_THE_SHELL.contains(&name)
@@ -123,7 +123,7 @@ impl Variables {
     /// Whether it may be a remote path although its guess is none.
     pub(super) fn is_unsure(&self, name: &str) -> bool {
         self.get(name).is_some_and(|variable| {
-            variable.trust == Trust::Unsure || self.all_unsteady || self.wayward.contains(name)
+            variable.trust == Certainty::Unsure || self.all_unsteady || self.wayward.contains(name)
         })
     }
 
@@ -141,9 +141,9 @@ impl Variables {
             && !value.text.starts_with(['~', '='])
             && !value.text.contains('…');
         let trust = match is_literal {
-            _ if value.unsure => Trust::Unsure,
-            true => Trust::Certain,
-            false => Trust::Likely,
+            _ if value.unsure => Certainty::Unsure,
+            true => Certainty::Certain,
+            false => Certainty::Likely,
         };
         let old = self.get(name).cloned().unwrap_or_default();
         let new = Variable { guess: value.path().map(Into::into), trust, ..old };
@@ -236,12 +236,14 @@ impl Variables {
 
     /// No value is certain any more, though none is likely to have changed.
     pub(super) fn doubt_all(&mut self) {
-        self.change_all(|variable| variable.trust = variable.trust.max(Trust::Likely));
+        self.change_all(|variable| variable.trust = variable.trust.max(Certainty::Likely));
     }
 
     /// Code that we cannot read has run in this shell.
     pub(super) fn distrust_all(&mut self) {
-        self.change_all(|variable| (variable.trust, variable.exported) = (Trust::Unsure, false));
+        self.change_all(|variable| {
+            (variable.trust, variable.exported) = (Certainty::Unsure, false)
+        });
     }
 
     /// Becomes what a new process gets. A variable that the line does not export stays as a guess,

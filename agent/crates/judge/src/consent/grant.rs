@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Scope, Session, Wish, is_from_the_future};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Stored", into = "Stored")]
+#[serde(from = "StoredGrant", into = "StoredGrant")]
 pub struct Grant {
     /// The host or group as typed.
     pub name: Host,
@@ -23,7 +23,7 @@ pub struct Grant {
 
 /// The first release takes `hosts` for a grant of writes, and may still be registered beside us.
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredGrant {
     name: Host,
     hosts: Vec<Host>,
     since: Timestamp,
@@ -34,14 +34,14 @@ struct Stored {
     reason: Option<String>,
 }
 
-impl From<Stored> for Grant {
-    fn from(Stored { name, hosts, since, until, narrower, reason }: Stored) -> Self {
+impl From<StoredGrant> for Grant {
+    fn from(StoredGrant { name, hosts, since, until, narrower, reason }: StoredGrant) -> Self {
         let (scope, hosts) = narrower.unwrap_or((Scope::Ssh, hosts));
         Self { name, hosts, since, until, scope, reason }
     }
 }
 
-impl From<Grant> for Stored {
+impl From<Grant> for StoredGrant {
     fn from(Grant { name, hosts, since, until, scope, reason }: Grant) -> Self {
         let (hosts, narrower) = match scope {
             Scope::Ssh => (hosts, None),

@@ -17,7 +17,7 @@ use crate::{
     consent::{Grant, Scope},
     ssh::{Access, Call, Lack, Route},
 };
-use restrictions::{Owner, Restriction, Search};
+use restrictions::{Restriction, RestrictionOwner, RestrictionSearch};
 
 /// From loosest to strictest. A line's verdict is the strictest of its calls'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -140,7 +140,7 @@ impl<'a> Grounds<'a> {
         access =
             call.doubt_of_jumps(|jump| self.layers.jump_host(jump).is_some()).unwrap_or(access);
 
-        let denied = self.search(Restriction::Denied, Owner::Anyone).on_call(call);
+        let denied = self.search(Restriction::Denied, RestrictionOwner::Anyone).on_call(call);
         let rule = match denied {
             Some(rule) if !rule.is_unresolved() => rule,
             _ if let Some(rule) = self.denied_command(call) => rule,
@@ -158,8 +158,8 @@ impl<'a> Grounds<'a> {
         Ruling { call, access, rule, shows_files }
     }
 
-    fn search(self, restriction: Restriction, owner: Owner) -> Search<'a> {
-        Search { grounds: self, restriction, owner }
+    fn search(self, restriction: Restriction, owner: RestrictionOwner) -> RestrictionSearch<'a> {
+        RestrictionSearch { grounds: self, restriction, owner }
     }
 
     fn denied_command(self, call: &Call) -> Option<Rule> {
@@ -177,7 +177,7 @@ impl<'a> Grounds<'a> {
         if by_policy == Access::Read {
             return Rule::Read(self.read_origin(call));
         }
-        let restricted = |it| self.search(it, Owner::Policy).on_call(call);
+        let restricted = |it| self.search(it, RestrictionOwner::Policy).on_call(call);
         let Some(rule) =
             restricted(Restriction::ReadOnly).or_else(|| restricted(Restriction::Protected))
         else {
@@ -190,7 +190,7 @@ impl<'a> Grounds<'a> {
     fn of_write(self, call: &Call) -> Rule {
         self.read_only(call).unwrap_or_else(|| {
             let permission = self.permission(&call.hosts);
-            let protected = self.search(Restriction::Protected, Owner::Anyone);
+            let protected = self.search(Restriction::Protected, RestrictionOwner::Anyone);
             // A write that asks anyway is not worth a look at the ssh configuration.
             let rule = match permission {
                 Rule::Uncovered(_) => protected.as_written(call),
@@ -201,7 +201,7 @@ impl<'a> Grounds<'a> {
     }
 
     fn read_only(self, call: &Call) -> Option<Rule> {
-        self.search(Restriction::ReadOnly, Owner::Anyone).on_call(call)
+        self.search(Restriction::ReadOnly, RestrictionOwner::Anyone).on_call(call)
     }
 
     /// The grant that makes a read of a call which the settings do not.
@@ -218,13 +218,13 @@ impl<'a> Grounds<'a> {
 
     /// The rule that protects a host which the call reaches, or says that we cannot tell.
     pub(crate) fn protection(self, call: &Call) -> Option<Rule> {
-        self.search(Restriction::Protected, Owner::Anyone).on_call(call)
+        self.search(Restriction::Protected, RestrictionOwner::Anyone).on_call(call)
     }
 
     /// Whether a ruling is about a protected host. An alias counts only where the verdict has
     /// already needed its route.
     pub fn is_protected(self, ruling: &Ruling<'_>) -> bool {
-        let search = self.search(Restriction::Protected, Owner::Anyone);
+        let search = self.search(Restriction::Protected, RestrictionOwner::Anyone);
         matches!(ruling.rule, Rule::Protected(..)) || search.as_written(ruling.call).is_some()
     }
 
@@ -238,9 +238,10 @@ impl<'a> Grounds<'a> {
 
     /// Why a grant for this host would not work, if it would not.
     pub fn bars_grant(self, host: &Host, scope: Scope) -> Option<Rule> {
-        let owner = if scope == Scope::Ssh { Owner::Anyone } else { Owner::Policy };
+        let owner =
+            if scope == Scope::Ssh { RestrictionOwner::Anyone } else { RestrictionOwner::Policy };
         let searches = [
-            self.search(Restriction::Denied, Owner::Anyone),
+            self.search(Restriction::Denied, RestrictionOwner::Anyone),
             self.search(Restriction::ReadOnly, owner),
             self.search(Restriction::Protected, owner),
         ];

@@ -17,7 +17,7 @@ pub(super) enum Restriction {
 
 /// Whose restrictions count.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
+pub(super) enum RestrictionOwner {
     Anyone,
     /// The user's own restrictions do not switch off the user's own reads.
     Policy,
@@ -25,21 +25,21 @@ pub(super) enum Owner {
 
 /// A search for one kind of restriction.
 #[derive(Clone, Copy)]
-pub(super) struct Search<'a> {
+pub(super) struct RestrictionSearch<'a> {
     pub grounds: Grounds<'a>,
     pub restriction: Restriction,
-    pub owner: Owner,
+    pub owner: RestrictionOwner,
 }
 
 /// A host on a connection's way.
 #[derive(Clone, PartialEq, Eq)]
-enum Stop {
+enum Waypoint {
     Destination(Host),
     /// The connection only goes through it.
     Passed(Host),
 }
 
-impl Stop {
+impl Waypoint {
     fn host(&self) -> &Host {
         let (Self::Destination(host) | Self::Passed(host)) = self;
         host
@@ -65,7 +65,7 @@ impl Reached {
     }
 }
 
-impl<'a> Search<'a> {
+impl<'a> RestrictionSearch<'a> {
     /// By the names that the call writes.
     pub(super) fn as_written(self, call: &Call) -> Option<Rule> {
         self.patterns().next()?;
@@ -86,22 +86,22 @@ impl<'a> Search<'a> {
         let names = call.destination_names();
         let others = names.iter().filter(|name| call.hosts.iter().all(|it| it.name() != **name));
         let hosts = call.hosts.iter().cloned().chain(others.filter_map(|name| name.parse().ok()));
-        let jumps = call.jumps.iter().cloned().map(Stop::Passed);
-        self.behind(hosts.map(Stop::Destination).chain(jumps), call.exception.as_ref())
+        let jumps = call.jumps.iter().cloned().map(Waypoint::Passed);
+        self.behind(hosts.map(Waypoint::Destination).chain(jumps), call.exception.as_ref())
     }
 
     pub(super) fn on_host(self, host: &Host) -> Option<Rule> {
         self.patterns().next()?;
         let as_written = self.rule(Reached::written(host.name(), None), None);
         // A pattern's hosts are looked at when a call names one.
-        let aliases = (!host.is_pattern()).then(|| Stop::Destination(host.clone()));
+        let aliases = (!host.is_pattern()).then(|| Waypoint::Destination(host.clone()));
         as_written.or_else(|| self.behind(aliases.into_iter(), None))
     }
 
     /// Matches the real names and the hops of these hosts.
     fn behind(
         self,
-        stops: impl Iterator<Item = Stop>,
+        stops: impl Iterator<Item = Waypoint>,
         exception: Option<&Exception>,
     ) -> Option<Rule> {
         let mut unresolved = None;
@@ -123,7 +123,9 @@ impl<'a> Search<'a> {
             Restriction::ReadOnly => Box::new(layers.read_only_hosts()),
             Restriction::Protected => Box::new(layers.protected_hosts()),
         };
-        all.filter(move |pattern| self.owner == Owner::Anyone || pattern.layer.is_policy())
+        all.filter(move |pattern| {
+            self.owner == RestrictionOwner::Anyone || pattern.layer.is_policy()
+        })
     }
 
     fn rule(self, reached: Reached, exception: Option<&Exception>) -> Option<Rule> {
@@ -148,7 +150,7 @@ impl<'a> Search<'a> {
     }
 
     /// Every name that a connection to the host goes to or through, and why there may be more.
-    fn reached(self, start: &Stop) -> (Vec<Reached>, Option<String>) {
+    fn reached(self, start: &Waypoint) -> (Vec<Reached>, Option<String>) {
         let host = start.host();
         let (mut reached, mut problem) = (Vec::new(), None);
         let (mut stops, mut next) = (vec![start.clone()], 0);
@@ -184,12 +186,12 @@ impl<'a> Search<'a> {
             let in_command = hops.hosts.iter().map(|it| {
                 let is_bastion = is_plain && it.name() != route.name && is_listed(it);
                 if passed_as.is_some() || is_bastion {
-                    Stop::Passed(it.clone())
+                    Waypoint::Passed(it.clone())
                 } else {
-                    Stop::Destination(it.clone())
+                    Waypoint::Destination(it.clone())
                 }
             });
-            for further in hops.jumps.iter().cloned().map(Stop::Passed).chain(in_command) {
+            for further in hops.jumps.iter().cloned().map(Waypoint::Passed).chain(in_command) {
                 reached.push(on_the_way(further.host().name(), further.passed()));
                 if !stops.contains(&further) {
                     stops.push(further);

@@ -45,7 +45,7 @@ pub struct Candidate<'a> {
 
 /// What is known of the shell.
 #[derive(Clone, Copy, Debug)]
-pub struct Shell<'a> {
+pub struct ShellProcess<'a> {
     /// Only for a shell that the client itself is known to have started.
     pub started: Option<Moment>,
     /// The digest of its line.
@@ -107,7 +107,7 @@ fn is_interactive_shell(words: &[String]) -> bool {
 }
 
 /// The call that a shell runs.
-pub fn claim(shell: Shell<'_>, candidates: &[Candidate<'_>]) -> Claim {
+pub fn claim(shell: ShellProcess<'_>, candidates: &[Candidate<'_>]) -> Claim {
     let was_open = |call: &Candidate<'_>| match shell.started {
         Some(start) => call.span.holds(start),
         None => call.is_named,

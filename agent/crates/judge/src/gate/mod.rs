@@ -21,9 +21,9 @@ use crate::{
     ssh::{self, Access, Call, FORGES, Route},
 };
 
-pub use claim::{Candidate, Claim, Moment, Shell, Span, claim};
+pub use claim::{Candidate, Claim, Moment, ShellProcess, Span, claim};
 pub use foreseen::Foreseen;
-pub use origin::{Ancestor, Lead, Origin, command_digest};
+pub use origin::{Ancestor, Lead, StopOrigin, command_digest};
 
 pub use crate::ticket::{Seen, Ticket, recall};
 
@@ -194,7 +194,7 @@ impl Attempt {
     ) -> Decisions {
         let under = |situation: Situation<'_>| {
             let in_effect = situation.layers().gate().value;
-            in_effect.then(|| Check { attempt: self, situation, ticket, around }.decide())
+            in_effect.then(|| AttemptCheck { attempt: self, situation, ticket, around }.decide())
         };
         let as_intended = Situation { purpose: Purpose::Preview, ..situation };
         Decisions {
@@ -231,7 +231,7 @@ impl Decision {
 }
 
 /// One attempt under one set of layers.
-struct Check<'a> {
+struct AttemptCheck<'a> {
     attempt: &'a Attempt,
     situation: Situation<'a>,
     ticket: Option<&'a Ticket>,
@@ -239,7 +239,7 @@ struct Check<'a> {
 }
 
 /// Restrictions match where the connection really goes.
-impl Aliases for Check<'_> {
+impl Aliases for AttemptCheck<'_> {
     fn route(&self, host: &Host) -> Result<Route, String> {
         if self.attempt.redirected && self.attempt.call.hosts.contains(host) {
             self.around.route_as_given()
@@ -249,7 +249,7 @@ impl Aliases for Check<'_> {
     }
 }
 
-impl Check<'_> {
+impl AttemptCheck<'_> {
     fn decide(&self) -> Decision {
         let intent = Intent { calls: vec![self.call()], ..Intent::default() };
         let outcome = judge(&intent, self.as_given());

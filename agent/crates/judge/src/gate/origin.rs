@@ -41,7 +41,7 @@ pub struct Ancestor<'a> {
 
 /// What a stop is remembered by.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Origin {
+pub struct StopOrigin {
     /// The digests of the command as the line spelled it, and as it ran.
     pub commands: Vec<String>,
     pub folders: Vec<PathBuf>,
@@ -87,7 +87,7 @@ impl Lead {
     }
 }
 
-impl Origin {
+impl StopOrigin {
     /// `ancestors` go from ssh upwards. `None` when the command cannot be told.
     pub fn find(leads: &[Lead], ancestors: &[Ancestor<'_>]) -> Option<Self> {
         for ancestor in ancestors {
@@ -136,10 +136,10 @@ mod tests {
         Intent::of_line(line, &nowhere()).reading
     }
 
-    fn origin(line: &str, processes: &[&str]) -> Option<Origin> {
+    fn origin(line: &str, processes: &[&str]) -> Option<StopOrigin> {
         let words: Vec<_> = processes.iter().map(|it| shlex::split(it).unwrap()).collect();
         let ancestors = words.iter().map(|words| Ancestor { words, folder: None });
-        Origin::find(&Lead::all(&reading(line)), &ancestors.collect::<Vec<_>>())
+        StopOrigin::find(&Lead::all(&reading(line)), &ancestors.collect::<Vec<_>>())
     }
 
     #[test]

@@ -35,13 +35,13 @@ impl Aliases for Config {
 
 /// The process of one attempt.
 #[derive(Default)]
-struct Process {
+struct FakeProcess {
     goes_to: Option<&'static str>,
     is_proxy: bool,
     does_more: bool,
 }
 
-impl Surroundings for Process {
+impl Surroundings for FakeProcess {
     fn route_as_given(&self) -> Result<Route, String> {
         Ok(Route::direct(&self.goes_to.ok_or("ssh -G failed")?.parse().unwrap()))
     }
@@ -79,17 +79,17 @@ impl Machine {
         }
     }
 
-    fn decide(&self, args: &str, ticket: Option<&Ticket>, around: &Process) -> Decision {
+    fn decide(&self, args: &str, ticket: Option<&Ticket>, around: &FakeProcess) -> Decision {
         attempt(args).decide(self.situation(), ticket, around).binding.unwrap()
     }
 
     fn passage(&self, args: &str, ticket: Option<&Ticket>) -> Passage {
-        self.decide(args, ticket, &Process::default()).passage
+        self.decide(args, ticket, &FakeProcess::default()).passage
     }
 
     /// The ticket for a line, after the gate stopped these connections in it.
     fn ticket(&self, line: &str, stopped: &[&str]) -> Option<Ticket> {
-        let seen = |args: &&str| self.decide(args, None, &Process::default()).seen;
+        let seen = |args: &&str| self.decide(args, None, &FakeProcess::default()).seen;
         let mut intent = Intent::of_line(line, &nowhere());
         recall(&mut intent, &stopped.iter().map(seen).collect::<Vec<_>>(), self.situation());
         Ticket::for_question(&judge(&intent, self.situation()).binding, self.situation())
@@ -109,7 +109,8 @@ fn a_file_that_adds_a_command_or_a_tunnel_makes_a_read_a_write() {
     let machine = Machine::new("", "");
     for args in ["-F file web1 uptime", "-F file -T git@web1", "-F file web1 git-upload-pack a"] {
         for (does_more, expected) in [(false, Free), (true, Stopped)] {
-            let process = Process { goes_to: Some("web1"), does_more, ..Process::default() };
+            let process =
+                FakeProcess { goes_to: Some("web1"), does_more, ..FakeProcess::default() };
             assert_eq!(machine.decide(args, None, &process).passage, expected, "{args}");
         }
     }
@@ -181,7 +182,7 @@ fn only_the_policys_git_hosts_lift_the_policys_restrictions() {
 fn a_permission_ends_where_options_send_the_connection_elsewhere() {
     let machine = Machine::new("", "ssh_autonomous_hosts = ['ops1']");
     let to = |goes_to, args| {
-        machine.decide(args, None, &Process { goes_to, ..Process::default() }).passage
+        machine.decide(args, None, &FakeProcess { goes_to, ..FakeProcess::default() }).passage
     };
     assert_eq!(to(Some("ops1"), "-F other ops1 reboot"), By(Autonomous));
     assert_eq!(to(Some("web1"), "-F other ops1 reboot"), Stopped);
@@ -193,7 +194,7 @@ fn a_permission_ends_where_options_send_the_connection_elsewhere() {
 #[test]
 fn a_hop_runs_only_as_sshs_own_proxy_command() {
     let machine = Machine::new("", "");
-    let proxy = Process { is_proxy: true, ..Process::default() };
+    let proxy = FakeProcess { is_proxy: true, ..FakeProcess::default() };
     for (args, as_proxy) in [
         ("-W web1:22 jump", Free),
         ("jump nc -w5 web1 22", Free),
@@ -272,7 +273,7 @@ fn a_question_promises_only_what_the_gate_can_see() {
 #[test]
 fn a_heading_names_no_host_when_a_yes_covers_the_whole_run() {
     let machine = Machine::new("", "");
-    let stopped = machine.decide("web1 rm x", None, &Process::default()).seen;
+    let stopped = machine.decide("web1 rm x", None, &FakeProcess::default()).seen;
     let mut intent = Intent::of_line("make deploy", &nowhere());
     recall(&mut intent, &[stopped], machine.situation());
     let text = question::describe(&judge(&intent, machine.situation()).binding);
@@ -313,7 +314,7 @@ fn a_yes_after_a_stop_covers_protected_hosts_only_if_it_named_one() {
 fn a_ticket_ends_an_hour_after_its_call() {
     let machine = Machine::new("", "");
     let mut ticket = machine.ticket("ssh web1 reboot", &[]).unwrap();
-    let seen = machine.decide("web1 reboot", None, &Process::default()).seen;
+    let seen = machine.decide("web1 reboot", None, &FakeProcess::default()).seen;
     let holds = |ticket: &Ticket| {
         [59, 61, 8 * 60].map(|it| ticket.covers(&seen, false, NOW + SignedDuration::from_mins(it)))
     };
@@ -327,7 +328,7 @@ fn a_ticket_ends_an_hour_after_its_call() {
 fn after_a_stop_only_reads_and_git_hosts_go_on() {
     let machine = Machine::new("", "");
     let passages = ["web1 uptime", "hub git-receive-pack a", "lab1 reboot", "vault1 ls"]
-        .map(|args| machine.decide(args, None, &Process::default()).after_a_stop().passage);
+        .map(|args| machine.decide(args, None, &FakeProcess::default()).after_a_stop().passage);
     assert_eq!(passages, [Free, By(Git), Stopped, Refused]);
 }
 
@@ -397,7 +398,7 @@ proptest! {
         for args in all {
             let intent = Intent::of_line(&format!("ssh {args}"), &nowhere());
             let is_read = judge(&intent, machine.situation()).binding.verdict() == Verdict::Read;
-            let around = Process { goes_to: Some("web1"), ..Process::default() };
+            let around = FakeProcess { goes_to: Some("web1"), ..FakeProcess::default() };
             let passage = machine.decide(&args, None, &around).after_a_stop().passage;
             prop_assert!(!is_read || passage.runs(), "{args}: {passage:?}");
         }
@@ -416,7 +417,7 @@ proptest! {
         for step @ (command, args) in connections {
             let (mut attempt, words) = (attempt(args), shlex::split(command).unwrap());
             attempt.on_behalf_of(&Command::of_words(&words));
-            let decisions = attempt.decide(machine.situation(), None, &Process::default());
+            let decisions = attempt.decide(machine.situation(), None, &FakeProcess::default());
             let Decision { passage, seen, .. } = decisions.binding.unwrap();
             prop_assert_eq!(passage, By(Autonomous));
             let is_left_out = Foreseen::covers(&foreseen, &seen, command, &earlier);
@@ -443,7 +444,7 @@ proptest! {
         prop_assert!(judgement.verdict() >= before);
         prop_assert!(ticket.is_none() || judgement.verdict() >= Verdict::Ask);
 
-        let around = Process { goes_to: Some("web2"), ..Process::default() };
+        let around = FakeProcess { goes_to: Some("web2"), ..FakeProcess::default() };
         let Decision { passage, seen, .. } = machine.decide(&write, ticket.as_ref(), &around);
         let is_granted = seen.hosts == [host("lab1")] && !seen.unsure;
         prop_assert!(!passage.runs() || is_granted || ticket.is_some(), "{write}: {passage:?}");

@@ -37,7 +37,7 @@ pub struct Call {
     /// The gate may not see the connections that it makes, and so cannot check their hosts.
     pub(crate) may_avoid_gate: bool,
     pub(crate) exception: Option<Exception>,
-    pub(super) kind: Kind,
+    pub(super) kind: Activity,
 }
 
 /// A git host's names, for a call that is git's own. Restrictions on them give way to the list
@@ -57,7 +57,7 @@ impl Exception {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Kind {
+pub(super) enum Activity {
     /// A read, if these remote commands are listed.
     Remote(Vec<Step>),
     /// A read, if this command, which would send the same files, is one.
@@ -93,47 +93,47 @@ impl Call {
             recalled: false,
             may_avoid_gate: false,
             exception: None,
-            kind: Kind::Unreadable(why.into()),
+            kind: Activity::Unreadable(why.into()),
         }
     }
 
     /// For git's fetch and ssh's own hop, which no table of reads lists.
     pub(crate) fn count_as_read(&mut self) {
         if !self.hosts.is_empty() {
-            self.kind = Kind::Remote(Vec::new());
+            self.kind = Activity::Remote(Vec::new());
         }
     }
 
     pub(crate) fn count_as_write(&mut self, why: &str) {
-        self.kind = Kind::Write(why.into());
+        self.kind = Activity::Write(why.into());
     }
 
     pub(crate) fn show_as_copy(&mut self, program: &str, text: &str) {
         (self.program, self.text) = (program.into(), text.into());
-        if !matches!(self.kind, Kind::Unreadable(_)) {
-            self.kind = Kind::Write(COPY.into());
+        if !matches!(self.kind, Activity::Unreadable(_)) {
+            self.kind = Activity::Write(COPY.into());
         }
     }
 
     /// Whether its text is the remote line, exactly as ssh will get it.
     pub(crate) fn has_plain_line(&self) -> bool {
-        matches!(self.kind, Kind::Remote(_))
+        matches!(self.kind, Activity::Remote(_))
     }
 
     /// Whether it starts a shell that would run what it gets on stdin.
     pub(crate) fn takes_script(&self) -> bool {
         match &self.kind {
-            Kind::Remote(steps) => steps.iter().any(Step::reads_script),
-            Kind::LoginShell => true,
-            Kind::Download(_) | Kind::Write(_) | Kind::Unreadable(_) => false,
+            Activity::Remote(steps) => steps.iter().any(Step::reads_script),
+            Activity::LoginShell => true,
+            Activity::Download(_) | Activity::Write(_) | Activity::Unreadable(_) => false,
         }
     }
 
     /// Unreadable, for its own reason if it has one.
     pub(super) fn doubted(self, why: &str) -> Self {
         match self.kind {
-            Kind::Unreadable(_) => self,
-            _ => Self { kind: Kind::Unreadable(why.into()), ..self },
+            Activity::Unreadable(_) => self,
+            _ => Self { kind: Activity::Unreadable(why.into()), ..self },
         }
     }
 
@@ -171,7 +171,7 @@ impl Call {
 
     /// Behind a bastion that nobody vouches for, the same name may be another machine.
     pub(crate) fn doubt_of_jumps(&self, is_listed: impl Fn(&Host) -> bool) -> Option<Access> {
-        let is_sure = !self.is_real && !matches!(self.kind, Kind::Unreadable(_));
+        let is_sure = !self.is_real && !matches!(self.kind, Activity::Unreadable(_));
         let unlisted = self.jumps.iter().find(|jump| is_sure && !is_listed(jump))?;
         Some(Access::Unreadable(format!(
             "it goes through {unlisted}, which is not in ssh_jump_hosts"
@@ -179,7 +179,7 @@ impl Call {
     }
 
     pub(crate) fn access_at_destination(&self, rules: ReadRules<'_>) -> Access {
-        if let Kind::Unreadable(why) = &self.kind {
+        if let Activity::Unreadable(why) = &self.kind {
             return Access::Unreadable(why.clone());
         }
         match self.needs(rules).map(|needs| needs.lack(rules)) {
@@ -201,13 +201,13 @@ impl Call {
 
     fn needs(&self, rules: ReadRules<'_>) -> Result<Needs, String> {
         match &self.kind {
-            Kind::Remote(steps) => reads::needs(steps, rules),
+            Activity::Remote(steps) => reads::needs(steps, rules),
             // A user's own command is no leave to copy.
-            Kind::Download(step) => {
+            Activity::Download(step) => {
                 reads::needs(std::slice::from_ref(step), ReadRules { commands: &[], ..rules })
             }
-            Kind::LoginShell => Err(LOGIN_SHELL.into()),
-            Kind::Write(why) | Kind::Unreadable(why) => Err(why.clone()),
+            Activity::LoginShell => Err(LOGIN_SHELL.into()),
+            Activity::Write(why) | Activity::Unreadable(why) => Err(why.clone()),
         }
     }
 }
@@ -220,8 +220,8 @@ pub(super) fn without_repeats(calls: Vec<Call>) -> Vec<Call> {
         // The remote commands follow from the text and the input.
         let Call { program, text, hosts, via, suspects, jumps, place, input, kind, .. } = call;
         let why = match kind {
-            Kind::Remote(_) | Kind::Download(_) | Kind::LoginShell => None,
-            Kind::Write(why) | Kind::Unreadable(why) => Some(why),
+            Activity::Remote(_) | Activity::Download(_) | Activity::LoginShell => None,
+            Activity::Write(why) | Activity::Unreadable(why) => Some(why),
         };
         let what = (program, text, input.source(), input.files(), discriminant(kind), why);
         is_new.push(seen.insert((what, hosts, via, suspects, jumps, place, call.may_avoid_gate)));

@@ -8,9 +8,9 @@ use shell::{
 };
 
 use super::{
-    Call, Kind, MAX_SCRIPT_BYTES, Search, Step,
+    Activity, Call, MAX_SCRIPT_BYTES, Search, Step,
     connection::{Connection, SHARES},
-    effects::{Effect, split_setting},
+    effects::{OptionEffect, split_setting},
     forges::FORGES,
     options,
     target::{Target, is_host_name},
@@ -18,7 +18,7 @@ use super::{
 use crate::text::join;
 
 /// It comes before ssh's options, of which one has the same name.
-const AUTOSSH_MONITOR: Options<Effect> = valued(Effect::StaysOpen, &["-M"]);
+const AUTOSSH_MONITOR: Options<OptionEffect> = valued(OptionEffect::StaysOpen, &["-M"]);
 const KEYS_THAT_ALTER_INPUT: &[&str] = &["stdinnull", "requesttty", "escapechar"];
 /// Of the variables that a remote line uses.
 const MAX_CARRIERS: usize = 8;
@@ -29,7 +29,7 @@ pub struct Login<'a> {
     pub(super) connection: Connection,
     destination: Option<&'a Arg>,
     pub remote: &'a [Arg],
-    options: Vec<Given<Effect>>,
+    options: Vec<Given<OptionEffect>>,
 }
 
 impl<'a> Login<'a> {
@@ -45,7 +45,7 @@ impl<'a> Login<'a> {
 
     /// `-W`, and no other tunnel.
     pub(super) fn only_relays(&self) -> bool {
-        self.options.has(Effect::Relay) && !self.options.has(Effect::Forward)
+        self.options.has(OptionEffect::Relay) && !self.options.has(OptionEffect::Forward)
     }
 
     /// The host, when the options do no more than choose it and log in.
@@ -69,12 +69,14 @@ impl<'a> Login<'a> {
 
     /// The keys that it sets with `-o`, as they are written.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.options.values(Effect::Setting).map(|setting| split_setting(&setting.text).0)
+        self.options.values(OptionEffect::Setting).map(|setting| split_setting(&setting.text).0)
     }
 
     /// An option or key with which stdin would be lost on its way, or echoed by a terminal.
     pub fn alters_input(&self) -> Option<&str> {
-        let alters = |role| matches!(role, Effect::NoInput | Effect::AltersInput | Effect::Socket);
+        let alters = |role| {
+            matches!(role, OptionEffect::NoInput | OptionEffect::AltersInput | OptionEffect::Socket)
+        };
         let option = self.options.iter().find(|option| option.role.is_some_and(alters));
         let is_among = |key: &&str| KEYS_THAT_ALTER_INPUT.contains(&&*key.to_ascii_lowercase());
         option.map(|option| option.name.as_str()).or_else(|| self.keys().find(is_among))
@@ -85,8 +87,11 @@ impl<'a> Login<'a> {
         // Tools end their shared connections so, and that changes nothing on a server.
         let ends =
             |order: &str| self.connection.is_real && matches!(order, "exit" | "stop" | "cancel");
-        self.options.has(Effect::Idle)
-            || self.options.values(Effect::Control).any(|it| it.text == "check" || ends(&it.text))
+        self.options.has(OptionEffect::Idle)
+            || self
+                .options
+                .values(OptionEffect::Control)
+                .any(|it| it.text == "check" || ends(&it.text))
     }
 
     /// `ssh -T git@HOST`, to which a forge answers whose key it was given. A well-known forge has
@@ -94,19 +99,20 @@ impl<'a> Login<'a> {
     pub(super) fn greets_forge(&self) -> bool {
         let is_greeted = |host: &Host| {
             host.user() == Some("git")
-                && (self.options.has(Effect::NoTerminal) || FORGES.contains(&host.name()))
+                && (self.options.has(OptionEffect::NoTerminal) || FORGES.contains(&host.name()))
         };
         self.connection.hosts.iter().all(is_greeted)
     }
 
     /// The remote line that `-o RemoteCommand` gives.
     fn remote_command(&self) -> Option<&str> {
-        let mut settings = self.options.values(Effect::Setting).map(|it| split_setting(&it.text));
+        let mut settings =
+            self.options.values(OptionEffect::Setting).map(|it| split_setting(&it.text));
         let (_, line) = settings.find(|(key, _)| key.eq_ignore_ascii_case("remotecommand"))?;
         Some(line).filter(|line| !line.eq_ignore_ascii_case("none"))
     }
 
-    fn with_grammar(self, args: &'a [Arg], grammar: Grammar<'_, Effect>) -> Self {
+    fn with_grammar(self, args: &'a [Arg], grammar: Grammar<'_, OptionEffect>) -> Self {
         let mut login = self;
         let (rest, ended) = login.take_options(args, grammar);
         let Some((destination, rest)) = rest.split_first() else { return login };
@@ -138,7 +144,11 @@ impl<'a> Login<'a> {
         login
     }
 
-    fn take_options(&mut self, args: &'a [Arg], grammar: Grammar<'_, Effect>) -> (&'a [Arg], bool) {
+    fn take_options(
+        &mut self,
+        args: &'a [Arg],
+        grammar: Grammar<'_, OptionEffect>,
+    ) -> (&'a [Arg], bool) {
         let given = grammar.leading(args);
         for option in &given.options {
             self.connection.apply(option);
@@ -195,15 +205,15 @@ pub(super) fn of_login(
         match remote_kind(search, &login, command) {
             Some(kind) if is_login => login.connection.into_call(command, kind),
             Some(kind) => Call { text: line, ..login.connection.into_call(command, kind) },
-            None => login.connection.into_call(command, Kind::LoginShell),
+            None => login.connection.into_call(command, Activity::LoginShell),
         }
     };
     Some(Call { remote: remote.commands, ..call })
 }
 
 /// What the remote line makes of a call. `None` for a login shell whose commands we cannot see.
-fn remote_kind(search: Search<'_>, login: &Login<'_>, command: &Command) -> Option<Kind> {
-    let has_input = command.stdin != Stream::Nothing && !login.options.has(Effect::NoInput);
+fn remote_kind(search: Search<'_>, login: &Login<'_>, command: &Command) -> Option<Activity> {
+    let has_input = command.stdin != Stream::Nothing && !login.options.has(OptionEffect::NoInput);
     // A terminal would take some characters of a script for keys.
     // An empty script is a heredoc whose text is still to come.
     let script = search.reading.exact(&command.stdin).filter(|script| {
@@ -216,19 +226,19 @@ fn remote_kind(search: Search<'_>, login: &Login<'_>, command: &Command) -> Opti
         (true, Some(_)) => "sh",
         (true, None) => {
             let greets = login.remote.is_empty() && login.greets_forge() && !has_input;
-            return greets.then_some(Kind::Remote(Vec::new()));
+            return greets.then_some(Activity::Remote(Vec::new()));
         }
     };
     let input = script.clone().map_or(Input::Nothing, Input::Script);
     let steps = Step::of_line(line, input, search.budget);
     let is_script = script.is_some() && steps.iter().flatten().any(Step::reads_script);
     Some(match steps {
-        _ if has_input && !is_script => Kind::Write("it gets input on stdin".into()),
+        _ if has_input && !is_script => Activity::Write("it gets input on stdin".into()),
         _ if !login.remote.iter().all(Arg::is_literal) => {
-            Kind::Write("part of it is built at run time".into())
+            Activity::Write("part of it is built at run time".into())
         }
-        Ok(steps) => Kind::Remote(steps),
-        Err(why) => Kind::Write(why.into()),
+        Ok(steps) => Activity::Remote(steps),
+        Err(why) => Activity::Write(why.into()),
     })
 }
 

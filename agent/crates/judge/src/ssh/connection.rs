@@ -4,7 +4,7 @@ use policy_schema::Host;
 use shell::{Arg, Command};
 
 use super::{
-    Call, Kind,
+    Activity, Call,
     target::{MAX_HOSTS, Target, is_host_name},
 };
 
@@ -187,11 +187,11 @@ impl Connection {
 
     /// The call, which is a write for this reason unless it has a stronger one.
     pub(super) fn into_write(self, command: &Command, why: &str) -> Call {
-        let kind = Kind::Write(self.write.clone().unwrap_or_else(|| why.into()));
+        let kind = Activity::Write(self.write.clone().unwrap_or_else(|| why.into()));
         self.into_call(command, kind)
     }
 
-    pub(super) fn into_call(self, command: &Command, kind: Kind) -> Call {
+    pub(super) fn into_call(self, command: &Command, kind: Activity) -> Call {
         Call {
             program: command.program(),
             text: command.shown(),
@@ -207,7 +207,7 @@ impl Connection {
             recalled: false,
             may_avoid_gate: self.may_avoid_gate,
             exception: None,
-            kind: self.unreadable.map_or(kind, Kind::Unreadable),
+            kind: self.unreadable.map_or(kind, Activity::Unreadable),
         }
     }
 }

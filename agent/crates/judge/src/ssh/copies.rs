@@ -11,7 +11,7 @@ use super::{
     client,
     connection::{AGENT, Connection, TUNNEL},
     downloads,
-    effects::Effect::{self, Harmless, Key, LastPort, Port, Redirects, Setting},
+    effects::OptionEffect::{self, Harmless, Key, LastPort, Port, Redirects, Setting},
     names_a_program,
     options::{self, HELP},
     target::Target,
@@ -21,8 +21,8 @@ use super::{
 pub(super) struct Usage {
     /// Why its call is a write.
     why: &'static str,
-    options: &'static [Options<Effect>],
-    operands: Operands,
+    options: &'static [Options<OptionEffect>],
+    operands: OperandForm,
     /// Options may follow operands.
     permutes: bool,
     /// A copy from a server can be a read, because the gate sees its arguments too.
@@ -30,7 +30,7 @@ pub(super) struct Usage {
 }
 
 #[derive(PartialEq, Eq)]
-enum Operands {
+enum OperandForm {
     /// Local and remote paths.
     Paths,
     /// `[user@]host`, perhaps with a path, and then a remote line or local names.
@@ -39,7 +39,7 @@ enum Operands {
 
 pub(super) const SCP: Usage = Usage {
     why: COPY,
-    operands: Operands::Paths,
+    operands: OperandForm::Paths,
     permutes: false,
     downloads: true,
     options: options::SCP,
@@ -47,7 +47,7 @@ pub(super) const SCP: Usage = Usage {
 
 pub(super) const SFTP: Usage = Usage {
     why: COPY,
-    operands: Operands::Host,
+    operands: OperandForm::Host,
     permutes: false,
     downloads: false,
     options: options::SFTP,
@@ -55,13 +55,13 @@ pub(super) const SFTP: Usage = Usage {
 
 pub(super) const SSHFS: Usage = Usage {
     why: "a mount",
-    operands: Operands::Paths,
+    operands: OperandForm::Paths,
     permutes: true,
     downloads: false,
     options: &[
         HELP,
         flags(Harmless, &["-C", "-d", "-f", "-s", "-v"]),
-        valued(Effect::MountSettings, &["-o"]),
+        valued(OptionEffect::MountSettings, &["-o"]),
         valued(Port, &["-p"]),
         valued(Redirects, &["-F"]),
     ],
@@ -69,7 +69,7 @@ pub(super) const SSHFS: Usage = Usage {
 
 pub(super) const COPY_ID: Usage = Usage {
     why: "it installs a key",
-    operands: Operands::Host,
+    operands: OperandForm::Host,
     permutes: true,
     downloads: false,
     options: &[
@@ -85,22 +85,22 @@ pub(super) const COPY_ID: Usage = Usage {
 
 pub(super) const MOSH: Usage = Usage {
     why: "a login shell",
-    operands: Operands::Host,
+    operands: OperandForm::Host,
     permutes: true,
     downloads: false,
     options: &[
         HELP,
         flags(Harmless, &["-a", "-n", "-4", "-6", "--no-init", "--no-ssh-pty"]),
         valued(Harmless, &["-p", "--port", "--predict", "--family", "--bind-server"]),
-        valued(Effect::Transport, &["--ssh"]),
-        valued(Effect::ServerProgram, &["--server"]),
+        valued(OptionEffect::Transport, &["--ssh"]),
+        valued(OptionEffect::ServerProgram, &["--server"]),
         valued(Redirects, &["--client"]),
     ],
 };
 
 pub(super) const PLINK: Usage = Usage {
     why: "a PuTTY session",
-    operands: Operands::Host,
+    operands: OperandForm::Host,
     permutes: true,
     downloads: false,
     options: PUTTY,
@@ -108,13 +108,13 @@ pub(super) const PLINK: Usage = Usage {
 
 pub(super) const PSCP: Usage = Usage {
     why: COPY,
-    operands: Operands::Paths,
+    operands: OperandForm::Paths,
     permutes: false,
     downloads: false,
     options: PUTTY,
 };
 
-const PUTTY: &[Options<Effect>] = &[
+const PUTTY: &[Options<OptionEffect>] = &[
     HELP,
     flags(
         Harmless,
@@ -127,13 +127,13 @@ const PUTTY: &[Options<Effect>] = &[
     valued(Harmless, &["-pw", "-pwfile", "-m", "-b", "-hostkey"]),
     valued(Key, &["-i"]),
     valued(LastPort, &["-P"]),
-    valued(Effect::User, &["-l"]),
-    valued(Effect::Session, &["-load"]),
+    valued(OptionEffect::User, &["-l"]),
+    valued(OptionEffect::Session, &["-load"]),
     valued(Redirects, &["-proxycmd", "-nc", "-sercfg", "-loghost"]),
     flags(Redirects, &["-share"]),
-    valued(Effect::Writes(TUNNEL), &["-L", "-R", "-D"]),
-    flags(Effect::Writes(TUNNEL), &["-N"]),
-    flags(Effect::Writes(AGENT), &["-A"]),
+    valued(OptionEffect::Writes(TUNNEL), &["-L", "-R", "-D"]),
+    flags(OptionEffect::Writes(TUNNEL), &["-N"]),
+    flags(OptionEffect::Writes(AGENT), &["-A"]),
 ];
 
 /// The options of sshfs that concern only the mount.
@@ -153,18 +153,18 @@ pub(super) fn call(search: Search<'_>, usage: &Usage, command: &Command) -> Opti
     let mut remote = Vec::new();
     match (&usage.operands, parsed.operands.split_first()) {
         (_, None) => {}
-        (Operands::Paths, _) => {
+        (OperandForm::Paths, _) => {
             for operand in &parsed.operands {
                 connection.copy_operand(operand, &["scp"]);
             }
         }
-        (Operands::Host, Some((host, rest))) => {
+        (OperandForm::Host, Some((host, rest))) => {
             go_to(&mut connection, host);
             if rest.iter().any(|arg| !arg.is_literal() && arg.known().is_empty()) {
                 connection.doubt("an argument is built at run time, and may be an option");
             }
             let line = search.remote(&Arg::join(rest), command);
-            let mut programs = parsed.values(Effect::ServerProgram);
+            let mut programs = parsed.values(OptionEffect::ServerProgram);
             if !line.calls.is_empty()
                 || names_a_program(command.stdin.source())
                 || programs.any(|program| names_a_program(&program.text))
@@ -175,7 +175,7 @@ pub(super) fn call(search: Search<'_>, usage: &Usage, command: &Command) -> Opti
             remote = line.commands;
         }
     }
-    if connection.is_empty() && !parsed.has(Effect::Session) {
+    if connection.is_empty() && !parsed.has(OptionEffect::Session) {
         return None;
     }
     let is_option = |operand: &Arg| operand.known().starts_with('-') && operand.text != "-";
@@ -191,7 +191,7 @@ pub(super) fn call(search: Search<'_>, usage: &Usage, command: &Command) -> Opti
 }
 
 impl Usage {
-    fn parse(&self, args: &[Arg]) -> Parsed<Effect> {
+    fn parse(&self, args: &[Arg]) -> Parsed<OptionEffect> {
         let mut options = self.options.to_vec();
         // `ssh-copy-id -i host` takes the default key.
         if self.permutes && matches!(args, [.., option, _] if option.text == "-i") {
@@ -207,13 +207,13 @@ impl Usage {
 }
 
 /// What the options set up.
-fn connection(search: Search<'_>, parsed: &Parsed<Effect>) -> Connection {
-    let transport = parsed.values(Effect::Transport).next_back();
+fn connection(search: Search<'_>, parsed: &Parsed<OptionEffect>) -> Connection {
+    let transport = parsed.values(OptionEffect::Transport).next_back();
     let mut connection = transport.map(|ssh| client::transport(search, ssh)).unwrap_or_default();
     for option in &parsed.options {
         match option {
-            Given { role: Some(Effect::Transport), .. } => {}
-            Given { role: Some(Effect::MountSettings), value: Some(list), .. } => {
+            Given { role: Some(OptionEffect::Transport), .. } => {}
+            Given { role: Some(OptionEffect::MountSettings), value: Some(list), .. } => {
                 mount_settings(&mut connection, list)
             }
             _ => connection.apply(option),

@@ -2,7 +2,7 @@
 
 use shell::{Arg, Command, Input};
 
-use super::{Call, Kind, Step, call::COPY, connection::Connection, target::Target};
+use super::{Activity, Call, Step, call::COPY, connection::Connection, target::Target};
 
 /// The call of scp or rsync with these operands, whose options do no more than copy.
 pub(super) fn call(
@@ -19,7 +19,7 @@ pub(super) fn call(
     };
     let words = ["scp", if recursive { "-rf" } else { "-f" }].into_iter().chain(paths);
     let step = Step::alone(words.map(Arg::literal).collect(), Input::Nothing);
-    connection.into_call(command, Kind::Download(step.into()))
+    connection.into_call(command, Activity::Download(step.into()))
 }
 
 /// The sources, when all of them are remote and the destination is surely local.

@@ -10,7 +10,7 @@ use super::{
 
 /// The role of an option of an ssh program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Effect {
+pub(super) enum OptionEffect {
     Harmless,
     /// Harmless, but stdin is not sent.
     NoInput,
@@ -95,34 +95,36 @@ pub(super) fn split_setting(text: &str) -> (&str, &str) {
 
 impl Connection {
     /// Takes in an option. The effects that only one program has are left to its caller.
-    pub(super) fn apply(&mut self, option: &Given<Effect>) {
+    pub(super) fn apply(&mut self, option: &Given<OptionEffect>) {
         let (name, value) = (option.name.as_str(), option.value.as_ref());
         let text = match option.role {
             None => return self.unknown(name),
-            Some(Effect::Key) => return self.key_file(value),
-            Some(Effect::Setting) => return self.configure(value),
+            Some(OptionEffect::Key) => return self.key_file(value),
+            Some(OptionEffect::Setting) => return self.configure(value),
             Some(_) if value.is_some() => self.literal(value),
             Some(_) => "",
         };
         match option.role {
-            Some(Effect::User) => self.set_user(text),
-            Some(Effect::Port) => self.set_port(text),
-            Some(Effect::Jump) => self.jump(name, text),
-            Some(Effect::Configuration) => {
+            Some(OptionEffect::User) => self.set_user(text),
+            Some(OptionEffect::Port) => self.set_port(text),
+            Some(OptionEffect::Jump) => self.jump(name, text),
+            Some(OptionEffect::Configuration) => {
                 let was_readable = self.unreadable.is_none();
                 self.redirected_by(name);
                 self.only_configured = was_readable;
             }
-            Some(Effect::Socket) if text == "none" || self.is_real => {}
-            Some(Effect::Redirects | Effect::Socket | Effect::Session) => self.redirected_by(name),
-            Some(Effect::Control) => self.writes("it controls a shared connection"),
-            Some(Effect::Forward | Effect::Relay) => {
+            Some(OptionEffect::Socket) if text == "none" || self.is_real => {}
+            Some(OptionEffect::Redirects | OptionEffect::Socket | OptionEffect::Session) => {
+                self.redirected_by(name)
+            }
+            Some(OptionEffect::Control) => self.writes("it controls a shared connection"),
+            Some(OptionEffect::Forward | OptionEffect::Relay) => {
                 let far_end = text.rsplit(':').nth(1).filter(|name| name.parse::<u16>().is_err());
                 self.through(far_end.unwrap_or_default());
                 self.writes(TUNNEL);
             }
-            Some(Effect::StaysOpen) => self.stays_open(),
-            Some(Effect::Writes(why)) => self.writes(why),
+            Some(OptionEffect::StaysOpen) => self.stays_open(),
+            Some(OptionEffect::Writes(why)) => self.writes(why),
             _ => {}
         }
     }

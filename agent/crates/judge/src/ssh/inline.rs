@@ -18,13 +18,14 @@ const STARTS_PROCESS: &[&str] = &[
 
 /// What an interpreter's option gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Gives {
+enum CodeOption {
     Code,
     Module,
     Other,
 }
 
-const COMMON: Options<Gives> = valued(Gives::Other, &["-W", "-X", "-F", "-v", "-I", "-M", "-r"]);
+const COMMON: Options<CodeOption> =
+    valued(CodeOption::Other, &["-W", "-X", "-F", "-v", "-I", "-M", "-r"]);
 
 /// Code that an interpreter gets in its arguments or on stdin.
 pub struct InlineCode {
@@ -39,7 +40,7 @@ fn language(command: &Command) -> Option<Language> {
     }
 }
 
-fn options(language: Language, args: &[Arg]) -> Leading<'_, Gives> {
+fn options(language: Language, args: &[Arg]) -> Leading<'_, CodeOption> {
     let code: &[&str] = match language {
         Language::Python => &["-c"],
         Language::Perl => &["-e", "-E"],
@@ -48,7 +49,7 @@ fn options(language: Language, args: &[Arg]) -> Leading<'_, Gives> {
         Language::Php => &["-r"],
         Language::Awk | Language::Deno => &[],
     };
-    Grammar::exact(&[valued(Gives::Code, code), valued(Gives::Module, &["-m"]), COMMON])
+    Grammar::exact(&[valued(CodeOption::Code, code), valued(CodeOption::Module, &["-m"]), COMMON])
         .leading(args)
 }
 
@@ -59,7 +60,7 @@ pub(super) fn interpreted(command: &Command) -> Option<Command> {
         args.iter().position(|arg| arg.text == "-m").filter(|_| language == Language::Python);
     let given = options(language, args);
     let words = module.map_or(Some(given.rest), |at| args.get(at + 1..))?;
-    let is_code = given.has(Gives::Code) || matches!(language, Language::Awk | Language::Deno);
+    let is_code = given.has(CodeOption::Code) || matches!(language, Language::Awk | Language::Deno);
     (!is_code && !words.is_empty()).then(|| Command { args: words.into(), ..command.clone() })
 }
 
@@ -68,14 +69,14 @@ impl InlineCode {
         let language = language(command)?;
         let given = options(language, command.arguments());
         let mut parts = Vec::new();
-        for code in given.values(Gives::Code) {
+        for code in given.values(CodeOption::Code) {
             parts.extend([&code.text, code.likely()]);
         }
         let text = match given.rest.first() {
             _ if !parts.is_empty() => parts.join("\n"),
             Some(_) if matches!(language, Language::Awk | Language::Deno) => Arg::join(given.rest),
             Some(script) if script.text != "-" && script.text != "/dev/stdin" => return None,
-            _ if given.has(Gives::Module) => return None,
+            _ if given.has(CodeOption::Module) => return None,
             _ => command.stdin.source().into(),
         };
         Some(Self { text, language })

@@ -30,8 +30,8 @@ mod ungated;
 
 use std::{collections::BTreeMap, path::Path};
 
+use call::Activity;
 pub(crate) use call::Exception;
-use call::Kind;
 pub use call::{Access, Call};
 pub use client::Login;
 pub use forges::FORGES;
@@ -143,7 +143,7 @@ impl Search<'_> {
         let facts = programs::find(&command.program());
         if let Some(program) = facts.ssh_program() {
             let mut call = self.program(program, command)?;
-            if command.environment.may_run_later && matches!(call.kind, Kind::Unreadable(_)) {
+            if command.environment.may_run_later && matches!(call.kind, Activity::Unreadable(_)) {
                 call = call.suspecting(self.hosts_in_other_rounds(program, command));
             }
             let is_putty = matches!(program, SshProgram::Plink | SshProgram::Pscp);

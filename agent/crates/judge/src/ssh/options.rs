@@ -7,10 +7,10 @@ use shell::{
 
 use super::{
     connection::{AGENT, TUNNEL, X11},
-    effects::Effect::{self, *},
+    effects::OptionEffect::{self, *},
 };
 
-pub(super) const SSH: &[Options<Effect>] = &[
+pub(super) const SSH: &[Options<OptionEffect>] = &[
     flags(Harmless, &["-4", "-6", "-a", "-C", "-k", "-q", "-v", "-x", "-y"]),
     valued(Harmless, &["-B", "-b", "-c", "-m"]),
     flags(NoInput, &["-n"]),
@@ -40,9 +40,9 @@ pub(super) const SSH: &[Options<Effect>] = &[
 ];
 
 /// Shared by the programs other than `ssh`.
-pub(super) const HELP: Options<Effect> = flags(Idle, &["--help", "--version", "-V", "-h"]);
+pub(super) const HELP: Options<OptionEffect> = flags(Idle, &["--help", "--version", "-V", "-h"]);
 
-pub(super) const SCP: &[Options<Effect>] = &[
+pub(super) const SCP: &[Options<OptionEffect>] = &[
     HELP,
     flags(
         Harmless,
@@ -57,7 +57,7 @@ pub(super) const SCP: &[Options<Effect>] = &[
     flags(Writes(AGENT), &["-A"]),
 ];
 
-pub(super) const SFTP: &[Options<Effect>] = &[
+pub(super) const SFTP: &[Options<OptionEffect>] = &[
     HELP,
     flags(Harmless, &["-4", "-6", "-a", "-C", "-f", "-N", "-p", "-q", "-r", "-v"]),
     valued(Harmless, &["-B", "-b", "-c", "-l", "-R", "-X"]),

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use shell::{Arg, Budget, Command, NoFiles, Reading, Stream, programs::SshProgram};
 
-use super::{Call, Kind, Login, Search, client, copies};
+use super::{Activity, Call, Login, Search, client, copies};
 
 pub(crate) struct RealCall {
     pub call: Call,
@@ -24,7 +24,7 @@ pub(crate) fn real_download(args: &[Arg], budget: &Budget<'_>) -> Option<Call> {
     let command = Command::of([&[Arg::literal("scp")], args].concat());
     let (reading, written) = (Reading::default(), BTreeMap::new());
     let call = copies::call(alone(&reading, &written, budget), &copies::SCP, &command)?;
-    matches!(call.kind, Kind::Download(_)).then_some(call)
+    matches!(call.kind, Activity::Download(_)).then_some(call)
 }
 
 /// A search with no line around it.

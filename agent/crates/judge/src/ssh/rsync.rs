@@ -9,7 +9,7 @@ use super::{Call, Search, call::COPY, client, connection::Connection, downloads,
 
 /// What an option's value is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Value {
+enum RsyncValue {
     RemoteShell,
     ServerProgram,
     /// The port of an rsync daemon. It never reaches ssh.
@@ -20,13 +20,13 @@ enum Value {
 }
 
 /// The other options take no value.
-const OPTIONS: Grammar<'_, Value> = Grammar::exact(&[
-    valued(Value::RemoteShell, &["-e", "--rsh"]),
-    valued(Value::ServerProgram, &["--rsync-path"]),
-    valued(Value::DaemonPort, &["--port"]),
-    valued(Value::List, &["--files-from"]),
+const OPTIONS: Grammar<'_, RsyncValue> = Grammar::exact(&[
+    valued(RsyncValue::RemoteShell, &["-e", "--rsh"]),
+    valued(RsyncValue::ServerProgram, &["--rsync-path"]),
+    valued(RsyncValue::DaemonPort, &["--port"]),
+    valued(RsyncValue::List, &["--files-from"]),
     valued(
-        Value::Other,
+        RsyncValue::Other,
         &[
             "-f", "-B", "-T", "-M", "-@", "--filter", "--exclude", "--include", "--exclude-from",
             "--include-from", "--chmod", "--chown", "--usermap", "--groupmap", "--address",
@@ -58,7 +58,7 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
     let mut connection = connection(search, command, &parsed);
     // Without a remote side, no option matters.
     let by_option = connection.unreadable.take();
-    let lists = parsed.values(Value::List).filter(|list| list.is_literal());
+    let lists = parsed.values(RsyncValue::List).filter(|list| list.is_literal());
     for path in parsed.operands.iter().chain(lists) {
         connection.copy_operand(path, &["rsync"]);
     }
@@ -75,15 +75,15 @@ pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
 }
 
 /// What the options and `RSYNC_RSH` set up.
-fn connection(search: Search<'_>, command: &Command, parsed: &Parsed<Value>) -> Connection {
-    let shell = match parsed.values(Value::RemoteShell).next_back() {
+fn connection(search: Search<'_>, command: &Command, parsed: &Parsed<RsyncValue>) -> Connection {
+    let shell = match parsed.values(RsyncValue::RemoteShell).next_back() {
         Some(shell) => Some(remote_shell(search, shell)),
         None => shell_from_variable(search, command),
     };
     let has_shell = shell.is_some();
     let mut connection = shell.unwrap_or_default();
     let calls_ssh = |program: &Arg| names_a_program(&program.text.replace("rsync", ""));
-    if parsed.values(Value::ServerProgram).any(calls_ssh) {
+    if parsed.values(RsyncValue::ServerProgram).any(calls_ssh) {
         connection.doubt("the remote side calls ssh again");
         connection.may_avoid_gate = true;
     }
@@ -91,7 +91,7 @@ fn connection(search: Search<'_>, command: &Command, parsed: &Parsed<Value>) -> 
         if has_shell {
             // The user and port in its address are then the daemon's, and perhaps not ssh's.
             connection.doubt("it starts a daemon through ssh");
-        } else if let Some(port) = parsed.values(Value::DaemonPort).next_back() {
+        } else if let Some(port) = parsed.values(RsyncValue::DaemonPort).next_back() {
             connection.set_port(&port.text);
         }
     }

@@ -13,7 +13,9 @@ use shuck_ast as ast;
 pub(super) use shuck_parser::shebang::interpreter_name as interpreter;
 use shuck_parser::{ShellDialect, parser::Parser};
 
-use super::tree::{self, Assign, Direction, Failure, Node, Piece, Redirect, Simple, Tree, Word};
+use super::tree::{
+    self, Assign, Direction, Node, ParseFailure, Piece, Redirect, Simple, Tree, Word,
+};
 
 pub(super) fn parse(source: &str, budget: &super::Budget<'_>) -> Tree {
     let tree = bounds::within(budget, source, as_bash_or_zsh);
@@ -21,7 +23,7 @@ pub(super) fn parse(source: &str, budget: &super::Budget<'_>) -> Tree {
         root: Node::Data(Vec::new()),
         rest: source.into(),
         code: source.into(),
-        failure: Some(Failure::TooDeep),
+        failure: Some(ParseFailure::TooDeep),
         dollar_quotes: false,
         is_guess: true,
         set_in_passing: Vec::new(),
@@ -30,7 +32,7 @@ pub(super) fn parse(source: &str, budget: &super::Budget<'_>) -> Tree {
 
 fn as_bash_or_zsh(source: &str) -> Tree {
     let bash = parse_as(source, ShellDialect::Bash);
-    if bash.failure != Some(Failure::Syntax) {
+    if bash.failure != Some(ParseFailure::Syntax) {
         return bash;
     }
     Some(parse_as(source, ShellDialect::Zsh)).filter(|zsh| zsh.failure.is_none()).unwrap_or(bash)
@@ -53,8 +55,11 @@ fn lower(source: &str, masked: &str, dialect: ShellDialect) -> (Tree, bool) {
     let past_limit =
         |message: &str| ["too deep", "too long", "fuel"].iter().any(|sign| message.contains(sign));
     let too_deep = parsed.diagnostics.iter().any(|diagnostic| past_limit(&diagnostic.message));
-    let failure =
-        parsed.is_err().then_some(if too_deep { Failure::TooDeep } else { Failure::Syntax });
+    let failure = parsed.is_err().then_some(if too_deep {
+        ParseFailure::TooDeep
+    } else {
+        ParseFailure::Syntax
+    });
     let mut lower = Lower {
         source,
         rest: source.into(),

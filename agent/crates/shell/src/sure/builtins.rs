@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::{
-    Input, Outcome, Reader,
+    Input, Outcome, SureReader,
     names::{is_harmless_setting, is_own},
-    value::Value,
+    value::SureValue,
 };
 use crate::{
     Arg,
@@ -16,7 +16,7 @@ const STEERS: &str = "it sets a variable that changes what programs do";
 /// The names after `-o` that change only how a shell reports and ends on errors.
 pub const SHELL_OPTIONS: &[&str] = &["errexit", "nounset", "pipefail", "xtrace"];
 
-impl Reader<'_> {
+impl SureReader<'_> {
     pub(super) fn command(&mut self, simple: &Simple, args: Vec<Arg>) -> Outcome {
         if simple.words.is_empty() {
             return simple.assignments.iter().try_for_each(|it| self.assignment(it));
@@ -37,7 +37,7 @@ impl Reader<'_> {
             _ if !simple.declared.is_empty() => return Err(STEERS),
             ["set", options @ ..] if only_reports_errors(options) => {}
             ["read", "-r", names @ ..] | ["read", names @ ..] if self.input == Input::Piped => {
-                names.iter().try_for_each(|name| self.assign(name, Value::anything()))?;
+                names.iter().try_for_each(|name| self.assign(name, SureValue::anything()))?;
             }
             ["break" | "continue"] | ["break" | "continue", "1" | "2" | "3"] => {
                 self.left_early.get_or_insert_with(|| self.state.clone()).join(&self.state);
@@ -47,7 +47,7 @@ impl Reader<'_> {
                 let after_cd = self.folders_after(&args);
                 self.note(args);
                 if let Some(folders) = after_cd {
-                    let moved = super::State { folders: folders.clone(), ..self.state.clone() };
+                    let moved = super::SureState { folders: folders.clone(), ..self.state.clone() };
                     self.state.join(&moved);
                     self.after_cd = Some(folders);
                 }
@@ -64,7 +64,7 @@ impl Reader<'_> {
         self.assign(&assign.name, value)
     }
 
-    pub(super) fn assign(&mut self, name: &str, value: Value) -> Outcome {
+    pub(super) fn assign(&mut self, name: &str, value: SureValue) -> Outcome {
         if !is_own(name) {
             return Err(STEERS);
         }

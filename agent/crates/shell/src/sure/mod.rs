@@ -21,7 +21,7 @@ use super::{
 };
 pub use builtins::SHELL_OPTIONS;
 pub use names::{HARMLESS_VARIABLES, SYSTEM_FOLDERS, is_harmless_setting};
-use value::Value;
+use value::SureValue;
 
 /// Loops multiply a line's commands.
 const MAX_COMMANDS: usize = 4096;
@@ -70,10 +70,10 @@ impl Sure {
 
     /// The commands of a line that this command gives to a new shell.
     pub fn shell(&self, line: &str, budget: &Budget<'_>) -> Outcome<Vec<Self>> {
-        let mut reader = Reader {
+        let mut reader = SureReader {
             budget,
             commands: Vec::new(),
-            state: State {
+            state: SureState {
                 folders: self.folders.clone(),
                 variables: Rc::default(),
                 assigned: Rc::default(),
@@ -89,15 +89,15 @@ impl Sure {
     }
 }
 
-struct Reader<'a> {
+struct SureReader<'a> {
     budget: &'a Budget<'a>,
     commands: Vec<Sure>,
-    state: State,
+    state: SureState,
     input: Input,
     /// Where the shell is if the last command was `cd` and succeeded.
     after_cd: Option<Rc<[Arg]>>,
     /// The states in which `break` or `continue` has cut a round short, joined.
-    left_early: Option<State>,
+    left_early: Option<SureState>,
     /// The line has `!` or `|&`, which the tree does not show.
     has_twists: bool,
     depth: usize,
@@ -105,15 +105,15 @@ struct Reader<'a> {
 
 /// What one command hands to the next.
 #[derive(Clone, PartialEq)]
-struct State {
+struct SureState {
     folders: Rc<[Arg]>,
     /// A variable that is missing may hold anything.
-    variables: Rc<BTreeMap<String, Value>>,
+    variables: Rc<BTreeMap<String, SureValue>>,
     /// The variables that the line has surely set, so that none holds the server's own value.
     assigned: Rc<BTreeSet<String>>,
 }
 
-impl State {
+impl SureState {
     /// The shell may be in either state.
     fn join(&mut self, other: &Self) {
         if self.folders != other.folders {
@@ -129,19 +129,19 @@ impl State {
             let variables = Rc::make_mut(&mut self.variables);
             for (name, value) in other.variables.iter() {
                 if variables.get(name) != Some(value) {
-                    variables.insert(name.clone(), Value::anything());
+                    variables.insert(name.clone(), SureValue::anything());
                 }
             }
             for (name, value) in variables {
                 if !other.variables.contains_key(name) {
-                    *value = Value::anything();
+                    *value = SureValue::anything();
                 }
             }
         }
     }
 }
 
-impl Reader<'_> {
+impl SureReader<'_> {
     fn source(&mut self, text: &str) -> Outcome {
         self.spend(text.len())?;
         let tree = syntax::parse(text, self.budget)?;
@@ -264,7 +264,7 @@ impl Reader<'_> {
     fn for_loop(&mut self, name: &str, words: &[Word], body: &Node) -> Outcome {
         for item in self.arguments(words)? {
             let is_one = !item.glob && !item.splits;
-            let value = Value::one_of(item);
+            let value = SureValue::one_of(item);
             let round = |this: &mut Self| {
                 this.assign(name, value.clone())?;
                 this.node(body)

@@ -1,13 +1,13 @@
 //! What a substitution prints, for the commands whose output can never become an option.
 
-use super::{Sure, value::Value};
+use super::{Sure, value::SureValue};
 use crate::{
     Arg,
     tree::{Direction, Node, Piece, Redirect},
 };
 
 /// The value of a substitution with this body, which has run these commands.
-pub(super) fn of(body: &Node, commands: &[Sure]) -> Value {
+pub(super) fn of(body: &Node, commands: &[Sure]) -> SureValue {
     printed(stages(body), commands)
 }
 
@@ -28,11 +28,11 @@ pub(super) fn hand_on(nodes: &[Node], commands: &mut [Sure]) {
     }
 }
 
-fn printed(stages: Option<usize>, commands: &[Sure]) -> Value {
+fn printed(stages: Option<usize>, commands: &[Sure]) -> SureValue {
     let words: Option<Vec<Vec<_>>> =
         commands.iter().map(|command| command.args.iter().map(Arg::as_literal).collect()).collect();
     let words = words.filter(|words| stages == Some(words.len()));
-    words.and_then(|words| of_pipeline(&words)).unwrap_or_else(Value::anything)
+    words.and_then(|words| of_pipeline(&words)).unwrap_or_else(SureValue::anything)
 }
 
 /// The number of commands in a lone pipeline whose errors stay out of its output.
@@ -48,7 +48,7 @@ fn stages(node: &Node) -> Option<usize> {
     }
 }
 
-fn of_pipeline(commands: &[Vec<&str>]) -> Option<Value> {
+fn of_pipeline(commands: &[Vec<&str>]) -> Option<SureValue> {
     let (last, earlier) = commands.split_last()?;
     let is_count = |word: &str| word.parse::<u32>().is_ok();
     let is_named = |word: &&str| !word.starts_with('-');
@@ -62,20 +62,20 @@ fn of_pipeline(commands: &[Vec<&str>]) -> Option<Value> {
         {
             of_pipeline(earlier)
         }
-        ["echo" | "true"] | ["echo", "" | "-n"] => Some(Value::Text(String::new())),
+        ["echo" | "true"] | ["echo", "" | "-n"] => Some(SureValue::Text(String::new())),
         ["whoami" | "hostname" | "nproc"]
         | ["hostname", "-s"]
         | ["id", "-u" | "-g" | "-un"]
         | ["uname", "-r" | "-m" | "-n"]
-        | ["wc", "-l" | "-c" | "-w"] => Some(Value::name()),
-        ["hostname", "-f"] => Some(Value::NameOrNothing),
-        ["date", format] | ["date", "-u", format] => date(format, Value::name()),
-        ["date", "-d", _, format] => date(format, Value::NameOrNothing),
-        ["seq", numbers @ ..] if numbers.iter().all(|it| is_count(it)) => Some(Value::names()),
-        ["pidof", names @ ..] if names.iter().all(is_named) => Some(Value::names()),
+        | ["wc", "-l" | "-c" | "-w"] => Some(SureValue::name()),
+        ["hostname", "-f"] => Some(SureValue::NameOrNothing),
+        ["date", format] | ["date", "-u", format] => date(format, SureValue::name()),
+        ["date", "-d", _, format] => date(format, SureValue::NameOrNothing),
+        ["seq", numbers @ ..] if numbers.iter().all(|it| is_count(it)) => Some(SureValue::names()),
+        ["pidof", names @ ..] if names.iter().all(is_named) => Some(SureValue::names()),
         ["pgrep", rest @ ..] => {
             let is_known = |it: &&str| is_named(it) || ["-f", "-n", "-o", "-u", "-x"].contains(it);
-            rest.iter().all(is_known).then(Value::names)
+            rest.iter().all(is_known).then(SureValue::names)
         }
         ["docker" | "podman", "ps", rest @ ..] | ["docker", "compose", "ps", rest @ ..] => {
             containers(rest)
@@ -84,28 +84,28 @@ fn of_pipeline(commands: &[Vec<&str>]) -> Option<Value> {
         ["ls", "-t" | "-1t" | "-tr" | "-rt" | "-1", pattern] | ["ls", pattern] => {
             let ending = pattern.rsplit_once('*')?.1;
             let is_plain = ending.contains('.') && !ending.contains(['/', '?', '[']);
-            (is_plain && is_named(pattern)).then(|| Value::Listed((*pattern).into()))
+            (is_plain && is_named(pattern)).then(|| SureValue::Listed((*pattern).into()))
         }
         _ => None,
     }
 }
 
-fn date(format: &str, one_word: Value) -> Option<Value> {
+fn date(format: &str, one_word: SureValue) -> Option<SureValue> {
     let mut between = format.strip_prefix("+%")?.split('%');
     let is_field = |part: &str| {
         let after = part.strip_prefix(|letter| "FYymdjHMSTsbe".contains(letter));
         after.is_some_and(|after| ["", "-", "_", ":", ".", " ", "T"].contains(&after))
     };
     let has_spaces = format.contains([' ', 'e']);
-    between.all(is_field).then(|| if has_spaces { Value::names() } else { one_word })
+    between.all(is_field).then(|| if has_spaces { SureValue::names() } else { one_word })
 }
 
 /// `docker ps`, when it prints nothing but ids or names.
-fn containers(mut args: &[&str]) -> Option<Value> {
+fn containers(mut args: &[&str]) -> Option<SureValue> {
     let mut is_brief = false;
     loop {
         args = match args {
-            [] => return is_brief.then(Value::names),
+            [] => return is_brief.then(SureValue::names),
             ["-q" | "--quiet" | "-aq" | "-qa" | "-lq" | "-ql", rest @ ..]
             | ["-qf" | "-aqf", _, rest @ ..]
             | ["--format", "{{.Names}}" | "{{.ID}}", rest @ ..] => {

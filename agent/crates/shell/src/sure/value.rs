@@ -6,7 +6,7 @@ pub(super) const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// What a variable or a substitution stands for.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Value {
+pub(super) enum SureValue {
     Text(String),
     /// What it comes to without quotes.
     Partly(Arg),
@@ -16,7 +16,7 @@ pub(super) enum Value {
     NameOrNothing,
 }
 
-impl Value {
+impl SureValue {
     pub(super) fn anything() -> Self {
         Self::Partly(Arg::any_words())
     }

@@ -1,8 +1,8 @@
 //! From words to arguments, and what is sure about the parts that are built at run time.
 
 use super::{
-    HARMLESS_VARIABLES, NOT_PLAIN, Outcome, Reader, outputs,
-    value::{Value, WILDCARDS},
+    HARMLESS_VARIABLES, NOT_PLAIN, Outcome, SureReader, outputs,
+    value::{SureValue, WILDCARDS},
 };
 use crate::{
     Arg,
@@ -11,7 +11,7 @@ use crate::{
     tree::{Body, Piece, Word},
 };
 
-impl Reader<'_> {
+impl SureReader<'_> {
     pub(super) fn arguments(&mut self, words: &[Word]) -> Outcome<Vec<Arg>> {
         let mut args = Vec::new();
         for word in words {
@@ -31,7 +31,7 @@ impl Reader<'_> {
     /// mean anything together.
     fn split(&self, word: &Word) -> Option<Vec<Arg>> {
         let [Piece::Variable { name, quoted: false, .. }] = word.as_slice() else { return None };
-        let Value::Text(text) = self.variable(name) else { return None };
+        let SureValue::Text(text) = self.variable(name) else { return None };
         let is_plain = |c: char| c.is_ascii_alphanumeric() || " \t\n-_./:=@%+,~".contains(c);
         let parts = text.split(WHITE_SPACE).filter(|part| !part.is_empty());
         text.chars().all(is_plain).then(|| parts.map(Arg::literal).collect())
@@ -43,30 +43,30 @@ impl Reader<'_> {
     }
 
     /// An assignment's value.
-    pub(super) fn value(&mut self, word: &Word) -> Outcome<Value> {
+    pub(super) fn value(&mut self, word: &Word) -> Outcome<SureValue> {
         let parts = self.parts(word)?;
-        let texts: Option<String> = parts.iter().map(Part::text).collect();
+        let texts: Option<String> = parts.iter().map(WordPart::text).collect();
         let value = match (texts, parts.as_slice()) {
-            (Some(text), _) => Value::Text(text),
-            (_, [Part::Value(value, _)]) => value.clone(),
+            (Some(text), _) => SureValue::Text(text),
+            (_, [WordPart::Value(value, _)]) => value.clone(),
             // Whoever uses it may leave the quotes away.
-            _ => Value::Partly(joined(parts, |_| false)),
+            _ => SureValue::Partly(joined(parts, |_| false)),
         };
         self.spend(value.clone().into_arg().text.len())?;
         Ok(value)
     }
 
-    fn parts<'w>(&mut self, word: &'w Word) -> Outcome<Vec<Part<'w>>> {
+    fn parts<'w>(&mut self, word: &'w Word) -> Outcome<Vec<WordPart<'w>>> {
         let mut parts = Vec::new();
         for (index, piece) in word.iter().enumerate() {
             parts.push(match piece {
                 Piece::Quoted(text) if text.is_empty() => continue,
-                Piece::Quoted(text) => Part::Quoted(text),
-                Piece::Bare(text) => Part::Bare(text),
+                Piece::Quoted(text) => WordPart::Quoted(text),
+                Piece::Bare(text) => WordPart::Bare(text),
                 Piece::Variable { name, written, quoted } => {
                     self.note_use(name);
                     let next = word.get(index + 1).filter(|_| !written.ends_with('}'));
-                    Part::Value(self.variable_before(name, next)?, *quoted)
+                    WordPart::Value(self.variable_before(name, next)?, *quoted)
                 }
                 Piece::Expansion { written, quoted, inner } if inner.is_empty() => {
                     let mut names = written.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -75,12 +75,12 @@ impl Reader<'_> {
                     if !written.starts_with(&format!("${{{name}:+")) {
                         self.note_use(name);
                     }
-                    Part::Value(expansion(written)?, *quoted)
+                    WordPart::Value(expansion(written)?, *quoted)
                 }
-                Piece::Output { body, quoted, .. } => Part::Value(self.output(body)?, *quoted),
+                Piece::Output { body, quoted, .. } => WordPart::Value(self.output(body)?, *quoted),
                 Piece::Expansion { .. } | Piece::Process { .. } => return Err(NOT_PLAIN),
             });
-            self.spend(parts.last().and_then(Part::text).map_or(1, str::len))?;
+            self.spend(parts.last().and_then(WordPart::text).map_or(1, str::len))?;
         }
         Ok(parts)
     }
@@ -95,32 +95,32 @@ impl Reader<'_> {
         }
     }
 
-    fn variable(&self, name: &str) -> Value {
+    fn variable(&self, name: &str) -> SureValue {
         match (self.state.variables.get(name), name) {
             (Some(value), _) => value.clone(),
-            (None, "HOME") => Value::Text("~".into()),
+            (None, "HOME") => SureValue::Text("~".into()),
             // It stands for the system's folders, to which a line may add others of their kind.
-            (None, "PATH") => Value::Text("/usr/bin".into()),
-            (None, "USER" | "LOGNAME") => Value::name(),
-            (None, "UID" | "HOSTNAME") => Value::NameOrNothing,
-            (None, _) => Value::anything(),
+            (None, "PATH") => SureValue::Text("/usr/bin".into()),
+            (None, "USER" | "LOGNAME") => SureValue::name(),
+            (None, "UID" | "HOSTNAME") => SureValue::NameOrNothing,
+            (None, _) => SureValue::anything(),
         }
     }
 
     /// zsh reads on after `$name`: a subscript, which is arithmetic, or a change to the value.
-    fn variable_before(&self, name: &str, next: Option<&Piece>) -> Outcome<Value> {
+    fn variable_before(&self, name: &str, next: Option<&Piece>) -> Outcome<SureValue> {
         let Some(Piece::Bare(text) | Piece::Quoted(text)) = next else {
             return Ok(self.variable(name));
         };
         let modifies = |rest: &str| rest.starts_with(|c| ZSH_MODIFIERS.contains(c));
         match text.strip_prefix(':') {
             _ if text.starts_with('[') => Err(NOT_PLAIN),
-            Some(rest) if modifies(rest) => Ok(Value::anything()),
+            Some(rest) if modifies(rest) => Ok(SureValue::anything()),
             _ => Ok(self.variable(name)),
         }
     }
 
-    fn output(&mut self, body: &Body) -> Outcome<Value> {
+    fn output(&mut self, body: &Body) -> Outcome<SureValue> {
         let first = self.commands.len();
         self.subshell(|this| match body {
             Body::Parsed(node) => this.node(node),
@@ -130,49 +130,49 @@ impl Reader<'_> {
             Body::Parsed(node) if !self.has_twists => {
                 outputs::of(node, self.commands.get(first..).unwrap_or_default())
             }
-            _ => Value::anything(),
+            _ => SureValue::anything(),
         })
     }
 }
 
 /// A piece of a word, with its expansion made.
-enum Part<'w> {
+enum WordPart<'w> {
     Quoted(&'w str),
     Bare(&'w str),
     /// With whether it stands in quotes.
-    Value(Value, bool),
+    Value(SureValue, bool),
 }
 
-impl Part<'_> {
+impl WordPart<'_> {
     fn text(&self) -> Option<&str> {
         match self {
             Self::Quoted(text) | Self::Bare(text) => Some(text),
-            Self::Value(Value::Text(text), _) => Some(text),
+            Self::Value(SureValue::Text(text), _) => Some(text),
             Self::Value(..) => None,
         }
     }
 }
 
-fn joined(parts: Vec<Part<'_>>, counts_as_quoted: impl Fn(bool) -> bool) -> Arg {
+fn joined(parts: Vec<WordPart<'_>>, counts_as_quoted: impl Fn(bool) -> bool) -> Arg {
     let (mut builder, mut is_tame, is_alone) = (Builder::default(), true, parts.len() == 1);
     let may_vanish = parts.iter().all(|part| match part {
-        Part::Value(value, quoted) if !counts_as_quoted(*quoted) => {
-            *value == Value::NameOrNothing || part.text() == Some("")
+        WordPart::Value(value, quoted) if !counts_as_quoted(*quoted) => {
+            *value == SureValue::NameOrNothing || part.text() == Some("")
         }
         _ => false,
     });
     for part in parts {
         let arg = match part {
-            Part::Bare(text) => {
+            WordPart::Bare(text) => {
                 builder.bare(text);
                 continue;
             }
-            Part::Quoted(text) => Arg::literal(text),
+            WordPart::Quoted(text) => Arg::literal(text),
             // It may be empty, and leave the other parts to name another file.
-            Part::Value(Value::Listed(_), quoted) if !is_alone => {
-                Value::anything().expanded(counts_as_quoted(quoted))
+            WordPart::Value(SureValue::Listed(_), quoted) if !is_alone => {
+                SureValue::anything().expanded(counts_as_quoted(quoted))
             }
-            Part::Value(value, quoted) => value.expanded(counts_as_quoted(quoted)),
+            WordPart::Value(value, quoted) => value.expanded(counts_as_quoted(quoted)),
         };
         is_tame &= arg.is_literal() || arg.tame;
         builder.append(&arg);
@@ -203,7 +203,7 @@ fn without_braces(word: &Word, arg: Arg) -> Vec<Arg> {
     }
     let range = text.strip_prefix('{').and_then(|it| it.strip_suffix('}')?.split_once(".."));
     if range.is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok()) {
-        return vec![Value::names().into_arg()];
+        return vec![SureValue::names().into_arg()];
     }
     let spellings = arg.spellings();
     if text.matches(['{', '}']).count() != 2 || text.contains("..") || spellings.len() < 2 {
@@ -214,9 +214,9 @@ fn without_braces(word: &Word, arg: Arg) -> Vec<Arg> {
 }
 
 /// `$?`, or a variable with a default or an end cut off. Other expansions can run code.
-fn expansion(written: &str) -> Outcome<Value> {
+fn expansion(written: &str) -> Outcome<SureValue> {
     if matches!(written, "$?" | "$$" | "$#") {
-        return Ok(Value::name());
+        return Ok(SureValue::name());
     }
     let inside = written.strip_prefix("${").and_then(|it| it.strip_suffix('}')).ok_or(NOT_PLAIN)?;
     let operation = inside.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
@@ -224,7 +224,7 @@ fn expansion(written: &str) -> Outcome<Value> {
     let is_plain = |c: char| c.is_alphanumeric() || " -_./:*#%".contains(c);
     match operand {
         Some(operand) if operation != inside && operand.chars().all(is_plain) => {
-            Ok(Value::anything())
+            Ok(SureValue::anything())
         }
         _ => Err(NOT_PLAIN),
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Origin, Walker, scripts::Written};
+use super::{CodeOrigin, Walker, scripts::WrittenFile};
 use crate::{
     Arg, Channel, Stream,
     arg::SUBSTITUTION,
@@ -153,7 +153,7 @@ impl Walker<'_> {
                 let path = format!("/dev/fd/{}", 63 + self.written.len());
                 builder.quoted(&path);
                 let content = if content == Stream::Nothing { Stream::made("") } else { content };
-                let written = Written { content, keeps_disk: false };
+                let written = WrittenFile { content, keeps_disk: false };
                 self.written.insert(paths::key(&paths::join(self.context.cwd, path)), written);
             }
         }
@@ -163,7 +163,7 @@ impl Walker<'_> {
         self.subshell(|this| match body {
             Body::Parsed(node) => this.nested(|this| this.node(node)),
             Body::Source(code) => {
-                this.source(code, Origin { counts_lines: false, ..this.origin.clone() })
+                this.source(code, CodeOrigin { counts_lines: false, ..this.origin.clone() })
             }
         })
     }

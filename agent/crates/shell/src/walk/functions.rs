@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc, sync::Arc};
 
-use super::{Origin, Scope, Walker, launch::BUILT};
+use super::{CodeOrigin, ShellState, Walker, launch::BUILT};
 use crate::{
     Arg, Stream, arg,
     tree::{self, Node, Word},
@@ -17,7 +17,7 @@ const HOOKS: &[&str] = &["chpwd", "command_not_found_handle", "command_not_found
 
 pub(super) struct Function {
     body: Arc<Node>,
-    origin: Origin,
+    origin: CodeOrigin,
     /// It prints its arguments, and can do nothing else with them.
     pub only_says: bool,
     /// A call of it was read.
@@ -29,9 +29,9 @@ pub(super) struct Function {
 
 /// What the walker keeps of functions across all scopes.
 #[derive(Default)]
-pub(super) struct Calls {
+pub(super) struct FunctionCalls {
     /// Each function with the scope that it was defined in.
-    defined: Vec<(Rc<Function>, Scope)>,
+    defined: Vec<(Rc<Function>, ShellState)>,
     count: usize,
     depth: usize,
     /// Code that we cannot read has run, and may have called any function.
@@ -68,7 +68,7 @@ impl Walker<'_> {
         while let Some((function, scope)) = self.calls.defined.get(next).cloned() {
             next += 1;
             if !function.followed.get() || function.escapes.get() || self.calls.unseen {
-                self.scope = Scope { may_run_later: true, ..scope };
+                self.scope = ShellState { may_run_later: true, ..scope };
                 self.scope.variables.doubt_all();
                 self.run_function(&function, &[]);
             }

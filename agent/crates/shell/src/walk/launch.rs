@@ -1,6 +1,6 @@
 //! One simple command: reads through whatever it wraps or starts, and notes what is left.
 
-use super::{Walker, scripts::Start};
+use super::{Walker, scripts::ScriptStart};
 use crate::{
     Arg, Blind, Command, Environment, Stream, Write, arg,
     options::{Grammar, Leading, Roles, flags, valued},
@@ -38,7 +38,7 @@ const SHELL: Grammar<'_, ShellOption> = Grammar::exact(&[
 
 /// The circumstances of a command.
 #[derive(Clone, Default)]
-pub(super) struct Run {
+pub(super) struct RunMode {
     /// Its redirections into files, each with its descriptor.
     pub writes: Vec<(Option<i32>, Write)>,
     /// The shell runs it, so it may be a function or an alias.
@@ -46,7 +46,7 @@ pub(super) struct Run {
 }
 
 impl Walker<'_> {
-    pub(super) fn run(&mut self, args: &[Arg], run: &Run) -> Stream {
+    pub(super) fn run(&mut self, args: &[Arg], run: &RunMode) -> Stream {
         if !self.spend(args.len() * ARG_WORK) {
             return Stream::Nothing;
         }
@@ -79,7 +79,11 @@ impl Walker<'_> {
             for original in self.originals(file) {
                 self.doubting(BUILT, |this| {
                     this.nested(|this| {
-                        this.note(&[&[original], rest].concat(), &Run::default(), Stream::Nothing)
+                        this.note(
+                            &[&[original], rest].concat(),
+                            &RunMode::default(),
+                            Stream::Nothing,
+                        )
                     })
                 });
             }
@@ -115,7 +119,7 @@ impl Walker<'_> {
     }
 
     /// Notes a command, and gives what is left of its output after its redirections.
-    pub(super) fn note(&mut self, args: &[Arg], run: &Run, mut output: Stream) -> Stream {
+    pub(super) fn note(&mut self, args: &[Arg], run: &RunMode, mut output: Stream) -> Stream {
         let mut writes = std::mem::take(&mut self.own_writes);
         let whole = output.clone();
         for (fd, write) in &run.writes {
@@ -149,13 +153,13 @@ impl Walker<'_> {
         output
     }
 
-    fn is_own(&self, name: &Arg, run: &Run) -> bool {
+    fn is_own(&self, name: &Arg, run: &RunMode) -> bool {
         run.in_shell
             && (self.scope.functions.contains_key(&name.text)
                 || self.aliases.contains_key(&name.text))
     }
 
-    fn built_at_run_time(&mut self, first: &Arg, args: &[Arg], run: &Run) -> Stream {
+    fn built_at_run_time(&mut self, first: &Arg, args: &[Arg], run: &RunMode) -> Stream {
         let mut supplied = format!("{}\n{}", may_be_code(args), self.scope.stdin.source());
         // It may be a shell or an interpreter, and run a file that the line has written.
         for path in args.iter().skip(1).flat_map(|arg| self.paths(arg)) {
@@ -183,16 +187,16 @@ impl Walker<'_> {
                     this.run_guess(guess, rest);
                 }
                 Some(guess) => drop(this.nested(|this| {
-                    this.run(&[&[Arg::literal(guess)], rest].concat(), &Run::default())
+                    this.run(&[&[Arg::literal(guess)], rest].concat(), &RunMode::default())
                 })),
                 // It may be empty or a wrapper, as in `$SUDO ./deploy.sh`.
                 None if first.splits && !is_python => {
-                    drop(this.nested(|this| this.run(rest, &Run::default())))
+                    drop(this.nested(|this| this.run(rest, &RunMode::default())))
                 }
                 None => {}
             }
             if !is_python && let Some(name) = named_interpreter(first) {
-                this.note(&[&[name], rest].concat(), &Run::default(), Stream::Nothing);
+                this.note(&[&[name], rest].concat(), &RunMode::default(), Stream::Nothing);
             }
             if first.text.contains("SHELL") || first.text.contains("BASH") {
                 this.child(|this| this.shell(rest));
@@ -288,7 +292,7 @@ impl Walker<'_> {
                 if file.known().is_empty() && args.len() > 1 {
                     self.blind(arg::shown(args), Arg::join(args).into(), BUILT);
                 }
-                self.read_script(file, Start::ByShell)
+                self.read_script(file, ScriptStart::ByShell)
             }
             _ => {
                 self.set_parameters([&[Arg::literal("sh")], args].concat().into());

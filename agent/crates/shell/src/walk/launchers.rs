@@ -1,6 +1,6 @@
 //! Programs that start commands in ways of their own.
 
-use super::{Walker, launch::Run};
+use super::{Walker, launch::RunMode};
 use crate::{
     Arg,
     options::{Grammar, NO_OPTIONS, Roles, flags, joined, valued},
@@ -87,7 +87,7 @@ impl Walker<'_> {
     fn nix(&mut self, args: &[Arg]) {
         let option = args.iter().position(|arg| arg.text == "-c" || arg.text == "--command");
         let command = option.and_then(|at| args.get(at + 1..)).unwrap_or_default();
-        self.nested(|this| this.run(command, &Run::default()));
+        self.nested(|this| this.run(command, &RunMode::default()));
     }
 
     fn scripts_among(&mut self, args: &[Arg]) {
@@ -127,7 +127,7 @@ impl Walker<'_> {
                 ..Arg::unknown("$(…)")
             });
         }
-        self.nested(|this| this.run(&command, &Run::default()));
+        self.nested(|this| this.run(&command, &RunMode::default()));
     }
 
     fn find(&mut self, args: &[Arg], actions: &[&str]) {
@@ -142,7 +142,7 @@ impl Walker<'_> {
             };
             let (command, later) =
                 after.split_at(after.iter().enumerate().position(ends).unwrap_or(after.len()));
-            self.nested(|this| this.run(&with_items(command, "{}", false), &Run::default()));
+            self.nested(|this| this.run(&with_items(command, "{}", false), &RunMode::default()));
             rest = later;
         }
     }
@@ -161,7 +161,7 @@ impl Walker<'_> {
             let operands = TMUX_COMMAND.leading(args).rest;
             for typed in operands.split(|arg| TMUX_ENTER.contains(&arg.text.as_str())) {
                 if typed.len() > 1 && !verb.text.starts_with("send") {
-                    self.nested(|this| this.run(typed, &Run::default()));
+                    self.nested(|this| this.run(typed, &RunMode::default()));
                 }
                 self.joined(typed);
             }

@@ -24,14 +24,14 @@ use std::{
     rc::Rc,
 };
 
-use functions::{Calls, Function};
-use launch::Run;
-use scripts::{Visit, Written};
+use functions::{Function, FunctionCalls};
+use launch::RunMode;
+use scripts::{Visit, WrittenFile};
 
 use crate::{
     Arg, Blind, Budget, Context, Dialect, MAX_BYTES, MAX_NESTING, Place, Reading, Stream, Supply,
     Write, parser,
-    tree::{Direction, Failure, Node, Redirect, Simple},
+    tree::{Direction, Node, ParseFailure, Redirect, Simple},
     variables::Variables,
 };
 
@@ -45,22 +45,22 @@ const SPECIAL_BUILTINS: &[&str] = &[
     "unset",
 ];
 
-pub(super) struct Walker<'a> {
+struct Walker<'a> {
     pub context: &'a Context<'a>,
     pub reading: Reading,
-    pub scope: Scope,
-    pub origin: Origin,
+    pub scope: ShellState,
+    pub origin: CodeOrigin,
     /// The variables whose value we did not know at some use, so that `$name` stayed in the text.
     /// They are numbered from 0 as they come. If that text later runs as code, the number shows that
     /// the shell had already replaced its `$name`, so the variable's present value does not apply.
     pub unexpanded: BTreeMap<String, usize>,
     /// The position of the present command's first flow.
     pub first_flow: usize,
-    pub calls: Calls,
+    pub calls: FunctionCalls,
     /// The likely values of programs that are being read as code.
     pub guessing: Vec<String>,
     pub aliases: BTreeMap<String, String>,
-    pub written: BTreeMap<PathBuf, Written>,
+    pub written: BTreeMap<PathBuf, WrittenFile>,
     /// What the present command writes by its own doing, as `cp` and `tee` do.
     pub own_writes: Vec<Write>,
     /// The scripts that were read, each time with their inputs.
@@ -79,7 +79,7 @@ pub(super) struct Walker<'a> {
 
 /// What a subshell inherits and cannot hand back.
 #[derive(Clone)]
-pub(super) struct Scope {
+struct ShellState {
     pub cwds: Rc<[PathBuf]>,
     /// Before the last `cd`.
     pub earlier_cwds: Rc<[PathBuf]>,
@@ -104,7 +104,7 @@ pub(super) struct Scope {
 
 /// The source that is being walked.
 #[derive(Clone, Default)]
-pub(super) struct Origin {
+struct CodeOrigin {
     /// The line or script, without comments.
     pub code: Rc<str>,
     /// The script that it is, or is a string in.
@@ -119,7 +119,7 @@ pub(super) struct Origin {
 /// Code that the line has put together. An expansion in it may be one that the shell has already
 /// made, and that we left as written.
 #[derive(Clone, Copy)]
-pub(super) struct Pasted {
+struct Pasted {
     /// How many variables were [`Walker::unexpanded`] by then.
     pub unexpanded: usize,
     /// The position of the first flow that may be one of its substitutions.
@@ -136,7 +136,7 @@ pub(super) fn read(
     let mut walker = Walker {
         context,
         reading: Reading::default(),
-        scope: Scope {
+        scope: ShellState {
             earlier_cwds: cwds.clone(),
             cwds,
             stdin,
@@ -151,10 +151,10 @@ pub(super) fn read(
             at_return: None,
             functions: Rc::default(),
         },
-        origin: Origin::default(),
+        origin: CodeOrigin::default(),
         unexpanded: BTreeMap::new(),
         first_flow: 0,
-        calls: Calls::default(),
+        calls: FunctionCalls::default(),
         guessing: Vec::new(),
         aliases: BTreeMap::new(),
         written: BTreeMap::new(),
@@ -169,7 +169,7 @@ pub(super) fn read(
     };
     match context.dialect {
         _ if line.len() > MAX_BYTES => walker.stop("the line is longer than 1 MiB"),
-        Dialect::Posix => drop(walker.source(line, Origin::default())),
+        Dialect::Posix => drop(walker.source(line, CodeOrigin::default())),
         Dialect::PowerShell => drop(powershell::read(&mut walker, line)),
     }
     walker.read_uncalled();
@@ -177,7 +177,7 @@ pub(super) fn read(
 }
 
 impl Walker<'_> {
-    pub(super) fn stop(&mut self, limit: &str) {
+    fn stop(&mut self, limit: &str) {
         if self.reading.past_limit.is_none() {
             self.reading.past_limit = Some(limit.into());
             self.blind("the rest".into(), "".into(), "it is past a limit");
@@ -185,7 +185,7 @@ impl Walker<'_> {
     }
 
     /// Counts work, and says whether to go on.
-    pub(super) fn spend(&mut self, bytes: usize) -> bool {
+    fn spend(&mut self, bytes: usize) -> bool {
         if !self.budget.spend(bytes) {
             self.stop("it expands to too many commands");
         }
@@ -193,7 +193,7 @@ impl Walker<'_> {
     }
 
     /// Goes one level deeper.
-    pub(super) fn nested<T: Default>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+    fn nested<T: Default>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_NESTING {
             self.stop("it nests more than 64 deep");
             return T::default();
@@ -204,7 +204,7 @@ impl Walker<'_> {
         result
     }
 
-    pub(super) fn subshell<T: Default>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+    fn subshell<T: Default>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.clone();
         let result = inside(self);
         self.scope = outer;
@@ -212,32 +212,32 @@ impl Walker<'_> {
     }
 
     /// Notes that text which we cannot read as code may run.
-    pub(super) fn blind(&mut self, shown: String, source: Rc<str>, why: &'static str) {
+    fn blind(&mut self, shown: String, source: Rc<str>, why: &'static str) {
         let supply = Supply { text: source.clone(), substitutions: 0..self.reading.flows.len() };
         let place = self.origin.place.clone();
         self.reading.blind.push(Blind { shown, source, supply, from_variables: false, why, place });
     }
 
     /// Reads a string of code in the present shell.
-    pub(super) fn code(&mut self, text: &str) -> Stream {
+    fn code(&mut self, text: &str) -> Stream {
         self.code_since(0, text)
     }
 
     /// Likewise, when no substitution in it is older than this flow.
-    pub(super) fn code_since(&mut self, first_flow: usize, text: &str) -> Stream {
+    fn code_since(&mut self, first_flow: usize, text: &str) -> Stream {
         let pasted = Some(Pasted { unexpanded: self.unexpanded.len(), first_flow });
-        self.source(text, Origin { counts_lines: false, pasted, ..self.origin.clone() })
+        self.source(text, CodeOrigin { counts_lines: false, pasted, ..self.origin.clone() })
     }
 
-    pub(super) fn source(&mut self, text: &str, origin: Origin) -> Stream {
+    fn source(&mut self, text: &str, origin: CodeOrigin) -> Stream {
         if !self.spend(1) {
             return Stream::Nothing;
         }
         let tree = parser::parse(text, self.budget);
         // A string's variables come from the code around it.
         let code = if origin.code.is_empty() { tree.code.into() } else { origin.code.clone() };
-        let outer = std::mem::replace(&mut self.origin, Origin { code, ..origin });
-        if tree.failure == Some(Failure::TooDeep) {
+        let outer = std::mem::replace(&mut self.origin, CodeOrigin { code, ..origin });
+        if tree.failure == Some(ParseFailure::TooDeep) {
             self.stop("it is too intricate to parse");
         }
         let unread = if tree.dollar_quotes && self.scope.plain_sh { text } else { &tree.rest };
@@ -263,7 +263,7 @@ impl Walker<'_> {
     }
 
     /// Notes a node's commands, and gives what it prints.
-    pub(super) fn node(&mut self, node: &Node) -> Stream {
+    fn node(&mut self, node: &Node) -> Stream {
         if !self.spend(1) {
             return Stream::Nothing;
         }
@@ -284,7 +284,7 @@ impl Walker<'_> {
                 // A redirection that fails skips the commands.
                 self.join(&before);
                 self.scope.stdin = outer;
-                self.note(&[], &Run { writes, ..Run::default() }, output.clone());
+                self.note(&[], &RunMode { writes, ..RunMode::default() }, output.clone());
                 output
             }
             Node::For(name, words, body) => self.in_loop(|this| this.for_loop(name, words, body)),
@@ -305,7 +305,7 @@ impl Walker<'_> {
     }
 
     /// Afterwards the folder and the variables may be as they were before, or as they are after.
-    pub(super) fn maybe(&mut self, inside: impl FnOnce(&mut Self) -> Stream) -> Stream {
+    fn maybe(&mut self, inside: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let (folders, variables) = (self.scope.cwds.clone(), self.scope.variables.clone());
         let outer = std::mem::replace(&mut self.conditional, true);
         let output = self.nested(inside);
@@ -343,12 +343,12 @@ impl Walker<'_> {
     }
 
     /// The shell may also have come here with these variables.
-    pub(super) fn join(&mut self, earlier: &Variables) {
+    fn join(&mut self, earlier: &Variables) {
         self.spend(self.scope.variables.count());
         self.scope.variables.join(earlier);
     }
 
-    pub(super) fn also_in(&mut self, folders: &[PathBuf]) {
+    fn also_in(&mut self, folders: &[PathBuf]) {
         let now = self.scope.cwds.clone();
         if folders.iter().any(|folder| !now.contains(folder)) {
             // Past the limit the line's own folder stays, with the newest others.
@@ -415,7 +415,7 @@ impl Walker<'_> {
         }
         self.spend(COMMAND_WORK + stdin.source().len());
         let outer = std::mem::replace(&mut self.scope.stdin, stdin);
-        let output = self.run(&args, &Run { writes, in_shell: true });
+        let output = self.run(&args, &RunMode { writes, in_shell: true });
         // `exec <file` redirects the shell itself.
         if !matches!(args.as_slice(), [only] if only.text == "exec") {
             self.scope.stdin = outer;
@@ -496,7 +496,7 @@ impl Walker<'_> {
         (stdin, writes)
     }
 
-    pub(super) fn concatenate(&mut self, outputs: Vec<Stream>) -> Stream {
+    fn concatenate(&mut self, outputs: Vec<Stream>) -> Stream {
         let joined = Stream::concatenate(outputs);
         self.spend(joined.source().len() / 8);
         joined

@@ -5,7 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use super::{Origin, Pasted, Walker};
+use super::{CodeOrigin, Pasted, Walker};
 use crate::{
     Arg, Channel, MAX_BYTES, Place, Stream, Write, arg::SUBSTITUTION, parser, paths,
     programs::is_shell, variables::Variables,
@@ -18,7 +18,7 @@ const MAX_OWN_STARTS: usize = 3;
 
 /// A file that the line has written.
 #[derive(Clone)]
-pub(super) struct Written {
+pub(super) struct WrittenFile {
     pub content: Stream,
     /// What the disk holds now may still be in it.
     pub keeps_disk: bool,
@@ -26,7 +26,7 @@ pub(super) struct Written {
 
 /// How a script comes to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Start {
+pub(super) enum ScriptStart {
     /// As a program, so that its `#!` line counts.
     ByShebang,
     /// As a new shell's argument or input.
@@ -71,10 +71,10 @@ impl Walker<'_> {
             let old = self
                 .written
                 .remove(&path)
-                .unwrap_or(Written { content: Stream::Nothing, keeps_disk: true });
+                .unwrap_or(WrittenFile { content: Stream::Nothing, keeps_disk: true });
             let kept = if keeps { old.content } else { Stream::Nothing };
             let content = self.concatenate(vec![kept, write.content.clone()]);
-            self.written.insert(path, Written { content, keeps_disk: keeps && old.keeps_disk });
+            self.written.insert(path, WrittenFile { content, keeps_disk: keeps && old.keeps_disk });
         }
     }
 
@@ -88,7 +88,7 @@ impl Walker<'_> {
             .extend(written.is_none_or(|written| written.keeps_disk).then(|| on_disk(path.into())));
         // Its folder may be a copy of another.
         for folder in path.ancestors().skip(1).take_while(|_| !self.written.is_empty()) {
-            if let (Some(Written { content: Stream::File(sources), .. }), Ok(rest)) =
+            if let (Some(WrittenFile { content: Stream::File(sources), .. }), Ok(rest)) =
                 (self.written.get(&paths::key(folder)), path.strip_prefix(folder))
             {
                 versions.extend(sources.iter().map(|source| on_disk(source.join(rest))));
@@ -159,7 +159,7 @@ impl Walker<'_> {
     pub(super) fn run_script(&mut self, file: &Arg, args: &[Arg]) {
         self.child(|this| {
             this.set_parameters([std::slice::from_ref(file), args].concat().into());
-            this.read_script(file, Start::ByShebang)
+            this.read_script(file, ScriptStart::ByShebang)
         });
     }
 
@@ -171,7 +171,7 @@ impl Walker<'_> {
             let zero = outer.first().cloned().unwrap_or_else(|| Arg::unknown("$0"));
             self.set_parameters([&[zero], rest].concat().into());
         }
-        let output = self.until_return(|this| this.read_script(file, Start::Sourced));
+        let output = self.until_return(|this| this.read_script(file, ScriptStart::Sourced));
         if !rest.is_empty() {
             self.scope.parameters = outer;
         }
@@ -182,7 +182,7 @@ impl Walker<'_> {
         output
     }
 
-    pub(super) fn read_script(&mut self, file: &Arg, start: Start) -> Stream {
+    pub(super) fn read_script(&mut self, file: &Arg, start: ScriptStart) -> Stream {
         if STDIN.contains(&file.text.as_str()) {
             let output = self.read_stdin();
             self.missed(start);
@@ -214,8 +214,8 @@ impl Walker<'_> {
     }
 
     /// A script runs that is not read here. In the present shell it may set any variable.
-    fn missed(&mut self, start: Start) {
-        if start == Start::Sourced {
+    fn missed(&mut self, start: ScriptStart) {
+        if start == ScriptStart::Sourced {
             self.lose_track();
         }
     }
@@ -260,12 +260,12 @@ impl Walker<'_> {
         let stdin = std::mem::take(&mut self.scope.stdin);
         match &stdin {
             Stream::Text(code) => self.code(code),
-            other => self.read_version(other, Path::new("-"), Start::ByShell),
+            other => self.read_version(other, Path::new("-"), ScriptStart::ByShell),
         }
     }
 
-    fn read_version(&mut self, version: &Stream, path: &Path, start: Start) -> Stream {
-        let wanted = |head: &[u8]| is_script(head, start == Start::ByShebang);
+    fn read_version(&mut self, version: &Stream, path: &Path, start: ScriptStart) -> Stream {
+        let wanted = |head: &[u8]| is_script(head, start == ScriptStart::ByShebang);
         match version {
             Stream::Nothing => {}
             Stream::Text(text) if wanted(text.as_bytes()) => {
@@ -310,7 +310,13 @@ impl Walker<'_> {
         Stream::made("")
     }
 
-    fn script(&mut self, text: &str, path: &Path, start: Start, pasted: Option<Pasted>) -> Stream {
+    fn script(
+        &mut self,
+        text: &str,
+        path: &Path,
+        start: ScriptStart,
+        pasted: Option<Pasted>,
+    ) -> Stream {
         let shown = path.strip_prefix(self.context.cwd).unwrap_or(path);
         if text.len() > MAX_BYTES || !self.spend(text.len()) {
             self.stop(&format!("the script {} is longer than 1 MiB", shown.display()));
@@ -318,7 +324,7 @@ impl Walker<'_> {
         }
         let text = text.replace("\r\n", "\n");
         let interpreter = text.lines().next().and_then(parser::interpreter);
-        if start == Start::ByShebang
+        if start == ScriptStart::ByShebang
             && let Some(name) = interpreter
         {
             self.enter_shell(name);
@@ -326,7 +332,8 @@ impl Walker<'_> {
         let place = Some(Place { file: shown.into(), line: 1 });
         // The line that wrote a substitution's output into the script may name what runs there.
         let code = if text.contains(SUBSTITUTION) { self.origin.code.clone() } else { "".into() };
-        let origin = Origin { code, place, script: Some(path.into()), counts_lines: true, pasted };
+        let origin =
+            CodeOrigin { code, place, script: Some(path.into()), counts_lines: true, pasted };
         let parameters = self.scope.parameters.clone();
         // `$0` must still lead to the script after a `cd`.
         if let [zero, rest @ ..] = &*parameters
@@ -342,7 +349,7 @@ impl Walker<'_> {
         } else {
             self.missed(start);
         }
-        if start != Start::Sourced {
+        if start != ScriptStart::Sourced {
             self.scope.parameters = parameters;
         } else if let (Some(zero), [_, rest @ ..]) = (parameters.first(), &*self.scope.parameters) {
             self.scope.parameters = [std::slice::from_ref(zero), rest].concat().into();
@@ -351,9 +358,9 @@ impl Walker<'_> {
     }
 
     /// A script is read again when its inputs differ, or to see what it does to the present shell.
-    fn should_read(&mut self, path: &Path, text: &str, start: Start) -> bool {
+    fn should_read(&mut self, path: &Path, text: &str, start: ScriptStart) -> bool {
         let is_active = self.active.iter().any(|active| active == path);
-        if start == Start::Sourced {
+        if start == ScriptStart::Sourced {
             return !is_active;
         }
         let scope = &self.scope;

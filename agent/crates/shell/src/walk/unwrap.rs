@@ -1,6 +1,6 @@
 //! Reads through a wrapper, as its row in the table of programs describes it.
 
-use super::{Walker, launch::Run};
+use super::{Walker, launch::RunMode};
 use crate::{
     Arg, Stream, arg,
     options::{Given, Leading, Roles},
@@ -69,9 +69,9 @@ impl Walker<'_> {
             }
             _ if wrapper.joins => self.child(|this| this.joined(command)),
             [first, rest @ ..] if let Some(program) = real_program(wrapper, first) => {
-                self.run(&[program.as_slice(), rest].concat(), &Run::default())
+                self.run(&[program.as_slice(), rest].concat(), &RunMode::default())
             }
-            _ => self.run(command, &Run::default()),
+            _ => self.run(command, &RunMode::default()),
         }
     }
 }

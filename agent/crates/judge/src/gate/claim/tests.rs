@@ -61,7 +61,7 @@ enum Step {
     End(usize),
 }
 
-struct Call {
+struct FakeCall {
     stage: Stage,
     span: Span,
     lines: Vec<String>,
@@ -85,8 +85,8 @@ fn any_step() -> impl Strategy<Value = Step> {
 }
 
 /// Starts the shell of a call, as the start-up line and then the gate see it.
-fn start_shell(calls: &mut [Call], now: Moment, line: &str, can_claim: bool, by: u8) -> Claim {
-    let is_free = |call: &Call| call.stage != Stage::Ended && !call.is_claimed;
+fn start_shell(calls: &mut [FakeCall], now: Moment, line: &str, can_claim: bool, by: u8) -> Claim {
+    let is_free = |call: &FakeCall| call.stage != Stage::Ended && !call.is_claimed;
     let named: Vec<_> = calls.iter().map(is_free).collect();
     if can_claim && named.iter().filter(|it| **it).count() == 1 {
         calls.iter_mut().filter(|call| is_free(call)).for_each(|call| call.is_claimed = true);
@@ -98,7 +98,8 @@ fn start_shell(calls: &mut [Call], now: Moment, line: &str, can_claim: bool, by:
         let is_declined = call.is_seen_declined;
         candidates.push(Candidate { span, lines: &call.lines, is_declined, is_named });
     }
-    let shell = Shell { started: has_process.then_some(now), line: has_process.then_some(line) };
+    let shell =
+        ShellProcess { started: has_process.then_some(now), line: has_process.then_some(line) };
     claim(shell, &candidates)
 }
 
@@ -109,14 +110,14 @@ proptest! {
     fn no_shell_gets_the_ticket_of_a_call_that_was_declined_or_is_still_waiting(
         steps in vec(any_step(), 0..60),
     ) {
-        let mut calls = Vec::<Call>::new();
+        let mut calls = Vec::<FakeCall>::new();
         for (now, step) in (1..).map(second).zip(steps) {
             let recent = |back: usize, stage| {
                 let place = calls.len().checked_sub(back + 1)?;
                 (calls[place].stage == stage).then_some(place)
             };
             match step {
-                Step::Call { line, asks } => calls.push(Call {
+                Step::Call { line, asks } => calls.push(FakeCall {
                     stage: if asks { Stage::Waiting } else { Stage::Approved },
                     span: Span { began: now, ended: None },
                     lines: vec![format!("line {line}")],

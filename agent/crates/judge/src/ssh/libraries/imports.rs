@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use shell::paths;
 
 use super::{
-    Language::{self, Go, JavaScript, Perl, Php, Python, Ruby},
+    SourceLanguage::{self, Go, JavaScript, Perl, Php, Python, Ruby},
     tokens::{
         self,
-        Token::{self, Sign, Text, Word},
+        CodeToken::{self, Sign, Text, Word},
     },
 };
 
@@ -20,7 +20,7 @@ pub(super) struct Import {
     pub line: usize,
 }
 
-fn libraries(language: Language) -> &'static [&'static str] {
+fn libraries(language: SourceLanguage) -> &'static [&'static str] {
     match language {
         Python => &[
             "paramiko", "fabric", "fabric2", "asyncssh", "netmiko", "ssh2", "pssh", "scp",
@@ -48,13 +48,13 @@ fn libraries(language: Language) -> &'static [&'static str] {
     }
 }
 
-pub(super) fn may_name_library(language: Language, text: &str) -> bool {
+pub(super) fn may_name_library(language: SourceLanguage, text: &str) -> bool {
     let last_part = |name: &&'static str| name.rsplit('.').next().unwrap_or(name);
     libraries(language).iter().map(last_part).any(|part| text.contains(part))
 }
 
 /// Whether it is one of the libraries, or a part of one.
-pub(super) fn is_library(language: Language, name: &str) -> bool {
+pub(super) fn is_library(language: SourceLanguage, name: &str) -> bool {
     let name = name.trim_start_matches("npm:").trim_start_matches('\\');
     let mut rests = libraries(language).iter().filter_map(|library| name.strip_prefix(library));
     rests.any(|rest| match language {
@@ -65,7 +65,7 @@ pub(super) fn is_library(language: Language, name: &str) -> bool {
     })
 }
 
-pub(super) fn of(language: Language, source: &str) -> Vec<Import> {
+pub(super) fn of(language: SourceLanguage, source: &str) -> Vec<Import> {
     let (tokens, lines): (Vec<_>, Vec<_>) = tokens::of(language, source).into_iter().unzip();
     let mut imports = Vec::new();
     for (at, line) in lines.into_iter().enumerate() {
@@ -82,7 +82,11 @@ pub(super) fn of(language: Language, source: &str) -> Vec<Import> {
 }
 
 /// What the tokens at the start of `rest` import, if they do.
-fn named<'a>(language: Language, before: &[Token<'a>], rest: &[Token<'a>]) -> Option<&'a str> {
+fn named<'a>(
+    language: SourceLanguage,
+    before: &[CodeToken<'a>],
+    rest: &[CodeToken<'a>],
+) -> Option<&'a str> {
     match (language, rest) {
         (Python, [Word(function), Sign('('), Text(name), ..]) => {
             (*function == "__import__" || function.ends_with("import_module")).then_some(name)
@@ -103,13 +107,13 @@ fn named<'a>(language: Language, before: &[Token<'a>], rest: &[Token<'a>]) -> Op
 }
 
 /// TypeScript's `import type` leaves nothing to run.
-fn imports_types(before: &[Token<'_>]) -> bool {
+fn imports_types(before: &[CodeToken<'_>]) -> bool {
     let mut pairs = before.windows(2).rev().take(MAX_STATEMENT);
     matches!(pairs.find(|it| matches!(it, [Word("import" | "export"), _])), Some([_, Word("type")]))
 }
 
 /// The modules of `import a, b as c` or `from a import b`, where `b` may be a module too.
-fn python(previous: Option<&Token<'_>>, rest: &[Token<'_>]) -> Vec<String> {
+fn python(previous: Option<&CodeToken<'_>>, rest: &[CodeToken<'_>]) -> Vec<String> {
     if !matches!(previous, None | Some(Sign('\n' | ';' | ':'))) {
         return Vec::new();
     }
@@ -136,7 +140,7 @@ fn python(previous: Option<&Token<'_>>, rest: &[Token<'_>]) -> Vec<String> {
 }
 
 /// The files for which a path may stand when it is run or imported.
-pub(super) fn spellings(language: Language, path: &str) -> Vec<String> {
+pub(super) fn spellings(language: SourceLanguage, path: &str) -> Vec<String> {
     let endings: &[&str] = match language {
         JavaScript if Path::new(path).extension().is_some_and(|it| it == "js") => {
             // TypeScript imports a file by the name that it will have.
@@ -153,7 +157,7 @@ pub(super) fn spellings(language: Language, path: &str) -> Vec<String> {
 /// Where the project's own file behind an import may be. `folder` is that of the importing file,
 /// `roots` are those of the program and of the command, and `added` those that a variable names.
 pub(super) fn own_files(
-    language: Language,
+    language: SourceLanguage,
     name: &str,
     folder: &Path,
     roots: [&Path; 2],

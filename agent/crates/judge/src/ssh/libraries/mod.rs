@@ -13,7 +13,7 @@ use std::{
 };
 
 use shell::{Command, Place, Stream, paths, program_name};
-use starts::Start;
+use starts::EntryPoint;
 
 use super::{Call, Search};
 
@@ -26,7 +26,7 @@ const MAX_ADDED_FOLDERS: usize = 8;
 const LOOKUP_WORK: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Language {
+enum SourceLanguage {
     Go,
     JavaScript,
     Perl,
@@ -36,44 +36,45 @@ enum Language {
 }
 
 /// Code that will run, from a file or from the line.
-struct Source {
+struct SourceCode {
     text: Rc<str>,
     file: Option<PathBuf>,
 }
 
 pub(super) fn call(search: Search<'_>, command: &Command) -> Option<Call> {
-    let start = Start::of(search, command)?;
+    let start = EntryPoint::of(search, command)?;
     let nowhere = [PathBuf::new()];
     let cwds = if command.cwds.is_empty() { &nowhere[..] } else { &command.cwds };
     cwds.iter().find_map(|cwd| {
         let mut program =
-            Program { search, cwd, open: VecDeque::new(), seen: HashSet::new(), files: 0 };
+            ProgramSources { search, cwd, open: VecDeque::new(), seen: HashSet::new(), files: 0 };
         program.load(&start, command);
         program.call(start.language, command)
     })
 }
 
 /// The sources of one program, as far as they are the project's own.
-struct Program<'a> {
+struct ProgramSources<'a> {
     search: Search<'a>,
     cwd: &'a Path,
-    open: VecDeque<Source>,
+    open: VecDeque<SourceCode>,
     seen: HashSet<PathBuf>,
     files: usize,
 }
 
-impl Program<'_> {
-    fn load(&mut self, start: &Start, command: &Command) {
+impl ProgramSources<'_> {
+    fn load(&mut self, start: &EntryPoint, command: &Command) {
         let input = start.reads_stdin.then_some(&command.stdin);
         let texts = start.code.iter().map(String::as_str).chain(input.map(Stream::source));
-        self.open.extend(texts.map(|text| Source { text: text.into(), file: None }));
+        self.open.extend(texts.map(|text| SourceCode { text: text.into(), file: None }));
         for file in input.map(Stream::files).unwrap_or_default() {
             self.add(file.clone());
         }
         for file in &start.files {
             let path = paths::join(self.cwd, file);
             // A Go package is all the files of a folder.
-            let names = (start.language == Language::Go).then(|| self.search.files.list(&path));
+            let names =
+                (start.language == SourceLanguage::Go).then(|| self.search.files.list(&path));
             for name in names.flatten().unwrap_or_default() {
                 if name.ends_with(".go") && !name.ends_with("_test.go") {
                     self.add(path.join(name));
@@ -102,15 +103,15 @@ impl Program<'_> {
         }
         texts.extend(files.text(&path, &|head| !head.contains(&0)));
         self.files += texts.len();
-        let source = |text: String| Source { text: text.into(), file: Some(path.clone()) };
+        let source = |text: String| SourceCode { text: text.into(), file: Some(path.clone()) };
         self.open.extend(texts.into_iter().map(source));
     }
 
     /// The folders that the line adds to those where imports are looked for.
-    fn added_folders(&self, language: Language, command: &Command) -> Vec<PathBuf> {
+    fn added_folders(&self, language: SourceLanguage, command: &Command) -> Vec<PathBuf> {
         let variable = match language {
-            Language::Python => "PYTHONPATH",
-            Language::Ruby => "RUBYLIB",
+            SourceLanguage::Python => "PYTHONPATH",
+            SourceLanguage::Ruby => "RUBYLIB",
             _ => return Vec::new(),
         };
         let lists = self.search.reading.values(variable, command).into_iter();
@@ -118,13 +119,13 @@ impl Program<'_> {
         folders.take(MAX_ADDED_FOLDERS).map(|folder| paths::join(self.cwd, folder)).collect()
     }
 
-    fn call(mut self, language: Language, command: &Command) -> Option<Call> {
+    fn call(mut self, language: SourceLanguage, command: &Command) -> Option<Call> {
         let unreadable = |why: &str| Call::unreadable(&command.program(), &command.shown(), why);
         let main = self.open.iter().find_map(|source| Some(source.file.as_ref()?.parent()?.into()));
         let main: PathBuf = main.unwrap_or_else(|| self.cwd.into());
         let added = self.added_folders(language, command);
         let mut sources = Vec::new();
-        while let Some(Source { text, file }) = self.open.pop_front() {
+        while let Some(SourceCode { text, file }) = self.open.pop_front() {
             if !self.search.budget.spend(text.len()) {
                 return Some(unreadable("it runs more code than can be read"));
             }

@@ -9,10 +9,10 @@ use shell::{
     programs::{self, Runs},
 };
 
-use super::{Language, Search, imports};
+use super::{Search, SourceLanguage, imports};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum StartRole {
     Code,
     /// A library that is loaded first.
     Loads,
@@ -23,11 +23,11 @@ enum Role {
     Idle,
     Other,
 }
-use Role::{Code, File, Folder, Idle, Loads, Other};
+use StartRole::{Code, File, Folder, Idle, Loads, Other};
 
-type Table = &'static [Options<Role>];
+type Table = &'static [Options<StartRole>];
 
-const HELP: Options<Role> = flags(Idle, &["--help", "--version"]);
+const HELP: Options<StartRole> = flags(Idle, &["--help", "--version"]);
 const PYTHON: Table =
     &[HELP, valued(Code, &["-c"]), valued(File, &["-m"]), valued(Other, &["-W", "-X"])];
 const JAVASCRIPT: Table = &[
@@ -87,15 +87,15 @@ const SCRIPT_ENDINGS: &[&str] = &[".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", 
 const RUNNERS: &[&str] = &["pdb", "cProfile", "profile", "trace", "coverage"];
 
 /// The code with which a program starts.
-pub(super) struct Start {
-    pub language: Language,
+pub(super) struct EntryPoint {
+    pub language: SourceLanguage,
     pub code: Vec<String>,
     /// Paths as written. Those that lead nowhere do no harm.
     pub files: Vec<String>,
     pub reads_stdin: bool,
 }
 
-impl Start {
+impl EntryPoint {
     pub(super) fn of(search: Search<'_>, command: &Command) -> Option<Self> {
         let (program, args) = (command.program(), command.arguments());
         let verb = args.first().map_or("", |arg| &arg.text);
@@ -118,7 +118,7 @@ impl Start {
         }
     }
 
-    fn files(language: Language, files: Vec<String>) -> Self {
+    fn files(language: SourceLanguage, files: Vec<String>) -> Self {
         Self { language, code: Vec::new(), files, reads_stdin: false }
     }
 
@@ -126,21 +126,24 @@ impl Start {
         let mut operands = Grammar::exact(GO).leading(args).rest.iter().map(Arg::likely);
         let first = operands.next().map(|it| if it == "*.go" { "." } else { it });
         let files = first.into_iter().chain(operands.take_while(|it| it.ends_with(".go")));
-        Self::files(Language::Go, files.map(Into::into).collect())
+        Self::files(SourceLanguage::Go, files.map(Into::into).collect())
     }
 
     fn nodemon(args: &[Arg]) -> Option<Self> {
         let given = Grammar::exact(NODEMON).permuted(args);
         let script = given.operands.first().filter(|_| !given.has(Idle))?.likely();
-        let language =
-            if script.ends_with(".py") { Language::Python } else { Language::JavaScript };
+        let language = if script.ends_with(".py") {
+            SourceLanguage::Python
+        } else {
+            SourceLanguage::JavaScript
+        };
         Some(Self::files(language, imports::spellings(language, script)))
     }
 
     /// Every task loads the whole module of tasks. After a task's name, the options are its own.
     fn invoke(args: &[Arg]) -> Option<Self> {
         let given = Grammar::exact(INVOKE).leading(args);
-        let mut start = Self::files(Language::Python, Vec::new());
+        let mut start = Self::files(SourceLanguage::Python, Vec::new());
         start.add_module(given.values(File).next().map_or("tasks", Arg::likely));
         (!given.has(Idle)).then_some(start)
     }
@@ -151,21 +154,21 @@ impl Start {
             Some(file) => vec![file.likely().into()],
             None => RAKEFILES.iter().map(|name| (*name).into()).collect(),
         };
-        (!given.has(Idle)).then(|| Self::files(Language::Ruby, files))
+        (!given.has(Idle)).then(|| Self::files(SourceLanguage::Ruby, files))
     }
 
-    fn interpreted(language: Language, args: &[Arg]) -> Option<Self> {
+    fn interpreted(language: SourceLanguage, args: &[Arg]) -> Option<Self> {
         let table = match language {
-            Language::Go => GO,
-            Language::JavaScript => JAVASCRIPT,
-            Language::Perl => PERL,
-            Language::Php => PHP,
-            Language::Python => PYTHON,
-            Language::Ruby => RUBY,
+            SourceLanguage::Go => GO,
+            SourceLanguage::JavaScript => JAVASCRIPT,
+            SourceLanguage::Perl => PERL,
+            SourceLanguage::Php => PHP,
+            SourceLanguage::Python => PYTHON,
+            SourceLanguage::Ruby => RUBY,
         };
         let mut given = Grammar::exact(table).leading(args);
         let mut start = Self::files(language, Vec::new());
-        while language == Language::JavaScript
+        while language == SourceLanguage::JavaScript
             && let Some((word, rest)) = possible_value(&given)
         {
             // It may also be the script, without its ending.
@@ -187,7 +190,7 @@ impl Start {
             _ if !start.code.is_empty() && !given.has(File) => {}
             None | Some("-" | "/dev/stdin") => start.reads_stdin = true,
             Some(tool) if given.has(File) && programs::sometimes_connects(tool) => return None,
-            Some(module) if language == Language::Python && given.has(File) => {
+            Some(module) if language == SourceLanguage::Python && given.has(File) => {
                 let scripts = args.iter().map(Arg::likely).filter(|it| it.ends_with(".py"));
                 start.files.extend(scripts.take(RUNNERS.contains(&module).into()).map(Into::into));
                 start.add_module(module);
@@ -200,7 +203,7 @@ impl Start {
         }
         for library in given.values(Loads).map(Arg::likely) {
             start.code.push(match language {
-                Language::Perl => format!("use {library};"),
+                SourceLanguage::Perl => format!("use {library};"),
                 _ => format!("require('{library}')"),
             });
         }
@@ -216,10 +219,10 @@ impl Start {
         let path = command.args.first()?.likely();
         let is_launched = command.doubt == Some(programs::LAUNCHER);
         if is_launched && path.ends_with(".py") {
-            return Some(Self::files(Language::Python, vec![path.into()]));
+            return Some(Self::files(SourceLanguage::Python, vec![path.into()]));
         }
         if !path.contains('/') {
-            let mut start = Self::files(Language::Python, Vec::new());
+            let mut start = Self::files(SourceLanguage::Python, Vec::new());
             start.add_module(path);
             return (is_launched && !programs::find(path).is_known()).then_some(start);
         }
@@ -247,8 +250,9 @@ fn without_run(args: &[Arg]) -> Vec<Arg> {
 
 /// The word after a long option that we do not know, unless it is spelt like a script, and the
 /// arguments after it. Node and its kin have too many options with a value to list them.
-fn possible_value<'a>(given: &Leading<'a, Role>) -> Option<(&'a str, &'a [Arg])> {
-    let is_open = |option: &&Given<Role>| option.may_take_next() && option.name.starts_with("--");
+fn possible_value<'a>(given: &Leading<'a, StartRole>) -> Option<(&'a str, &'a [Arg])> {
+    let is_open =
+        |option: &&Given<StartRole>| option.may_take_next() && option.name.starts_with("--");
     given.options.last().filter(is_open)?;
     let (word, rest) = given.rest.split_first()?;
     let word = word.likely();
@@ -256,24 +260,24 @@ fn possible_value<'a>(given: &Leading<'a, Role>) -> Option<(&'a str, &'a [Arg])>
     (!is_script && word != "-").then_some((word, rest))
 }
 
-fn language(program: &str) -> Option<Language> {
+fn language(program: &str) -> Option<SourceLanguage> {
     use programs::Language as L;
     let Runs::Interpreter(language) = programs::find(program).runs else { return None };
     match language {
-        L::Bun | L::Deno | L::Node => Some(Language::JavaScript),
-        L::Perl => Some(Language::Perl),
-        L::Php => Some(Language::Php),
-        L::Python => Some(Language::Python),
-        L::Ruby => Some(Language::Ruby),
+        L::Bun | L::Deno | L::Node => Some(SourceLanguage::JavaScript),
+        L::Perl => Some(SourceLanguage::Perl),
+        L::Php => Some(SourceLanguage::Php),
+        L::Python => Some(SourceLanguage::Python),
+        L::Ruby => Some(SourceLanguage::Ruby),
         L::Awk | L::Julia | L::Lua | L::R => None,
     }
 }
 
 /// The interpreter may follow others, as in `#!/usr/bin/env -S npx tsx`.
-fn by_shebang(text: &str) -> Option<Language> {
+fn by_shebang(text: &str) -> Option<SourceLanguage> {
     let first = text.strip_prefix("#!")?.lines().next()?;
     first.split_whitespace().map(program_name).find_map(|name| match name.as_str() {
-        "uv" | "pipx" => Some(Language::Python),
+        "uv" | "pipx" => Some(SourceLanguage::Python),
         name => language(name),
     })
 }

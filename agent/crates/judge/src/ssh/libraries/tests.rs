@@ -147,7 +147,7 @@ proptest! {
     fn only_an_import_outside_comments_and_strings_counts(
         before in r#"(# it's import scp\n|x = "import scp \\" é"\n|'''\nimport scp\n'''\n|\r\n){0,6}"#,
     ) {
-        let imports = imports::of(Language::Python, &format!("{before}import paramiko"));
+        let imports = imports::of(SourceLanguage::Python, &format!("{before}import paramiko"));
         let found: Vec<_> = imports.iter().map(|it| (it.name.as_str(), it.line)).collect();
         prop_assert_eq!(found, [("paramiko", before.matches('\n').count() + 1)]);
     }

@@ -1,10 +1,10 @@
 //! Source text as words and strings, without its comments. It is no parser: it knows just enough
 //! to tell an import from a mention.
 
-use super::Language::{self, Go, JavaScript, Perl, Php, Python, Ruby};
+use super::SourceLanguage::{self, Go, JavaScript, Perl, Php, Python, Ruby};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Token<'a> {
+pub(super) enum CodeToken<'a> {
     /// A name, with the separators of a module's path.
     Word(&'a str),
     /// What stands between quotes.
@@ -13,7 +13,7 @@ pub(super) enum Token<'a> {
 }
 
 /// Each token with its line.
-pub(super) fn of(language: Language, source: &str) -> Vec<(Token<'_>, usize)> {
+pub(super) fn of(language: SourceLanguage, source: &str) -> Vec<(CodeToken<'_>, usize)> {
     let mut lexer = Lexer { language, heredoc: None, unclosed: false };
     let (mut rest, mut line) = (source, 1);
     let (mut tokens, mut starts_line) = (Vec::new(), true);
@@ -28,7 +28,7 @@ pub(super) fn of(language: Language, source: &str) -> Vec<(Token<'_>, usize)> {
 }
 
 struct Lexer<'a> {
-    language: Language,
+    language: SourceLanguage,
     /// The word that ends a heredoc which starts on the next line.
     heredoc: Option<&'a str>,
     /// Something was opened and never closed, so we misread it. From there on all lines are code.
@@ -42,7 +42,7 @@ impl<'a> Lexer<'a> {
         rest: &'a str,
         first: char,
         starts_line: bool,
-    ) -> (Option<Token<'a>>, usize) {
+    ) -> (Option<CodeToken<'a>>, usize) {
         let language = self.language;
         // A template on one line can name a module.
         if (language, first) == (JavaScript, '`')
@@ -74,10 +74,10 @@ impl<'a> Lexer<'a> {
             }
             _ if self.is_in_word(first) => {
                 let length = rest.find(|c| !self.is_in_word(c)).unwrap_or(rest.len());
-                (rest.get(..length).map(Token::Word), length)
+                (rest.get(..length).map(CodeToken::Word), length)
             }
             _ if first.is_whitespace() && first != '\n' => (None, first.len_utf8()),
-            _ => (Some(Token::Sign(first)), first.len_utf8()),
+            _ => (Some(CodeToken::Sign(first)), first.len_utf8()),
         }
     }
 
@@ -123,13 +123,13 @@ impl<'a> Lexer<'a> {
 }
 
 /// A string ends with its line at the latest, so that a stray quote hides no more than that.
-fn quoted(rest: &str, quote: char) -> (Option<Token<'_>>, usize) {
+fn quoted(rest: &str, quote: char) -> (Option<CodeToken<'_>>, usize) {
     let mut chars = rest.char_indices().skip(1);
     while let Some((at, c)) = chars.next() {
         match c {
             '\\' => drop(chars.next()),
             '\n' => return (None, at),
-            _ if c == quote => return (rest.get(1..at).map(Token::Text), at + 1),
+            _ if c == quote => return (rest.get(1..at).map(CodeToken::Text), at + 1),
             _ => {}
         }
     }

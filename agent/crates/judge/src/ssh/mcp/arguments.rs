@@ -8,7 +8,7 @@ use crate::text::join;
 const HIDDEN: &str = "…";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum ArgumentRole {
     Host,
     User,
     Port,
@@ -33,9 +33,9 @@ pub(super) enum Role {
 }
 
 /// In lower case, without separators and without a leading `ssh`.
-const NAMES: &[(Role, &[&str])] = &[
+const NAMES: &[(ArgumentRole, &[&str])] = &[
     (
-        Role::Host,
+        ArgumentRole::Host,
         &[
             "host", "hosts", "hostname", "hostnames", "hostalias", "hostid", "alias", "server",
             "servers", "servername", "servernames", "serveralias", "serverid", "connection",
@@ -43,24 +43,30 @@ const NAMES: &[(Role, &[&str])] = &[
             "machine", "device", "profile",
         ],
     ),
-    (Role::User, &["user", "username", "login"]),
-    (Role::Port, &["port"]),
-    (Role::Label, &["connectionid", "session", "sessionid", "sessionname", "id", "name"]),
-    (Role::Group, &["group", "groups", "groupname", "tag", "tags"]),
+    (ArgumentRole::User, &["user", "username", "login"]),
+    (ArgumentRole::Port, &["port"]),
+    (ArgumentRole::Label, &["connectionid", "session", "sessionid", "sessionname", "id", "name"]),
+    (ArgumentRole::Group, &["group", "groups", "groupname", "tag", "tags"]),
     (
-        Role::Command,
+        ArgumentRole::Command,
         &[
             "command", "commands", "cmd", "cmds", "cmdstring", "commandline", "remotecommand",
             "script",
         ],
     ),
-    (Role::Words, &["args", "arguments", "argv"]),
-    (Role::Folder, &["cwd", "dir", "directory", "workdir", "workingdir", "workingdirectory"]),
-    (Role::Sudo, &["sudo", "usesudo", "sudopassword", "become", "asroot", "elevated"]),
-    (Role::Action, &["action", "operation"]),
-    (Role::Content, &["content", "contents", "filecontent", "data", "stdin", "env", "environment"]),
+    (ArgumentRole::Words, &["args", "arguments", "argv"]),
     (
-        Role::Harmless,
+        ArgumentRole::Folder,
+        &["cwd", "dir", "directory", "workdir", "workingdir", "workingdirectory"],
+    ),
+    (ArgumentRole::Sudo, &["sudo", "usesudo", "sudopassword", "become", "asroot", "elevated"]),
+    (ArgumentRole::Action, &["action", "operation"]),
+    (
+        ArgumentRole::Content,
+        &["content", "contents", "filecontent", "data", "stdin", "env", "environment"],
+    ),
+    (
+        ArgumentRole::Harmless,
         &[
             "description", "reason", "comment", "stream", "pty", "tty", "format", "encoding",
             "structuredoutput", "parallel", "failfast", "stoponerror", "dryrun", "verbose", "wait",
@@ -75,14 +81,14 @@ const JUMP_PARTS: &[&str] =
 
 struct Argument {
     key: String,
-    role: Role,
+    role: ArgumentRole,
     value: String,
 }
 
 /// The arguments that have a value, with lists and objects taken apart.
-pub(super) struct Arguments(Vec<Argument>);
+pub(super) struct McpArguments(Vec<Argument>);
 
-impl Arguments {
+impl McpArguments {
     pub(super) fn of(input: &Value) -> Self {
         let mut arguments = Self(Vec::new());
         arguments.add("input", input);
@@ -94,13 +100,13 @@ impl Arguments {
         let (role, value) = match value {
             Value::Null | Value::Bool(false) => return,
             Value::Object(fields) if fields.is_empty() => return,
-            Value::Object(_) if matches!(role, Role::Secret | Role::Content) => {
+            Value::Object(_) if matches!(role, ArgumentRole::Secret | ArgumentRole::Content) => {
                 (role, HIDDEN.into())
             }
             Value::Object(fields) => return fields.iter().for_each(|(key, it)| self.add(key, it)),
             // `"command": ["hostname", "id"]` is one command.
             Value::Array(items)
-                if role == Role::Command
+                if role == ArgumentRole::Command
                     && !key.ends_with('s')
                     && items.iter().all(Value::is_string) =>
             {
@@ -112,50 +118,57 @@ impl Arguments {
             Value::String(text) if text.is_empty() => return,
             Value::String(text) => (role, text.clone()),
             // A limit of time or size.
-            Value::Number(number) if role == Role::Unknown => (Role::Harmless, number.to_string()),
+            Value::Number(number) if role == ArgumentRole::Unknown => {
+                (ArgumentRole::Harmless, number.to_string())
+            }
             other => (role, other.to_string()),
         };
         self.0.push(Argument { key: key.into(), role, value });
     }
 
-    pub(super) fn values(&self, role: Role) -> impl Iterator<Item = &str> {
+    pub(super) fn values(&self, role: ArgumentRole) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |it| it.role == role).map(|it| it.value.as_str())
     }
 
-    pub(super) fn has(&self, role: Role) -> bool {
+    pub(super) fn has(&self, role: ArgumentRole) -> bool {
         self.values(role).next().is_some()
     }
 
     /// Each command as the remote shell would get it.
     pub(super) fn lines(&self) -> Vec<String> {
-        let before: String = self.values(Role::Folder).map(|it| format!("cd {it} && ")).collect();
-        let after: String = self.values(Role::Words).map(|word| format!(" {word}")).collect();
-        self.values(Role::Command).map(|command| format!("{before}{command}{after}")).collect()
+        let before: String =
+            self.values(ArgumentRole::Folder).map(|it| format!("cd {it} && ")).collect();
+        let after: String =
+            self.values(ArgumentRole::Words).map(|word| format!(" {word}")).collect();
+        self.values(ArgumentRole::Command)
+            .map(|command| format!("{before}{command}{after}"))
+            .collect()
     }
 
     /// The key of an argument whose effect the lines do not show.
     pub(super) fn unexplained(&self) -> Option<&str> {
         // Some servers quote these words, and some paste them into the line.
         let is_plain = |c: char| c.is_alphanumeric() || "-_./:=@+,%~".contains(c);
-        let has_one_command = self.values(Role::Command).count() == 1;
+        let has_one_command = self.values(ArgumentRole::Command).count() == 1;
         let is_unexplained = |it: &&Argument| match it.role {
-            Role::Folder => {
-                !it.value.chars().all(is_plain) || self.values(Role::Folder).nth(1).is_some()
+            ArgumentRole::Folder => {
+                !it.value.chars().all(is_plain)
+                    || self.values(ArgumentRole::Folder).nth(1).is_some()
             }
-            Role::Words => !it.value.chars().all(is_plain) || !has_one_command,
-            Role::Action => !matches!(it.value.as_str(), "exec" | "execute" | "run"),
-            Role::Content | Role::Unknown => true,
+            ArgumentRole::Words => !it.value.chars().all(is_plain) || !has_one_command,
+            ArgumentRole::Action => !matches!(it.value.as_str(), "exec" | "execute" | "run"),
+            ArgumentRole::Content | ArgumentRole::Unknown => true,
             _ => false,
         };
         self.0.iter().find(is_unexplained).map(|it| it.key.as_str())
     }
 
     /// `key=value` for the arguments with a wanted role, without any secret.
-    pub(super) fn shown(&self, wanted: impl Fn(Role) -> bool) -> Vec<String> {
+    pub(super) fn shown(&self, wanted: impl Fn(ArgumentRole) -> bool) -> Vec<String> {
         let shown = |Argument { key, role, value }: &Argument| {
-            let has_password = matches!(role, Role::Host | Role::Jump)
+            let has_password = matches!(role, ArgumentRole::Host | ArgumentRole::Jump)
                 && value.rsplit_once('@').is_some_and(|(login, _)| login.contains(':'));
-            if *role == Role::Content || has_password || is_secret(&plain(key)) {
+            if *role == ArgumentRole::Content || has_password || is_secret(&plain(key)) {
                 format!("{key}={HIDDEN}")
             } else if value.contains(char::is_whitespace) {
                 format!("{key}={}", shlex::try_quote(value).unwrap_or(value.into()))
@@ -177,15 +190,15 @@ fn is_secret(name: &str) -> bool {
     !name.starts_with("keys") && SECRET_PARTS.iter().any(|part| name.contains(part))
 }
 
-fn role(key: &str) -> Role {
+fn role(key: &str) -> ArgumentRole {
     let name = plain(key);
     match NAMES.iter().find(|(_, names)| names.contains(&name.as_str())) {
         Some((role, _)) => *role,
-        None if is_secret(&name) => Role::Secret,
-        None if JUMP_PARTS.iter().any(|part| name.contains(part)) => Role::Jump,
-        None if name.contains("timeout") => Role::Harmless,
+        None if is_secret(&name) => ArgumentRole::Secret,
+        None if JUMP_PARTS.iter().any(|part| name.contains(part)) => ArgumentRole::Jump,
+        None if name.contains("timeout") => ArgumentRole::Harmless,
         // `sourceHost`, `dest_server`: a permission must cover it too.
-        None if name.ends_with("host") || name.ends_with("server") => Role::Host,
-        None => Role::Unknown,
+        None if name.ends_with("host") || name.ends_with("server") => ArgumentRole::Host,
+        None => ArgumentRole::Unknown,
     }
 }

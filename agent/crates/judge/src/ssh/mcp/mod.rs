@@ -4,13 +4,13 @@ mod arguments;
 #[cfg(test)]
 mod tests;
 
-use arguments::{Arguments, Role};
+use arguments::{ArgumentRole, McpArguments};
 use policy_schema::Host;
 use serde_json::Value;
 use shell::{Budget, Command, Input, NoFiles, Reading};
 
 use super::{
-    Call, Kind, Search, Step,
+    Activity, Call, Search, Step,
     target::{Target, is_host_name},
 };
 use crate::text::join;
@@ -61,7 +61,7 @@ impl McpCall {
 
     /// The tool and its arguments, without passwords, keys and the content of files.
     pub fn shown(&self) -> String {
-        let arguments = Arguments::of(&self.input);
+        let arguments = McpArguments::of(&self.input);
         join([self.name()].into_iter().chain(arguments.shown(|_| true)), " ")
     }
 
@@ -72,11 +72,11 @@ impl McpCall {
 
     /// One call for each command, or one for the tool as a whole.
     pub(crate) fn calls(&self, budget: &Budget<'_>) -> Vec<Call> {
-        let arguments = Arguments::of(&self.input);
+        let arguments = McpArguments::of(&self.input);
         let call = self.destination(&arguments);
-        let is_sure = !matches!(call.kind, Kind::Unreadable(_));
+        let is_sure = !matches!(call.kind, Activity::Unreadable(_));
         // Each command gets its own copy of the rest.
-        let count = arguments.values(Role::Command).count();
+        let count = arguments.values(ArgumentRole::Command).count();
         if count > MAX_ITEMS || !budget.spend(count.saturating_mul(call.text.len())) {
             return vec![call.doubted("its commands are too many or too long")];
         }
@@ -86,21 +86,26 @@ impl McpCall {
             let with_line = |line: &String| running(call.clone(), line, beyond.as_deref(), budget);
             return lines.iter().map(with_line).collect();
         }
-        match (self.is_idle(&arguments), arguments.has(Role::Host)) {
+        match (self.is_idle(&arguments), arguments.has(ArgumentRole::Host)) {
             (true, false) => Vec::new(),
-            (true, true) if is_sure => vec![Call { kind: Kind::Remote(Vec::new()), ..call }],
+            (true, true) if is_sure => vec![Call { kind: Activity::Remote(Vec::new()), ..call }],
             _ => vec![call],
         }
     }
 
     /// A write to wherever the arguments lead.
-    fn destination(&self, arguments: &Arguments) -> Call {
-        let rest = arguments.shown(|role| !matches!(role, Role::Host | Role::User | Role::Port));
+    fn destination(&self, arguments: &McpArguments) -> Call {
+        let rest = arguments.shown(|role| {
+            !matches!(role, ArgumentRole::Host | ArgumentRole::User | ArgumentRole::Port)
+        });
         let text = join([self.tool.clone()].into_iter().chain(rest), " ");
         let mut call = Call::unreadable(&self.name(), &text, "");
-        let named = [Role::Host, Role::Label, Role::Group, Role::Jump].into_iter();
+        let named =
+            [ArgumentRole::Host, ArgumentRole::Label, ArgumentRole::Group, ArgumentRole::Jump]
+                .into_iter();
         // Beside a command, an argument that we do not know may well name its host.
-        let named = named.chain(arguments.has(Role::Command).then_some(Role::Unknown));
+        let named =
+            named.chain(arguments.has(ArgumentRole::Command).then_some(ArgumentRole::Unknown));
         let named =
             named.flat_map(|role| arguments.values(role)).flat_map(|it| it.split([',', ' ']));
         let names = [self.server.as_str()].into_iter().chain(named.map(|text| target(text).name));
@@ -109,20 +114,20 @@ impl McpCall {
         match self.hosts(arguments) {
             Ok(hosts) => {
                 call.hosts = hosts;
-                call.kind = Kind::Write("an ssh tool that may change the server".into());
+                call.kind = Activity::Write("an ssh tool that may change the server".into());
             }
-            Err(why) => (call.text, call.kind) = (self.shown(), Kind::Unreadable(why.into())),
+            Err(why) => (call.text, call.kind) = (self.shown(), Activity::Unreadable(why.into())),
         }
         call
     }
 
-    fn hosts(&self, arguments: &Arguments) -> Result<Vec<Host>, &'static str> {
+    fn hosts(&self, arguments: &McpArguments) -> Result<Vec<Host>, &'static str> {
         const UNSURE: &str = "its arguments name no plain host";
-        if arguments.has(Role::Jump) {
+        if arguments.has(ArgumentRole::Jump) {
             return Err("an argument redirects the connection");
         }
-        let mut written: Vec<_> = arguments.values(Role::Host).collect();
-        if arguments.has(Role::Group) || written.len() >= MAX_ITEMS {
+        let mut written: Vec<_> = arguments.values(ArgumentRole::Host).collect();
+        if arguments.has(ArgumentRole::Group) || written.len() >= MAX_ITEMS {
             return Err("it goes to a group of hosts");
         }
         if written.is_empty() {
@@ -130,8 +135,10 @@ impl McpCall {
         }
         let mut hosts = Vec::new();
         for Target { user, name, port } in written.into_iter().map(target) {
-            let user = only(user.into_iter().chain(arguments.values(Role::User))).ok_or(UNSURE)?;
-            let port = only(port.into_iter().chain(arguments.values(Role::Port))).ok_or(UNSURE)?;
+            let user =
+                only(user.into_iter().chain(arguments.values(ArgumentRole::User))).ok_or(UNSURE)?;
+            let port =
+                only(port.into_iter().chain(arguments.values(ArgumentRole::Port))).ok_or(UNSURE)?;
             let port = port.map(str::parse).transpose().or(Err(UNSURE))?;
             let host = Host::new(user, name, port).or(Err(UNSURE))?;
             if !hosts.contains(&host) {
@@ -142,9 +149,9 @@ impl McpCall {
     }
 
     /// It lists what the MCP server knows, tries a login or ends a session.
-    fn is_idle(&self, arguments: &Arguments) -> bool {
+    fn is_idle(&self, arguments: &McpArguments) -> bool {
         let mut words = words(&self.tool);
-        words.extend(arguments.values(Role::Action).map(str::to_ascii_lowercase));
+        words.extend(arguments.values(ArgumentRole::Action).map(str::to_ascii_lowercase));
         words.retain(|word| !FILLERS.contains(&word.as_str()));
         let is_verb = |word: &String| IDLE_VERBS.contains(&word.as_str());
         let is_subject = |word: &String| IDLE_SUBJECTS.contains(&word.trim_end_matches('s'));
@@ -160,10 +167,10 @@ impl McpCall {
     }
 
     /// Why it is a write whatever its command is, if it is.
-    fn beyond_its_command(&self, arguments: &Arguments) -> Option<String> {
+    fn beyond_its_command(&self, arguments: &McpArguments) -> Option<String> {
         let words = words(&self.tool);
         let is_named = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-        if is_named(ELEVATING) || arguments.has(Role::Sudo) {
+        if is_named(ELEVATING) || arguments.has(ArgumentRole::Sudo) {
             return Some("the tool runs it with sudo".into());
         }
         if is_named(CHANGING) {
@@ -187,17 +194,17 @@ fn running(call: Call, line: &str, beyond: Option<&str>, budget: &Budget<'_>) ->
     let remote = search.remote(line, &Command::of(Vec::new()));
     let onward = remote.calls.iter().flat_map(Call::host_names).map(str::to_owned);
     let call = Call { remote: remote.commands, ..call }.suspecting(onward);
-    if matches!(call.kind, Kind::Unreadable(_)) {
+    if matches!(call.kind, Activity::Unreadable(_)) {
         return call;
     }
     if !remote.calls.is_empty() {
         return call.doubted("the remote side calls ssh again");
     }
     if let Some(why) = beyond {
-        return Call { kind: Kind::Write(why.into()), ..call };
+        return Call { kind: Activity::Write(why.into()), ..call };
     }
     let steps = Step::of_line(line, Input::Nothing, budget);
-    let kind = steps.map_or_else(|why| Kind::Write(why.into()), Kind::Remote);
+    let kind = steps.map_or_else(|why| Activity::Write(why.into()), Activity::Remote);
     Call { text: line.into(), kind, ..call }
 }
 

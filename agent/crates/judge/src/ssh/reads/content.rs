@@ -41,14 +41,14 @@ pub(super) struct Manner {
 
 /// A file that a command shows, or a pattern for several.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Shown {
+pub(super) struct ShownContent {
     /// Each of these lets it be shown, as `files` does. The narrowest comes first.
     pub profiles: &'static [Profile],
     path: String,
     is_pattern: bool,
 }
 
-impl Shown {
+impl ShownContent {
     /// Fails for a path that no setting can make a read.
     pub(super) fn of(path: &Arg, manner: Manner) -> Result<Self, &'static str> {
         if credentials::named(path) {

@@ -7,7 +7,7 @@ use shell::{
 
 use super::{
     CONTENT, CREDENTIALS, NOT_LISTED, Needs,
-    content::{Manner, Shown},
+    content::{Manner, ShownContent},
     credentials,
     row::{Harmless, Operands, Read, Role, Syntax},
 };
@@ -219,7 +219,7 @@ impl Read {
 }
 
 /// The files that these operands may name. Without any, a search takes the folder that it runs in.
-fn shown(operands: &[Arg], command: &Sure, manner: Manner) -> Result<Vec<Shown>, String> {
+fn shown(operands: &[Arg], command: &Sure, manner: Manner) -> Result<Vec<ShownContent>, String> {
     require(!operands.is_empty() || !manner.downloads, NOT_LISTED)?;
     let here = [Arg::literal(".")];
     let mut files = Vec::new();
@@ -232,7 +232,7 @@ fn shown(operands: &[Arg], command: &Sure, manner: Manner) -> Result<Vec<Shown>,
         let glob = operand.glob || (manner.downloads && operand.text.contains(['*', '?', '[']));
         let operand = Arg { glob, ..operand.clone() };
         for folder in command.folders.iter() {
-            files.push(Shown::of(&operand.seen_from(folder), manner)?);
+            files.push(ShownContent::of(&operand.seen_from(folder), manner)?);
         }
     }
     Ok(files)

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use policy_schema::{Profile, ReadRules};
 
-use super::{CONTENT, content::Shown};
+use super::{CONTENT, content::ShownContent};
 use crate::text::join;
 
 /// All of these must be permitted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
     pub profiles: BTreeSet<Profile>,
-    pub(super) files: Vec<Shown>,
+    pub(super) files: Vec<ShownContent>,
 }
 
 /// The narrowest additions to the settings with which a call would be a read.

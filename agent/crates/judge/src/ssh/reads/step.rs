@@ -36,7 +36,7 @@ pub(super) struct Inner {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum StepRole {
     Harmless,
     /// The command goes through the account's login shell, in its home folder.
     Login,
@@ -46,9 +46,9 @@ enum Role {
     /// A shell's `-o NAME`.
     Switch,
 }
-use Role::{Code, Folder, Harmless, Login, Stdin, Switch};
+use StepRole::{Code, Folder, Harmless, Login, Stdin, Switch};
 
-type Table = &'static [Options<Role>];
+type Table = &'static [Options<StepRole>];
 
 const SUDO: Table = &[
     flags(Harmless, &["-n", "-H", "--non-interactive", "--set-home"]),
@@ -186,7 +186,7 @@ impl Unwrapper<'_> {
 }
 
 /// Whether each `-o` is one such as `-o pipefail`.
-fn only_reports_errors(args: &[Arg], given: &Leading<'_, Role>) -> bool {
+fn only_reports_errors(args: &[Arg], given: &Leading<'_, StepRole>) -> bool {
     let is_harmless = |name: &Arg| name.as_word().is_some_and(|it| SHELL_OPTIONS.contains(&it));
     // bash takes the letters of `-opipefail` for further options, so the name must stand alone.
     let own = args.get(..args.len() - given.rest.len()).unwrap_or_default();
@@ -202,7 +202,7 @@ fn asks_about_itself(args: &[Arg]) -> bool {
 type Wrapped = Result<Sure, &'static str>;
 
 /// The options at the start of `args`, which must be known, with values that stay one argument.
-fn options<'a>(table: Table, args: &'a [Arg]) -> Result<Leading<'a, Role>, &'static str> {
+fn options<'a>(table: Table, args: &'a [Arg]) -> Result<Leading<'a, StepRole>, &'static str> {
     let given = Grammar::exact(table).leading(args);
     let own = args.get(..args.len() - given.rest.len()).unwrap_or_default();
     if own.iter().any(credentials::named) {

@@ -1,6 +1,6 @@
 //! Which argument goes to which parameter. Names have any letter case, and may be cut short.
 
-use super::{tree::Element, value::Value};
+use super::{tree::Element, value::PsValue};
 
 /// Every cmdlet takes these, with a value.
 const COMMON: &[&str] = &[
@@ -17,9 +17,9 @@ pub(super) struct Signature<'a> {
 }
 
 pub(super) struct Bound {
-    values: Vec<(String, Value)>,
+    values: Vec<(String, PsValue)>,
     /// The arguments that no parameter takes.
-    pub rest: Vec<Value>,
+    pub rest: Vec<PsValue>,
     /// There is no unknown name, and no splat of unknown values.
     pub is_sure: bool,
 }
@@ -34,7 +34,7 @@ impl Signature<'_> {
 }
 
 impl Bound {
-    pub(super) fn of(signature: &Signature<'_>, elements: &[Element<Value>]) -> Self {
+    pub(super) fn of(signature: &Signature<'_>, elements: &[Element<PsValue>]) -> Self {
         let mut bound = Self { values: Vec::new(), rest: Vec::new(), is_sure: true };
         let mut elements = elements.iter().peekable();
         while let Some(element) = elements.next() {
@@ -50,7 +50,7 @@ impl Bound {
             let takes_next = joined.is_none() && !signature.switches.contains(&name);
             let next = elements.next_if(|next| takes_next && value(next).is_some());
             bound.is_sure &= !matches!(next, Some(Element::Splat(_)));
-            let value = joined.clone().or(next.and_then(value)).unwrap_or_else(Value::unknown);
+            let value = joined.clone().or(next.and_then(value)).unwrap_or_else(PsValue::unknown);
             // For our purposes these are other names of `-Path`.
             let is_path = !signature.positional.contains(&name)
                 && matches!(name, "literalpath" | "lp" | "pspath" | "filepath" | "path");
@@ -65,7 +65,7 @@ impl Bound {
         bound
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Value> {
+    pub(super) fn get(&self, name: &str) -> Option<&PsValue> {
         self.values.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
@@ -80,12 +80,12 @@ impl Bound {
 }
 
 /// The value of an argument that is no parameter's name.
-pub(super) fn value(element: &Element<Value>) -> Option<Value> {
+pub(super) fn value(element: &Element<PsValue>) -> Option<PsValue> {
     match element {
         Element::Named(..) => None,
         Element::Value(value) | Element::Splat(value) => Some(value.clone()),
         Element::Commas(items, _) => {
-            Some(Value::List(items.iter().cloned().map(Value::into_item).collect()))
+            Some(PsValue::List(items.iter().cloned().map(PsValue::into_item).collect()))
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The cmdlets that run code, start programs or connect.
 
 use super::{
-    Session,
+    PowerShellProcess,
     binding::{self, Bound, Signature},
-    commands::Invocation,
-    scopes::Scope,
+    commands::PsInvocation,
+    scopes::PsScope,
     tree::Element,
-    value::Value,
+    value::PsValue,
 };
 use crate::{
     Arg, Stream,
@@ -36,9 +36,9 @@ const REMOTING: Signature<'_> = Signature {
     switches: &["asjob", "sshtransport", "nonewscope"],
 };
 
-impl Session<'_, '_> {
+impl PowerShellProcess<'_, '_> {
     /// Follows a cmdlet that we know, and gives what it prints.
-    pub(super) fn cmdlet(&mut self, name: &str, invocation: &Invocation<'_>) -> Option<Value> {
+    pub(super) fn cmdlet(&mut self, name: &str, invocation: &PsInvocation<'_>) -> Option<PsValue> {
         let given = invocation.elements.iter().filter_map(|element| match element {
             Element::Named(_, value) => value.clone(),
             other => binding::value(other),
@@ -47,22 +47,22 @@ impl Session<'_, '_> {
         let is_plain = !invocation.elements.iter().any(|it| matches!(it, Element::Named(..)));
         Some(match (name, values.as_slice()) {
             ("write-output", [only]) if is_plain => only.clone(),
-            ("write-output", _) => Value::made_of(&values),
-            ("out-string", [Value::Output(output)]) => Value::Output(output.clone()),
+            ("write-output", _) => PsValue::made_of(&values),
+            ("out-string", [PsValue::Output(output)]) => PsValue::Output(output.clone()),
             ("invoke-expression", [code]) => self.maybe(|this| this.code_in(code)),
-            ("invoke-expression", _) => self.code_in(&Value::made_of(&values)),
+            ("invoke-expression", _) => self.code_in(&PsValue::made_of(&values)),
             ("start-process" | "invoke-item", _) => self.start_process(invocation),
             ("invoke-command" | "enter-pssession" | "new-pssession", _) => {
                 self.remoting(invocation)
             }
             ("import-module", [module, ..]) => {
                 let file = self.walker.script_named(&module.word(), &[".psm1", ".ps1"])?;
-                self.maybe(|this| this.script(&file, &[], Scope::Present))
+                self.maybe(|this| this.script(&file, &[], PsScope::Present))
             }
             ("start-job" | "start-threadjob", _) => {
-                let mut files = values.iter().map(Value::word);
+                let mut files = values.iter().map(PsValue::word);
                 let file = files.find(|it| it.likely().to_lowercase().ends_with(".ps1"))?;
-                self.script(&file, &[Element::Splat(Value::unknown())], Scope::Own)
+                self.script(&file, &[Element::Splat(PsValue::unknown())], PsScope::Own)
             }
             ("set-alias" | "new-alias" | "import-alias" | "add-type", _) => {
                 self.lose_track(invocation.name);
@@ -71,11 +71,11 @@ impl Session<'_, '_> {
             // We do not follow what becomes of an object, and this one exists to connect.
             ("new-object", _) if values.iter().any(is_connecting_class) => {
                 self.blind(invocation.name);
-                Value::unknown()
+                PsValue::unknown()
             }
             _ if name.ends_with("-variable") => {
                 self.variables.lost = true;
-                Value::made_of(&values)
+                PsValue::made_of(&values)
             }
             _ => {
                 // As in `Set-Item function:name`.
@@ -91,11 +91,11 @@ impl Session<'_, '_> {
         })
     }
 
-    fn start_process(&mut self, invocation: &Invocation<'_>) -> Value {
+    fn start_process(&mut self, invocation: &PsInvocation<'_>) -> PsValue {
         let bound = Bound::of(&START_PROCESS, invocation.elements);
         let first = |names: &[&str]| names.iter().find_map(|name| bound.get(name));
-        let program = bound.get("filepath").map_or_else(Arg::any_words, Value::word);
-        let list = first(&["argumentlist", "args"]).map(Value::words).unwrap_or_default();
+        let program = bound.get("filepath").map_or_else(Arg::any_words, PsValue::word);
+        let list = first(&["argumentlist", "args"]).map(PsValue::words).unwrap_or_default();
         if !bound.is_sure || !bound.rest.is_empty() || program.splits {
             self.blind(invocation.name);
         }
@@ -115,14 +115,14 @@ impl Session<'_, '_> {
             // The items are joined with spaces and without quotes.
             walker.start(&program, &windows_quoting::split_again(&list));
         });
-        Value::unknown()
+        PsValue::unknown()
     }
 
-    fn remoting(&mut self, invocation: &Invocation<'_>) -> Value {
+    fn remoting(&mut self, invocation: &PsInvocation<'_>) -> PsValue {
         let bound = Bound::of(&REMOTING, invocation.elements);
         let values: Vec<_> = invocation.elements.iter().filter_map(binding::value).collect();
         let blocks = values.iter().filter_map(|value| match value {
-            Value::Block(block) => Some(block),
+            PsValue::Block(block) => Some(block),
             _ => None,
         });
         let has_splat = invocation.elements.iter().any(|it| matches!(it, Element::Splat(_)));
@@ -130,7 +130,7 @@ impl Session<'_, '_> {
             bound.has("hostname") || bound.has("sshconnection") || bound.has("sshtransport");
         if is_ssh || has_splat {
             let code = bound.get("scriptblock").or(bound.get("filepath")).or(bound.rest.last());
-            let code = code.map(Value::stream).unwrap_or_default();
+            let code = code.map(PsValue::stream).unwrap_or_default();
             self.connect(&bound, code.source().trim());
         }
         let is_here = !is_ssh && values.len() == 1;
@@ -142,12 +142,12 @@ impl Session<'_, '_> {
             self.at_any_time(block);
         }
         if let Some(file) = bound.get("filepath") {
-            self.script(&file.word(), &[Element::Splat(Value::unknown())], Scope::Own);
+            self.script(&file.word(), &[Element::Splat(PsValue::unknown())], PsScope::Own);
         } else if !has_block && !is_ssh {
             self.blind(invocation.name);
         }
         self.walker.scope.doubt = outer;
-        Value::made_of(&values)
+        PsValue::made_of(&values)
     }
 
     /// PowerShell starts ssh for the subsystem `powershell`. The code follows, for a person to see.
@@ -160,7 +160,7 @@ impl Session<'_, '_> {
                 bound.get(name).into_iter().flat_map(|it| [Arg::literal(option), it.word()]),
             );
         }
-        let hosts = bound.get("hostname").map_or_else(|| vec![Arg::any_words()], Value::words);
+        let hosts = bound.get("hostname").map_or_else(|| vec![Arg::any_words()], PsValue::words);
         let outer = self.walker.scope.doubt;
         let is_plain = bound.is_sure && !bound.has("options") && !bound.has("sshconnection");
         self.walker.scope.doubt = outer.or((!is_plain).then_some(OWN_OPTIONS));
@@ -177,7 +177,7 @@ impl Session<'_, '_> {
     }
 }
 
-fn is_connecting_class(name: &Value) -> bool {
+fn is_connecting_class(name: &PsValue) -> bool {
     let name = name.word().text.to_lowercase();
     name.contains('.') && programs::ssh_names().contains(&name.as_str())
 }

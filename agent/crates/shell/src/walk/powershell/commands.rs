@@ -1,12 +1,12 @@
 //! One PowerShell command: a block, a function, a cmdlet, a script or a program.
 
 use super::{
-    Session, binding,
-    scopes::Scope,
-    tree::{Command, Element, Node},
-    value::{Value, joined},
+    PowerShellProcess, binding,
+    scopes::PsScope,
+    tree::{Element, PsCommand, PsNode},
+    value::{PsValue, joined},
 };
-use crate::{Arg, Stream, program_name, programs, walk::launch::Run, windows_quoting};
+use crate::{Arg, Stream, program_name, programs, walk::launch::RunMode, windows_quoting};
 
 const REDEFINED: &str = "the line has a function of that name";
 /// These run their blocks for each item of their input, in the present scope.
@@ -52,16 +52,16 @@ const ALIASES: &[(&str, &[&str])] = &[
 ];
 
 /// A command with its arguments worked out.
-pub(super) struct Invocation<'a> {
+pub(super) struct PsInvocation<'a> {
     /// As the line spells it.
     pub name: &'a str,
-    pub elements: &'a [Element<Value>],
+    pub elements: &'a [Element<PsValue>],
     /// What the stage before it prints.
-    pub input: Option<&'a Value>,
+    pub input: Option<&'a PsValue>,
 }
 
-impl Session<'_, '_> {
-    pub(super) fn command(&mut self, command: &Command, input: Option<Value>) -> Value {
+impl PowerShellProcess<'_, '_> {
+    pub(super) fn command(&mut self, command: &PsCommand, input: Option<PsValue>) -> PsValue {
         let name = self.operand(&command.name);
         let word = name.word();
         let cmdlet = cmdlet_name(&word.text);
@@ -75,12 +75,12 @@ impl Session<'_, '_> {
         {
             place.line = command.line;
         }
-        let scope = if command.dotted { Scope::Present } else { Scope::Own };
-        if let Value::Block(block) = &name {
+        let scope = if command.dotted { PsScope::Present } else { PsScope::Own };
+        if let PsValue::Block(block) = &name {
             return self.maybe(|this| this.call(block, &elements, scope));
         }
         let invocation =
-            Invocation { name: &word.text, elements: &elements, input: input.as_ref() };
+            PsInvocation { name: &word.text, elements: &elements, input: input.as_ref() };
         if let Some(output) = self.call_function(&word.text.to_lowercase(), &elements, scope) {
             // The function may be out of scope by now.
             if programs::find(&cmdlet).is_known() {
@@ -102,14 +102,18 @@ impl Session<'_, '_> {
     }
 
     /// A block in this place is not stored, so it is read when it runs.
-    fn operand(&mut self, node: &Node) -> Value {
+    fn operand(&mut self, node: &PsNode) -> PsValue {
         match node {
-            Node::Block(block) => Value::Block(block.clone()),
+            PsNode::Block(block) => PsValue::Block(block.clone()),
             _ => self.evaluate(node),
         }
     }
 
-    fn elements(&mut self, elements: &[Element<Node>], runs_blocks: bool) -> Vec<Element<Value>> {
+    fn elements(
+        &mut self,
+        elements: &[Element<PsNode>],
+        runs_blocks: bool,
+    ) -> Vec<Element<PsValue>> {
         let mut values = Vec::new();
         for element in elements {
             match element {
@@ -125,10 +129,10 @@ impl Session<'_, '_> {
                     values.push(Element::Commas(self.all(nodes), *tight))
                 }
                 Element::Splat(node) => match self.evaluate(node) {
-                    Value::List(items) if items.iter().all(|it| it.word().is_literal()) => {
+                    PsValue::List(items) if items.iter().all(|it| it.word().is_literal()) => {
                         values.extend(items.iter().cloned().map(Element::Value));
                     }
-                    Value::Table(entries) => {
+                    PsValue::Table(entries) => {
                         let entries = entries.iter().cloned();
                         values.extend(entries.map(|(key, value)| Element::Named(key, Some(value))));
                     }
@@ -140,7 +144,7 @@ impl Session<'_, '_> {
     }
 
     /// As `-OutVariable name` does.
-    fn note_set_variables(&mut self, elements: &[Element<Value>]) {
+    fn note_set_variables(&mut self, elements: &[Element<PsValue>]) {
         let [short, starts] = SETTING;
         for (at, element) in elements.iter().enumerate() {
             let Element::Named(name, joined) = element else { continue };
@@ -154,19 +158,19 @@ impl Session<'_, '_> {
         }
     }
 
-    fn each_item(&mut self, invocation: &Invocation<'_>) -> Value {
-        let input = invocation.input.cloned().unwrap_or_else(Value::unknown);
+    fn each_item(&mut self, invocation: &PsInvocation<'_>) -> PsValue {
+        let input = invocation.input.cloned().unwrap_or_else(PsValue::unknown);
         let values: Vec<_> = invocation.elements.iter().filter_map(binding::value).collect();
         let is_plain = matches!(invocation.elements, [Element::Value(_)]);
         let mut outputs = vec![input.clone()];
         for value in &values {
             match value {
-                Value::Block(block) if is_plain => {
+                PsValue::Block(block) if is_plain => {
                     outputs.push(
-                        self.for_each("_", &input, |this| this.call(block, &[], Scope::Present)),
+                        self.for_each("_", &input, |this| this.call(block, &[], PsScope::Present)),
                     )
                 }
-                Value::Block(block) => self.at_any_time(block),
+                PsValue::Block(block) => self.at_any_time(block),
                 // It names a method of each item.
                 _ if cmdlet_name(invocation.name) == "foreach-object" => {
                     self.lose_track(invocation.name)
@@ -174,15 +178,15 @@ impl Session<'_, '_> {
                 _ => {}
             }
         }
-        Value::made_of(&outputs)
+        PsValue::made_of(&outputs)
     }
 
     fn script_or_program(
         &mut self,
-        name: &Value,
-        invocation: &Invocation<'_>,
-        scope: Scope,
-    ) -> Value {
+        name: &PsValue,
+        invocation: &PsInvocation<'_>,
+        scope: PsScope,
+    ) -> PsValue {
         let word = name.word();
         if !word.is_literal() && word.splits {
             // It may be a block or a cmdlet that sets variables.
@@ -201,7 +205,7 @@ impl Session<'_, '_> {
     }
 
     /// Reads a program with the arguments that each version of PowerShell would give it.
-    pub(super) fn program(&mut self, name: &Arg, invocation: &Invocation<'_>) -> Value {
+    pub(super) fn program(&mut self, name: &Arg, invocation: &PsInvocation<'_>) -> PsValue {
         let args = arguments(invocation.elements);
         let input = invocation.input.map(|input| match input.stream() {
             Stream::Nothing => Stream::made(""),
@@ -218,15 +222,15 @@ impl Session<'_, '_> {
             false => windows_quoting::as_each_version_passes(&args),
         };
         for args in versions {
-            outputs.push(Value::Output(self.walker.start(name, &args)));
+            outputs.push(PsValue::Output(self.walker.start(name, &args)));
         }
         self.walker.scope.stdin = outer;
-        Value::made_of(&outputs)
+        PsValue::made_of(&outputs)
     }
 
     /// Notes a command that starts nothing.
     pub(super) fn note(&mut self, args: &[Arg]) {
-        self.walker.note(args, &Run::default(), Stream::Nothing);
+        self.walker.note(args, &RunMode::default(), Stream::Nothing);
     }
 }
 
@@ -249,7 +253,7 @@ fn is_cmdlet(name: &str) -> bool {
 }
 
 /// The arguments as PowerShell 7 gives them to a program.
-fn arguments(elements: &[Element<Value>]) -> Vec<Arg> {
+fn arguments(elements: &[Element<PsValue>]) -> Vec<Arg> {
     let mut args = Vec::new();
     for element in elements {
         match element {
@@ -265,7 +269,7 @@ fn arguments(elements: &[Element<Value>]) -> Vec<Arg> {
                 args.push(Arg::literal(texts.join(",")));
             }
             Element::Commas(items, _) => {
-                let words = items.iter().map(Value::word);
+                let words = items.iter().map(PsValue::word);
                 args.extend(words.map(|word| Arg { unknown_from: Some(0), splits: true, ..word }));
             }
             Element::Splat(_) => args.push(Arg::any_words()),
@@ -278,6 +282,6 @@ fn arguments(elements: &[Element<Value>]) -> Vec<Arg> {
     args
 }
 
-fn is_simple(item: &Value) -> bool {
+fn is_simple(item: &PsValue) -> bool {
     item.word().as_word().is_some_and(|text| !text.is_empty() && !text.contains([' ', '"']))
 }

@@ -1,12 +1,12 @@
 //! The cmdlets that read, write and move files, or change the folder.
 
 use super::{
-    Session,
+    PowerShellProcess,
     binding::{Bound, Signature},
-    commands::Invocation,
-    value::{Value, joined},
+    commands::PsInvocation,
+    value::{PsValue, joined},
 };
-use crate::{Arg, Stream, Write, walk::launch::Run};
+use crate::{Arg, Stream, Write, walk::launch::RunMode};
 
 /// Of all these cmdlets. Where a short form fits several, the first is the one that matters.
 const NAMED: &[&str] = &[
@@ -17,8 +17,12 @@ const NAMED: &[&str] = &[
 const SWITCHES: &[&str] = &["append", "recurse", "force", "raw", "nonewline", "passthru"];
 const DOWNLOAD: Signature<'_> = Signature { positional: &[], named: &["outfile"], switches: &[] };
 
-impl Session<'_, '_> {
-    pub(super) fn file_cmdlet(&mut self, name: &str, invocation: &Invocation<'_>) -> Option<Value> {
+impl PowerShellProcess<'_, '_> {
+    pub(super) fn file_cmdlet(
+        &mut self,
+        name: &str,
+        invocation: &PsInvocation<'_>,
+    ) -> Option<PsValue> {
         let positional: &[&str] = match name {
             "set-content" | "add-content" | "set-item" => &["path", "value"],
             "copy-item" | "move-item" => &["path", "destination"],
@@ -30,14 +34,14 @@ impl Session<'_, '_> {
         let bound = Bound::of(&signature, invocation.elements);
         let paths = self.paths(bound.get("path"));
         let content = ["value", "inputobject"].iter().find_map(|name| bound.get(name));
-        let content = content.or(invocation.input).cloned().unwrap_or(Value::Nothing);
+        let content = content.or(invocation.input).cloned().unwrap_or(PsValue::Nothing);
         let shown = invocation.name;
         match name {
             "set-content" | "add-content" | "out-file" | "set-item" | "tee-object" => {
                 self.variables.lost |= bound.has("variable");
                 let append = name == "add-content" || bound.has("append");
                 self.write(shown, &paths, content.stream(), append);
-                return Some(Value::made_of(&[content]));
+                return Some(PsValue::made_of(&[content]));
             }
             "export-csv" | "export-clixml" | "start-transcript" => {
                 self.write(shown, &paths, Stream::made(""), false);
@@ -61,15 +65,15 @@ impl Session<'_, '_> {
             "copy-item" | "move-item" | "rename-item" => self.transfer(name, &bound, invocation),
             "get-content" => {
                 let parts = paths.iter().map(|path| self.walker.contents(path)).collect();
-                let whole = Value::Output(self.walker.concatenate(parts));
-                return Some(if paths.is_empty() { Value::unknown() } else { whole });
+                let whole = PsValue::Output(self.walker.concatenate(parts));
+                return Some(if paths.is_empty() { PsValue::unknown() } else { whole });
             }
             "get-item" | "get-childitem" | "resolve-path" | "convert-path" => {
                 return Some(found(name, &paths, &bound));
             }
             "join-path" => {
                 let named = ["path", "childpath"].map(|name| bound.get(name).cloned());
-                let parts = named.into_iter().map(|part| part.unwrap_or_else(Value::unknown));
+                let parts = named.into_iter().map(|part| part.unwrap_or_else(PsValue::unknown));
                 return Some(self.join_path(&parts.chain(bound.rest).collect::<Vec<_>>()));
             }
             "set-location" | "push-location" => {
@@ -79,31 +83,31 @@ impl Session<'_, '_> {
             "pop-location" => drop(self.walker.builtin("popd", &[])),
             _ => return None,
         }
-        Some(Value::unknown())
+        Some(PsValue::unknown())
     }
 
-    pub(super) fn paths(&self, value: Option<&Value>) -> Vec<Arg> {
-        let words = value.map(Value::words).unwrap_or_default();
+    pub(super) fn paths(&self, value: Option<&PsValue>) -> Vec<Arg> {
+        let words = value.map(PsValue::words).unwrap_or_default();
         words.iter().map(|word| self.walker.windows_path(word)).collect()
     }
 
     /// The files that a cmdlet works on, which may come down the pipeline.
-    fn subjects(&self, bound: &Bound, invocation: &Invocation<'_>) -> Vec<Arg> {
+    fn subjects(&self, bound: &Bound, invocation: &PsInvocation<'_>) -> Vec<Arg> {
         self.paths(invocation.input.or(bound.get("path")))
     }
 
     /// The separator differs by system, so the result is only a guess.
-    pub(super) fn join_path(&self, parts: &[Value]) -> Value {
+    pub(super) fn join_path(&self, parts: &[PsValue]) -> PsValue {
         let mut words = Vec::new();
         for part in parts {
             words.extend([part.word(), Arg { guess: Some("/".into()), ..Arg::unknown("/") }]);
         }
         words.pop();
         let is_one = words.iter().all(|word| !word.splits);
-        Value::Word(Arg { splits: !is_one, ..joined(&words) })
+        PsValue::Word(Arg { splits: !is_one, ..joined(&words) })
     }
 
-    fn new_item(&mut self, shown: &str, bound: &Bound, content: &Value) {
+    fn new_item(&mut self, shown: &str, bound: &Bound, content: &PsValue) {
         let kind =
             bound.get("itemtype").or(bound.get("type")).map(|it| it.word().text.to_lowercase());
         let mut paths = self.paths(bound.get("path"));
@@ -125,7 +129,7 @@ impl Session<'_, '_> {
         }
     }
 
-    fn transfer(&mut self, name: &str, bound: &Bound, invocation: &Invocation<'_>) {
+    fn transfer(&mut self, name: &str, bound: &Bound, invocation: &PsInvocation<'_>) {
         let target = bound.rest.last().or(bound.get("destination")).or(bound.get("newname"));
         // With files from the pipeline, the one operand is where they go.
         let target = if invocation.input.is_some() { target.or(bound.get("path")) } else { target };
@@ -145,25 +149,25 @@ impl Session<'_, '_> {
 
     /// Notes a cmdlet in the plain form that its row in the table of programs describes.
     pub(super) fn tool(&mut self, name: &str, args: &[Arg]) {
-        self.walker.run(&[&[Arg::literal(name)], args].concat(), &Run::default());
+        self.walker.run(&[&[Arg::literal(name)], args].concat(), &RunMode::default());
     }
 
     pub(super) fn write(&mut self, shown: &str, files: &[Arg], content: Stream, append: bool) {
         for file in files {
             let write = Write { target: file.clone(), content: Stream::Nothing, append };
-            let run = Run { writes: vec![(None, write)], in_shell: false };
+            let run = RunMode { writes: vec![(None, write)], in_shell: false };
             self.walker.note(&[Arg::literal(shown)], &run, content.clone());
         }
     }
 }
 
 /// The files that a cmdlet finds, as one pattern.
-fn found(name: &str, paths: &[Arg], bound: &Bound) -> Value {
+fn found(name: &str, paths: &[Arg], bound: &Bound) -> PsValue {
     let path = paths.first().map_or(Some("."), Arg::path);
     let guess = path.map(|path| match bound.get("filter").or(bound.rest.first()) {
         Some(filter) => format!("{path}/{}", filter.word().likely()),
         None if name == "get-childitem" && !path.contains('*') => format!("{path}/*"),
         None => path.into(),
     });
-    Value::Word(Arg { guess, unsure: true, ..Arg::any_words() })
+    PsValue::Word(Arg { guess, unsure: true, ..Arg::any_words() })
 }

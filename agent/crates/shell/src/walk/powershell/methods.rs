@@ -1,6 +1,6 @@
 //! Calls of .NET methods. One that we do not know may start anything.
 
-use super::{Session, tree::Node, value::Value};
+use super::{PowerShellProcess, tree::PsNode, value::PsValue};
 use crate::Arg;
 
 /// These run nothing and change no variable, whatever they are called on.
@@ -16,12 +16,12 @@ const HARMLESS_TYPES: &[&str] = &[
     "timespan",
 ];
 
-impl Session<'_, '_> {
-    pub(super) fn method(&mut self, of: &Node, name: &str, arguments: &[Node]) -> Value {
+impl PowerShellProcess<'_, '_> {
+    pub(super) fn method(&mut self, of: &PsNode, name: &str, arguments: &[PsNode]) -> PsValue {
         let subject = self.evaluate(of);
         let mut values = self.all(arguments);
-        let kind = if let Node::Type(kind) = of { kind.as_str() } else { "" };
-        let first = values.first().map(Value::word).unwrap_or_default();
+        let kind = if let PsNode::Type(kind) = of { kind.as_str() } else { "" };
+        let first = values.first().map(PsValue::word).unwrap_or_default();
         match (kind, name) {
             ("io.path", "combine") => return self.join_path(&values),
             ("io.file" | "io.directory" | "io.streamwriter", _) => {
@@ -32,15 +32,15 @@ impl Session<'_, '_> {
             }
             ("environment", "setenvironmentvariable") if first.is_literal() => {
                 let name = format!("env:{}", first.text.to_lowercase());
-                let value = values.get(1).cloned().unwrap_or_else(Value::unknown);
+                let value = values.get(1).cloned().unwrap_or_else(PsValue::unknown);
                 self.maybe(|this| {
                     this.set(&name, value);
-                    Value::Nothing
+                    PsValue::Nothing
                 });
             }
             ("scriptblock" | "management.automation.scriptblock", "create") => {
                 self.lose_track("[scriptblock]::Create()");
-                self.code_in(&values.first().cloned().unwrap_or(Value::Nothing));
+                self.code_in(&values.first().cloned().unwrap_or(PsValue::Nothing));
             }
             _ if HARMLESS.contains(&name) || HARMLESS_TYPES.contains(&kind) => {}
             _ => {
@@ -53,15 +53,15 @@ impl Session<'_, '_> {
             }
         }
         values.push(subject);
-        Value::made_of(&values)
+        PsValue::made_of(&values)
     }
 
-    fn file_method(&mut self, shown: &str, name: &str, values: &[Value]) -> Value {
+    fn file_method(&mut self, shown: &str, name: &str, values: &[PsValue]) -> PsValue {
         let paths: Vec<_> =
             values.iter().take(2).map(|it| self.walker.windows_path(&it.word())).collect();
-        let Some(path) = paths.first() else { return Value::unknown() };
+        let Some(path) = paths.first() else { return PsValue::unknown() };
         match name {
-            _ if name.starts_with("read") => return Value::Output(self.walker.contents(path)),
+            _ if name.starts_with("read") => return PsValue::Output(self.walker.contents(path)),
             _ if name.starts_with("get") || name.starts_with("enumerate") => {}
             "exists" | "openread" | "opentext" | "createdirectory" => {}
             "copy" => self.tool("Copy-Item", &paths),
@@ -71,7 +71,7 @@ impl Session<'_, '_> {
                 let is_text = name.ends_with("alltext") || name.ends_with("alllines");
                 let content = match values.get(1) {
                     Some(content) if is_text => content.clone(),
-                    _ => Value::unknown(),
+                    _ => PsValue::unknown(),
                 };
                 self.write(
                     shown,
@@ -81,6 +81,6 @@ impl Session<'_, '_> {
                 );
             }
         }
-        Value::unknown()
+        PsValue::unknown()
     }
 }

@@ -14,54 +14,54 @@ mod variables;
 
 use std::{collections::BTreeMap, path::Path, rc::Rc};
 
-use parser::Failure;
-use scopes::{Function, Scope};
+use parser::PsFailure;
+use scopes::{PsFunction, PsScope};
 use tree::{Block, Element};
-use value::Value;
-use variables::Variables;
+use value::PsValue;
+use variables::PsVariables;
 
-use super::{Origin, Walker};
+use super::{CodeOrigin, Walker};
 use crate::{Arg, Stream};
 
 const UNREAD: &str = "it has PowerShell that we cannot follow";
 const UNPARSED: &str = "part of it does not parse";
 
 /// One PowerShell process.
-struct Session<'w, 'a> {
+struct PowerShellProcess<'w, 'a> {
     walker: &'w mut Walker<'a>,
-    variables: Variables,
-    functions: BTreeMap<String, Vec<Rc<Function>>>,
+    variables: PsVariables,
+    functions: BTreeMap<String, Vec<Rc<PsFunction>>>,
     /// Every function, in the order of the definitions.
-    defined: Vec<Rc<Function>>,
+    defined: Vec<Rc<PsFunction>>,
     /// The blocks that are being read now.
     active: Vec<Rc<Block>>,
 }
 
 /// Reads code in a new PowerShell.
 pub(super) fn read(walker: &mut Walker<'_>, code: &str) -> Stream {
-    Session::run(walker, |session| session.code(code))
+    PowerShellProcess::run(walker, |session| session.code(code))
 }
 
 /// Reads a script in a new PowerShell, as `-File` does.
 pub(super) fn read_file(walker: &mut Walker<'_>, file: &Arg, args: &[Arg]) -> Stream {
     let element = |arg: &Arg| match arg.as_literal().and_then(|text| text.strip_prefix('-')) {
-        Some(name) if name.contains(':') => Element::Splat(Value::unknown()),
+        Some(name) if name.contains(':') => Element::Splat(PsValue::unknown()),
         Some(name) => Element::Named(name.into(), None),
-        None if arg.splits || arg.glob => Element::Splat(Value::unknown()),
-        None => Element::Value(Value::Word(arg.clone())),
+        None if arg.splits || arg.glob => Element::Splat(PsValue::unknown()),
+        None => Element::Value(PsValue::Word(arg.clone())),
     };
     let elements: Vec<_> = args.iter().map(element).collect();
-    Session::run(walker, |session| session.script(file, &elements, Scope::Own))
+    PowerShellProcess::run(walker, |session| session.script(file, &elements, PsScope::Own))
 }
 
 /// Reads the code that a new PowerShell gets on stdin.
 pub(super) fn read_input(walker: &mut Walker<'_>) -> Stream {
     let input = std::mem::take(&mut walker.scope.stdin);
-    Session::run(walker, |session| session.code_in(&Value::Output(input)))
+    PowerShellProcess::run(walker, |session| session.code_in(&PsValue::Output(input)))
 }
 
-impl<'w, 'a> Session<'w, 'a> {
-    fn run(walker: &'w mut Walker<'a>, inside: impl FnOnce(&mut Self) -> Value) -> Stream {
+impl<'w, 'a> PowerShellProcess<'w, 'a> {
+    fn run(walker: &'w mut Walker<'a>, inside: impl FnOnce(&mut Self) -> PsValue) -> Stream {
         let (variables, functions, defined, active) = Default::default();
         let mut session = Self { walker, variables, functions, defined, active };
         let output = inside(&mut session).stream();
@@ -70,13 +70,13 @@ impl<'w, 'a> Session<'w, 'a> {
     }
 
     /// Reads a string of code in the present scope.
-    fn code(&mut self, text: &str) -> Value {
-        let origin = Origin { counts_lines: false, ..self.walker.origin.clone() };
-        self.source(text, origin, &[], Scope::Present)
+    fn code(&mut self, text: &str) -> PsValue {
+        let origin = CodeOrigin { counts_lines: false, ..self.walker.origin.clone() };
+        self.source(text, origin, &[], PsScope::Present)
     }
 
     /// Reads a value as code, as `Invoke-Expression` does.
-    fn code_in(&mut self, value: &Value) -> Value {
+    fn code_in(&mut self, value: &PsValue) -> PsValue {
         let input = value.stream();
         let loaded = input.loaded(self.walker.context.files);
         if !matches!(input, Stream::Text(_) | Stream::Nothing) {
@@ -85,33 +85,33 @@ impl<'w, 'a> Session<'w, 'a> {
         }
         match loaded {
             Stream::Text(text) => self.code(&text),
-            _ => Value::unknown(),
+            _ => PsValue::unknown(),
         }
     }
 
-    fn script(&mut self, file: &Arg, elements: &[Element<Value>], scope: Scope) -> Value {
+    fn script(&mut self, file: &Arg, elements: &[Element<PsValue>], scope: PsScope) -> PsValue {
         let versions = self.walker.script_texts(file);
         if !file.is_literal() && file.guess.is_none() {
             self.blind(&file.text);
         }
-        if scope == Scope::Present && versions.len() != 1 {
+        if scope == PsScope::Present && versions.len() != 1 {
             self.variables.lost = true;
         }
         let mut outputs = Vec::new();
         for (path, text) in versions {
             outputs.push(self.script_version(&path, &text, elements, scope));
         }
-        Value::made_of(&outputs)
+        PsValue::made_of(&outputs)
     }
 
     fn script_version(
         &mut self,
         path: &Path,
         text: &str,
-        elements: &[Element<Value>],
-        scope: Scope,
-    ) -> Value {
-        let Some(origin) = self.walker.enter_script(path, text) else { return Value::unknown() };
+        elements: &[Element<PsValue>],
+        scope: PsScope,
+    ) -> PsValue {
+        let Some(origin) = self.walker.enter_script(path, text) else { return PsValue::unknown() };
         let output = self.maybe_left(scope, text, |it| it.source(text, origin, elements, scope));
         self.walker.active.pop();
         output
@@ -120,35 +120,35 @@ impl<'w, 'a> Session<'w, 'a> {
     /// A sourced script that has a `return` may not reach its later assignments.
     fn maybe_left(
         &mut self,
-        scope: Scope,
+        scope: PsScope,
         text: &str,
-        read: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
+        read: impl FnOnce(&mut Self) -> PsValue,
+    ) -> PsValue {
         let text = text.to_ascii_lowercase();
         let may_leave = text.contains("return") || text.contains("exit");
-        if scope == Scope::Present && may_leave { self.maybe(read) } else { read(self) }
+        if scope == PsScope::Present && may_leave { self.maybe(read) } else { read(self) }
     }
 
     fn source(
         &mut self,
         text: &str,
-        origin: Origin,
-        elements: &[Element<Value>],
-        scope: Scope,
-    ) -> Value {
+        origin: CodeOrigin,
+        elements: &[Element<PsValue>],
+        scope: PsScope,
+    ) -> PsValue {
         // What the code around it holds may reach this code.
         let code = format!("{}\n{text}", self.walker.origin.code);
         if !self.walker.spend(code.len()) {
-            return Value::Nothing;
+            return PsValue::Nothing;
         }
-        let origin = Origin { code: code.trim_start().into(), ..origin };
+        let origin = CodeOrigin { code: code.trim_start().into(), ..origin };
         let outer = std::mem::replace(&mut self.walker.origin, origin);
         let output = match parser::parse(text) {
             Ok(block) => self.call(&Rc::new(block), elements, scope),
-            Err(Failure::Syntax) => self.salvage(text),
-            Err(Failure::TooDeep) => {
+            Err(PsFailure::Syntax) => self.salvage(text),
+            Err(PsFailure::TooDeep) => {
                 self.walker.stop("it nests more than 64 deep");
-                Value::Nothing
+                PsValue::Nothing
             }
         };
         self.walker.origin = outer;
@@ -156,7 +156,7 @@ impl<'w, 'a> Session<'w, 'a> {
     }
 
     /// Code that does not parse is blind. Its pieces may still show a script or a changed file.
-    fn salvage(&mut self, text: &str) -> Value {
+    fn salvage(&mut self, text: &str) -> PsValue {
         let shown = self.walker.origin.place.as_ref().map_or(text, |_| "the script").into();
         self.walker.blind(shown, self.walker.origin.code.clone(), UNPARSED);
         self.variables.lost = true;
@@ -173,7 +173,7 @@ impl<'w, 'a> Session<'w, 'a> {
             }
         }
         self.walker.scope.doubt = outer;
-        Value::Output(Stream::made(text))
+        PsValue::Output(Stream::made(text))
     }
 
     /// Something may run that is made from any text of the line.

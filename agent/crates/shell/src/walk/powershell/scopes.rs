@@ -3,32 +3,32 @@
 use std::{cell::Cell, rc::Rc};
 
 use super::{
-    Session,
+    PowerShellProcess,
     binding::{Bound, Signature},
     tree::{Block, Element},
-    value::Value,
+    value::PsValue,
 };
-use crate::walk::Origin;
+use crate::walk::CodeOrigin;
 
 /// A loop over more items is read once, with an unknown item.
 const MAX_ITEMS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Scope {
+pub(super) enum PsScope {
     /// The variables that the code sets end with it.
     Own,
     Present,
 }
 
-pub(super) struct Function {
+pub(super) struct PsFunction {
     block: Rc<Block>,
-    origin: Origin,
+    origin: CodeOrigin,
     was_called: Cell<bool>,
 }
 
-impl Session<'_, '_> {
+impl PowerShellProcess<'_, '_> {
     /// Reads code that may be skipped, or left at any point.
-    pub(super) fn maybe(&mut self, inside: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub(super) fn maybe(&mut self, inside: impl FnOnce(&mut Self) -> PsValue) -> PsValue {
         let (first_change, folders) =
             (self.variables.changes.len(), self.walker.scope.cwds.clone());
         let exported = self.walker.scope.variables.clone();
@@ -39,11 +39,11 @@ impl Session<'_, '_> {
         self.variables.doubt_since(first_change);
         self.walker.also_in(&folders);
         self.walker.join(&exported);
-        Value::made_of(&[output])
+        PsValue::made_of(&[output])
     }
 
     /// Reads a round again until it makes nothing more uncertain.
-    pub(super) fn repeat(&mut self, mut round: impl FnMut(&mut Self) -> Value) -> Value {
+    pub(super) fn repeat(&mut self, mut round: impl FnMut(&mut Self) -> PsValue) -> PsValue {
         loop {
             let before = (self.variables.certainty(), self.functions.len());
             let output = self.maybe(&mut round);
@@ -57,13 +57,13 @@ impl Session<'_, '_> {
     pub(super) fn for_each(
         &mut self,
         name: &str,
-        items: &Value,
-        mut body: impl FnMut(&mut Self) -> Value,
-    ) -> Value {
-        let unknown = [Value::made_of(std::slice::from_ref(items))];
+        items: &PsValue,
+        mut body: impl FnMut(&mut Self) -> PsValue,
+    ) -> PsValue {
+        let unknown = [PsValue::made_of(std::slice::from_ref(items))];
         let is_few =
             (1..=MAX_ITEMS).contains(&items.items().len()) && self.walker.budget.is_ample();
-        let is_plain = !matches!(items, Value::Table(_) | Value::Nothing);
+        let is_plain = !matches!(items, PsValue::Table(_) | PsValue::Nothing);
         let items = if is_few && is_plain { items.items() } else { &unknown };
         let mut outputs = Vec::new();
         for item in items {
@@ -72,16 +72,16 @@ impl Session<'_, '_> {
                 body(this)
             }));
         }
-        Value::made_of(&outputs)
+        PsValue::made_of(&outputs)
     }
 
     pub(super) fn call(
         &mut self,
         block: &Rc<Block>,
-        elements: &[Element<Value>],
-        scope: Scope,
-    ) -> Value {
-        let outer = (scope == Scope::Own).then(|| self.variables.values.clone());
+        elements: &[Element<PsValue>],
+        scope: PsScope,
+    ) -> PsValue {
+        let outer = (scope == PsScope::Own).then(|| self.variables.values.clone());
         self.walker.spend(outer.iter().flatten().map(|(_, value)| value.size()).sum());
         let first_change = self.variables.changes.len();
         self.active.push(block.clone());
@@ -98,7 +98,7 @@ impl Session<'_, '_> {
         output
     }
 
-    fn bind_parameters(&mut self, block: &Block, elements: &[Element<Value>]) {
+    fn bind_parameters(&mut self, block: &Block, elements: &[Element<PsValue>]) {
         let (switches, valued): (Vec<_>, Vec<_>) =
             block.parameters.iter().partition(|it| it.kind.as_deref() == Some("switch"));
         let switches: Vec<_> = switches.iter().map(|it| it.name.as_str()).collect();
@@ -115,24 +115,26 @@ impl Session<'_, '_> {
                 self.variables.declare(&parameter.name, kind);
             }
             let value = bound.get(&parameter.name).cloned().or(default);
-            self.set(&parameter.name, value.unwrap_or_else(Value::unknown));
+            self.set(&parameter.name, value.unwrap_or_else(PsValue::unknown));
             if !is_sure {
                 self.variables.doubt(&parameter.name);
             }
         }
-        let rest = bound.rest.into_iter().map(Value::into_item).collect();
+        let rest = bound.rest.into_iter().map(PsValue::into_item).collect();
         let rest =
-            if is_sure && !elements.is_empty() { Value::List(rest) } else { Value::unknown() };
+            if is_sure && !elements.is_empty() { PsValue::List(rest) } else { PsValue::unknown() };
         self.variables.values.insert("args".into(), rest);
     }
 
     /// Reads a block that may run at any time, with the variables of that time.
     pub(super) fn at_any_time(&mut self, block: &Rc<Block>) {
         let known = self.variables.values.clone();
-        self.walker.spend(known.values().map(Value::size).sum());
+        self.walker.spend(known.values().map(PsValue::size).sum());
         known.keys().for_each(|name| self.variables.doubt(name));
         let first_change = self.variables.changes.len();
-        self.maybe(|this| this.call(block, &[Element::Splat(Value::unknown())], Scope::Present));
+        self.maybe(|this| {
+            this.call(block, &[Element::Splat(PsValue::unknown())], PsScope::Present)
+        });
         let changed = self.variables.changes.split_off(first_change);
         self.variables.unsteady.extend(changed);
         self.variables.values = known;
@@ -142,7 +144,7 @@ impl Session<'_, '_> {
         let versions = self.functions.entry(name.into()).or_default();
         if !versions.iter().any(|it| Rc::ptr_eq(&it.block, block)) {
             let (block, origin) = (block.clone(), self.walker.origin.clone());
-            let function = Rc::new(Function { block, origin, was_called: Cell::new(false) });
+            let function = Rc::new(PsFunction { block, origin, was_called: Cell::new(false) });
             versions.push(function.clone());
             self.defined.push(function);
         }
@@ -154,9 +156,9 @@ impl Session<'_, '_> {
     pub(super) fn call_function(
         &mut self,
         name: &str,
-        elements: &[Element<Value>],
-        scope: Scope,
-    ) -> Option<Value> {
+        elements: &[Element<PsValue>],
+        scope: PsScope,
+    ) -> Option<PsValue> {
         let mut outputs = Vec::new();
         for function in self.functions.get(name)?.clone() {
             // One that calls itself is read once more, with nothing known of its arguments.
@@ -165,14 +167,14 @@ impl Session<'_, '_> {
             if !is_active {
                 let code = self.walker.origin.code.clone();
                 let code = format!("{code}\n{}", function.block.text).into();
-                let origin = Origin { code, ..function.origin.clone() };
+                let origin = CodeOrigin { code, ..function.origin.clone() };
                 self.walker.spend(origin.code.len() / 8);
                 let outer = std::mem::replace(&mut self.walker.origin, origin);
                 outputs.push(self.maybe(|this| this.call(&function.block, elements, scope)));
                 self.walker.origin = outer;
             }
         }
-        Some(Value::made_of(&outputs))
+        Some(PsValue::made_of(&outputs))
     }
 
     /// A function may also be called in a way that we do not see.

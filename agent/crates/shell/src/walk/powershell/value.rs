@@ -6,20 +6,20 @@ use super::tree::Block;
 use crate::{Arg, Stream, arg::SUBSTITUTION};
 
 #[derive(Clone, Debug)]
-pub(super) enum Value {
+pub(super) enum PsValue {
     /// A statement gives this when it prints nothing.
     Nothing,
     /// A string. One that `splits` may be any value.
     Word(Arg),
     Number(String),
-    List(Rc<[Value]>),
-    Table(Rc<[(String, Value)]>),
+    List(Rc<[PsValue]>),
+    Table(Rc<[(String, PsValue)]>),
     Block(Rc<Block>),
     /// What a command prints.
     Output(Stream),
 }
 
-impl Value {
+impl PsValue {
     pub(super) fn text(text: impl Into<String>) -> Self {
         Self::Word(Arg::literal(text))
     }

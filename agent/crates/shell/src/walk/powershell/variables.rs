@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Session,
-    value::{Value, uncertain},
+    PowerShellProcess,
+    value::{PsValue, uncertain},
 };
 use crate::Arg;
 
@@ -18,8 +18,8 @@ const AUTOMATIC: &[&str] = &[
 const SCOPES: &[&str] = &["global", "local", "private", "script", "using", "variable"];
 
 #[derive(Default)]
-pub(super) struct Variables {
-    pub values: BTreeMap<String, Value>,
+pub(super) struct PsVariables {
+    pub values: BTreeMap<String, PsValue>,
     /// The names in the order in which they were set.
     pub changes: Vec<String>,
     /// They may change at any time.
@@ -32,11 +32,11 @@ pub(super) struct Variables {
     pub items_lost: bool,
 }
 
-impl Variables {
+impl PsVariables {
     /// Keeps the value only as a guess.
     pub(super) fn doubt(&mut self, name: &str) {
         let guess = self.values.get(name).and_then(|old| old.word().path().map(Into::into));
-        self.values.insert(name.into(), Value::Word(uncertain(name, guess)));
+        self.values.insert(name.into(), PsValue::Word(uncertain(name, guess)));
     }
 
     /// Those set since then may also have kept an earlier value.
@@ -54,43 +54,42 @@ impl Variables {
 
     /// It shrinks whenever something stops being certain.
     pub(super) fn certainty(&self) -> impl PartialEq + use<> {
-        let is_certain = |value: &&Value| !matches!(value, Value::Word(word) if word.splits);
+        let is_certain = |value: &&PsValue| !matches!(value, PsValue::Word(word) if word.splits);
         let certain = self.values.values().filter(is_certain).count();
         (certain, self.unsteady.len(), self.kinds.len(), self.lost, self.items_lost)
     }
 }
 
 /// The value as a variable of this type holds it.
-pub(super) fn converted(kind: &str, value: Value) -> Value {
+pub(super) fn converted(kind: &str, value: PsValue) -> PsValue {
     match (kind, &value) {
-        ("string", Value::Number(text)) => Value::text(text),
-        ("string", Value::Word(_)) | ("int", Value::Number(_)) => value,
-        ("string[]" | "array", Value::List(_)) | ("hashtable" | "ordered", Value::Table(_)) => {
+        ("string", PsValue::Number(text)) => PsValue::text(text),
+        ("string", PsValue::Word(_)) | ("int", PsValue::Number(_)) => value,
+        ("string[]" | "array", PsValue::List(_)) | ("hashtable" | "ordered", PsValue::Table(_)) => {
             value
         }
-        ("char", Value::Number(code)) => {
-            (code.parse().ok().and_then(char::from_u32)).map_or_else(Value::unknown, Value::text)
-        }
-        _ => Value::made_of(&[value]),
+        ("char", PsValue::Number(code)) => (code.parse().ok().and_then(char::from_u32))
+            .map_or_else(PsValue::unknown, PsValue::text),
+        _ => PsValue::made_of(&[value]),
     }
 }
 
-impl Session<'_, '_> {
-    pub(super) fn get(&self, name: &str) -> Value {
+impl PowerShellProcess<'_, '_> {
+    pub(super) fn get(&self, name: &str) -> PsValue {
         let name = if name == "psitem" { "_" } else { name };
         let plain = name.split_once(':').filter(|(it, _)| SCOPES.contains(it)).map(|(_, it)| it);
-        let Variables { values, unsteady, lost, items_lost, .. } = &self.variables;
+        let PsVariables { values, unsteady, lost, items_lost, .. } = &self.variables;
         let Some(value) = values.get(plain.unwrap_or(name)) else { return self.inherited(name) };
-        let hinto_items = matches!(value, Value::List(_) | Value::Table(_));
+        let hinto_items = matches!(value, PsValue::List(_) | PsValue::Table(_));
         if *lost || plain.is_some() || unsteady.contains(name) || (hinto_items && *items_lost) {
             let guess = value.word().path().map(Into::into);
-            return Value::Word(uncertain(plain.unwrap_or(name), guess));
+            return PsValue::Word(uncertain(plain.unwrap_or(name), guess));
         }
         value.clone()
     }
 
     /// A variable that the line has not set.
-    fn inherited(&self, name: &str) -> Value {
+    fn inherited(&self, name: &str) -> PsValue {
         let script = self.walker.origin.script.as_deref();
         let folder = match name {
             "home" => Some(self.walker.context.home),
@@ -99,7 +98,7 @@ impl Session<'_, '_> {
             "pscommandpath" => script,
             _ => None,
         };
-        Value::Word(match (folder, name.strip_prefix("env:")) {
+        PsValue::Word(match (folder, name.strip_prefix("env:")) {
             (Some(path), _) => {
                 let guess = Some(path.to_string_lossy().into());
                 Arg { guess, ..Arg::unknown(&format!("${}", name.to_uppercase())) }
@@ -109,7 +108,7 @@ impl Session<'_, '_> {
         })
     }
 
-    pub(super) fn set(&mut self, name: &str, mut value: Value) {
+    pub(super) fn set(&mut self, name: &str, mut value: PsValue) {
         self.walker.spend(value.size());
         let name = match name.split_once(':') {
             None if name == "psitem" => "_",
@@ -118,7 +117,7 @@ impl Session<'_, '_> {
                 self.walker.export(&variable.to_uppercase(), value.word());
                 // It holds strings only, and an empty one removes it.
                 let word = value.word();
-                value = if word.text.is_empty() { Value::unknown() } else { Value::Word(word) };
+                value = if word.text.is_empty() { PsValue::unknown() } else { PsValue::Word(word) };
                 name
             }
             Some((scope, plain)) if SCOPES.contains(&scope) => {

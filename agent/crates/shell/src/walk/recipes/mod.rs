@@ -15,7 +15,7 @@ use std::{
     rc::Rc,
 };
 
-use super::{Origin, Walker};
+use super::{CodeOrigin, Walker};
 use crate::{Arg, Place, arg};
 use project::Project;
 use text::Text;
@@ -132,6 +132,9 @@ impl Walker<'_> {
         let code = "\n".repeat(above) + &job.code.code();
         let place = Some(Place { file: shown, line: job.place.line });
         self.spend(code.len());
-        self.source(&code, Origin { place, counts_lines: job.counts_lines, ..Origin::default() });
+        self.source(
+            &code,
+            CodeOrigin { place, counts_lines: job.counts_lines, ..CodeOrigin::default() },
+        );
     }
 }

@@ -20,7 +20,7 @@ enum Manager {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ManagerRole {
     Folder,
     /// One of npm's workspaces, which we find only by its folder.
     Workspace,
@@ -30,32 +30,32 @@ enum Role {
     Other,
 }
 
-const NPM: Grammar<'_, Role> = Grammar::exact(&[
-    valued(Role::Folder, &["--prefix", "-C"]),
-    valued(Role::Workspace, &["--workspace", "-w"]),
+const NPM: Grammar<'_, ManagerRole> = Grammar::exact(&[
+    valued(ManagerRole::Folder, &["--prefix", "-C"]),
+    valued(ManagerRole::Workspace, &["--workspace", "-w"]),
     flags(
-        Role::Elsewhere,
+        ManagerRole::Elsewhere,
         &["--workspaces", "-ws", "-g", "--global", "-h", "--help", "-v", "--version"],
     ),
-    valued(Role::Elsewhere, &["--script-shell"]),
-    flags(Role::NoHooks, &["--ignore-scripts", "--package-lock-only"]),
+    valued(ManagerRole::Elsewhere, &["--script-shell"]),
+    flags(ManagerRole::NoHooks, &["--ignore-scripts", "--package-lock-only"]),
     valued(
-        Role::Other,
+        ManagerRole::Other,
         &["--loglevel", "--registry", "--tag", "--access", "--otp", "--omit", "--include", "-m"],
     ),
 ]);
-const OTHERS: Grammar<'_, Role> = Grammar::exact(&[
-    valued(Role::Folder, &["--prefix", "-C", "--dir", "--cwd"]),
-    valued(Role::Elsewhere, &["--filter", "-F", "-e", "--eval", "-p", "--print"]),
+const OTHERS: Grammar<'_, ManagerRole> = Grammar::exact(&[
+    valued(ManagerRole::Folder, &["--prefix", "-C", "--dir", "--cwd"]),
+    valued(ManagerRole::Elsewhere, &["--filter", "-F", "-e", "--eval", "-p", "--print"]),
     flags(
-        Role::Elsewhere,
+        ManagerRole::Elsewhere,
         &[
             "-r", "--recursive", "-w", "--workspace-root", "--workspaces", "-g", "--global", "-h",
             "--help", "-v", "--version",
         ],
     ),
-    flags(Role::NoHooks, &["--ignore-scripts", "--lockfile-only"]),
-    valued(Role::Other, &["--loglevel", "--reporter", "--registry", "--env-file"]),
+    flags(ManagerRole::NoHooks, &["--ignore-scripts", "--lockfile-only"]),
+    valued(ManagerRole::Other, &["--loglevel", "--reporter", "--registry", "--env-file"]),
 ]);
 const NODE: Grammar<'_, ()> = Grammar::exact(&[valued((), &["--run"])]);
 
@@ -136,16 +136,16 @@ fn with_leading_options(project: &Project<'_>, manager: Manager, args: &[Arg]) -
 fn jobs(
     project: &Project<'_>,
     manager: Manager,
-    options: &Vec<Given<Role>>,
+    options: &Vec<Given<ManagerRole>>,
     words: &[Arg],
 ) -> Option<Vec<Job>> {
-    (!options.has(Role::Elsewhere)).then_some(())?;
+    (!options.has(ManagerRole::Elsewhere)).then_some(())?;
     let (verb, rest) = match words.split_first() {
         Some((verb, rest)) => (verb.as_word()?, rest),
         None => ((manager == Manager::Yarn).then_some("install")?, words),
     };
     let folders: Vec<_> =
-        options.values(Role::Folder).chain(options.values(Role::Workspace)).collect();
+        options.values(ManagerRole::Folder).chain(options.values(ManagerRole::Workspace)).collect();
     let mut folder = project.folder.to_owned();
     for given in &folders {
         folder = paths::join(&folder, given.path()?);
@@ -157,7 +157,7 @@ fn jobs(
     // Since its version 2, yarn runs no `pre` and `post` scripts.
     let is_new_yarn =
         manager == Manager::Yarn && project.exists(&package.folder.join(".yarnrc.yml"));
-    let has_hooks = !options.has(Role::NoHooks);
+    let has_hooks = !options.has(ManagerRole::NoHooks);
     let script = |name: &str, args: &[Arg]| {
         let args = match args.split_first() {
             Some((first, rest)) if first.text == "--" && manager != Manager::Pnpm => rest,

@@ -9,7 +9,7 @@ use std::{
 use super::{Text, text::ANYTHING};
 use crate::{
     Arg, MAX_BYTES, Stream, paths,
-    walk::{Walker, scripts::Written},
+    walk::{Walker, scripts::WrittenFile},
 };
 
 /// In bytes handled, for one start of a tool.
@@ -56,7 +56,9 @@ impl<'a> Project<'a> {
     pub(super) fn read(&self, path: &Path) -> Option<Rc<str>> {
         let text = match self.walker.written.get(&paths::key(path)) {
             None => self.walker.context.files.text(path, &|head| !head.contains(&0))?,
-            Some(Written { content: Stream::Text(text), keeps_disk: false }) => text.to_string(),
+            Some(WrittenFile { content: Stream::Text(text), keeps_disk: false }) => {
+                text.to_string()
+            }
             Some(_) => return None,
         };
         (text.len() <= MAX_BYTES && self.spend(text.len())).then_some(())?;

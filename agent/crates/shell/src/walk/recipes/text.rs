@@ -6,10 +6,10 @@ use crate::Arg;
 pub(super) const ANYTHING: &str = "…";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Text(Vec<Part>);
+pub(super) struct Text(Vec<TextPart>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Part {
+struct TextPart {
     likely: String,
     /// For a guess, the shell variable that stands for it in code.
     stand_in: Option<String>,
@@ -17,7 +17,7 @@ struct Part {
 
 impl Text {
     pub(super) fn sure(text: impl Into<String>) -> Self {
-        Self(vec![Part { likely: text.into(), stand_in: None }])
+        Self(vec![TextPart { likely: text.into(), stand_in: None }])
     }
 
     pub(super) fn guess(name: &str, likely: impl Into<String>) -> Self {
@@ -25,7 +25,7 @@ impl Text {
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
             name.insert_str(0, "value");
         }
-        Self(vec![Part { likely: likely.into(), stand_in: Some(name) }])
+        Self(vec![TextPart { likely: likely.into(), stand_in: Some(name) }])
     }
 
     pub(super) fn unknown(name: &str) -> Self {
@@ -47,8 +47,8 @@ impl Text {
     pub(super) fn push(&mut self, text: &str) {
         match self.0.last_mut() {
             _ if text.is_empty() => {}
-            Some(Part { likely, stand_in: None }) => likely.push_str(text),
-            _ => self.0.push(Part { likely: text.into(), stand_in: None }),
+            Some(TextPart { likely, stand_in: None }) => likely.push_str(text),
+            _ => self.0.push(TextPart { likely: text.into(), stand_in: None }),
         }
     }
 
@@ -89,7 +89,7 @@ impl Text {
 
     /// As shell code, with a variable for each guess.
     pub(super) fn code(&self) -> String {
-        let code = |part: &Part| match &part.stand_in {
+        let code = |part: &TextPart| match &part.stand_in {
             Some(name) => format!("${{{name}}}"),
             None => part.likely.clone(),
         };

@@ -6,8 +6,8 @@ use crate::{
     Arg, Stream, Write,
     arg::SUBSTITUTION,
     walk::{
-        Origin, Walker,
-        launch::{BUILT, Run},
+        CodeOrigin, Walker,
+        launch::{BUILT, RunMode},
     },
     windows_quoting,
 };
@@ -28,7 +28,7 @@ struct Batch<'w, 'a> {
 
 /// One command of a line, with its redirections taken out.
 #[derive(Default)]
-struct Piece {
+struct BatchPiece {
     text: String,
     /// Each `<`, `>` or `>>`, with what follows it.
     redirects: Vec<(String, String)>,
@@ -62,13 +62,13 @@ impl Walker<'_> {
     }
 
     pub(super) fn batch_line(&mut self, line: &str) {
-        let origin = Origin { counts_lines: false, ..self.origin.clone() };
+        let origin = CodeOrigin { counts_lines: false, ..self.origin.clone() };
         self.batch(line, origin, BTreeMap::new());
     }
 
-    fn batch(&mut self, text: &str, origin: Origin, mut values: BTreeMap<String, String>) {
+    fn batch(&mut self, text: &str, origin: CodeOrigin, mut values: BTreeMap<String, String>) {
         let code = format!("{}\n{text}", self.origin.code).into();
-        let outer = std::mem::replace(&mut self.origin, Origin { code, ..origin });
+        let outer = std::mem::replace(&mut self.origin, CodeOrigin { code, ..origin });
         self.spend(self.origin.code.len());
         let lower = text.to_lowercase();
         let is_straight = !JUMPS.iter().any(|word| lower.contains(word));
@@ -129,7 +129,7 @@ impl Batch<'_, '_> {
                 }
             }
             output = self.command(&piece.text);
-            output = self.walker.note(&[], &Run { writes, in_shell: false }, output);
+            output = self.walker.note(&[], &RunMode { writes, in_shell: false }, output);
             self.walker.scope.stdin = outer;
         }
     }
@@ -198,7 +198,7 @@ impl Batch<'_, '_> {
             "del" | "erase" | "rd" | "rmdir" => "Remove-Item",
             _ => return self.program(text),
         };
-        self.walker.run(&[&[Arg::literal(tool)], paths.as_slice()].concat(), &Run::default())
+        self.walker.run(&[&[Arg::literal(tool)], paths.as_slice()].concat(), &RunMode::default())
     }
 
     fn program(&mut self, text: &str) -> Stream {
@@ -267,8 +267,8 @@ fn is_remark(line: &str) -> bool {
 }
 
 /// Cuts a line at `&`, `&&`, `||` and `|`.
-fn pieces(line: &str) -> Vec<Piece> {
-    let (mut pieces, mut piece) = (Vec::new(), Piece::default());
+fn pieces(line: &str) -> Vec<BatchPiece> {
+    let (mut pieces, mut piece) = (Vec::new(), BatchPiece::default());
     let (mut chars, mut quoted, mut in_target) = (line.chars().peekable(), false, false);
     while let Some(mut c) = chars.next() {
         match c {
@@ -277,7 +277,10 @@ fn pieces(line: &str) -> Vec<Piece> {
             '^' => c = chars.next().unwrap_or(' '),
             '&' | '|' => {
                 let is_piped = chars.next_if_eq(&c).is_none() && c == '|';
-                pieces.push(std::mem::replace(&mut piece, Piece { is_piped, ..Piece::default() }));
+                pieces.push(std::mem::replace(
+                    &mut piece,
+                    BatchPiece { is_piped, ..BatchPiece::default() },
+                ));
                 in_target = false;
                 continue;
             }

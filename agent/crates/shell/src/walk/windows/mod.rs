@@ -9,8 +9,8 @@ use std::{
 };
 
 use super::{
-    Origin, Walker,
-    launch::{BUILT, Run},
+    CodeOrigin, Walker,
+    launch::{BUILT, RunMode},
 };
 use crate::{
     Arg, MAX_BYTES, Place, Stream,
@@ -130,7 +130,7 @@ impl Walker<'_> {
     }
 
     /// Marks a script as being read, until the caller takes it off `active`.
-    pub(super) fn enter_script(&mut self, path: &Path, text: &str) -> Option<Origin> {
+    pub(super) fn enter_script(&mut self, path: &Path, text: &str) -> Option<CodeOrigin> {
         let shown = path.strip_prefix(self.context.cwd).unwrap_or(path);
         if self.active.iter().any(|active| active == path) {
             self.blind(shown.display().to_string(), text.into(), STARTS_ITSELF);
@@ -140,7 +140,13 @@ impl Walker<'_> {
         let code: Rc<str> = text.into();
         self.reading.scripts.push(code.clone());
         let place = Some(Place { file: shown.into(), line: 1 });
-        Some(Origin { code, place, script: Some(path.into()), counts_lines: true, pasted: None })
+        Some(CodeOrigin {
+            code,
+            place,
+            script: Some(path.into()),
+            counts_lines: true,
+            pasted: None,
+        })
     }
 
     /// A program or a batch file, as PowerShell or cmd starts it.
@@ -185,7 +191,7 @@ impl Walker<'_> {
                 // Their branches and loops are not followed in the walker's variables.
                 this.scope.variables.doubt_all();
                 this.scope.may_run_later = true;
-                this.run(&args, &Run::default())
+                this.run(&args, &RunMode::default())
             })
         })
     }

@@ -7,7 +7,7 @@ use crate::{
     Arg, Stream, arg,
     walk::{
         Walker,
-        launch::{BUILT, Run},
+        launch::{BUILT, RunMode},
         powershell,
     },
     windows_quoting,
@@ -158,7 +158,7 @@ impl Walker<'_> {
     fn wsl(&mut self, mut args: &[Arg]) -> Option<Stream> {
         while let Some((first, rest)) = args.split_first() {
             match first.text.as_str() {
-                "-e" | "--exec" => return Some(self.run(rest, &Run::default())),
+                "-e" | "--exec" => return Some(self.run(rest, &RunMode::default())),
                 "-d" | "--distribution" | "-u" | "--user" | "--shell-type" => {
                     args = rest.get(1..)?
                 }

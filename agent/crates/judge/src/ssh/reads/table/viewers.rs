@@ -1,7 +1,7 @@
 //! More programs that show their input: pagers, unpackers, dumps and comparisons.
 
 use super::{
-    super::content::{Manner, Shown},
+    super::content::{Manner, ShownContent},
     *,
 };
 
@@ -152,7 +152,7 @@ fn names_no_output(dump: &Parsed<Role>) -> bool {
 /// ripgrep goes through any folder that it is given, so each path must be fit for that.
 fn searches_only_logs(rg: &Parsed<Role>) -> bool {
     let mut paths = rg.operands.iter().skip(usize::from(!rg.has(Pattern)));
-    paths.all(|path| Shown::of(path, Manner { recursive: true, downloads: false }).is_ok())
+    paths.all(|path| ShownContent::of(path, Manner { recursive: true, downloads: false }).is_ok())
 }
 
 /// Of two folders, diff shows the files inside. One operand must be named as only a file is.

@@ -1,10 +1,10 @@
 //! A command's name, arguments and redirections, where words need no quotes.
 
 use super::{Parsed, Parser, ends_word, is_name, is_quote, require, strings::Parts};
-use crate::walk::powershell::tree::{Command, Element, Node, Redirect};
+use crate::walk::powershell::tree::{Element, PsCommand, PsNode, PsRedirect};
 
 impl Parser {
-    pub(super) fn command(&mut self) -> Parsed<Node> {
+    pub(super) fn command(&mut self) -> Parsed<PsNode> {
         let line = self.line();
         let is_operand = |c: char| is_quote(c) || " \t$({".contains(c);
         let dotted = self.sees(".") && self.ahead(1).is_some_and(is_operand);
@@ -17,7 +17,7 @@ impl Parser {
         loop {
             self.skip_spaces();
             if self.peek().is_none_or(|c| "\r\n;|&)}".contains(c)) {
-                let command = Node::Command(Command { name, elements, dotted, line });
+                let command = PsNode::Command(PsCommand { name, elements, dotted, line });
                 return Ok(with_redirects(command, redirects));
             }
             if !self.redirect(&mut redirects)? {
@@ -26,7 +26,7 @@ impl Parser {
         }
     }
 
-    pub(super) fn redirected(&mut self, value: Node) -> Parsed<Node> {
+    pub(super) fn redirected(&mut self, value: PsNode) -> Parsed<PsNode> {
         let mut redirects = Vec::new();
         while self.redirect(&mut redirects)? {
             self.skip_spaces();
@@ -35,7 +35,7 @@ impl Parser {
     }
 
     /// Takes a redirection, if one comes next. Only those into files are kept.
-    fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> Parsed<bool> {
+    fn redirect(&mut self, redirects: &mut Vec<PsRedirect>) -> Parsed<bool> {
         let stream = self.peek().filter(|c| "123456*".contains(*c) && self.ahead(1) == Some('>'));
         self.at += usize::from(stream.is_some());
         if !self.eat(">") {
@@ -46,21 +46,21 @@ impl Parser {
             self.skip_spaces();
             let of_output = matches!(stream, None | Some('1'));
             match self.argument()? {
-                Node::Variable(name) if name == "null" => {}
-                target => redirects.push(Redirect { of_output, append, target }),
+                PsNode::Variable(name) if name == "null" => {}
+                target => redirects.push(PsRedirect { of_output, append, target }),
             }
         }
         Ok(true)
     }
 
-    fn element(&mut self) -> Parsed<Element<Node>> {
+    fn element(&mut self) -> Parsed<Element<PsNode>> {
         require(!self.sees("--%"))?;
         if self.sees("@") && self.ahead(1).is_some_and(is_name) {
             let start = self.at;
             self.at += 1;
             let name = self.take_while(|c| is_name(c) || c == ':').to_lowercase();
             if self.peek().is_none_or(ends_word) {
-                return Ok(Element::Splat(Node::Variable(name)));
+                return Ok(Element::Splat(PsNode::Variable(name)));
             }
             self.at = start;
         }
@@ -84,7 +84,7 @@ impl Parser {
         })
     }
 
-    fn parameter(&mut self) -> Parsed<Element<Node>> {
+    fn parameter(&mut self) -> Parsed<Element<PsNode>> {
         let start = self.at;
         self.at += 1;
         let name = self.take_while(|c| !ends_word(c) && !is_quote(c) && !":.[$`<>".contains(c));
@@ -103,10 +103,10 @@ impl Parser {
         }
         let is_plain = is_quoted && words.len() == 1;
         // PowerShell cuts `-a.b` in two, and may leave the `$` of `-a$b` alone.
-        Ok(Element::Value(if is_plain { words.remove(0) } else { Node::Other(words) }))
+        Ok(Element::Value(if is_plain { words.remove(0) } else { PsNode::Other(words) }))
     }
 
-    pub(super) fn argument(&mut self) -> Parsed<Node> {
+    pub(super) fn argument(&mut self) -> Parsed<PsNode> {
         let start = self.at;
         if self.sees_variable() {
             self.variable()?;
@@ -126,10 +126,10 @@ impl Parser {
             return Ok(value);
         }
         // What follows without a space is mostly an argument of its own.
-        Ok(Node::Other(vec![value, self.nested(Self::argument)?]))
+        Ok(PsNode::Other(vec![value, self.nested(Self::argument)?]))
     }
 
-    fn bare(&mut self) -> Parsed<Node> {
+    fn bare(&mut self) -> Parsed<PsNode> {
         let is_odd = |c: char| matches!(c, '<' | '>' | '#' | '\u{2013}'..='\u{2015}');
         require(self.peek().is_some_and(|c| !ends_word(c) && !is_odd(c)))?;
         require(!(self.sees("`") && self.ahead(1).is_some_and(char::is_whitespace)))?;
@@ -142,10 +142,10 @@ impl Parser {
                 self.expanding(&mut parts)?;
             }
         }
-        Ok(Node::Bare(parts.finish().into()))
+        Ok(PsNode::Bare(parts.finish().into()))
     }
 }
 
-fn with_redirects(node: Node, redirects: Vec<Redirect>) -> Node {
-    if redirects.is_empty() { node } else { Node::Redirected(node.into(), redirects) }
+fn with_redirects(node: PsNode, redirects: Vec<PsRedirect>) -> PsNode {
+    if redirects.is_empty() { node } else { PsNode::Redirected(node.into(), redirects) }
 }

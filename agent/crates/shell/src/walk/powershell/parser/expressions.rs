@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Failure, Parsed, Parser, ends_word, is_name, is_quote, require};
-use crate::{MAX_NESTING, walk::powershell::tree::Node};
+use super::{Parsed, Parser, PsFailure, ends_word, is_name, is_quote, require};
+use crate::{MAX_NESTING, walk::powershell::tree::PsNode};
 
 impl Parser {
     /// Whether a pipeline starts with a value, and not with a command's name.
@@ -16,7 +16,7 @@ impl Parser {
     }
 
     /// Only a sum is worked out, so the operators' precedence does not matter.
-    pub(super) fn expression(&mut self, with_commas: bool) -> Parsed<Node> {
+    pub(super) fn expression(&mut self, with_commas: bool) -> Parsed<PsNode> {
         let mut operands = vec![self.list(with_commas)?];
         let mut is_sum = true;
         while let Some(operator) = self.operator() {
@@ -25,8 +25,8 @@ impl Parser {
         }
         Ok(match operands.len() {
             1 => operands.remove(0),
-            _ if is_sum => Node::Sum(operands),
-            _ => Node::Other(operands),
+            _ if is_sum => PsNode::Sum(operands),
+            _ => PsNode::Other(operands),
         })
     }
 
@@ -45,33 +45,33 @@ impl Parser {
         Some(sign.into())
     }
 
-    fn list(&mut self, with_commas: bool) -> Parsed<Node> {
+    fn list(&mut self, with_commas: bool) -> Parsed<PsNode> {
         let mut items = Vec::new();
         loop {
             items.push(self.unary()?);
             self.skip_spaces();
             if !(with_commas && self.eat(",")) {
-                return Ok(if items.len() == 1 { items.remove(0) } else { Node::List(items) });
+                return Ok(if items.len() == 1 { items.remove(0) } else { PsNode::List(items) });
             }
         }
     }
 
-    fn unary(&mut self) -> Parsed<Node> {
+    fn unary(&mut self) -> Parsed<PsNode> {
         self.skip_lines();
         if self.eat("++") || self.eat("--") {
             return Ok(counted(self.nested(Self::unary)?));
         }
         if ["-not", "-bnot", "-join", "-split", "!", "-", "+", ","].iter().any(|it| self.eat(it)) {
-            return Ok(Node::Other(vec![self.nested(Self::unary)?]));
+            return Ok(PsNode::Other(vec![self.nested(Self::unary)?]));
         }
         let value = if self.sees("[") {
             let name = self.type_name()?;
             self.take_while(|c| c == ' ');
             if self.peek().is_some_and(|c| is_quote(c) || c.is_ascii_digit() || "$(@[{".contains(c))
             {
-                return Ok(Node::Cast(name, self.nested(Self::unary)?.into()));
+                return Ok(PsNode::Cast(name, self.nested(Self::unary)?.into()));
             }
-            Node::Type(name)
+            PsNode::Type(name)
         } else {
             self.primary()?
         };
@@ -85,7 +85,7 @@ impl Parser {
         let (start, mut open) = (self.at, 1);
         while open > 0 {
             if self.peek().is_some_and(is_quote) {
-                require(matches!(self.string()?, Node::Text(_)))?;
+                require(matches!(self.string()?, PsNode::Text(_)))?;
                 continue;
             }
             match self.next()? {
@@ -99,13 +99,13 @@ impl Parser {
         Ok(name.trim().trim_start_matches("system.").into())
     }
 
-    pub(super) fn primary(&mut self) -> Parsed<Node> {
-        match self.peek().ok_or(Failure::Syntax)? {
+    pub(super) fn primary(&mut self) -> Parsed<PsNode> {
+        match self.peek().ok_or(PsFailure::Syntax)? {
             '(' => self.parentheses(),
-            '{' => Ok(Node::Block(Rc::new(self.block()?))),
+            '{' => Ok(PsNode::Block(Rc::new(self.block()?))),
             '$' if self.eat("$(") => self.subexpression(),
-            '$' => Ok(Node::Variable(self.variable()?)),
-            '@' if self.eat("@(") => Ok(Node::Array(self.subexpression()?.into())),
+            '$' => Ok(PsNode::Variable(self.variable()?)),
+            '@' if self.eat("@(") => Ok(PsNode::Array(self.subexpression()?.into())),
             '@' if self.eat("@{") => self.table(),
             '@' => self.here_string(),
             '0'..='9' => Ok(self.number()),
@@ -113,13 +113,13 @@ impl Parser {
         }
     }
 
-    pub(super) fn subexpression(&mut self) -> Parsed<Node> {
+    pub(super) fn subexpression(&mut self) -> Parsed<PsNode> {
         let inside = self.statements()?;
         self.expect(")")?;
         Ok(inside)
     }
 
-    fn number(&mut self) -> Node {
+    fn number(&mut self) -> PsNode {
         let mut text = self.take_while(is_name);
         if self.sees(".") && self.ahead(1).is_some_and(|c| c.is_ascii_digit()) {
             self.at += 1;
@@ -131,20 +131,20 @@ impl Parser {
             Some(hex) => u32::from_str_radix(hex, 16).ok(),
             None => text.parse().ok().filter(|number: &u32| number.to_string() == text),
         };
-        value.map_or(Node::Other(Vec::new()), |number| Node::Number(number.to_string()))
+        value.map_or(PsNode::Other(Vec::new()), |number| PsNode::Number(number.to_string()))
     }
 
-    fn table(&mut self) -> Parsed<Node> {
+    fn table(&mut self) -> Parsed<PsNode> {
         let mut entries = Vec::new();
         loop {
             self.skip_lines();
             if self.eat("}") {
-                return Ok(Node::Table(entries));
+                return Ok(PsNode::Table(entries));
             }
             if !self.eat(";") {
                 let name = self.take_while(is_name);
                 let key =
-                    if name.is_empty() { self.nested(Self::unary)? } else { Node::Text(name) };
+                    if name.is_empty() { self.nested(Self::unary)? } else { PsNode::Text(name) };
                 self.expect("=")?;
                 entries.push((key, self.statement()?));
             }
@@ -159,13 +159,13 @@ impl Parser {
     }
 
     /// The properties, methods and indexes after a value.
-    pub(super) fn members(&mut self, mut value: Node) -> Parsed<Node> {
+    pub(super) fn members(&mut self, mut value: PsNode) -> Parsed<PsNode> {
         let outer = self.depth;
         while self.sees_member() {
             // Each makes the tree one level deeper.
             self.depth += 1;
             if self.depth >= MAX_NESTING {
-                return Err(Failure::TooDeep);
+                return Err(PsFailure::TooDeep);
             }
             value = self.member(value)?;
         }
@@ -173,22 +173,22 @@ impl Parser {
         Ok(value)
     }
 
-    fn member(&mut self, mut value: Node) -> Parsed<Node> {
+    fn member(&mut self, mut value: PsNode) -> Parsed<PsNode> {
         if self.eat("[") {
             let index = self.expression(true)?;
             self.expect("]")?;
-            return Ok(Node::Other(vec![value, index]));
+            return Ok(PsNode::Other(vec![value, index]));
         }
         require(self.eat("::") || self.eat("."))?;
         let name = self.take_while(is_name).to_lowercase();
         if name.is_empty() {
-            value = Node::Other(vec![value, self.primary()?]);
+            value = PsNode::Other(vec![value, self.primary()?]);
         }
         if self.sees("{") {
-            return Ok(Node::Method(value.into(), name, vec![self.primary()?]));
+            return Ok(PsNode::Method(value.into(), name, vec![self.primary()?]));
         }
         if !self.eat("(") {
-            return Ok(Node::Other(vec![value]));
+            return Ok(PsNode::Other(vec![value]));
         }
         let mut arguments = Vec::new();
         self.skip_lines();
@@ -197,11 +197,11 @@ impl Parser {
             self.skip_lines();
             require(self.eat(",") || self.sees(")"))?;
         }
-        Ok(Node::Method(value.into(), name, arguments))
+        Ok(PsNode::Method(value.into(), name, arguments))
     }
 }
 
 /// `++` and `--`
-fn counted(target: Node) -> Node {
-    Node::Change(target.into(), Node::Other(Vec::new()).into())
+fn counted(target: PsNode) -> PsNode {
+    PsNode::Change(target.into(), PsNode::Other(Vec::new()).into())
 }

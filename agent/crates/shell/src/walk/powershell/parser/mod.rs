@@ -11,12 +11,12 @@ use super::tree::Block;
 use crate::MAX_NESTING;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Failure {
+pub(super) enum PsFailure {
     Syntax,
     TooDeep,
 }
 
-type Parsed<T> = Result<T, Failure>;
+type Parsed<T> = Result<T, PsFailure>;
 
 struct Parser {
     chars: Vec<char>,
@@ -36,7 +36,7 @@ pub(super) fn parse(text: &str) -> Parsed<Block> {
 }
 
 fn require(holds: bool) -> Parsed<()> {
-    if holds { Ok(()) } else { Err(Failure::Syntax) }
+    if holds { Ok(()) } else { Err(PsFailure::Syntax) }
 }
 
 /// PowerShell also takes typographic quotes.
@@ -70,7 +70,7 @@ impl Parser {
     }
 
     fn next(&mut self) -> Parsed<char> {
-        let next = self.peek().ok_or(Failure::Syntax)?;
+        let next = self.peek().ok_or(PsFailure::Syntax)?;
         self.at += 1;
         Ok(next)
     }
@@ -144,7 +144,7 @@ impl Parser {
 
     fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth >= MAX_NESTING {
-            return Err(Failure::TooDeep);
+            return Err(PsFailure::TooDeep);
         }
         self.depth += 1;
         let result = inside(self);

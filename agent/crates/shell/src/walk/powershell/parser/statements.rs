@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use super::{Failure, Parsed, Parser, ends_word, is_name, require};
-use crate::walk::powershell::tree::{Block, Command, Element, Node, Parameter};
+use super::{Parsed, Parser, PsFailure, ends_word, is_name, require};
+use crate::walk::powershell::tree::{Block, Element, PsCommand, PsNode, PsParameter};
 
 const UNREAD_KEYWORDS: &[&str] =
     &["class", "configuration", "data", "dynamicparam", "enum", "using", "workflow"];
 
-fn maybe(node: Node) -> Node {
-    Node::Maybe(node.into())
+fn maybe(node: PsNode) -> PsNode {
+    PsNode::Maybe(node.into())
 }
 
-fn repeated(nodes: Vec<Node>) -> Node {
-    Node::Loop(Node::Sequence(nodes).into())
+fn repeated(nodes: Vec<PsNode>) -> PsNode {
+    PsNode::Loop(PsNode::Sequence(nodes).into())
 }
 
 impl Parser {
@@ -32,18 +32,18 @@ impl Parser {
         }
         let rest = self.statements()?;
         let body =
-            if stages.is_empty() { rest } else { Node::Sequence(vec![repeated(stages), rest]) };
+            if stages.is_empty() { rest } else { PsNode::Sequence(vec![repeated(stages), rest]) };
         let body = if imports.is_empty() {
             body
         } else {
             imports.push(body);
-            Node::Sequence(imports)
+            PsNode::Sequence(imports)
         };
         Ok(Block { parameters, body, text: self.since(start) })
     }
 
     /// The `using module` lines at the start of a script, as the imports that they stand for.
-    fn used_modules(&mut self) -> Parsed<Vec<Node>> {
+    fn used_modules(&mut self) -> Parsed<Vec<PsNode>> {
         let mut imports = Vec::new();
         while self.keyword("using") {
             require(self.keyword("module"))?;
@@ -52,13 +52,13 @@ impl Parser {
             let as_written = self.argument()?;
             // In a script, a relative path starts from the script's own folder.
             self.at = start;
-            let folder = Node::Variable("psscriptroot".into());
+            let folder = PsNode::Variable("psscriptroot".into());
             let beside_script =
-                Node::Joined(vec![folder, Node::Text("/".into()), self.argument()?]);
+                PsNode::Joined(vec![folder, PsNode::Text("/".into()), self.argument()?]);
             for path in [as_written, beside_script] {
-                let name = Node::Text("Import-Module".into()).into();
+                let name = PsNode::Text("Import-Module".into()).into();
                 let elements = vec![Element::Value(path)];
-                imports.push(Node::Command(Command { name, elements, dotted: false, line }));
+                imports.push(PsNode::Command(PsCommand { name, elements, dotted: false, line }));
             }
             self.skip_spaces();
             self.eat(";");
@@ -73,7 +73,7 @@ impl Parser {
         Ok(block)
     }
 
-    fn parameters(&mut self) -> Parsed<Vec<Parameter>> {
+    fn parameters(&mut self) -> Parsed<Vec<PsParameter>> {
         self.expect("(")?;
         let mut parameters = Vec::new();
         self.skip_lines();
@@ -93,7 +93,7 @@ impl Parser {
             let name = self.variable()?;
             self.skip_lines();
             let default = self.eat("=").then(|| self.expression(false)).transpose()?;
-            parameters.push(Parameter { name, kind, is_intricate, default });
+            parameters.push(PsParameter { name, kind, is_intricate, default });
             self.skip_lines();
             require(self.eat(",") || self.sees(")"))?;
             self.skip_lines();
@@ -102,26 +102,26 @@ impl Parser {
     }
 
     /// Up to a closing bracket or the end.
-    pub(super) fn statements(&mut self) -> Parsed<Node> {
+    pub(super) fn statements(&mut self) -> Parsed<PsNode> {
         let mut nodes = Vec::new();
         loop {
             self.skip_lines();
             match self.peek() {
-                None | Some(')' | '}') => return Ok(Node::Sequence(nodes)),
+                None | Some(')' | '}') => return Ok(PsNode::Sequence(nodes)),
                 Some(';') => self.at += 1,
                 Some(_) => nodes.push(self.statement()?),
             }
         }
     }
 
-    fn braces(&mut self) -> Parsed<Node> {
+    fn braces(&mut self) -> Parsed<PsNode> {
         self.expect("{")?;
         let body = self.statements()?;
         self.expect("}")?;
         Ok(body)
     }
 
-    pub(super) fn parentheses(&mut self) -> Parsed<Node> {
+    pub(super) fn parentheses(&mut self) -> Parsed<PsNode> {
         self.expect("(")?;
         self.skip_lines();
         let inside = self.nested(Self::chain)?;
@@ -129,7 +129,7 @@ impl Parser {
         Ok(inside)
     }
 
-    pub(super) fn statement(&mut self) -> Parsed<Node> {
+    pub(super) fn statement(&mut self) -> Parsed<PsNode> {
         self.skip_lines();
         self.nested(|this| {
             let start = this.at;
@@ -148,10 +148,10 @@ impl Parser {
                 "try" => this.attempt(),
                 "function" | "filter" => this.function(),
                 "return" | "throw" | "exit" | "break" | "continue" if this.at_end() => {
-                    Ok(Node::Sequence(Vec::new()))
+                    Ok(PsNode::Sequence(Vec::new()))
                 }
                 "return" | "throw" | "exit" => Ok(maybe(this.chain()?)),
-                word if UNREAD_KEYWORDS.contains(&word) => Err(Failure::Syntax),
+                word if UNREAD_KEYWORDS.contains(&word) => Err(PsFailure::Syntax),
                 _ => {
                     this.at = start;
                     this.chain()
@@ -165,7 +165,7 @@ impl Parser {
         self.peek().is_none_or(|c| "\r\n;)}".contains(c))
     }
 
-    fn conditions(&mut self) -> Parsed<Node> {
+    fn conditions(&mut self) -> Parsed<PsNode> {
         let mut nodes = vec![self.parentheses()?, maybe(self.braces()?)];
         while self.keyword("elseif") {
             nodes.extend([maybe(self.parentheses()?), maybe(self.braces()?)]);
@@ -173,34 +173,34 @@ impl Parser {
         if self.keyword("else") {
             nodes.push(maybe(self.braces()?));
         }
-        Ok(Node::Sequence(nodes))
+        Ok(PsNode::Sequence(nodes))
     }
 
-    fn for_each(&mut self) -> Parsed<Node> {
+    fn for_each(&mut self) -> Parsed<PsNode> {
         self.expect("(")?;
         self.skip_lines();
         let name = self.variable()?;
         require(self.keyword("in"))?;
         let items = self.statement()?;
         self.expect(")")?;
-        Ok(Node::ForEach(name, items.into(), self.braces()?.into()))
+        Ok(PsNode::ForEach(name, items.into(), self.braces()?.into()))
     }
 
-    fn counted_loop(&mut self) -> Parsed<Node> {
+    fn counted_loop(&mut self) -> Parsed<PsNode> {
         self.expect("(")?;
         let mut parts = Vec::new();
         for end in [";", ";", ")"] {
             self.skip_lines();
-            parts.push(if self.sees(end) { Node::Other(Vec::new()) } else { self.chain()? });
+            parts.push(if self.sees(end) { PsNode::Other(Vec::new()) } else { self.chain()? });
             self.expect(end)?;
         }
         let mut round = parts.split_off(1);
         round.insert(1, maybe(self.braces()?));
         parts.push(repeated(round));
-        Ok(Node::Sequence(parts))
+        Ok(PsNode::Sequence(parts))
     }
 
-    fn switch(&mut self) -> Parsed<Node> {
+    fn switch(&mut self) -> Parsed<PsNode> {
         while ["-regex", "-wildcard", "-exact", "-casesensitive"].iter().any(|it| self.keyword(it))
         {
         }
@@ -211,16 +211,16 @@ impl Parser {
             self.skip_lines();
             if self.eat("}") {
                 // The body sets `$_`, as a loop over unknown items would.
-                let items = Node::Other(vec![subject]).into();
-                return Ok(Node::ForEach("_".into(), items, Node::Sequence(clauses).into()));
+                let items = PsNode::Other(vec![subject]).into();
+                return Ok(PsNode::ForEach("_".into(), items, PsNode::Sequence(clauses).into()));
             }
             if !self.eat(";") {
-                clauses.extend([Node::Other(vec![self.argument()?]), maybe(self.braces()?)]);
+                clauses.extend([PsNode::Other(vec![self.argument()?]), maybe(self.braces()?)]);
             }
         }
     }
 
-    fn attempt(&mut self) -> Parsed<Node> {
+    fn attempt(&mut self) -> Parsed<PsNode> {
         let mut nodes = vec![maybe(self.braces()?)];
         while self.keyword("catch") || self.keyword("finally") {
             self.skip_lines();
@@ -229,44 +229,44 @@ impl Parser {
                 self.take_while(|c| c == ',' || c.is_ascii_whitespace());
             }
             let body = maybe(self.braces()?).into();
-            nodes.push(Node::ForEach("_".into(), Node::Other(Vec::new()).into(), body));
+            nodes.push(PsNode::ForEach("_".into(), PsNode::Other(Vec::new()).into(), body));
         }
-        Ok(Node::Sequence(nodes))
+        Ok(PsNode::Sequence(nodes))
     }
 
-    fn function(&mut self) -> Parsed<Node> {
+    fn function(&mut self) -> Parsed<PsNode> {
         self.skip_lines();
         let name = self.take_while(|c| is_name(c) || "-.:".contains(c)).to_lowercase();
         self.skip_lines();
         let parameters = if self.sees("(") { self.parameters()? } else { Vec::new() };
         let mut block = self.block()?;
         block.parameters.extend(parameters);
-        Ok(Node::Function(name.rsplit(':').next().unwrap_or_default().into(), Rc::new(block)))
+        Ok(PsNode::Function(name.rsplit(':').next().unwrap_or_default().into(), Rc::new(block)))
     }
 
     /// Pipelines with `&&` and `||` between them.
-    fn chain(&mut self) -> Parsed<Node> {
+    fn chain(&mut self) -> Parsed<PsNode> {
         let mut nodes = vec![self.pipeline()?];
         while self.eat("&&") || self.eat("||") {
             self.skip_lines();
             nodes.push(maybe(self.pipeline()?));
         }
-        let chain = if nodes.len() == 1 { nodes.remove(0) } else { Node::Sequence(nodes) };
+        let chain = if nodes.len() == 1 { nodes.remove(0) } else { PsNode::Sequence(nodes) };
         if self.eat("&") {
             return Ok(maybe(chain));
         }
-        require(self.at_end() || matches!(chain, Node::Assign(..) | Node::Change(..)))?;
+        require(self.at_end() || matches!(chain, PsNode::Assign(..) | PsNode::Change(..)))?;
         Ok(chain)
     }
 
-    fn pipeline(&mut self) -> Parsed<Node> {
+    fn pipeline(&mut self) -> Parsed<PsNode> {
         let first = if self.sees_expression() {
             let value = self.expression(true)?;
             if self.eat("=") {
-                return Ok(Node::Assign(value.into(), self.statement()?.into()));
+                return Ok(PsNode::Assign(value.into(), self.statement()?.into()));
             }
             if ["+=", "-=", "*=", "/=", "%=", "??="].iter().any(|it| self.eat(it)) {
-                return Ok(Node::Change(value.into(), self.statement()?.into()));
+                return Ok(PsNode::Change(value.into(), self.statement()?.into()));
             }
             self.redirected(value)?
         } else {
@@ -277,7 +277,7 @@ impl Parser {
             self.skip_lines();
             nodes.push(self.command()?);
         }
-        Ok(if nodes.len() == 1 { nodes.remove(0) } else { Node::Pipeline(nodes) })
+        Ok(if nodes.len() == 1 { nodes.remove(0) } else { PsNode::Pipeline(nodes) })
     }
 
     /// Takes a `|`, which may also start the next line.

@@ -1,35 +1,35 @@
 //! Quotes, here-strings, escapes and the variables in them.
 
-use super::{Failure, Parsed, Parser, is_double_quote, is_name, is_single_quote, require};
-use crate::walk::powershell::tree::Node;
+use super::{Parsed, Parser, PsFailure, is_double_quote, is_name, is_single_quote, require};
+use crate::walk::powershell::tree::PsNode;
 
 /// The parts of a string so far.
 #[derive(Default)]
-pub(super) struct Parts(Vec<Node>);
+pub(super) struct Parts(Vec<PsNode>);
 
 impl Parts {
     pub(super) fn push(&mut self, c: char) {
         match self.0.last_mut() {
-            Some(Node::Text(text)) => text.push(c),
-            _ => self.0.push(Node::Text(c.into())),
+            Some(PsNode::Text(text)) => text.push(c),
+            _ => self.0.push(PsNode::Text(c.into())),
         }
     }
 
-    pub(super) fn add(&mut self, node: Node) {
+    pub(super) fn add(&mut self, node: PsNode) {
         self.0.push(node);
     }
 
-    pub(super) fn finish(mut self) -> Node {
+    pub(super) fn finish(mut self) -> PsNode {
         match self.0.as_slice() {
-            [] => Node::Text(String::new()),
-            [Node::Text(_)] => self.0.remove(0),
-            _ => Node::Joined(self.0),
+            [] => PsNode::Text(String::new()),
+            [PsNode::Text(_)] => self.0.remove(0),
+            _ => PsNode::Joined(self.0),
         }
     }
 }
 
 impl Parser {
-    pub(super) fn string(&mut self) -> Parsed<Node> {
+    pub(super) fn string(&mut self) -> Parsed<PsNode> {
         let open = self.next()?;
         let expands = is_double_quote(open);
         let closes = if expands { is_double_quote } else { is_single_quote };
@@ -51,7 +51,7 @@ impl Parser {
         }
     }
 
-    pub(super) fn here_string(&mut self) -> Parsed<Node> {
+    pub(super) fn here_string(&mut self) -> Parsed<PsNode> {
         self.expect("@")?;
         let open = self.next()?;
         require(open == '"' || open == '\'')?;
@@ -80,7 +80,7 @@ impl Parser {
         } else if self.eat("$(") {
             parts.add(self.code_in_string()?);
         } else if self.sees_variable() {
-            parts.add(Node::Variable(self.variable()?));
+            parts.add(PsNode::Variable(self.variable()?));
         } else {
             parts.push(self.next()?);
         }
@@ -97,13 +97,13 @@ impl Parser {
             'f' => '\x0c',
             'v' => '\x0b',
             // The versions differ on two of these, and the third cuts an argument short.
-            'e' | 'u' | '0' => return Err(Failure::Syntax),
+            'e' | 'u' | '0' => return Err(PsFailure::Syntax),
             other => other,
         })
     }
 
     /// PowerShell finds its end by counting brackets, and takes escaped quotes out before it parses.
-    fn code_in_string(&mut self) -> Parsed<Node> {
+    fn code_in_string(&mut self) -> Parsed<PsNode> {
         let start = self.at;
         let code = self.subexpression()?;
         let text = self.since(start);

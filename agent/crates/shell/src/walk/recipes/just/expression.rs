@@ -1,6 +1,6 @@
 //! just's expressions.
 
-use super::tokens::{self, Token, skip};
+use super::tokens::{self, JustToken, skip};
 
 const MAX_DEPTH: usize = 32;
 
@@ -17,18 +17,18 @@ pub(super) enum Expression {
     Unknown,
 }
 
-pub(super) fn parse(tokens: &mut &[Token]) -> Option<Expression> {
+pub(super) fn parse(tokens: &mut &[JustToken]) -> Option<Expression> {
     expression(tokens, 0)
 }
 
 /// One without operators, as a parameter's default is.
-pub(super) fn parse_value(tokens: &mut &[Token]) -> Option<Expression> {
+pub(super) fn parse_value(tokens: &mut &[JustToken]) -> Option<Expression> {
     value(tokens, 0)
 }
 
-fn expression(tokens: &mut &[Token], depth: usize) -> Option<Expression> {
+fn expression(tokens: &mut &[JustToken], depth: usize) -> Option<Expression> {
     let (mut parts, mut is_known) = (Vec::new(), true);
-    if tokens.first() != Some(&Token::Mark("/")) {
+    if tokens.first() != Some(&JustToken::Mark("/")) {
         parts.push(value(tokens, depth)?);
     }
     loop {
@@ -43,14 +43,14 @@ fn expression(tokens: &mut &[Token], depth: usize) -> Option<Expression> {
     }
 }
 
-fn value(tokens: &mut &[Token], depth: usize) -> Option<Expression> {
+fn value(tokens: &mut &[JustToken], depth: usize) -> Option<Expression> {
     let depth = (depth < MAX_DEPTH).then_some(depth + 1)?;
     Some(match tokens.split_off_first()? {
-        Token::Quoted(text) => Expression::Quoted(text.clone()),
-        Token::Command(code) => Expression::Command(code.clone()),
-        Token::Opaque => Expression::Unknown,
-        Token::Name(name) if name == "if" => conditional(tokens, depth)?,
-        Token::Name(name) if skip(tokens, "(") => {
+        JustToken::Quoted(text) => Expression::Quoted(text.clone()),
+        JustToken::Command(code) => Expression::Command(code.clone()),
+        JustToken::Opaque => Expression::Unknown,
+        JustToken::Name(name) if name == "if" => conditional(tokens, depth)?,
+        JustToken::Name(name) if skip(tokens, "(") => {
             let mut arguments = Vec::new();
             while !skip(tokens, ")") {
                 arguments.push(expression(tokens, depth)?);
@@ -58,34 +58,34 @@ fn value(tokens: &mut &[Token], depth: usize) -> Option<Expression> {
             }
             Expression::Call(name.clone(), arguments)
         }
-        Token::Name(name) => Expression::Variable(name.clone()),
-        Token::Mark("(") => {
+        JustToken::Name(name) => Expression::Variable(name.clone()),
+        JustToken::Mark("(") => {
             let inside = expression(tokens, depth)?;
             if !skip(tokens, ")") {
                 return None;
             }
             inside
         }
-        Token::Mark("{") => {
+        JustToken::Mark("{") => {
             let inside = expression(tokens, depth)?;
             if !skip(tokens, "}") {
                 return None;
             }
             inside
         }
-        Token::Mark(_) => return None,
+        JustToken::Mark(_) => return None,
     })
 }
 
-fn conditional(tokens: &mut &[Token], depth: usize) -> Option<Expression> {
+fn conditional(tokens: &mut &[JustToken], depth: usize) -> Option<Expression> {
     let left = expression(tokens, depth)?;
     let operator = tokens.split_off_first()?;
     let (right, then) = (expression(tokens, depth)?, value(tokens, depth)?);
     tokens::name(tokens).filter(|word| *word == "else")?;
     let otherwise = value(tokens, depth)?;
     Some(match operator {
-        Token::Mark("==") => Expression::IfEqual([left, right, then, otherwise].into()),
-        Token::Mark("!=") => Expression::IfEqual([left, right, otherwise, then].into()),
+        JustToken::Mark("==") => Expression::IfEqual([left, right, then, otherwise].into()),
+        JustToken::Mark("!=") => Expression::IfEqual([left, right, otherwise, then].into()),
         _ => Expression::Unknown,
     })
 }

@@ -8,7 +8,7 @@ mod tokens;
 use std::path::{Path, PathBuf};
 
 use parse::Justfile;
-use run::Run;
+use run::RecipeRun;
 
 use super::{Job, Project, Text, project::is_open};
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 const MAX_WORDS: usize = 128;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum JustRole {
     File,
     Folder,
     Set,
@@ -30,17 +30,17 @@ enum Role {
 }
 
 /// With any other option, as with `--list` and `--dry-run`, we take it that no recipe runs.
-const OPTIONS: Grammar<'_, Role> = Grammar::exact(&[
-    valued(Role::File, &["-f", "--justfile"]),
-    valued(Role::Folder, &["-d", "--working-directory"]),
-    valued(Role::Set, &["--set"]),
-    flags(Role::NoDependencies, &["--no-deps"]),
+const OPTIONS: Grammar<'_, JustRole> = Grammar::exact(&[
+    valued(JustRole::File, &["-f", "--justfile"]),
+    valued(JustRole::Folder, &["-d", "--working-directory"]),
+    valued(JustRole::Set, &["--set"]),
+    flags(JustRole::NoDependencies, &["--no-deps"]),
     valued(
-        Role::Other,
+        JustRole::Other,
         &["--color", "--command-color", "-E", "--dotenv-path", "--dotenv-filename"],
     ),
     flags(
-        Role::Other,
+        JustRole::Other,
         &[
             "-q", "--quiet", "-v", "--verbose", "--yes", "--unstable", "--no-dotenv",
             "--highlight", "--no-highlight", "--timestamp", "--explain", "--one",
@@ -51,7 +51,7 @@ const OPTIONS: Grammar<'_, Role> = Grammar::exact(&[
 
 /// What the command line says.
 struct Request<'a> {
-    options: Vec<Given<Role>>,
+    options: Vec<Given<JustRole>>,
     overrides: Vec<(String, Text)>,
     /// Recipes and their arguments.
     words: &'a [Arg],
@@ -64,7 +64,7 @@ fn request(mut args: &[Arg]) -> Option<Request<'_>> {
         given.unknown().is_none().then_some(())?;
         args = given.rest;
         // `--set` takes two words, of which the second looks like an operand.
-        let set = given.values(Role::Set).next_back().map(|name| name.text.clone());
+        let set = given.values(JustRole::Set).next_back().map(|name| name.text.clone());
         options.extend(given.options);
         let Some(name) = set else { break };
         overrides.push((name.clone(), Text::of_arg(&name, args.split_off_first()?)));
@@ -90,19 +90,19 @@ pub(super) fn jobs(project: &Project<'_>, args: &[Arg]) -> Option<Vec<Job>> {
         let name = (!name.is_empty()).then(|| Arg::literal(name));
         words.splice(..1, name);
     }
-    let file = match options.values(Role::File).next_back() {
+    let file = match options.values(JustRole::File).next_back() {
         Some(file) => paths::join(&start, file.path()?),
         None => find(project, &start)?,
     };
-    let folder = match options.values(Role::Folder).next_back() {
+    let folder = match options.values(JustRole::Folder).next_back() {
         Some(folder) => paths::join(&start, folder.path()?),
         None => file.parent()?.into(),
     };
-    let start = Start {
+    let start = JustStart {
         project,
         root: file.parent()?,
         overrides: &overrides,
-        has_dependencies: !options.has(Role::NoDependencies),
+        has_dependencies: !options.has(JustRole::NoDependencies),
     };
     let mut jobs = start.jobs(&file, folder, &words)?;
     let is_unsure = args.iter().any(|arg| arg.splits)
@@ -122,7 +122,7 @@ fn find(project: &Project<'_>, start: &Path) -> Option<PathBuf> {
 
 /// One start of just.
 #[derive(Clone, Copy)]
-struct Start<'a> {
+struct JustStart<'a> {
     project: &'a Project<'a>,
     /// The folder of the first justfile.
     root: &'a Path,
@@ -130,11 +130,11 @@ struct Start<'a> {
     has_dependencies: bool,
 }
 
-impl Start<'_> {
+impl JustStart<'_> {
     fn jobs(self, file: &Path, folder: PathBuf, mut words: &[Arg]) -> Option<Vec<Job>> {
         let mut justfile = Justfile::default();
         justfile.read(self.project, file, 0)?;
-        let mut run = Run::new(self, &justfile, folder);
+        let mut run = RecipeRun::new(self, &justfile, folder);
         if words.is_empty() {
             let marked = justfile.recipes.iter().find(|it| it.attributes.contains_key("default"));
             let first = justfile.recipes.iter().find(|it| *it.place.file == *file);

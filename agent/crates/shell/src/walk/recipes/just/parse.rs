@@ -9,7 +9,7 @@ use std::{
 use super::{
     Project,
     expression::{self, Expression},
-    tokens::{self, Token, skip},
+    tokens::{self, JustToken, skip},
 };
 use crate::{Place, paths};
 
@@ -17,19 +17,19 @@ const MAX_IMPORTS: usize = 8;
 const SYSTEMS: [&str; 5] = ["linux", "macos", "windows", "unix", "openbsd"];
 
 /// Settings or attributes, each with the tokens of its value.
-pub(super) type Settings = BTreeMap<String, Vec<Token>>;
+pub(super) type Settings = BTreeMap<String, Vec<JustToken>>;
 
 #[derive(Default)]
 pub(super) struct Justfile {
     pub settings: Settings,
-    pub variables: BTreeMap<String, Variable>,
+    pub variables: BTreeMap<String, JustVariable>,
     pub recipes: Vec<Recipe>,
     pub aliases: BTreeMap<String, String>,
     /// For each module, the files in which it may be.
     pub modules: BTreeMap<String, Vec<PathBuf>>,
 }
 
-pub(super) struct Variable {
+pub(super) struct JustVariable {
     pub value: Expression,
     pub is_exported: bool,
     pub place: Place,
@@ -60,7 +60,7 @@ impl Justfile {
     }
 
     pub(super) fn is_on(&self, setting: &str) -> bool {
-        self.settings.get(setting).is_some_and(|it| !it.contains(&Token::Name("false".into())))
+        self.settings.get(setting).is_some_and(|it| !it.contains(&JustToken::Name("false".into())))
     }
 
     /// Adds a file. Its own items win over those that it imports.
@@ -77,10 +77,10 @@ impl Justfile {
             let all = tokens::take(&mut text, "\n")?;
             let lines_to = |rest: &str| start.get(..start.len() - rest.len()).map(count_lines);
             let mut rest = all.as_slice();
-            let has_colon = all.contains(&Token::Mark(":"));
+            let has_colon = all.contains(&JustToken::Mark(":"));
             match rest {
                 [] => {}
-                [Token::Mark("["), inner @ .., Token::Mark("]")] => {
+                [JustToken::Mark("["), inner @ .., JustToken::Mark("]")] => {
                     add_attributes(inner, &mut attributes);
                 }
                 _ if has_colon => {
@@ -88,11 +88,11 @@ impl Justfile {
                     let recipe = recipe(rest, std::mem::take(&mut attributes), &mut text, place)?;
                     own.recipes.extend(is_for_this_system(&recipe.attributes).then_some(recipe));
                 }
-                [Token::Name(word), ..]
-                    if word == "import" && !all.contains(&Token::Mark(":=")) =>
+                [JustToken::Name(word), ..]
+                    if word == "import" && !all.contains(&JustToken::Mark(":=")) =>
                 {
                     let path = paths::join(folder, tokens::strings(rest).next()?);
-                    if project.exists(&path) || !all.contains(&Token::Mark("?")) {
+                    if project.exists(&path) || !all.contains(&JustToken::Mark("?")) {
                         self.read(project, &path, depth + 1)?;
                     }
                 }
@@ -111,7 +111,7 @@ impl Justfile {
         Some(())
     }
 
-    fn statement(&mut self, word: &str, mut rest: &[Token], place: Place) -> Option<()> {
+    fn statement(&mut self, word: &str, mut rest: &[JustToken], place: Place) -> Option<()> {
         skip(&mut rest, "?");
         let (keyword, name) = tokens::name(&mut rest).map_or(("", word), |name| (word, name));
         skip(&mut rest, ":=");
@@ -133,7 +133,7 @@ impl Justfile {
                     _ => Expression::Unknown,
                 };
                 let is_exported = keyword == "export";
-                self.variables.insert(name.into(), Variable { value, is_exported, place });
+                self.variables.insert(name.into(), JustVariable { value, is_exported, place });
             }
         }
         Some(())
@@ -144,11 +144,11 @@ fn count_lines(text: &str) -> usize {
     text.matches('\n').count()
 }
 
-fn add_attributes(tokens: &[Token], attributes: &mut Settings) {
+fn add_attributes(tokens: &[JustToken], attributes: &mut Settings) {
     let mut last = None;
     for token in tokens {
         match (token, last) {
-            (Token::Name(name), _) => {
+            (JustToken::Name(name), _) => {
                 attributes.entry(name.clone()).or_default();
                 last = Some(name);
             }
@@ -165,7 +165,7 @@ fn is_for_this_system(attributes: &Settings) -> bool {
 }
 
 fn recipe(
-    mut head: &[Token],
+    mut head: &[JustToken],
     attributes: Settings,
     text: &mut &str,
     place: Place,

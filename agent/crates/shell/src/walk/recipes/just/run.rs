@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use super::{
-    Job, Start, Text,
+    Job, JustStart, Text,
     expression::{self, Expression},
     parse::{Justfile, Recipe, Settings},
     tokens,
@@ -17,8 +17,8 @@ const WORK: usize = 64;
 /// A recipe's parameters with their values.
 type Bound = [(String, Text)];
 
-pub(super) struct Run<'a> {
-    start: Start<'a>,
+pub(super) struct RecipeRun<'a> {
+    start: JustStart<'a>,
     file: &'a Justfile,
     folder: PathBuf,
     values: BTreeMap<String, Text>,
@@ -32,8 +32,8 @@ fn first_string<'s>(settings: &'s Settings, name: &str) -> Option<&'s str> {
     tokens::strings(settings.get(name)?).next()
 }
 
-impl<'a> Run<'a> {
-    pub(super) fn new(start: Start<'a>, file: &'a Justfile, folder: PathBuf) -> Self {
+impl<'a> RecipeRun<'a> {
+    pub(super) fn new(start: JustStart<'a>, file: &'a Justfile, folder: PathBuf) -> Self {
         let folder =
             paths::join(&folder, first_string(&file.settings, "working-directory").unwrap_or(""));
         let values = start.overrides.iter().cloned().collect();

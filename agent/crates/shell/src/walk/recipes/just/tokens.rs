@@ -1,7 +1,7 @@
 //! The tokens of a justfile outside the bodies of its recipes.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Token {
+pub(super) enum JustToken {
     Name(String),
     /// A string's value.
     Quoted(String),
@@ -19,7 +19,7 @@ const MARKS: &[&str] = &[
 const QUOTES: [&str; 6] = ["'''", "\"\"\"", "```", "'", "\"", "`"];
 
 /// Takes the tokens up to `end`, where that stands outside brackets and strings.
-pub(super) fn take(text: &mut &str, end: &str) -> Option<Vec<Token>> {
+pub(super) fn take(text: &mut &str, end: &str) -> Option<Vec<JustToken>> {
     let (mut tokens, mut depth) = (Vec::new(), 0);
     while let Some(first) = text.chars().next() {
         if depth == 0
@@ -40,9 +40,9 @@ pub(super) fn take(text: &mut &str, end: &str) -> Option<Vec<Token>> {
             // `x'~/a'` and `f'{{a}}'` are expanded.
             if matches!(name, "x" | "f") && text.get(1..)?.starts_with(['\'', '"']) {
                 length += string(text.get(1..)?)?.1;
-                tokens.push(Token::Opaque);
+                tokens.push(JustToken::Opaque);
             } else {
-                tokens.push(Token::Name(name.into()));
+                tokens.push(JustToken::Name(name.into()));
             }
         } else if matches!(first, '\'' | '"' | '`') {
             let token;
@@ -52,7 +52,7 @@ pub(super) fn take(text: &mut &str, end: &str) -> Option<Vec<Token>> {
             let mark = MARKS.iter().find(|mark| text.starts_with(**mark))?;
             depth += i32::from("([{".contains(first)) - i32::from(")]}".contains(first));
             length = mark.len();
-            tokens.push(Token::Mark(mark));
+            tokens.push(JustToken::Mark(mark));
         }
         *text = text.get(length..)?;
     }
@@ -60,7 +60,7 @@ pub(super) fn take(text: &mut &str, end: &str) -> Option<Vec<Token>> {
 }
 
 /// The string at the start of a text, and its length there.
-fn string(text: &str) -> Option<(Token, usize)> {
+fn string(text: &str) -> Option<(JustToken, usize)> {
     let quote = QUOTES.into_iter().find(|quote| text.starts_with(quote))?;
     let body = text.get(quote.len()..)?;
     let (mut value, mut is_plain) = (String::new(), quote.len() == 1);
@@ -68,9 +68,9 @@ fn string(text: &str) -> Option<(Token, usize)> {
     while let Some((at, letter)) = letters.next() {
         if body.get(at..)?.starts_with(quote) {
             let token = match quote {
-                "`" | "```" => Token::Command(value),
-                _ if is_plain => Token::Quoted(value),
-                _ => Token::Opaque,
+                "`" | "```" => JustToken::Command(value),
+                _ if is_plain => JustToken::Quoted(value),
+                _ => JustToken::Opaque,
             };
             return Some((token, at + 2 * quote.len()));
         }
@@ -89,24 +89,24 @@ fn string(text: &str) -> Option<(Token, usize)> {
 }
 
 /// Takes a mark, and says whether it was next.
-pub(super) fn skip(tokens: &mut &[Token], mark: &'static str) -> bool {
-    let is_next = tokens.first() == Some(&Token::Mark(mark));
+pub(super) fn skip(tokens: &mut &[JustToken], mark: &'static str) -> bool {
+    let is_next = tokens.first() == Some(&JustToken::Mark(mark));
     if is_next {
         tokens.split_off_first();
     }
     is_next
 }
 
-pub(super) fn name<'t>(tokens: &mut &'t [Token]) -> Option<&'t str> {
-    let (Token::Name(name), rest) = tokens.split_first()? else { return None };
+pub(super) fn name<'t>(tokens: &mut &'t [JustToken]) -> Option<&'t str> {
+    let (JustToken::Name(name), rest) = tokens.split_first()? else { return None };
     *tokens = rest;
     Some(name)
 }
 
 /// The values of the strings among some tokens.
-pub(super) fn strings(tokens: &[Token]) -> impl Iterator<Item = &str> {
+pub(super) fn strings(tokens: &[JustToken]) -> impl Iterator<Item = &str> {
     tokens.iter().filter_map(|token| match token {
-        Token::Quoted(value) => Some(value.as_str()),
+        JustToken::Quoted(value) => Some(value.as_str()),
         _ => None,
     })
 }

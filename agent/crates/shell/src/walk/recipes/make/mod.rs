@@ -12,7 +12,7 @@ use std::{
     rc::Rc,
 };
 
-use variables::{Assignment, Rank, Variable};
+use variables::{MakeAssignment, MakeVariable, Rank};
 
 use super::{Job, Project, Text, project::is_open};
 use crate::{
@@ -26,7 +26,7 @@ const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 const MORE_INPUT: [&str; 2] = ["GNUMAKEFLAGS", "MAKEFILES"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum MakeRole {
     Folder,
     File,
     IncludeFolder,
@@ -37,32 +37,32 @@ enum Role {
     Other,
 }
 
-const OPTIONS: Grammar<'_, Role> = Grammar::getopt(&[
-    valued(Role::Folder, &["-C", "--directory"]),
-    valued(Role::File, &["-f", "--file", "--makefile"]),
-    valued(Role::IncludeFolder, &["-I", "--include-dir"]),
-    flags(Role::EnvironmentWins, &["-e", "--environment-overrides"]),
-    valued(Role::Eval, &["-E", "--eval"]),
-    flags(Role::Always, &["-B", "--always-make"]),
+const OPTIONS: Grammar<'_, MakeRole> = Grammar::getopt(&[
+    valued(MakeRole::Folder, &["-C", "--directory"]),
+    valued(MakeRole::File, &["-f", "--file", "--makefile"]),
+    valued(MakeRole::IncludeFolder, &["-I", "--include-dir"]),
+    flags(MakeRole::EnvironmentWins, &["-e", "--environment-overrides"]),
+    valued(MakeRole::Eval, &["-E", "--eval"]),
+    flags(MakeRole::Always, &["-B", "--always-make"]),
     flags(
-        Role::RunsNothing,
+        MakeRole::RunsNothing,
         &[
             "-n", "--just-print", "--dry-run", "--recon", "-q", "--question", "-t", "--touch",
             "-h", "--help", "-v", "--version",
         ],
     ),
     valued(
-        Role::Other,
+        MakeRole::Other,
         &["-o", "--old-file", "--assume-old", "-W", "--what-if", "--new-file", "--assume-new"],
     ),
-    joined(Role::Other, &["-j", "--jobs", "-l", "--load-average", "-O", "--output-sync"]),
+    joined(MakeRole::Other, &["-j", "--jobs", "-l", "--load-average", "-O", "--output-sync"]),
 ]);
 
 /// One start of make.
 struct Make<'a> {
     project: &'a Project<'a>,
     folder: PathBuf,
-    variables: HashMap<String, Variable>,
+    variables: HashMap<String, MakeVariable>,
     /// Names that may have another value than the one that we hold.
     unsteady: HashSet<String>,
     /// That is so for every name, because of text that we could not read.
@@ -73,29 +73,29 @@ struct Make<'a> {
     /// `$@`, `$1` and the like, innermost last.
     locals: Vec<(String, Text)>,
     depth: usize,
-    rules: Vec<Rule>,
+    rules: Vec<MakeRule>,
     /// The positions of each target's rules.
     targets: HashMap<String, Vec<usize>>,
     /// Likewise for the targets with a `%`.
     patterns: Vec<(String, usize)>,
-    target_variables: HashMap<String, Vec<Assignment>>,
+    target_variables: HashMap<String, Vec<MakeAssignment>>,
     included: Vec<String>,
     /// The line that is being read.
     place: Place,
     jobs: Vec<Job>,
 }
 
-struct Rule {
+struct MakeRule {
     prerequisites: Rc<Text>,
     /// The middle of `targets: pattern: prerequisites`.
     pattern: Option<String>,
-    recipe: Vec<Line>,
+    recipe: Vec<RecipeLine>,
     has_two_colons: bool,
     is_sure: bool,
 }
 
 #[derive(Clone)]
-struct Line {
+struct RecipeLine {
     text: String,
     place: Place,
     is_sure: bool,
@@ -107,19 +107,19 @@ pub(super) fn jobs(project: &Project<'_>, args: &[Arg]) -> Option<Vec<Job>> {
     let is_unsure =
         args.iter().any(is_open) || MORE_INPUT.iter().any(|name| project.variable(name).is_some());
     let given = OPTIONS.permuted(&given);
-    (!given.has(Role::RunsNothing)).then_some(())?;
+    (!given.has(MakeRole::RunsNothing)).then_some(())?;
     let mut folder = project.folder.to_owned();
-    for next in given.values(Role::Folder) {
+    for next in given.values(MakeRole::Folder) {
         folder = paths::join(&folder, next.path()?);
     }
-    let mut files: Vec<_> = given.values(Role::File).map(Arg::path).collect::<Option<_>>()?;
+    let mut files: Vec<_> = given.values(MakeRole::File).map(Arg::path).collect::<Option<_>>()?;
     if files.is_empty() {
         files.push(NAMES.into_iter().find(|name| project.exists(&folder.join(name)))?);
     }
 
     let mut make = Make::new(project, folder);
-    make.environment_wins = given.has(Role::EnvironmentWins);
-    make.all_unsteady = given.has(Role::Eval) || given.has(Role::IncludeFolder);
+    make.environment_wins = given.has(MakeRole::EnvironmentWins);
+    make.all_unsteady = given.has(MakeRole::Eval) || given.has(MakeRole::IncludeFolder);
     let (goals, mut handed_on) = make.take_operands(&given.operands);
     for file in files {
         make.read_file(file)?;
@@ -128,7 +128,7 @@ pub(super) fn jobs(project: &Project<'_>, args: &[Arg]) -> Option<Vec<Job>> {
     if make.environment_wins {
         handed_on.push(Text::sure("-e"));
     }
-    let mut jobs = make.run(goals, given.has(Role::Always))?;
+    let mut jobs = make.run(goals, given.has(MakeRole::Always))?;
     let handed_on = Text::join(&handed_on, " ").sure_if(make.hands_on_as_given(), "MAKEFLAGS");
     for job in &mut jobs {
         job.is_unsure |= is_unsure || !inherited.is_sure();
@@ -179,7 +179,7 @@ impl<'a> Make<'a> {
             let is_sure = operand.is_literal();
             if let Some(assignment) = self.assignment(text, is_sure) {
                 self.exported.insert(assignment.name.clone(), true);
-                self.assign(&Assignment { rank: Rank::CommandLine, ..assignment });
+                self.assign(&MakeAssignment { rank: Rank::CommandLine, ..assignment });
                 let quoted = shlex::try_quote(text).unwrap_or_default();
                 handed_on.push(Text::sure(quoted).sure_if(is_sure, "MAKEFLAGS"));
             } else if text.parse::<f32>().is_err() {

@@ -3,9 +3,9 @@
 use std::{borrow::Cow, path::Path, rc::Rc};
 
 use super::{
-    Line, Make, Rule, Text,
+    Make, MakeRule, RecipeLine, Text,
     expand::{find_outside, split_outside},
-    variables::{self, Operator, Value},
+    variables::{self, MakeValue, Operator},
 };
 use crate::{Place, paths};
 
@@ -14,14 +14,14 @@ const MODIFIERS: [&str; 3] = ["override", "export", "private"];
 
 /// Whether make reads a line.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+enum LineReach {
     Never,
     Unlikely,
     Likely,
     Surely,
 }
 
-impl Reach {
+impl LineReach {
     fn of(holds: bool, is_sure: bool) -> Self {
         match (holds, is_sure) {
             (true, true) => Self::Surely,
@@ -39,9 +39,9 @@ impl Reach {
 /// An `ifeq` or the like that has not ended.
 struct Conditional {
     /// Of the present branch.
-    reach: Reach,
+    reach: LineReach,
     /// Of whatever branch comes next.
-    rest: Reach,
+    rest: LineReach,
 }
 
 /// The lines of a file with their numbers. A continued line is one, and keeps its line breaks.
@@ -110,10 +110,10 @@ fn defined(line: &str) -> Option<String> {
 
 impl Make<'_> {
     pub(super) fn read_file(&mut self, name: &str) -> Option<()> {
-        self.read_reached(name, Reach::Surely)
+        self.read_reached(name, LineReach::Surely)
     }
 
-    fn read_reached(&mut self, name: &str, outer: Reach) -> Option<()> {
+    fn read_reached(&mut self, name: &str, outer: LineReach) -> Option<()> {
         (self.included.len() < MAX_FILES).then_some(())?;
         self.included.push(name.into());
         let file: Rc<Path> = paths::join(&self.folder, name).into();
@@ -142,7 +142,7 @@ impl Make<'_> {
                 let body = definition(&mut lines);
                 let (name, operator, _) = variables::split(&head).unwrap_or((&head, "=", ""));
                 self.set(name, operator, &body, reach);
-            } else if reach != Reach::Never {
+            } else if reach != LineReach::Never {
                 rule = self.statement(line, &whole, reach);
             }
         }
@@ -151,24 +151,24 @@ impl Make<'_> {
 
     fn recipe_prefix(&self) -> char {
         let prefix = match self.value(".RECIPEPREFIX") {
-            Some(Value::Deferred(text)) => text.chars().next(),
-            Some(Value::Expanded(text)) => text.likely().chars().next(),
+            Some(MakeValue::Deferred(text)) => text.chars().next(),
+            Some(MakeValue::Expanded(text)) => text.likely().chars().next(),
             None => None,
         };
         prefix.unwrap_or('\t')
     }
 
-    fn add_line(&mut self, rule: usize, text: &str, reach: Reach) {
-        if reach >= Reach::Likely
+    fn add_line(&mut self, rule: usize, text: &str, reach: LineReach) {
+        if reach >= LineReach::Likely
             && let Some(rule) = self.rules.get_mut(rule)
         {
-            let is_sure = reach == Reach::Surely;
-            rule.recipe.push(Line { text: text.into(), place: self.place.clone(), is_sure });
+            let is_sure = reach == LineReach::Surely;
+            rule.recipe.push(RecipeLine { text: text.into(), place: self.place.clone(), is_sure });
         }
     }
 
     /// Follows the line if it is part of a conditional, and says whether it is.
-    fn conditional(&mut self, line: &str, open: &mut Vec<Conditional>, reach: Reach) -> bool {
+    fn conditional(&mut self, line: &str, open: &mut Vec<Conditional>, reach: LineReach) -> bool {
         let (before, test) = match first_word(line) {
             ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => (reach, line),
             ("else", test) => (open.pop().map_or(reach, |it| it.rest), test),
@@ -176,14 +176,14 @@ impl Make<'_> {
             _ => return false,
         };
         let holds = match test.trim() {
-            test if test.is_empty() || before == Reach::Never => Reach::Surely,
-            test => self.test(test).unwrap_or(Reach::Unlikely),
+            test if test.is_empty() || before == LineReach::Never => LineReach::Surely,
+            test => self.test(test).unwrap_or(LineReach::Unlikely),
         };
         open.push(Conditional { reach: before.min(holds), rest: before.min(holds.opposite()) });
         true
     }
 
-    fn test(&mut self, test: &str) -> Option<Reach> {
+    fn test(&mut self, test: &str) -> Option<LineReach> {
         let (kind, rest) = first_word(test);
         if kind.ends_with("def") {
             let name = self.expand(rest);
@@ -192,10 +192,13 @@ impl Make<'_> {
             // make does not expand the value, so that `$(EMPTY)` counts as one.
             self.jobs.truncate(jobs);
             let is_set = match self.value(likely.trim()) {
-                Some(Value::Deferred(text)) => !text.is_empty(),
+                Some(MakeValue::Deferred(text)) => !text.is_empty(),
                 _ => !value.likely().is_empty(),
             };
-            return Some(Reach::of(is_set == (kind == "ifdef"), name.is_sure() && value.is_sure()));
+            return Some(LineReach::of(
+                is_set == (kind == "ifdef"),
+                name.is_sure() && value.is_sure(),
+            ));
         }
         let (left, right) = match rest.strip_prefix('(') {
             Some(pair) => split_outside(pair.strip_suffix(')')?, b',')
@@ -207,11 +210,11 @@ impl Make<'_> {
         };
         let (left, right) = (self.expand(left), self.expand(right));
         let holds = (left.likely() == right.likely()) == (kind == "ifeq");
-        Some(Reach::of(holds, left.is_sure() && right.is_sure()))
+        Some(LineReach::of(holds, left.is_sure() && right.is_sure()))
     }
 
     /// Follows any other line. For a rule it gives the position to which recipe lines belong.
-    fn statement(&mut self, line: &str, with_comment: &str, reach: Reach) -> Option<usize> {
+    fn statement(&mut self, line: &str, with_comment: &str, reach: LineReach) -> Option<usize> {
         if let Some((name, operator, value)) = variables::split(line) {
             self.set(name, operator, value, reach);
             return None;
@@ -220,7 +223,7 @@ impl Make<'_> {
             ("include" | "-include" | "sinclude", files) => self.include(files, reach),
             ("export", names) => {
                 for name in self.expand(names).likely().split_whitespace() {
-                    *self.exported.entry(name.into()).or_default() |= reach == Reach::Surely;
+                    *self.exported.entry(name.into()).or_default() |= reach == LineReach::Surely;
                 }
             }
             ("unexport" | "undefine" | "override", names) => {
@@ -234,11 +237,11 @@ impl Make<'_> {
         None
     }
 
-    fn set(&mut self, name: &str, operator: &str, value: &str, reach: Reach) {
-        if reach >= Reach::Likely {
-            let assignment = self.assignment_of(name, operator, value, reach == Reach::Surely);
+    fn set(&mut self, name: &str, operator: &str, value: &str, reach: LineReach) {
+        if reach >= LineReach::Likely {
+            let assignment = self.assignment_of(name, operator, value, reach == LineReach::Surely);
             self.assign(&assignment);
-        } else if reach == Reach::Unlikely {
+        } else if reach == LineReach::Unlikely {
             let assignment = self.assignment_of(name, "=", "", false);
             self.doubt(&assignment.name);
             if name.contains("override ") || self.project.variable(&assignment.name).is_some() {
@@ -247,13 +250,13 @@ impl Make<'_> {
         }
     }
 
-    fn include(&mut self, files: &str, reach: Reach) {
+    fn include(&mut self, files: &str, reach: LineReach) {
         let files = self.expand(files);
         let likely = files.likely();
         // A compiler writes these, and they only list headers.
         let patterns: Vec<_> = likely.split_whitespace().filter(|it| !it.ends_with(".d")).collect();
         self.all_unsteady |= !files.is_sure() && (!patterns.is_empty() || likely.trim().is_empty());
-        let reach = reach.min(Reach::of(true, files.is_sure()));
+        let reach = reach.min(LineReach::of(true, files.is_sure()));
         for pattern in patterns.into_iter().take(MAX_FILES) {
             let found = self.matching(pattern);
             self.all_unsteady |= found.is_none();
@@ -266,12 +269,12 @@ impl Make<'_> {
         }
     }
 
-    fn rule(&mut self, line: &str, with_comment: &str, reach: Reach) -> Option<usize> {
+    fn rule(&mut self, line: &str, with_comment: &str, reach: LineReach) -> Option<usize> {
         let (targets, rest) = split_outside(line, b':')?;
         let has_two_colons = rest.starts_with(':');
         let rest = rest.trim_start_matches(':');
         let targets = self.expand(targets.trim_end_matches('&'));
-        let is_sure = targets.is_sure() && reach == Reach::Surely;
+        let is_sure = targets.is_sure() && reach == LineReach::Surely;
         let targets = targets.likely();
         let targets = targets.split_whitespace().map(|it| it.trim_start_matches("./"));
         let (head, has_recipe) = split_outside(rest, b';').map_or((rest, false), |it| (it.0, true));
@@ -290,7 +293,7 @@ impl Make<'_> {
             None => (None, head),
         };
         let (prerequisites, at) = (self.expand(prerequisites).into(), self.rules.len());
-        self.rules.push(Rule {
+        self.rules.push(MakeRule {
             prerequisites,
             pattern,
             recipe: Vec::new(),
@@ -298,7 +301,7 @@ impl Make<'_> {
             is_sure,
         });
         for target in targets {
-            if reach == Reach::Unlikely {
+            if reach == LineReach::Unlikely {
                 // Its recipe would replace an earlier one.
                 self.unsteady.insert(format!("{target}:"));
             } else if target.contains('%') {

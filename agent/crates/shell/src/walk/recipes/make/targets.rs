@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Job, Line, Make, Rule, Text, functions, variables::Value};
+use super::{Job, Make, MakeRule, RecipeLine, Text, functions, variables::MakeValue};
 use crate::{program_name, programs::is_shell, walk::recipes::leads};
 
 const MAX_DEPTH: usize = 64;
@@ -12,7 +12,7 @@ const WORK: usize = 64;
 const MARKS: [char; 5] = ['@', '-', '+', ' ', '\t'];
 
 struct Walk<'r> {
-    rules: &'r [Rule],
+    rules: &'r [MakeRule],
     phony: HashSet<String>,
     /// With `-B`, a file that is up to date is made too.
     always: bool,
@@ -23,15 +23,15 @@ struct Walk<'r> {
 
 /// How one target is made.
 #[derive(Default)]
-struct Plan<'r> {
+struct MakePlan<'r> {
     /// Each with whether it is sure.
     prerequisites: Vec<(String, bool)>,
-    recipes: Vec<&'r Rule>,
+    recipes: Vec<&'r MakeRule>,
     stem: Option<String>,
 }
 
-impl Plan<'_> {
-    fn require(&mut self, rule: &Rule, stem: Option<&str>) {
+impl MakePlan<'_> {
+    fn require(&mut self, rule: &MakeRule, stem: Option<&str>) {
         // A word that stands in the rule as written is sure, whatever the others are.
         let written = rule.prerequisites.code();
         let is_all_sure = rule.prerequisites.is_sure();
@@ -102,15 +102,15 @@ impl Make<'_> {
     }
 
     /// A file that is there and depends on nothing is never made again.
-    fn is_done(&self, target: &str, plan: &Plan<'_>, walk: &Walk<'_>) -> bool {
+    fn is_done(&self, target: &str, plan: &MakePlan<'_>, walk: &Walk<'_>) -> bool {
         !(walk.always || walk.phony.contains(target))
             && plan.prerequisites.is_empty()
             && !plan.recipes.iter().any(|rule| rule.has_two_colons)
             && self.project.exists(&self.folder.join(target))
     }
 
-    fn explicit<'r>(&self, target: &str, rules: &'r [Rule]) -> Plan<'r> {
-        let mut plan = Plan::default();
+    fn explicit<'r>(&self, target: &str, rules: &'r [MakeRule]) -> MakePlan<'r> {
+        let mut plan = MakePlan::default();
         for rule in self.targets.get(target).into_iter().flatten().filter_map(|at| rules.get(*at)) {
             let stem = rule.pattern.as_ref().and_then(|it| functions::stem(it, target));
             let earlier = plan.prerequisites.len();
@@ -135,7 +135,7 @@ impl Make<'_> {
         &self,
         target: &str,
         is_goal: bool,
-        plan: &mut Plan<'r>,
+        plan: &mut MakePlan<'r>,
         walk: &mut Walk<'r>,
     ) {
         self.project.spend(self.patterns.len());
@@ -150,7 +150,7 @@ impl Make<'_> {
         }
         fitting.sort_by_key(|(stem, _)| stem.len());
         for (stem, rule) in fitting {
-            let mut found = Plan::default();
+            let mut found = MakePlan::default();
             found.require(rule, Some(stem));
             let can_be_had = |(name, _): &(String, bool)| {
                 let fits =
@@ -167,7 +167,7 @@ impl Make<'_> {
         }
     }
 
-    fn may_lead(&self, rule: &Rule, walk: &mut Walk<'_>) -> bool {
+    fn may_lead(&self, rule: &MakeRule, walk: &mut Walk<'_>) -> bool {
         rule.recipe.iter().any(|line| {
             // The program may be a prerequisite.
             let start = line.text.trim_start_matches(MARKS);
@@ -198,14 +198,14 @@ impl Make<'_> {
 
     fn is_lead_variable(&self, name: &str, walk: &mut Walk<'_>, depth: usize) -> bool {
         match self.value(name) {
-            Some(Value::Deferred(text)) => self.holds_lead(text, walk, depth),
-            Some(Value::Expanded(text)) => self.holds_lead(&text.likely(), walk, depth),
+            Some(MakeValue::Deferred(text)) => self.holds_lead(text, walk, depth),
+            Some(MakeValue::Expanded(text)) => self.holds_lead(&text.likely(), walk, depth),
             None => (self.project.variable(name))
                 .is_some_and(|value| leads::words(&value.likely()).any(leads::is_lead)),
         }
     }
 
-    fn recipe(&mut self, lines: &[Line], is_sure: bool) {
+    fn recipe(&mut self, lines: &[RecipeLine], is_sure: bool) {
         let shell = self.lookup("SHELL").likely();
         let Some(shell) = shell.split_whitespace().map(program_name).find(|it| is_shell(it)) else {
             return;
@@ -246,7 +246,7 @@ fn in_one_shell(jobs: Vec<Job>) -> Option<Job> {
     Some(all)
 }
 
-fn automatic(target: &str, plan: &Plan<'_>) -> Vec<(String, Text)> {
+fn automatic(target: &str, plan: &MakePlan<'_>) -> Vec<(String, Text)> {
     let text =
         |(name, is_sure): &(String, bool)| Text::sure(name).sure_if(*is_sure, "prerequisite");
     let names: Vec<_> = plan.prerequisites.iter().map(text).collect();

@@ -3,14 +3,14 @@
 use super::{Make, Text, expand::find_outside};
 
 #[derive(Clone)]
-pub(super) struct Variable {
-    pub value: Value,
+pub(super) struct MakeVariable {
+    pub value: MakeValue,
     rank: Rank,
     is_sure: bool,
 }
 
 #[derive(Clone)]
-pub(super) enum Value {
+pub(super) enum MakeValue {
     /// Expanded at each use, as after `=`.
     Deferred(String),
     Expanded(Text),
@@ -32,10 +32,10 @@ pub(super) enum Operator {
 }
 
 #[derive(Clone)]
-pub(super) struct Assignment {
+pub(super) struct MakeAssignment {
     pub name: String,
     pub operator: Operator,
-    pub value: Value,
+    pub value: MakeValue,
     pub rank: Rank,
     pub exports: bool,
     pub is_sure: bool,
@@ -51,7 +51,7 @@ pub(super) fn split(line: &str) -> Option<(&str, &str, &str)> {
 }
 
 impl Make<'_> {
-    pub(super) fn assignment(&mut self, line: &str, is_sure: bool) -> Option<Assignment> {
+    pub(super) fn assignment(&mut self, line: &str, is_sure: bool) -> Option<MakeAssignment> {
         let (name, operator, value) = split(line)?;
         Some(self.assignment_of(name, operator, value, is_sure))
     }
@@ -62,7 +62,7 @@ impl Make<'_> {
         operator: &str,
         value: &str,
         is_sure: bool,
-    ) -> Assignment {
+    ) -> MakeAssignment {
         let words = self.expand(name);
         self.all_unsteady |= !words.is_sure();
         let words = words.likely();
@@ -73,24 +73,24 @@ impl Make<'_> {
             self.unsteady.insert(name.clone());
         }
         let (operator, value) = match operator {
-            "=" => (Operator::Set, Value::Deferred(value.into())),
-            "+=" => (Operator::Append, Value::Deferred(value.into())),
-            "?=" => (Operator::Default, Value::Deferred(value.into())),
-            "!=" => (Operator::Set, Value::Expanded(self.shell(value))),
-            _ => (Operator::Set, Value::Expanded(self.expand(value))),
+            "=" => (Operator::Set, MakeValue::Deferred(value.into())),
+            "+=" => (Operator::Append, MakeValue::Deferred(value.into())),
+            "?=" => (Operator::Default, MakeValue::Deferred(value.into())),
+            "!=" => (Operator::Set, MakeValue::Expanded(self.shell(value))),
+            _ => (Operator::Set, MakeValue::Expanded(self.expand(value))),
         };
         let rank = if has("override") { Rank::Override } else { Rank::File };
-        Assignment { name, operator, value, rank, exports: has("export"), is_sure }
+        MakeAssignment { name, operator, value, rank, exports: has("export"), is_sure }
     }
 
-    pub(super) fn assign(&mut self, assignment: &Assignment) {
-        let Assignment { name, operator, value, rank, exports, is_sure } = assignment.clone();
+    pub(super) fn assign(&mut self, assignment: &MakeAssignment) {
+        let MakeAssignment { name, operator, value, rank, exports, is_sure } = assignment.clone();
         if exports {
             *self.exported.entry(name.clone()).or_default() |= is_sure;
         }
-        if let ("MAKEFLAGS", Value::Deferred(flags)) = (name.as_str(), &value) {
+        if let ("MAKEFLAGS", MakeValue::Deferred(flags)) = (name.as_str(), &value) {
             self.take_flags(flags);
-        } else if let ("MAKEFLAGS", Value::Expanded(flags)) = (name.as_str(), &value) {
+        } else if let ("MAKEFLAGS", MakeValue::Expanded(flags)) = (name.as_str(), &value) {
             self.take_flags(&flags.code());
         }
         let old = self.variables.get(&name);
@@ -108,16 +108,20 @@ impl Make<'_> {
             (_, Some(outside)) if yields || operator == Operator::Default => {
                 // make expands what it finds in the environment.
                 let is_sure = !outside.likely().contains('$');
-                Variable { value: Value::Expanded(outside), rank, is_sure }
+                MakeVariable { value: MakeValue::Expanded(outside), rank, is_sure }
             }
             // The agent's environment may hold the name.
-            _ => Variable { value, rank, is_sure: is_sure && operator == Operator::Set && !yields },
+            _ => MakeVariable {
+                value,
+                rank,
+                is_sure: is_sure && operator == Operator::Set && !yields,
+            },
         };
         self.variables.insert(name, variable);
     }
 
     /// Against `override` and `-e`, a target's own variable wins in some cases and not in others.
-    pub(super) fn assign_for_target(&mut self, assignment: &Assignment) {
+    pub(super) fn assign_for_target(&mut self, assignment: &MakeAssignment) {
         let is_overridden =
             self.variables.get(&assignment.name).is_some_and(|old| old.rank == Rank::Override);
         self.assign(assignment);
@@ -138,20 +142,20 @@ impl Make<'_> {
         }
     }
 
-    fn append(&mut self, name: &str, more: Value, rank: Rank, is_sure: bool) {
-        let is_expanded = matches!(self.value(name), Some(Value::Expanded(_)));
+    fn append(&mut self, name: &str, more: MakeValue, rank: Rank, is_sure: bool) {
+        let is_expanded = matches!(self.value(name), Some(MakeValue::Expanded(_)));
         let more = match more {
-            Value::Deferred(text) if is_expanded => Value::Expanded(self.expand(&text)),
+            MakeValue::Deferred(text) if is_expanded => MakeValue::Expanded(self.expand(&text)),
             other => other,
         };
         let Some(variable) = self.variables.get_mut(name) else { return };
         variable.is_sure &= is_sure && !self.environment_wins;
         variable.rank = rank;
         match (&mut variable.value, more) {
-            (Value::Deferred(text), Value::Deferred(more)) => {
+            (MakeValue::Deferred(text), MakeValue::Deferred(more)) => {
                 text.extend([if text.is_empty() { "" } else { " " }, &more]);
             }
-            (Value::Expanded(text), Value::Expanded(more)) => {
+            (MakeValue::Expanded(text), MakeValue::Expanded(more)) => {
                 text.push(if *text == Text::default() { "" } else { " " });
                 text.append(&more);
             }
@@ -168,11 +172,12 @@ impl Make<'_> {
 
     /// Sets one of make's own variables.
     pub(super) fn define(&mut self, name: &str, value: Text) {
-        let variable = Variable { value: Value::Expanded(value), rank: Rank::File, is_sure: true };
+        let variable =
+            MakeVariable { value: MakeValue::Expanded(value), rank: Rank::File, is_sure: true };
         self.variables.insert(name.into(), variable);
     }
 
-    pub(super) fn value(&self, name: &str) -> Option<&Value> {
+    pub(super) fn value(&self, name: &str) -> Option<&MakeValue> {
         self.variables.get(name).map(|variable| &variable.value)
     }
 
@@ -185,8 +190,8 @@ impl Make<'_> {
             && !self.unsteady.contains(name)
             && (!self.all_unsteady || variable.rank == Rank::CommandLine);
         let value = match variable.value {
-            Value::Deferred(text) => self.expand(&text),
-            Value::Expanded(text) => text,
+            MakeValue::Deferred(text) => self.expand(&text),
+            MakeValue::Expanded(text) => text,
         };
         // The question shows the name that the recipe uses, and not that of a function.
         let is_one_guess = value.guesses().next().is_some_and(|(_, it)| it == value.likely());
