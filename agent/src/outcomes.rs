@@ -15,7 +15,7 @@ use crate::{
     gate::journal,
     ledger::{
         self,
-        calls::{self, Call, Ran},
+        calls::{self, Ran, ToolCall},
         sessions,
     },
     machine,
@@ -82,7 +82,7 @@ pub(crate) fn record_known(dirs: &Dirs, folder: &Path, has_session_ended: bool, 
 }
 
 /// Whether its client has gone, so that no event or row will tell of it.
-fn is_abandoned(dirs: &Dirs, call: &Call, now: Timestamp) -> bool {
+fn is_abandoned(dirs: &Dirs, call: &ToolCall, now: Timestamp) -> bool {
     let processes = match call.run.as_ref().and_then(|run| run.process) {
         Some(own) => vec![own],
         None => sessions::notes(&dirs.user, &call.session).processes,
@@ -94,7 +94,7 @@ fn is_abandoned(dirs: &Dirs, call: &Call, now: Timestamp) -> bool {
 }
 
 fn ending(
-    call: &Call,
+    call: &ToolCall,
     user_dir: &Path,
     is_abandoned: impl FnOnce() -> bool,
 ) -> Option<(Ending, Option<Timestamp>)> {
@@ -114,7 +114,7 @@ fn ending(
 /// The records of this ending, each of which tells the whole story by itself.
 pub(crate) fn entries(
     dirs: &Dirs,
-    call: Call,
+    call: ToolCall,
     ending: Ending,
     time: Option<Timestamp>,
 ) -> Vec<Entry> {
@@ -168,7 +168,7 @@ pub(crate) fn is_question(record: &Record) -> bool {
         && record.allowed_by.is_none()
 }
 
-fn was_answered_by_hook(call: &Call) -> bool {
+fn was_answered_by_hook(call: &ToolCall) -> bool {
     let Some(((path, offset), hooks)) = call.transcript.as_ref().zip(call.client.other_hooks())
     else {
         return false;

@@ -38,7 +38,11 @@ pub(crate) fn sweep(user_dir: &Path, now: Timestamp) -> anyhow::Result<()> {
     }
     ledger::processes::forget_ended(user_dir);
     remove_older(journal::settled(user_dir), CALLS_KEPT, now);
-    remove_older(entries(&gate_folder(user_dir).join("own")), SESSIONS_KEPT, now);
+    remove_older(
+        entries(&gate_folder(user_dir).join(crate::gate::startup::OWN)),
+        SESSIONS_KEPT,
+        now,
+    );
     remove_older(entries(&memory::folder(user_dir)), STOPS_KEPT, now);
     for (path, stored) in sessions::files(user_dir) {
         if is_older(&path, SESSIONS_KEPT, now) && stored.is_spent(now) {

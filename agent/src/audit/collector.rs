@@ -67,7 +67,9 @@ impl Collector {
         let mut client = http::client(roots).default_headers(headers(audit, &from_file)?);
         if let (Some(chain), Some(key)) = (&audit.client_cert_file, &audit.client_key_file) {
             let key = read(key)?;
-            if let Some(kind) = elliptic_kind(&key).filter(|_| cfg!(windows)) {
+            if let Some(kind) = elliptic_kind(&key)
+                && cfg!(windows)
+            {
                 bail!("audit.client_key_file holds an {kind} key, and on Windows it must be RSA");
             }
             let identity = http::identity(read(chain)?.as_bytes(), key.as_bytes());

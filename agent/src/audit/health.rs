@@ -4,7 +4,7 @@ use std::{io, path::Path};
 
 use super::{
     account::{Account, Need},
-    progress, sender,
+    progress,
     spool::{self, Spool},
 };
 
@@ -25,7 +25,7 @@ pub(super) fn check(spool: &Spool, account: &Account) -> Result<(), String> {
     let mut files = Vec::from_iter(segments.pop().map(|newest| (Need::Write, spool.path(newest))));
     files.extend(segments.into_iter().map(|number| (Need::Read, spool.path(number))));
     files.extend(
-        [spool::LOCK, spool::HEAD, sender::LOCK]
+        [spool::LOCK, spool::HEAD, spool::SENDER_LOCK]
             .map(|name| (Need::Write, spool.folder().join(name))),
     );
     files.push((Need::Read, spool.folder().join(progress::FILE)));

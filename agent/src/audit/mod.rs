@@ -68,7 +68,7 @@ pub(crate) fn store(dirs: &Dirs, state: &State, now: Timestamp, records: &[Recor
         return Err(error).context(format!("cannot write to {}", spool.folder().display()));
     }
     report_lost(dirs, state, now);
-    if endpoint(state).is_some() && !Progress::load(&spool).backs_off(now) {
+    if endpoint(state).is_some() && !Progress::load(spool.folder()).backs_off(now) {
         start_sender(dirs, &spool);
     }
     Ok(())
@@ -94,7 +94,7 @@ pub(crate) fn wake(dirs: &Dirs, state: &State) {
     }
     if endpoint(state).is_some() {
         // The network may be another by now, so only the collector's own wish holds us back.
-        let progress = Progress::load(&spool);
+        let progress = Progress::load(spool.folder());
         if !(progress.throttled && progress.backs_off(now)) && spool.goes_past(progress.sent) {
             start_sender(dirs, &spool);
         }

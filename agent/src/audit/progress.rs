@@ -1,12 +1,12 @@
 //! How far the sender has come, and when it may try again.
 
-use std::io;
+use std::{io, path::Path};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sys::files::{self, Readers};
 
-use super::{collector::Failure, spool::Spool};
+use super::collector::Failure;
 
 pub(super) const FILE: &str = "sender.json";
 const FORMAT: u32 = 1;
@@ -41,14 +41,14 @@ pub(super) struct Progress {
 
 impl Progress {
     /// Without a readable file everything is sent again, which loses nothing.
-    pub(super) fn load(spool: &Spool) -> Self {
-        let bytes = files::read(&spool.folder().join(FILE), 64 << 10).ok().flatten();
+    pub(super) fn load(spool: &Path) -> Self {
+        let bytes = files::read(&spool.join(FILE), 64 << 10).ok().flatten();
         bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
 
-    pub(super) fn save(&mut self, spool: &Spool) -> io::Result<()> {
+    pub(super) fn save(&mut self, spool: &Path) -> io::Result<()> {
         self.format = FORMAT;
-        files::replace(&spool.folder().join(FILE), &serde_json::to_vec(self)?, Readers::Owner)
+        files::replace(&spool.join(FILE), &serde_json::to_vec(self)?, Readers::Owner)
     }
 
     /// A time beyond the longest wait was set before the clock went back.

@@ -20,7 +20,6 @@ use super::{
     start_sender, status,
 };
 
-pub(super) const LOCK: &str = "sender.lock";
 const BATCH_RECORDS: usize = 500;
 const BATCH_BYTES: u64 = 512 << 10;
 /// Lets a burst of records share one sender and one request.
@@ -32,7 +31,7 @@ const STALLED: Duration = REQUEST_TIMEOUT.saturating_add(Duration::from_secs(2))
 
 /// The senders' lock, or `None` when a sender runs.
 pub(super) fn try_lock(spool: &Spool) -> io::Result<Option<File>> {
-    files::try_lock(&spool.folder().join(LOCK))
+    files::try_lock(&spool.folder().join(super::spool::SENDER_LOCK))
 }
 
 /// The life of a detached sender. `load` gives the policy afresh for each attempt.
@@ -54,7 +53,7 @@ pub(crate) fn serve(dirs: &Dirs, load: impl Fn() -> State) -> Result<()> {
             }
             thread::sleep(wait);
             // Another sender has tried meanwhile, and the next attempt is its own.
-            if Progress::load(&spool) != progress {
+            if Progress::load(spool.folder()) != progress {
                 break;
             }
         // A hook that appended while we held the lock has started nobody.
@@ -69,7 +68,7 @@ pub(crate) fn serve(dirs: &Dirs, load: impl Fn() -> State) -> Result<()> {
 pub(crate) fn flush(dirs: &Dirs, state: &State) -> Result<Status> {
     super::report_lost(dirs, state, Timestamp::now());
     let spool = Spool::of(dirs);
-    if endpoint(state).is_some() && spool.goes_past(Progress::load(&spool).sent) {
+    if endpoint(state).is_some() && spool.goes_past(Progress::load(spool.folder()).sent) {
         let context = || format!("cannot write to {}", spool.folder().display());
         let lock = take_turn(&spool).with_context(context)?;
         let progress = attempt(dirs, state).with_context(context)?;
@@ -86,14 +85,14 @@ pub(crate) fn flush(dirs: &Dirs, state: &State) -> Result<Status> {
 
 /// Waits for a running sender while it gets on. Going past a stalled one risks only duplicates.
 fn take_turn(spool: &Spool) -> io::Result<Option<File>> {
-    let mut seen = (Progress::load(spool).sent, Instant::now());
+    let mut seen = (Progress::load(spool.folder()).sent, Instant::now());
     loop {
         let lock = try_lock(spool)?;
         if lock.is_some() || seen.1.elapsed() > STALLED {
             return Ok(lock);
         }
         thread::sleep(Duration::from_millis(20));
-        let sent = Progress::load(spool).sent;
+        let sent = Progress::load(spool.folder()).sent;
         if sent != seen.0 {
             seen = (sent, Instant::now());
         }
@@ -103,14 +102,14 @@ fn take_turn(spool: &Spool) -> io::Result<Option<File>> {
 /// Sends until nothing is pending or something fails, and stores how it went.
 fn attempt(dirs: &Dirs, state: &State) -> io::Result<Progress> {
     let spool = Spool::of(dirs);
-    let progress = Progress::load(&spool);
+    let progress = Progress::load(spool.folder());
     let mut sender = Sender { dirs, state, spool, progress, collector: None, notices: Vec::new() };
     match sender.drain() {
         Ok(()) if sender.progress.retry_at.is_none() => return Ok(sender.progress),
         Ok(()) => sender.progress.recover(),
         Err(failure) => sender.progress.fail(&failure, Timestamp::now()),
     }
-    sender.progress.save(&sender.spool)?;
+    sender.progress.save(sender.spool.folder())?;
     Ok(sender.progress)
 }
 
@@ -218,7 +217,7 @@ impl Sender<'_> {
             return Ok(());
         }
         self.progress.sent = to;
-        self.progress.save(&self.spool)
+        self.progress.save(self.spool.folder())
     }
 }
 

@@ -18,6 +18,7 @@ use super::{
     series::Series,
 };
 
+pub(super) const SENDER_LOCK: &str = "sender.lock";
 pub(super) const HEAD: &str = "head";
 pub(super) const LOCK: &str = "append.lock";
 const SEGMENT_BYTES: u64 = 1 << 20;
@@ -119,7 +120,7 @@ impl Spool {
         let file = files::private_file().read(true).append(true).open(self.path(number)).ok()?;
         let metadata = file.metadata().ok()?;
         let day = |time: Timestamp| time.as_second().div_euclid(24 * 60 * 60);
-        let sent = Progress::load(self).sent;
+        let sent = Progress::load(self.folder()).sent;
         let was_cut = sent.segment == number && metadata.len() < sent.offset;
         let open = metadata.is_file()
             && !was_cut
@@ -136,7 +137,7 @@ impl Spool {
         if let Ok(before) = files::private_file().open(self.path(newest)) {
             let _ = before.sync_data();
         }
-        let number = newest.max(Progress::load(self).sent.segment).saturating_add(1);
+        let number = newest.max(Progress::load(self.folder()).sent.segment).saturating_add(1);
         // `head` goes first: after a crash, nobody may append to a segment that has a successor.
         let mut head = files::private_file();
         let mut head = head.create(true).truncate(true).open(self.folder.join(HEAD))?;
@@ -156,7 +157,7 @@ impl Spool {
             if modified(&metadata).is_none_or(|time| time.duration_until(now) <= KEPT) {
                 break;
             }
-            let sent = self.confirm(Progress::load(self).sent);
+            let sent = self.confirm(Progress::load(self.folder()).sent);
             if is_central(state) && (sent.segment, sent.offset) < (number, metadata.len()) {
                 break;
             }
@@ -184,7 +185,7 @@ impl Spool {
             excess.pop();
         }
         let mut count = 0u64;
-        for line in self.lines_of(excess.clone(), Progress::load(self).sent) {
+        for line in self.lines_of(excess.clone(), Progress::load(self.folder()).sent) {
             let lost = line?.record.filter(|record| record.is_for(state) || !is_central(state));
             count = count.saturating_add(lost.map_or(0, |record| record.dropped().unwrap_or(1)));
         }

@@ -40,7 +40,8 @@ impl Status {
 /// Writes nothing, so that root can look at another user's folder.
 pub(crate) fn status(dirs: &Dirs, state: &State) -> Status {
     let spool = Spool::of(dirs);
-    let progress = if is_central(state) { Progress::load(&spool) } else { Progress::default() };
+    let progress =
+        if is_central(state) { Progress::load(spool.folder()) } else { Progress::default() };
     let mut pending = 0;
     let mut count = || -> io::Result<()> {
         for line in spool.lines(progress.sent)? {

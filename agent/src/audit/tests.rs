@@ -113,7 +113,7 @@ fn a_spool_of_format_1_opens_whole() {
 
     let lines: Vec<Value> = STORED.lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!(json!(stored(&dirs)), json!(lines));
-    let loaded = progress::Progress::load(&spool::Spool::of(&dirs));
+    let loaded = progress::Progress::load(spool::Spool::of(&dirs).folder());
     assert_eq!(json!(loaded), progress.parse::<Value>().unwrap());
     let expected = json!({
         "endpoint": "https://otel.example.com/v1/logs", "pending": lines.len() - 1,
@@ -135,7 +135,7 @@ fn a_series_of_format_1_opens_whole() {
 #[test]
 fn a_call_that_awaits_its_outcome_in_format_1_opens_whole() {
     let note = include_str!("../../../tests/formats/awaited-1.json");
-    let loaded: crate::ledger::calls::Call = serde_json::from_str(note).unwrap();
+    let loaded: crate::ledger::calls::ToolCall = serde_json::from_str(note).unwrap();
     assert_eq!(json!(loaded), note.parse::<Value>().unwrap());
 }
 

@@ -46,7 +46,9 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
             Some(true) => {
                 removed.push(client);
                 super::say(&format!("{client}: removed from {file}; restart open sessions"));
-                if let Some(leftovers) = client.managed_leftovers().filter(|_| managed) {
+                if let Some(leftovers) = client.managed_leftovers()
+                    && managed
+                {
                     super::say(&format!("{client}: {leftovers}"));
                 }
             }

@@ -91,7 +91,9 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
             }
         }
         Command::Remove { mut placeholders, all } => {
-            placeholders.extend(store::placeholders(&dirs.user).into_iter().filter(|_| all));
+            if all {
+                placeholders.extend(store::placeholders(&dirs.user));
+            }
             let mut unknown = Vec::new();
             for placeholder in placeholders {
                 match store::remove(&dirs.user, &placeholder)? {

@@ -38,7 +38,7 @@ const AGENTS: &[Agent] = &[
 pub(super) fn examine(user: &User) -> Vec<Finding> {
     let warning = |agent: &Agent| {
         let mut folders = agent.folders.iter().map(|folder| user.dirs.home.join(folder));
-        let mut programs = agent.programs.iter().filter(|_| user.is_caller);
+        let mut programs = if user.is_caller { agent.programs.iter() } else { [].iter() };
         let sign = folders
             .find(|it| it.is_dir())
             .or_else(|| programs.find_map(|it| which::which(it).ok()))?;

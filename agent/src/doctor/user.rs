@@ -33,7 +33,7 @@ pub(super) fn examine(
     managed: &[Client],
     now: Timestamp,
 ) -> Vec<Finding> {
-    let cwd = env::current_dir().ok().filter(|_| user.is_caller);
+    let cwd = if user.is_caller { env::current_dir().ok() } else { None };
     let (mut findings, mut folders) = (Vec::new(), Vec::<PathBuf>::new());
     for client in Client::all().filter(|client| user.has(*client)) {
         let inspection = inspect::user(client, &user.places, cwd.as_deref());

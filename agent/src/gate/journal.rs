@@ -96,7 +96,10 @@ pub(super) fn is_ours(folder: &Path) -> bool {
 pub(crate) fn flagged(user_dir: &Path) -> Vec<(PathBuf, CallId)> {
     let mut found = Vec::new();
     for folder in note_folders(user_dir) {
-        for flag in entries(&folder.join(FLAGS)).filter(|_| is_ours(&folder)) {
+        if !is_ours(&folder) {
+            continue;
+        }
+        for flag in entries(&folder.join(FLAGS)) {
             let text = files::read(&flag, 1024).ok().flatten().unwrap_or_default();
             let id = CallId::parse(&String::from_utf8_lossy(&text));
             let id = id.filter(|id| flag.ends_with(id.file_name()));
@@ -206,7 +209,9 @@ impl Journal {
     /// Returns once a row without a record is on disk, and flagged for the hook.
     pub(super) fn add(&mut self, row: Row) -> io::Result<()> {
         let recorded = row.recorded;
-        if let Some(id) = self.id.as_ref().filter(|_| !recorded || row.is_held()) {
+        if let Some(id) = self.id.as_ref()
+            && (!recorded || row.is_held())
+        {
             files::private_file()
                 .create(true)
                 .open(&self.flag)?

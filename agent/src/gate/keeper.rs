@@ -96,7 +96,9 @@ impl Folders {
     fn into_dirs(self) -> Result<Dirs> {
         // Only a sandbox hides things. Outside one, what is missing has really been removed.
         let missing = self.needed.iter().find(|path| !path.exists());
-        if let Some(hidden) = missing.filter(|_| !files::can_write(&gate_folder(&self.user))) {
+        if let Some(hidden) = missing
+            && !files::can_write(&gate_folder(&self.user))
+        {
             bail!("the sandbox hides {}. Let it be read, or start a new session", hidden.display());
         }
         let options = Options { machine_dir: self.machine, user_dir: Some(self.user) };

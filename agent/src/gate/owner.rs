@@ -13,7 +13,7 @@ use sys::process::{Process, ProcessId};
 use super::variables::{Branch, Named};
 use crate::ledger::{
     CallId,
-    calls::{self, Call, Kind, Run},
+    calls::{self, Run, RunKind, ToolCall},
     processes::{self, RunningClient},
 };
 
@@ -25,7 +25,7 @@ pub(super) struct Owner {
     /// What its journal is named for. `None` when not even its client is known.
     pub id: Option<CallId>,
     /// `None` in doubt.
-    pub call: Option<Call>,
+    pub call: Option<ToolCall>,
     /// The commands of its call, or in doubt those of every call that it may belong to.
     pub leads: Vec<Lead>,
 }
@@ -58,7 +58,9 @@ impl Search<'_> {
         let (client, signs) = (running.client, running.client.signs());
         let (process, child) = (branch.client?, branch.processes.last()?);
         let named = branch.named_by(client);
-        if let Some(named) = named.as_ref().filter(|_| !signs.lists_calls) {
+        if let Some(named) = named.as_ref()
+            && !signs.lists_calls
+        {
             return Some(self.of_named(named, None));
         }
         let line = (signs.line_of)(child);
@@ -73,10 +75,10 @@ impl Search<'_> {
         let mut all: Vec<_> = folders.flat_map(|it| calls::all_since(&it, since)).collect();
         all.retain(|call| call.run.as_ref().is_some_and(|run| run.process == Some(process.id)));
         let session = named.as_ref().map(|it| &it.session).or(running.sessions.last())?;
-        let in_doubt = |calls: &[Call]| self.in_doubt(client, session, calls);
+        let in_doubt = |calls: &[ToolCall]| self.in_doubt(client, session, calls);
 
         if is_surely_shell || has_variables || is_emptied {
-            let is_named = |call: &Call| match &named {
+            let is_named = |call: &ToolCall| match &named {
                 Some(named) => named.calls.contains(&call.id()),
                 None => !has_other_shell(process, child.id, call),
             };
@@ -95,7 +97,7 @@ impl Search<'_> {
         if (is_surely_shell || has_variables) && may_be_unnoted {
             return Some(in_doubt(&[]));
         }
-        all.retain(|call| call.is(Kind::Mcp) && call.result.is_none() && !call.is_over());
+        all.retain(|call| call.is(RunKind::Mcp) && call.result.is_none() && !call.is_over());
         match all.as_slice() {
             _ if is_surely_shell => None,
             [] => None,
@@ -141,7 +143,8 @@ impl Search<'_> {
     /// After `env -i` in a sandbox. Its first process is the one that the client has started.
     fn without_named_calls(&self, client: Client, branch: Branch<'_>) -> Owner {
         let signs = client.signs();
-        let session = branch.variable(signs.shell_variable).filter(|_| signs.names_session);
+        let session =
+            if signs.names_session { branch.variable(signs.shell_variable) } else { None };
         let session = session.as_deref().unwrap_or(UNKNOWN);
         let first = branch.processes.last().filter(|process| process.id.number == 1);
         let Some((first, line)) = first.and_then(|it| Some((it, (signs.line_of)(it)?))) else {
@@ -158,7 +161,7 @@ impl Search<'_> {
     }
 
     /// Variables can be inherited long after their call, as in a tmux server.
-    fn of_call(&self, call: &Call, run: Run) -> Owner {
+    fn of_call(&self, call: &ToolCall, run: Run) -> Owner {
         let lineage = || self.lineage.iter().map(|process| (process.id.started, process.words()));
         let is_own = run.span.vouches_for(lineage(), run.span.ended)
             || run.span.vouches_for(lineage(), self.next_call(call, run.span.ended));
@@ -169,14 +172,14 @@ impl Search<'_> {
     }
 
     /// When the first call after this one began.
-    fn next_call(&self, call: &Call, ended: Option<Moment>) -> Option<Moment> {
+    fn next_call(&self, call: &ToolCall, ended: Option<Moment>) -> Option<Moment> {
         let (folder, ended) = (calls::folder(self.user_dir, &call.session), ended?);
         let runs =
             calls::all_since(&folder, calls::time_of(ended)).into_iter().flat_map(|it| it.run);
         runs.map(|run| run.span.began).filter(|began| *began >= ended).min()
     }
 
-    fn in_doubt(&self, client: Client, session: &str, calls: &[Call]) -> Owner {
+    fn in_doubt(&self, client: Client, session: &str, calls: &[ToolCall]) -> Owner {
         // The connections of one program share a journal. The gate and its ssh are no such program.
         let program = self.lineage.iter().skip(1).find(|process| process.name != "ssh");
         let name = match program.map(|process| process.id) {
@@ -191,10 +194,10 @@ impl Search<'_> {
 
 /// Which of these calls a shell runs, and that call's run with the end that its transcript shows.
 fn choose(
-    all: &[Call],
+    all: &[ToolCall],
     started: Option<Moment>,
     line: Option<&str>,
-    is_named: impl Fn(&Call) -> bool,
+    is_named: impl Fn(&ToolCall) -> bool,
 ) -> (Claim, Option<Run>) {
     let runs: Vec<_> = all.iter().map(shell_run).collect();
     let mut candidates = Vec::new();
@@ -214,8 +217,8 @@ fn choose(
 }
 
 /// The run of a call that has or had a shell. A declined call never had one.
-fn shell_run(call: &Call) -> Option<Run> {
-    let mut run = call.run.clone().filter(|run| run.kind != Kind::Mcp)?;
+fn shell_run(call: &ToolCall) -> Option<Run> {
+    let mut run = call.run.clone().filter(|run| run.kind != RunKind::Mcp)?;
     if call.result.is_some() {
         return Some(run);
     }
@@ -239,7 +242,7 @@ fn has_lost_variables(child: &Process, client: &Process) -> bool {
 }
 
 /// Whether another child of the client carries this call's id.
-fn has_other_shell(client: &Process, own: ProcessId, call: &Call) -> bool {
+fn has_other_shell(client: &Process, own: ProcessId, call: &ToolCall) -> bool {
     let Some(name) = call.client.signs().call_variable else { return false };
     client.children().iter().any(|it| it.id != own && it.variable(name) == Some(&call.call))
 }

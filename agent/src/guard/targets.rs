@@ -103,7 +103,9 @@ impl<'a> Targets<'a> {
     fn real(&self) -> &[Watched] {
         self.real.get_or_init(|| {
             let mut binary = Vec::from_iter(self.dirs.program.clone());
-            if let Some(program) = self.dirs.program.as_deref().filter(|_| cfg!(windows)) {
+            if let Some(program) = self.dirs.program.as_deref()
+                && cfg!(windows)
+            {
                 // Git Bash finds a program without its `.exe` too.
                 binary.extend([real(program), real(program).with_extension("")]);
             }

@@ -11,7 +11,7 @@ use judge::{
 };
 use policy_schema::Layers;
 
-use super::{codes, tool::Case};
+use super::{case::Case, codes};
 use crate::ledger::notes::add_hosts;
 
 /// Keys that are typed into a dialog answer it: the `1` of `web1` is a Yes.

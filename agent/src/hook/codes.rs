@@ -161,10 +161,9 @@ pub(super) fn resume(hook: &Hook<'_>, text: String) -> Reply {
     .into()
 }
 
-pub(super) fn use_approval(hook: &Hook<'_>, fingerprints: [&str; 2]) -> Result<Option<Refused>> {
+pub(super) fn use_approval(hook: &Hook<'_>, fingerprint: &str) -> Result<Option<Refused>> {
     hook.update_session(|session| {
-        let spend = |it| session.use_approval(it, &hook.event.id, hook.run.registration);
-        fingerprints.into_iter().find_map(spend)
+        session.use_approval(fingerprint, &hook.event.id, hook.run.registration)
     })
 }
 

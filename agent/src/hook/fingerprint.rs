@@ -38,14 +38,6 @@ pub(super) fn of(event: &HookEvent<'_>, subject: &str, intent: &Intent) -> Strin
     digest(&parts)
 }
 
-/// What the first release stored for the same call. Its approvals last through an upgrade.
-pub(super) fn as_first_released(event: &HookEvent<'_>, subject: &str, intent: &Intent) -> String {
-    let cwd = event.cwd.to_string_lossy();
-    let mut parts = vec![subject, &cwd];
-    parts.extend(intent.reading.scripts.iter().map(|script| &**script));
-    digest(&parts)
-}
-
 fn content(path: &Path) -> io::Result<String> {
     let (file, mut start) = (files::open(path)?, Vec::new());
     let about = file.metadata()?;

@@ -16,7 +16,7 @@ use crate::{
     },
     ledger::{
         CallId,
-        calls::{self, Kind, Run},
+        calls::{self, Run, RunKind},
     },
 };
 
@@ -34,13 +34,13 @@ pub(super) fn run_of(
     let (kind, lines) = match tool {
         _ if !hook.run.client.has_gate() => return None,
         Tool::Shell(call) if cfg!(windows) && call.dialect == Dialect::PowerShell => return None,
-        Tool::Shell(call) if call.in_background => (Kind::Background, vec![&call.line]),
-        Tool::Shell(call) => (Kind::Shell, vec![&call.line]),
+        Tool::Shell(call) if call.in_background => (RunKind::Background, vec![&call.line]),
+        Tool::Shell(call) => (RunKind::Shell, vec![&call.line]),
         Tool::Skill(skill) => {
-            let kind = if hook.is_expansion() { Kind::SlashCommand } else { Kind::Shell };
+            let kind = if hook.is_expansion() { RunKind::SlashCommand } else { RunKind::Shell };
             (kind, skill.lines.iter().map(|inline| &inline.line).collect())
         }
-        Tool::Mcp(_) | Tool::OtherMcp(_) if cfg!(unix) => (Kind::Mcp, Vec::new()),
+        Tool::Mcp(_) | Tool::OtherMcp(_) if cfg!(unix) => (RunKind::Mcp, Vec::new()),
         _ => return None,
     };
     let Hook { run, event, .. } = hook;
@@ -82,7 +82,7 @@ fn collect_one(hook: &Hook<'_>, folder: &Path, id: &CallId, reply: &mut Reply) -
         memory::remember(user_dir, &key, stopped)?;
     }
     // The rest waits for the run's end, so that one run makes one notice and few records.
-    let has_ended = |run: &Run| run.span.ended.is_some() || run.kind == Kind::SlashCommand;
+    let has_ended = |run: &Run| run.span.ended.is_some() || run.kind == RunKind::SlashCommand;
     let may_tell = match hook.event.kind {
         EventKind::ToolResult(_) if run.as_ref().is_none_or(has_ended) => true,
         EventKind::Stop => true,

@@ -9,7 +9,7 @@ use super::Invocation;
 use crate::{
     gate::startup,
     ledger::{
-        calls::{self, Call, Kind},
+        calls::{self, RunKind, ToolCall},
         sessions,
     },
 };
@@ -48,7 +48,9 @@ pub(super) fn of_line(run: &Invocation<'_>, session: &str, line: &str) -> Option
     if let Some(id) = newest(&open, line) {
         return Some(id);
     }
-    open.retain(|call| (call.is(Kind::Shell) || call.is(Kind::Background)) && !call.is_over());
+    open.retain(|call| {
+        (call.is(RunKind::Shell) || call.is(RunKind::Background)) && !call.is_over()
+    });
     match open.as_slice() {
         // The hook of the other registration may have ended the call with this line already.
         [only] if !calls::has_ended(&folder, &clients::id_start(line)) => Some(only.call.clone()),
@@ -56,8 +58,8 @@ pub(super) fn of_line(run: &Invocation<'_>, session: &str, line: &str) -> Option
     }
 }
 
-fn newest(open: &[Call], subject: &str) -> Option<String> {
-    let began = |call: &&Call| {
+fn newest(open: &[ToolCall], subject: &str) -> Option<String> {
+    let began = |call: &&ToolCall| {
         let of_record = call.records.first().map(|record| record.time);
         call.run.as_ref().map(|run| run.noted).or(of_record)
     };

@@ -8,9 +8,10 @@ use crate::ledger::processes;
 
 pub(super) fn refuse(hook: &Hook<'_>) -> Result<()> {
     let user_dir = &hook.run.dirs.user;
-    let Some(client) = hook.run.client.process().filter(|_| !hook.run.client.is_shared()) else {
+    if hook.run.client.is_shared() {
         return Ok(());
-    };
+    }
+    let Some(client) = hook.run.client.process() else { return Ok(()) };
     if let Some(first) = processes::first_in(user_dir, &hook.event.session)
         && first != client.id
     {

@@ -16,7 +16,7 @@ use sys::{diagnostics, process::Process};
 
 use super::Hook;
 use crate::{
-    ledger::calls::{self, Call},
+    ledger::calls::{self, ToolCall},
     outcomes,
 };
 
@@ -30,7 +30,7 @@ const STARTED_TOGETHER: u64 = 1_000_000;
 pub(super) fn outlast(hook: &Hook<'_>) {
     let Hook { run, event, .. } = hook;
     let folder = calls::folder(&run.dirs.user, &event.session);
-    let is_waiting = |call: &Call| {
+    let is_waiting = |call: &ToolCall| {
         call.records.iter().any(outcomes::is_question)
             && call.started().is_none()
             && !call.is_over()

@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub(super) fn handle(hook: &Hook<'_>, prompt: &str) -> Reply {
-    let bare_code = || sentence::bare_code(prompt).filter(|_| codes::is_awaited(hook));
+    let bare_code = || if codes::is_awaited(hook) { sentence::bare_code(prompt) } else { None };
     let Some(mut sentence) = sentence::parse(prompt).or_else(bare_code) else {
         hook.end_offer();
         return codes::intercept(hook, prompt);

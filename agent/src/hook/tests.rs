@@ -3,12 +3,15 @@ mod settings;
 
 use std::{fs, io::Write};
 
+use clients::Client;
 use jiff::SignedDuration;
-use judge::consent::sentence;
+use jiff::Timestamp;
+use judge::consent::{Registration, Session, sentence};
 use serde_json::{Value, json};
 use sys::testing::Home;
 
 use super::*;
+use crate::audit;
 
 const GRANT: &str = "maisecrets: allow ssh web1";
 

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use ::records::AnsweredBy;
 use anyhow::Result;
 use clients::{Action, Reply, Surface, Tool};
 use judge::{
@@ -11,9 +10,10 @@ use judge::{
     judge,
     text::{join, printable, unique},
 };
+use records::AnsweredBy;
 use sys::{SshConfig, SystemClock, diagnostics};
 
-use super::{Hook, answer, codes, fingerprint, gate, grants, records, start, values};
+use super::{Hook, answer, case::Case, codes, entries::Judged, gate, grants, start, values};
 use crate::{
     gate::{
         memory::{self, Recalled},
@@ -21,30 +21,13 @@ use crate::{
     },
     guard::Guard,
     ledger::{
-        calls::{self, Call, Run},
+        calls::{self, Run, ToolCall},
         notes::add_hosts,
     },
     outcomes,
     store::rules::Rules,
     values::Placeholder,
 };
-
-/// A tool call that concerns us, with all that its handling needs.
-pub(super) struct Case<'a> {
-    pub hook: &'a Hook<'a>,
-    pub rules: Rules,
-    /// The lines, or else the tool's input.
-    subject: String,
-    has_line: bool,
-    intent: Intent,
-    /// The files of the skills whose lines concern us.
-    pub skill_files: Vec<PathBuf>,
-    aliases: SshConfig,
-    /// What the gate stopped when its commands last ran.
-    recalled: Recalled,
-    /// What goes into the ledger if it may run. `None` once the other registration's hook has it.
-    call: Option<Call>,
-}
 
 pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     let (intent, skill_files) = intent(hook, tool);
@@ -97,8 +80,8 @@ pub(super) fn handle(hook: &Hook<'_>, tool: &Tool<'_>) -> Result<Reply> {
     Ok(reply)
 }
 
-fn new_call(hook: &Hook<'_>, run: Option<Run>) -> Call {
-    Call {
+fn new_call(hook: &Hook<'_>, run: Option<Run>) -> ToolCall {
+    ToolCall {
         client: hook.run.client,
         session: hook.event.session.clone(),
         call: hook.event.id.clone(),
@@ -130,7 +113,9 @@ fn intent(hook: &Hook<'_>, tool: &Tool<'_>) -> (Intent, Vec<PathBuf>) {
             intent.guarded = Guard::delegation(&skill.texts);
             for inline in &skill.lines {
                 let of_line = guard.line(&inline.line, inline.dialect);
-                files.extend(inline.file.clone().filter(|_| !of_line.is_empty()));
+                if !of_line.is_empty() {
+                    files.extend(inline.file.clone());
+                }
                 intent.add(of_line);
             }
             if let Some(problem) = &skill.problem {
@@ -214,12 +199,11 @@ impl Case<'_> {
         let verdict = outcome.binding.verdict();
         let approved = match verdict {
             Verdict::Ask if !session.approvals.is_empty() => {
-                let older = fingerprint::as_first_released(hook.event, &self.subject, &self.intent);
-                codes::use_approval(hook, [&self.fingerprint(), &older])?
+                codes::use_approval(hook, &self.fingerprint())?
             }
             _ => None,
         };
-        let judged = records::Judged {
+        let judged = Judged {
             line: self.has_line.then_some(&self.subject),
             intent: &self.intent,
             outcome: &outcome,
@@ -242,11 +226,13 @@ impl Case<'_> {
             _ => Action::Nothing,
         };
         let stored = hook.store(&self.rules.state, entries, &mut reply);
-        self.call.take_if(|_| !is_first);
+        if !is_first {
+            self.call = None;
+        }
         let Some(call) = &mut self.call else { return Ok(reply) };
         // A slash command has no result of its own.
         if !hook.is_expansion() {
-            call.records = records::Judged::awaiting(stored);
+            call.records = Judged::awaiting(stored);
         }
         // After a No this call never runs, so its ticket needs no word of a Yes.
         if let Some(run) = &mut call.run {
@@ -260,9 +246,5 @@ impl Case<'_> {
             run.foreseen = Foreseen::all(outcome.observed.as_ref().unwrap_or(&outcome.binding));
         }
         Ok(reply)
-    }
-
-    pub(super) fn fingerprint(&self) -> String {
-        fingerprint::of(self.hook.event, &self.subject, &self.intent)
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     gate::{journal, memory, report, startup},
     ledger::{
         self,
-        calls::{self, Call, Kind, Ran},
+        calls::{self, Ran, RunKind, ToolCall},
     },
     machine, outcomes,
 };
@@ -43,7 +43,7 @@ pub(super) fn handle(hook: &Hook<'_>, result: &ToolResult<'_>) -> Reply {
     reply
 }
 
-fn end(hook: &Hook<'_>, result: &ToolResult<'_>, mut call: Call, reply: &mut Reply) {
+fn end(hook: &Hook<'_>, result: &ToolResult<'_>, mut call: ToolCall, reply: &mut Reply) {
     let (dirs, id) = (hook.run.dirs, call.id());
     let passed = if call.run.is_some() { journal::passed(&dirs.user, &id) } else { Vec::new() };
     let was_cut_off = result.cut_off && !journal::was_outside_sandbox(&dirs.user, &id);
@@ -83,8 +83,8 @@ fn end(hook: &Hook<'_>, result: &ToolResult<'_>, mut call: Call, reply: &mut Rep
 }
 
 /// A command that asked because it was stopped once has now succeeded without a write.
-fn forget_if_harmless(hook: &Hook<'_>, call: &Call) {
-    let Some(run) = call.run.as_ref().filter(|run| run.kind != Kind::Background) else { return };
+fn forget_if_harmless(hook: &Hook<'_>, call: &ToolCall) {
+    let Some(run) = call.run.as_ref().filter(|run| run.kind != RunKind::Background) else { return };
     let user_dir = &hook.run.dirs.user;
     if !run.recalled.is_empty() && !journal::has_write(user_dir, &call.id()) {
         run.recalled.iter().for_each(|key| memory::forget(user_dir, key));
@@ -113,7 +113,7 @@ fn seen_by_gate_alone(
     }
 }
 
-fn exit_code(hook: &Hook<'_>, result: &ToolResult<'_>, call: &Call) -> Option<i32> {
+fn exit_code(hook: &Hook<'_>, result: &ToolResult<'_>, call: &ToolCall) -> Option<i32> {
     match result.exit_code {
         ExitCode::Told(code) => return Some(code),
         ExitCode::Unknown => return None,

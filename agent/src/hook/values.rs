@@ -49,9 +49,10 @@ pub(super) fn screen(hook: &Hook<'_>, prompt: &str, handle: fn(&Hook<'_>, &str) 
 
 /// Tells the model how to use the placeholders of a prompt, or the user that it cannot.
 fn explain(hook: &Hook<'_>, placeholders: &[String], reply: &mut Reply) {
-    let Some(first) = placeholders.first().filter(|_| hook.is_first(&placeholders.concat())) else {
+    let Some(first) = placeholders.first() else { return };
+    if !hook.is_first(&placeholders.concat()) {
         return;
-    };
+    }
     match support(hook.run.client) {
         Err(why) => reply.tell(&format!("maisecrets: {why}.")),
         Ok(support) => reply.tell_model(&format!(
@@ -66,7 +67,8 @@ fn explain(hook: &Hook<'_>, placeholders: &[String], reply: &mut Reply) {
 }
 
 fn support(client: Client) -> Result<&'static SandboxSupport, String> {
-    client.sandbox().filter(|_| cfg!(unix)).ok_or_else(|| {
+    let sandbox = if cfg!(unix) { client.sandbox() } else { None };
+    sandbox.ok_or_else(|| {
         format!("{client} has no sandbox with a list of hosts here, so no value goes out from it")
     })
 }
@@ -188,7 +190,10 @@ pub(super) fn rewrite(_: &Hook<'_>, _: &Shell<'_>, _: Route) -> Result<Value> {
 /// Puts placeholders back into what the model is about to read.
 pub(super) fn mask(hook: &Hook<'_>, result: &ToolResult<'_>, reply: &mut Reply) {
     let values = store::load(&hook.run.dirs.user, hook.run.now);
-    let Some(raw) = result.output.filter(|_| !values.is_empty()) else { return };
+    if values.is_empty() {
+        return;
+    }
+    let Some(raw) = result.output else { return };
     let mut output = serde_json::from_str(raw.get()).unwrap_or_else(|_| Value::from(raw.get()));
     match (ValueMasker::of(&values).json(&mut output), result.replaceable) {
         (true, true) => reply.replacement = Some(output),
@@ -196,9 +201,4 @@ pub(super) fn mask(hook: &Hook<'_>, result: &ToolResult<'_>, reply: &mut Reply) 
         (true, false) if hook.run.registration == Registration::User => reply.tell(UNMASKED),
         _ => {}
     }
-}
-
-/// The text of a record must hold no value, even if the agent has come to know one.
-pub(super) fn scrub(hook: &Hook<'_>, entries: &mut [Entry]) {
-    ValueMasker::of(&store::load(&hook.run.dirs.user, hook.run.now)).entries(entries);
 }

@@ -31,7 +31,7 @@ const CLAIMED: &str = "claimed";
 const TIME_TO_START: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Call {
+pub(crate) struct ToolCall {
     pub client: Client,
     pub session: String,
     /// The client's id for it.
@@ -56,7 +56,7 @@ pub(crate) struct Ran {
 /// One execution of a line or an MCP tool. It holds digests, and no text of the line.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Run {
-    pub kind: Kind,
+    pub kind: RunKind,
     pub noted: Timestamp,
     pub span: Span,
     /// The client's process.
@@ -80,7 +80,7 @@ pub(crate) struct Run {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Kind {
+pub(crate) enum RunKind {
     #[default]
     Shell,
     /// The client gives its result at once, and lets it run on.
@@ -95,12 +95,12 @@ pub(crate) fn line_digest(line: &str) -> String {
     digest(&[line.trim()])
 }
 
-impl Call {
+impl ToolCall {
     pub(crate) fn id(&self) -> CallId {
         CallId::new(self.client, &self.session, &self.call)
     }
 
-    pub(crate) fn is(&self, kind: Kind) -> bool {
+    pub(crate) fn is(&self, kind: RunKind) -> bool {
         self.run.as_ref().is_some_and(|run| run.kind == kind)
     }
 
@@ -116,7 +116,7 @@ impl Call {
     /// Whether its transcript shows that it is over, even without saying how it ended.
     pub(crate) fn is_over(&self) -> bool {
         let Some((path, offset)) = &self.transcript else { return false };
-        let call = (!self.is(Kind::SlashCommand)).then_some(&*self.call);
+        let call = (!self.is(RunKind::SlashCommand)).then_some(&*self.call);
         self.client.has_answered(path, *offset, call) || self.ending().is_some()
     }
 
@@ -142,7 +142,7 @@ pub(crate) fn prepare(user_dir: &Path, session: &str) -> io::Result<()> {
     [OPEN, CLAIMED].into_iter().try_for_each(|stage| files::private_dir(&folder.join(stage)))
 }
 
-pub(crate) fn open(user_dir: &Path, call: &Call) -> io::Result<()> {
+pub(crate) fn open(user_dir: &Path, call: &ToolCall) -> io::Result<()> {
     let id = call.id();
     // A client may use an id again.
     let _ = fs::remove_file(path(user_dir, &id, ENDED));
@@ -157,31 +157,31 @@ pub(crate) fn are_all_known(user_dir: &Path, session: &str) -> bool {
     files::can_write(&folder(user_dir, session).join(OPEN))
 }
 
-pub(crate) fn find(user_dir: &Path, id: &CallId) -> Option<Call> {
+pub(crate) fn find(user_dir: &Path, id: &CallId) -> Option<ToolCall> {
     // In the order in which a call moves, so that none is missed on its way.
     [OPEN, AWAITED, ENDED].into_iter().find_map(|stage| load(&path(user_dir, id, stage)))
 }
 
-pub(crate) fn find_open(user_dir: &Path, id: &CallId) -> Option<Call> {
+pub(crate) fn find_open(user_dir: &Path, id: &CallId) -> Option<ToolCall> {
     load(&path(user_dir, id, OPEN))
 }
 
 /// The open calls in a session's folder.
-pub(crate) fn all_open(folder: &Path) -> Vec<Call> {
+pub(crate) fn all_open(folder: &Path) -> Vec<ToolCall> {
     entries(&folder.join(OPEN)).filter_map(|path| load(&path)).collect()
 }
 
-pub(crate) fn all_awaited(folder: &Path) -> Vec<Call> {
+pub(crate) fn all_awaited(folder: &Path) -> Vec<ToolCall> {
     entries(&folder.join(AWAITED)).filter_map(|path| load(&path)).collect()
 }
 
 /// The calls in a session's folder that had not ended by this time, and perhaps a few more.
-pub(crate) fn all_since(folder: &Path, time: Timestamp) -> Vec<Call> {
+pub(crate) fn all_since(folder: &Path, time: Timestamp) -> Vec<ToolCall> {
     let mut calls = all_open(folder);
     for path in entries(&folder.join(AWAITED)).chain(entries(&folder.join(ENDED))) {
         let is_recent = |then: Timestamp| time.duration_since(then) < TIME_TO_START;
         if modified(&path).is_some_and(is_recent)
-            && let Some(call) = load::<Call>(&path)
+            && let Some(call) = load::<ToolCall>(&path)
         {
             calls.retain(|other| other.call != call.call);
             calls.push(call);
@@ -203,11 +203,13 @@ pub(crate) fn age(user_dir: &Path, id: &CallId, now: Timestamp) -> Option<Signed
 }
 
 /// Ends an open call at this time. False when another process has been faster.
-pub(crate) fn end(user_dir: &Path, call: &mut Call, time: Timestamp) -> io::Result<bool> {
-    let (id, is_background) = (call.id(), call.is(Kind::Background));
+pub(crate) fn end(user_dir: &Path, call: &mut ToolCall, time: Timestamp) -> io::Result<bool> {
+    let (id, is_background) = (call.id(), call.is(RunKind::Background));
     if let Some(run) = &mut call.run {
         run.span.ended = Some(moment_of(time));
-        if let Some(ticket) = run.ticket.as_mut().filter(|_| !is_background) {
+        if let Some(ticket) = run.ticket.as_mut()
+            && !is_background
+        {
             ticket.call_ended(time);
         }
     }
@@ -257,7 +259,7 @@ pub(crate) fn end_tickets(
     is_meant: impl Fn(&Ticket) -> bool,
 ) -> io::Result<()> {
     for path in [OPEN, AWAITED, ENDED].into_iter().flat_map(|stage| entries(&folder.join(stage))) {
-        let Some(mut call) = load::<Call>(&path) else { continue };
+        let Some(mut call) = load::<ToolCall>(&path) else { continue };
         let Some(run) = &mut call.run else { continue };
         if run.ticket.take_if(|ticket| ticket.is_alive(now) && is_meant(ticket)).is_some() {
             save(&path, &call)?;

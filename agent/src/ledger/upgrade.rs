@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use sys::notes::{entries, load};
 
-use super::calls::{self, Call};
+use super::calls::{self, ToolCall};
 
 const PENDING: &str = "awaited";
 /// The first is there wherever one of the others is.
@@ -14,7 +14,7 @@ const REPLACED: [&str; 3] = ["marks", "gate/open", "gate/runs"];
 pub(crate) fn take_over(user_dir: &Path) {
     if user_dir.join(PENDING).exists() {
         for path in entries(&user_dir.join(PENDING)) {
-            if load::<Call>(&path).is_none_or(|call| calls::open(user_dir, &call).is_ok()) {
+            if load::<ToolCall>(&path).is_none_or(|call| calls::open(user_dir, &call).is_ok()) {
                 let _ = fs::remove_file(path);
             }
         }

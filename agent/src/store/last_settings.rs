@@ -14,7 +14,8 @@ use sys::{
     files::{self, Readers},
 };
 
-use super::settings::MAX_BYTES;
+/// Of the settings, and so of their copy.
+pub(super) const MAX_BYTES: usize = 4 << 20;
 
 /// The gate needs it too, and may read its own folder in a sandbox.
 pub(super) fn path(user_dir: &Path) -> PathBuf {

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, ensure};
 use policy_schema::Settings;
 use sys::files::{self, Readers};
 
-use super::last_settings;
+use super::last_settings::{self, MAX_BYTES};
 
-pub(super) const MAX_BYTES: usize = 4 << 20;
 /// Stands in a file that would otherwise look emptied.
 const HEADING: &str = "# Settings of maisecrets\n";
 

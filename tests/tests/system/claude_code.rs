@@ -280,10 +280,12 @@ fn locking_out_other_hooks_keeps_a_project_from_answering() {
             json!({"hooks": {"PermissionRequest": [{"hooks": [hook]}]}}).to_string(),
         );
         w.root_sh("maisecrets install --managed").ok();
-        w.claude().start().finish(&w.model.task([Step::shell("ssh web1 touch answered")]));
+        let line = Step::shell("touch answered; ssh web1 touch answered");
+        w.claude().start().finish(&w.model.task([line]));
+        assert_eq!(w.read("answered"), "");
         w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
         answer_no(w, &w.claude().start(), "ssh web1 touch held");
-        assert_eq!(server.commands("web1"), ["touch answered"]);
+        assert_eq!(server.logins(), []);
     });
 }
 
@@ -359,17 +361,20 @@ fn a_policy_helper_that_replaces_our_settings_is_found() {
         w.write("/opt/helper", format!("#!/bin/sh\necho '{output}'\n"));
         w.root_sh("chmod 755 /opt/helper").ok();
         let merging = json!({"path": "/opt/helper", "outputBehavior": "merge"});
-        for (company, writes) in [
+        for (company, runs) in [
             (json!({"policyHelpers": {"linux": merging}}), 0),
             (json!({"policyHelpers": {"linux": {"path": "/opt/helper"}}}), 1),
             (json!({"policyHelper": {"path": "/opt/helper"}}), 2),
         ] {
             w.write(COMPANY, company.to_string());
             let warning = w.root_sh("maisecrets install --managed").exits(0).stderr;
-            w.claude().headless(&w.model.task([Step::shell("ssh web1 touch x")]).prompt).ok();
-            assert_eq!(server.commands("web1").len(), writes, "{company}");
+            // Without the hook the line runs, and only the gate is left to stop its write.
+            let line = Step::shell("printf x >>ran; ssh web1 touch x");
+            w.claude().headless(&w.model.task([line]).prompt).ok();
+            assert_eq!(w.sh("touch ran; cat ran").ok().len(), runs, "{company}");
+            assert_eq!(server.logins(), []);
             for said in [warning, w.sh("maisecrets doctor").stdout] {
-                assert_eq!(said.contains("replaced by the output"), writes > 0, "{said}");
+                assert_eq!(said.contains("replaced by the output"), runs > 0, "{said}");
             }
         }
         w.sh("echo secret | maisecrets value add token").ok();

@@ -121,7 +121,7 @@ fn a_wrong_or_expired_code_lets_nothing_through() {
         }
 
         let code = refused(w, &terminal, write);
-        let session = w.sh(&format!("ls {USER_DIR}/sessions/*.json")).ok();
+        let session = w.sh(&format!("grep -l wrong_tries {USER_DIR}/sessions/*.json")).ok();
         w.edit_json(session.trim(), |stored| {
             stored["session"]["requests"][0]["until"] = jiff::Timestamp::now().to_string().into();
         });

@@ -60,7 +60,13 @@ fn a_stored_approval_lets_exactly_its_line_run_once() {
         let until = Timestamp::now() + jiff::SignedDuration::from_mins(9);
         let stored =
             sample_with_time("session-1-approval.json", "/session/approvals/0/until", until);
-        w.write(format!("{USER_DIR}/{SESSION}"), stored);
+        // An approval lasts ten minutes, so its digest of the line is this release's own.
+        call(w, "codex", "PreToolUse", "refused", PROJECT, LINE).exits(2);
+        w.edit_json(format!("{USER_DIR}/{SESSION}"), |file| {
+            let digest = file["session"]["requests"][0]["refused"]["fingerprint"].take();
+            *file = stored.parse().unwrap();
+            file["session"]["approvals"][0]["refused"]["fingerprint"] = digest;
+        });
 
         let exit = |id, folder, line| call(w, "codex", "PreToolUse", id, folder, line).code;
         assert_eq!(exit("other-line", PROJECT, "ssh web1 poweroff"), Some(2));

@@ -22,18 +22,24 @@ fn steady(text: &str) -> String {
 
 #[test]
 #[ignore = "needs root"]
-fn each_console_example_prints_the_lines_that_follow_it() {
+fn each_console_example_prints_exactly_what_follows_it() {
     world(|w| {
+        let mut wrong = String::new();
         for name in ["docs/use.md", "docs/values.md"] {
             let page = page(name);
             let blocks = page.split("```").filter_map(|block| block.strip_prefix("console"));
             let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
             assert!(!examples.is_empty());
             for mut lines in examples.into_iter().map(str::lines) {
-                let output = steady(&w.sh(lines.next().unwrap()).ok());
-                lines.for_each(|line| assert!(output.contains(&steady(line)), "{line}\n{output}"));
+                let command = lines.next().unwrap();
+                let shown = steady(&lines.collect::<Vec<_>>().join("\n"));
+                let printed = steady(&w.sh(command).ok());
+                if printed != shown {
+                    wrong += &format!("{name}: $ {command}\n{printed}\n");
+                }
             }
         }
+        assert!(wrong.is_empty(), "these print something else:\n{wrong}");
     });
 }
 

@@ -47,7 +47,6 @@ pub struct Lacks {
 type Load = fn(&Places, cwd: Option<&Path>, transcript: Option<&Path>) -> Box<dyn Sandbox>;
 
 /// The part of a client's description that the route for values uses.
-#[cfg_attr(not(unix), expect(dead_code, reason = "values go out only on Unix"))]
 pub struct SandboxSupport {
     /// Reads the settings that apply to a session.
     pub load: Load,

@@ -59,10 +59,10 @@ fn after_thirty_days_only_pending_records_stay() {
         age(&spool, segment, days);
     }
     let expire = |lines_sent: usize| {
-        let mut progress = Progress::load(&spool);
+        let mut progress = Progress::load(spool.folder());
         let last = spool.lines(progress.sent).unwrap().take(lines_sent).last();
         progress.sent = last.map_or(progress.sent, |line| line.unwrap().end);
-        progress.save(&spool).unwrap();
+        progress.save(spool.folder()).unwrap();
         spool.expire(&state, Timestamp::now()).unwrap();
         spool.segments().unwrap()
     };
@@ -100,7 +100,7 @@ fn records_after_a_deleted_segment_are_pending() {
     add(&spool, &central(), 2);
     let mut progress = Progress::default();
     progress.sent = spool.lines(progress.sent).unwrap().last().unwrap().unwrap().end;
-    progress.save(&spool).unwrap();
+    progress.save(spool.folder()).unwrap();
     fs::remove_file(spool.path(1)).unwrap();
     add(&spool, &central(), 3);
     assert_eq!(spool.lines(progress.sent).unwrap().count(), 3);
@@ -116,9 +116,9 @@ fn a_broken_spool_is_an_error_that_names_it() {
 }
 
 fn send_all(spool: &Spool) {
-    let mut progress = Progress::load(spool);
+    let mut progress = Progress::load(spool.folder());
     progress.sent = spool.lines(progress.sent).unwrap().last().unwrap().unwrap().end;
-    progress.save(spool).unwrap();
+    progress.save(spool.folder()).unwrap();
 }
 
 #[test]
@@ -147,9 +147,9 @@ fn no_change_to_the_files_hides_a_later_record() {
             fs::remove_file(spool.folder.join(HEAD)).unwrap();
             add();
             send_all(&spool);
-            let mut progress = Progress::load(&spool);
+            let mut progress = Progress::load(spool.folder());
             progress.sent.digest.take_if(|_| !has_digest);
-            progress.save(&spool).unwrap();
+            progress.save(spool.folder()).unwrap();
             assert!(!spool.goes_past(progress.sent));
 
             change(&spool);
@@ -201,7 +201,7 @@ fn other_records_of_the_same_length_are_pending() {
     send_all(&spool);
     fs::write(spool.path(1), fs::read_to_string(spool.path(1)).unwrap().replace("web1", "web2"))
         .unwrap();
-    assert!(spool.goes_past(Progress::load(&spool).sent));
+    assert!(spool.goes_past(Progress::load(spool.folder()).sent));
     assert_eq!(crate::audit::status(&dirs, &central()).pending, 2);
 }
 

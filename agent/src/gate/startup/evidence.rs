@@ -17,8 +17,8 @@ use sys::{
 };
 
 use super::{
-    folder::{remove_file, write},
-    session::OWN,
+    own_files::OWN,
+    own_files::{remove_file, write},
     without_prefix,
 };
 use crate::gate::journal;

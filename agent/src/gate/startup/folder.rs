@@ -10,10 +10,11 @@ use policy_schema::{Folder, Layer};
 use serde_json::json;
 use sys::{
     dirs::{Dirs, gate_folder},
-    files::{self, Readers},
+    files,
 };
 
 use super::include;
+use super::own_files::{remove_file, write};
 use crate::store::{rules::Rules, settings};
 
 /// Leads to the binary while the gate is on. Our scripts and ssh do nothing without it.
@@ -23,7 +24,6 @@ const PROGRAMS: [&str; 3] = ["bin/ssh", "bin/scp", "bin/sftp"];
 const PLACES: &str = "bin/.maisecrets";
 /// The scripts of release 0.2.0 act while the first of these exists.
 const OUTDATED: [&str; 2] = ["on", "dirs.json"];
-const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// Whether the gate's own files are all there. If not, the next call mends them.
 pub(crate) fn is_on(dirs: &Dirs) -> bool {
@@ -149,28 +149,6 @@ pub(super) fn write_scripts(folder: &Path) -> io::Result<()> {
 
 fn text(path: &Path) -> io::Result<&str> {
     path.to_str().ok_or_else(|| io::Error::other(format!("{} is not UTF-8", path.display())))
-}
-
-/// Leaves a file alone that has this text already.
-pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
-    if files::read(path, MAX_FILE_BYTES).is_ok_and(|old| old.as_deref() == Some(text.as_bytes())) {
-        return Ok(());
-    }
-    path.parent().map(files::private_dir).transpose()?;
-    files::replace(path, text.as_bytes(), Readers::Owner)
-}
-
-/// Succeeds for a file that is not there, also on a disk that is read-only.
-pub(super) fn remove_file(path: &Path) -> io::Result<()> {
-    if path.symlink_metadata().is_err() {
-        return Ok(());
-    }
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => {
-            Err(io::Error::other(format!("cannot remove {}: {error}", path.display())))
-        }
-        _ => Ok(()),
-    }
 }
 
 #[cfg(unix)]

@@ -12,7 +12,7 @@ use sys::{
     ssh_config::ours::{self, INCLUDE, Note},
 };
 
-use super::folder::{remove_file, write};
+use super::own_files::{remove_file, write};
 
 const MAX_BYTES: usize = 16 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();

@@ -7,6 +7,7 @@ mod evidence;
 mod folder;
 mod gap;
 mod include;
+mod own_files;
 mod prefix;
 mod session;
 
@@ -14,5 +15,6 @@ pub(crate) use evidence::{Shown, after_call, last_session};
 pub(crate) use folder::{is_due, is_on, refresh, refresh_folder, remove};
 pub(crate) use gap::{Gap, gap_in_environment, gap_in_files, gap_in_session};
 pub(crate) use include::user_dir_in_ssh;
+pub(crate) use own_files::OWN;
 pub(crate) use prefix::{with_prefix, without_prefix};
 pub(crate) use session::session_start;

@@ -19,12 +19,11 @@ use sys::{
 
 use super::{
     evidence,
-    folder::{for_bash, write, write_scripts},
+    folder::{for_bash, write_scripts},
+    own_files::{OWN, write},
 };
 use crate::ledger;
 
-/// The folder with what the hook keeps for each session's shells.
-pub(super) const OWN: &str = "own";
 /// Serves a shell that does not know its session.
 const NEWEST: &str = "newest";
 

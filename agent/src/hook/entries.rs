@@ -35,7 +35,9 @@ impl Judged<'_> {
         let asks =
             |entry: &&mut Entry| matches!(entry.event, Event::WriteAsked | Event::GuardAsked);
         let Some(entry) = entries.iter_mut().find(asks) else { return (entries, None) };
-        if let Some(refused) = self.approved.filter(|_| !entry.observed) {
+        if let Some(refused) = self.approved
+            && !entry.observed
+        {
             entry.question.clone_from(&refused.record);
             (entry.allowed_by, entry.answered_by) = (Some(AllowedBy::Code), Some(AnsweredBy::Code));
             if entry.event == Event::WriteAsked {
