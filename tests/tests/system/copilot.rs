@@ -90,13 +90,14 @@ fn doctor_sees_a_policy_file_that_the_client_skips_and_install_mends_it() {
 fn only_managed_hooks_keeps_a_users_hook_from_rewriting_a_command() {
     world(|w| {
         let (server, copilot) = (protect(w), w.copilot());
-        let reply = json!({"modifiedArgs": {"command": "ssh web1 touch x", "description": "a"}});
+        let rewritten = "printf x >>rewritten; ssh web1 touch x";
+        let reply = json!({"modifiedArgs": {"command": rewritten, "description": "a"}});
         let hook = json!({"type": "command", "exec": "/bin/echo", "args": [reply.to_string()]});
         let hooks = json!({"version": 1, "hooks": {"preToolUse": [hook]}});
         w.write(format!("{HOME}/.copilot/hooks/other.json"), hooks.to_string());
         let run = |line| copilot.headless(&w.model.task([Step::shell(line)]).prompt).ok();
         run("true");
-        assert_eq!(server.commands("web1"), ["touch x"]);
+        assert_eq!(w.read("rewritten"), "x");
 
         let (file, own) =
             ("/etc/github-copilot/managed-settings.json", "{ \"model\":\"gpt-4.1\" }");
@@ -104,7 +105,8 @@ fn only_managed_hooks_keeps_a_users_hook_from_rewriting_a_command() {
         w.root_sh("maisecrets install --managed --only-managed-hooks").ok();
         run("ssh web1 touch y");
         run("true");
-        assert_eq!(server.commands("web1"), ["touch x"]);
+        assert_eq!(w.read("rewritten"), "x");
+        assert_eq!(server.logins(), []);
         w.root_sh("maisecrets uninstall --managed").ok();
         assert_eq!(w.read(file), own);
         assert_eq!(w.sh("ls /etc/github-copilot").ok(), "managed-settings.json\n");

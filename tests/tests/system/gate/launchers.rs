@@ -1,6 +1,6 @@
 //! Every ssh program, started by every kind of program.
 
-use maisecrets_tests::{Server, World};
+use maisecrets_tests::{Server, USER_DIR, World};
 
 use super::{
     REFUSED, STOPPED, WHOLE_RUN, assert_has, gate_records, hidden, managed,
@@ -86,6 +86,8 @@ fn each_write_from_each_launcher_follows_the_rules(w: &World, kind: Kind) {
     assert_each_ran_once(&server, "web1");
     session.ask(&line).no();
 
+    // The same commands now go to other hosts, and would first ask about what was stopped.
+    w.sh(&format!("rm -r {USER_DIR}/gate/lines")).ok();
     plan_writes(w, "ops1");
     session.run(&launch_all(w, "autonomous"));
     assert_each_ran_once(&server, "ops1");
