@@ -14,8 +14,9 @@ use clients::Client;
 use judge::{gate::Attempt, text::printable};
 use sys::{SystemClock, process::Process, real};
 
+#[cfg(unix)]
+use super::copier;
 use super::{
-    copier,
     keeper::{Connection, Folders, Held, Keeper},
     owner,
 };
