@@ -6,7 +6,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail};
 use base64::{Engine, engine::general_purpose::STANDARD};
-use clients::{ManagedSettings, System, exclusive_managed_settings, managed_settings};
+use clients::{Client, System, managed_settings};
 use policy_schema::Label;
 use shipped::Shipped;
 
@@ -134,40 +134,15 @@ fn contents(
         contents.push((format!("{ROLE}/files/{key}"), bytes.clone()));
     }
     let mut doctor = vec!["doctor", "--all-users"];
-    if only_managed_hooks == Some(true) {
+    let is_exclusive = only_managed_hooks == Some(true);
+    if is_exclusive {
         doctor.push("--only-managed-hooks");
     }
-    let settings = if only_managed_hooks == Some(true) {
-        exclusive_managed_settings
-    } else {
-        managed_settings
-    };
     let mut install = vec!["install".to_owned(), "--managed".to_owned()];
     install.extend(only_managed_hooks.map(|only| format!("--only-managed-hooks={only}")));
     for (system, folder, binary) in SYSTEMS {
-        let ManagedSettings {
-            claude_code,
-            claude_code_file,
-            codex,
-            codex_file,
-            codex_config,
-            codex_config_file,
-            copilot,
-            copilot_file,
-            copilot_lock_file,
-            gemini,
-            gemini_file,
-            gemini_backstop,
-            ..
-        } = settings(system, binary)?;
-        let values = [
+        let mut values = vec![
             ("@BINARY@", binary.into()),
-            ("@CLAUDE_CODE_FILE@", claude_code_file),
-            ("@CODEX_FILE@", codex_file),
-            ("@CODEX_CONFIG_FILE@", codex_config_file),
-            ("@COPILOT_FILE@", copilot_file),
-            ("@COPILOT_LOCK_FILE@", copilot_lock_file),
-            ("@GEMINI_FILE@", gemini_file),
             ("@INSTALL@", install.join(" ")),
             ("@INSTALL_LIST@", install.join(", ")),
             ("@DOCTOR@", doctor.join(" ")),
@@ -183,25 +158,23 @@ fn contents(
             ("@TRUST@", wrapped_base64(trust)),
             ("@POLICY@", wrapped_base64(signed)),
         ];
+        for client in Client::all() {
+            let settings = managed_settings(client, system, binary, is_exclusive)?;
+            values.extend(settings.blanks);
+            for file in settings.files {
+                contents.push((format!("settings/{folder}/{}", file.name), file.text.into()));
+            }
+            if let Some((domain, preferences)) = settings.preferences {
+                let mut xml = Vec::new();
+                plist::to_writer_xml(&mut xml, &preferences)?;
+                contents.push((format!("settings/{folder}/{domain}.plist"), xml));
+            }
+        }
         for (_, name, template) in TEMPLATES.into_iter().filter(|(of, ..)| *of == system) {
             // A checkout on Windows may have given the templates its line ends.
             let text = template.replace("\r\n", "\n");
             let text = values.iter().fold(text, |text, (key, value)| text.replace(key, value));
             contents.push((name.into(), text.into()));
-        }
-        let mut add = |name, bytes| contents.push((format!("settings/{folder}/{name}"), bytes));
-        add("claude-code.json", format!("{claude_code:#}\n").into());
-        add("codex-requirements.toml", codex.into());
-        add("copilot-hooks.json", copilot.into());
-        add("gemini-settings.json", gemini.into());
-        add("gemini-backstop.toml", gemini_backstop.into());
-        if let Some(config) = codex_config {
-            add("codex-managed-config.toml", config.into());
-        }
-        if system == System::MacOs {
-            let mut xml = Vec::new();
-            plist::to_writer_xml(&mut xml, &claude_code)?;
-            add("com.anthropic.claudecode.plist", xml);
         }
     }
     Ok(contents)

@@ -48,7 +48,9 @@ pub(super) fn as_registered(words: &[OsString]) -> Option<(Args, dirs::Options)>
     let client = Client::with_id(client.to_str()?)?;
     let (gate_only, folders) = match folders {
         [folders @ .., last] if last == clients::startup::GATE_ONLY => (true, folders),
-        [folders @ .., last] if last == clients::KEEP_EXIT_CODE => (false, folders),
+        [folders @ .., last] if client.ignored_argument().is_some_and(|it| last == it) => {
+            (false, folders)
+        }
         _ => (false, folders),
     };
     let mut options = dirs::Options::default();

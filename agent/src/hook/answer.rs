@@ -1,4 +1,4 @@
-//! A question or a refusal, worded for the client and for who is there to read it.
+//! What a question or a refusal holds, by who is there to read it. The client words the rest.
 
 use anyhow::Result;
 use clients::{Action, Surface};
@@ -6,18 +6,14 @@ use judge::{
     Judgement,
     consent::{Refused, Wish},
     gate::Ticket,
-    question,
+    question::{self, Offer, Question},
     text::printable,
 };
-use policy_schema::Layers;
 
 use super::{case::Case, codes};
 use crate::ledger::notes::add_hosts;
 
-/// Keys that are typed into a dialog answer it: the `1` of `web1` is a Yes.
-pub(super) const LEAVE_DIALOG: &str = "Press Esc, then send";
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
-const LEAVE_HOSTS_DIALOG: &str = "The user can answer No, then send";
 /// For a question that a host may show to a person, or else hand to the model as a refusal.
 const NEEDS_A_YES: &str = "This runs only after the user's Yes. Without one, the agent must tell \
     the user, and not look for another way.";
@@ -28,10 +24,11 @@ const CANNOT_ASK: &str = "A slash command cannot show this question, so nothing 
     tell the agent to use the skill, or to run these commands.";
 
 pub(super) fn refuse(case: &Case<'_>, judgement: &Judgement<'_>) -> Action {
+    let text = describe(case, judgement).text();
     if case.hook.is_expansion() {
-        return Action::Deny(describe(case, judgement));
+        return Action::Deny(text);
     }
-    Action::Deny(format!("{}\n{DO_NOT_EVADE}", describe(case, judgement)))
+    Action::Deny(format!("{text}\n{DO_NOT_EVADE}"))
 }
 
 /// `record` is the id of the question's record, and `unconfirmed` the grants that no
@@ -44,62 +41,64 @@ pub(super) fn ask(
     ticket: Option<&Ticket>,
 ) -> Result<Action> {
     let (hook, layers) = (case.hook, case.rules.in_force());
-    let (mut text, remedy) = (describe(case, judgement), judgement.remedy(layers));
-    // A slash command has no Yes.
-    if let Some(scope) = question::scope(judgement, ticket)
-        && !hook.is_expansion()
-    {
-        text.extend(["\n", scope]);
-    }
+    let (mut question, remedy) = (describe(case, judgement), judgement.remedy(layers));
+    let takes_prompts = hook.event.surface != Surface::Headless;
     if hook.is_expansion() {
-        let mut lines = vec![text, CANNOT_ASK.into()];
-        if let Some(wish) = remedy.filter(|_| hook.event.surface != Surface::Headless) {
-            lines.push(offer("Or send", &wish, layers));
+        question.notes.push(CANNOT_ASK.into());
+        if takes_prompts {
+            question.offer = remedy.map(|wish| Offer::of(&wish, layers));
         }
-        return Ok(Action::Deny(lines.join("\n")));
+        return Ok(Action::Deny(question.text_with_offer("Or send")));
     }
+    question.covers = question::scope(judgement, ticket).map(Into::into);
     if !hook.can_ask() {
         if hook.run.client.can_ask() {
-            text.extend(["\n", BY_CODE]);
+            question.notes.push(BY_CODE.into());
         }
+        let text = question.text();
         let refused = Refused { fingerprint: case.fingerprint(), record };
         codes::request(hook, refused, remedy, text.clone())?;
         return Ok(Action::Deny(format!("{text}\n{WAIT_FOR_CODE}")));
     }
     if hook.event.attended == Some(false) {
-        text.extend(["\n", NEEDS_A_YES]);
+        question.notes.push(NEEDS_A_YES.into());
     }
-    let Some(remedy) = remedy.filter(|_| hook.event.surface != Surface::Headless) else {
-        return Ok(Action::Ask(text));
-    };
+    if takes_prompts && let Some(remedy) = remedy {
+        add_offer(case, &mut question, &remedy, unconfirmed)?;
+    }
+    Ok(Action::Ask(question.into()))
+}
+
+/// Offers `remedy`. Where an unconfirmed grant would have covered the call, it offers that again.
+fn add_offer(
+    case: &Case<'_>,
+    question: &mut Question,
+    remedy: &Wish,
+    unconfirmed: Vec<Wish>,
+) -> Result<()> {
+    let (hook, layers) = (case.hook, case.rules.in_force());
     // Without the note, the agent only has to be told to go on after a grant.
     let _ = hook.update_notes(|notes| add_hosts(&mut notes.offered, &remedy.names));
-    if hook.event.surface == Surface::Host {
-        // Never with a code: a host may pass the question on to the model.
-        return Ok(Action::Ask(format!("{text}\n{}", offer(LEAVE_HOSTS_DIALOG, &remedy, layers))));
-    }
     let would_cover = |wish: &Wish| {
         let is_named = |host| wish.names.iter().any(|name| layers.stands_for(name, host));
         wish.scope >= remedy.scope && remedy.names.iter().any(is_named)
     };
-    let offer = match unconfirmed.into_iter().rfind(would_cover) {
-        Some(wish) => codes::offer_in_question(hook, &wish)?,
-        None => offer(LEAVE_DIALOG, &remedy, layers),
-    };
-    Ok(Action::Ask(format!("{text}\n{offer}")))
-}
-
-/// The sentence is never on the last line, to which a client may add words of its own.
-fn offer(how: &str, wish: &Wish, layers: Layers<'_>) -> String {
-    format!("{how}: {wish}\n{}", question::effect(wish, layers))
-}
-
-fn describe(case: &Case<'_>, judgement: &Judgement<'_>) -> String {
-    let mut lines = vec![question::describe(judgement)];
-    for file in &case.skill_files {
-        lines.push(printable(&format!("From the skill {}", file.display())));
+    // A host may pass the question on to the model, so it never gets a code.
+    if hook.event.surface != Surface::Host
+        && let Some(wish) = unconfirmed.into_iter().rfind(would_cover)
+    {
+        return codes::offer_in_question(hook, question, &wish);
     }
-    lines.extend(judgement.messages(case.rules.in_force()));
-    lines.extend(case.rules.problems());
-    lines.join("\n")
+    question.offer = Some(Offer::of(remedy, layers));
+    Ok(())
+}
+
+fn describe(case: &Case<'_>, judgement: &Judgement<'_>) -> Question {
+    let mut background = Vec::new();
+    for file in &case.skill_files {
+        background.push(printable(&format!("From the skill {}", file.display())));
+    }
+    background.extend(judgement.messages(case.rules.in_force()));
+    background.extend(case.rules.problems());
+    Question { background, ..Question::of(judgement) }
 }

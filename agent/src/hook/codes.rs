@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use clients::{Action, Reply};
 use judge::{
     consent::{Code, CodeRequest, Refused, Scope, Wish, sentence},
-    question,
+    question::{self, Offer, Question},
     text::{join, printable},
 };
 use sys::diagnostics;
 
-use super::{Hook, answer::LEAVE_DIALOG, nested};
+use super::{Hook, nested};
 use crate::store::rules::Rules;
 
 const GO_ON: &str = "I have given my consent. Run the refused command again, or each one if there \
@@ -81,18 +81,25 @@ pub(super) fn offer(hook: &Hook<'_>, wish: &Wish) -> Result<String> {
     Ok(sentence)
 }
 
-/// The line of a question that follows grants which the transcript does not confirm. A notice is
+/// Adds to a question that follows a grant which the transcript does not confirm. A notice is
 /// not shown beside a question, so the code stands in the question itself, and only where a person
 /// is sure to be the reader: elsewhere the client gives its text to the model.
-pub(super) fn offer_in_question(hook: &Hook<'_>, wish: &Wish) -> Result<String> {
+pub(super) fn offer_in_question(
+    hook: &Hook<'_>,
+    question: &mut Question,
+    wish: &Wish,
+) -> Result<()> {
     let doubt = format!(
         "maisecrets cannot confirm that you typed the grant for {}.",
         join(&wish.names, ", ")
     );
     if hook.event.attended != Some(true) || hook.event.in_subagent {
-        return Ok(doubt);
+        question.notes.push(doubt);
+    } else {
+        let explanation = format!("Note the code first: {doubt}");
+        question.offer = Some(Offer { sentence: offer(hook, wish)?, explanation });
     }
-    Ok(format!("{LEAVE_DIALOG}: {}\nNote the code first: {doubt}", offer(hook, wish)?))
+    Ok(())
 }
 
 /// A call has run, which puts its question in the transcript: a code in it is dead.

@@ -1,7 +1,7 @@
 //! The hook's part in the route for values. These rules hold with consent off too.
 
 use anyhow::Result;
-use clients::{Action, Client, Reply, SandboxSupport, Shell, Tool, ToolResult, setup::Places};
+use clients::{Action, Client, Reply, SandboxSupport, ShellCall, Tool, ToolResult, setup::Places};
 use judge::{
     consent::Registration,
     ssh::Call,
@@ -76,7 +76,7 @@ fn support(client: Client) -> Result<&'static SandboxSupport, String> {
 /// A question about a line that carries a value begins by saying so.
 pub(super) fn announce(route: &Route, reply: &mut Reply) {
     if let Action::Ask(question) = &mut reply.action {
-        *question = format!("maisecrets: {}.\n{question}", printable(&route.in_words()));
+        question.preface = Some(format!("maisecrets: {}.", printable(&route.in_words())));
     }
 }
 
@@ -100,7 +100,7 @@ pub(super) fn guard(hook: &Hook<'_>, tool: &Tool<'_>, reading: &Reading) -> Opti
 pub(super) fn plan(
     hook: &Hook<'_>,
     rules: &Rules,
-    shell: &Shell<'_>,
+    shell: &ShellCall<'_>,
     calls: &[Call],
     config: &SshConfig,
 ) -> Result<Route, Box<Reply>> {
@@ -141,7 +141,7 @@ fn refuse(hook: &Hook<'_>, state: &State, mut entry: Entry, why: &str) -> Reply 
 
 /// Opens the channel, and gives the tool's input with the line that takes the value from it.
 #[cfg(unix)]
-pub(super) fn rewrite(hook: &Hook<'_>, shell: &Shell<'_>, route: Route) -> Result<Value> {
+pub(super) fn rewrite(hook: &Hook<'_>, shell: &ShellCall<'_>, route: Route) -> Result<Value> {
     use std::env;
 
     use judge::text::digest;
@@ -183,7 +183,7 @@ pub(super) fn rewrite(hook: &Hook<'_>, shell: &Shell<'_>, route: Route) -> Resul
 }
 
 #[cfg(not(unix))]
-pub(super) fn rewrite(_: &Hook<'_>, _: &Shell<'_>, _: Route) -> Result<Value> {
+pub(super) fn rewrite(_: &Hook<'_>, _: &ShellCall<'_>, _: Route) -> Result<Value> {
     anyhow::bail!("this system has no route for values")
 }
 

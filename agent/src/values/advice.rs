@@ -2,7 +2,7 @@
 
 use std::env;
 
-use clients::{Client, Needs, SandboxSupport, setup::Places};
+use clients::{Client, SandboxNeeds, SandboxSupport, setup::Places};
 use judge::text::{join, printable};
 use policy_schema::Host;
 use sys::{SshConfig, dirs::Dirs};
@@ -36,7 +36,8 @@ fn lines(
     let login = login::files(dirs, &config, host, (&name, port))?;
     let cwd = env::current_dir().ok();
     let sandbox = (support.load)(&Places::own(&dirs.home), cwd.as_deref(), None);
-    let lacks = sandbox.lacks(&Needs { name: &name, port, files: &login.files, home: &dirs.home });
+    let lacks =
+        sandbox.lacks(&SandboxNeeds { name: &name, port, files: &login.files, home: &dirs.home });
     let obstacles = [lacks.obstacles, login.obstacles, missing_programs(support)].concat();
 
     let mut lines = Vec::new();

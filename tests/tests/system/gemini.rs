@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clients::{System, managed_settings};
+use clients::{Client, System, managed_settings};
 use maisecrets_tests::{HOME, Step, World, world};
 use serde_json::json;
 
@@ -76,9 +76,11 @@ fn the_backstop_holds_with_hooks_off() {
     world(|w| {
         let server = w.sshd();
         protect(w);
-        let files = managed_settings(System::Linux, "/usr/local/bin/maisecrets").unwrap();
-        assert_eq!(w.read(&files.gemini_file), files.gemini);
-        w.write(&files.gemini_backstop_file, &files.gemini_backstop);
+        let gemini = Client::with_id("gemini").unwrap();
+        let ours = managed_settings(gemini, System::Linux, "/usr/local/bin/maisecrets", false);
+        let [settings, backstop] = &ours.unwrap().files[..] else { panic!() };
+        assert_eq!(w.read(&settings.path), settings.text);
+        w.write(&backstop.path, &backstop.text);
         w.write(".gemini/settings.json", r#"{"hooksConfig": {"disabled": ["maisecrets"]}}"#);
         let lines = ["touch my-ssh ssh.txt", "ssh web1 touch x", "true\n/usr/bin/ssh web1 touch y"];
         w.gemini().headless(&w.model.task(lines.map(Step::shell)).prompt);

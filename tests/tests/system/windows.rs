@@ -1,6 +1,6 @@
 //! What serves Windows and can run on Linux: PowerShell as Codex's shell, WSL, and the gate's script.
 
-use clients::{System, managed_settings};
+use clients::{Client, System, managed_settings};
 use maisecrets_tests::{Run, Step, TOOLS, USER_DIR, World, checkout, shell_event, world};
 use serde_json::json;
 
@@ -12,6 +12,12 @@ fn set_up(w: &World) {
     w.root_sh("maisecrets install --managed").ok();
     make_key(w);
     manage(w, &policy(1, ""));
+}
+
+/// The text of a client's managed registration on Windows.
+fn registration(client: &str, binary: &str) -> String {
+    let client = Client::with_id(client).unwrap();
+    managed_settings(client, System::Windows, binary, false).unwrap().files.remove(0).text
 }
 
 #[test]
@@ -41,8 +47,8 @@ fn codex_keeps_a_refusals_text_and_fails_closed_with_powershell() {
 fn the_line_for_codex_on_windows_keeps_exit_code_2_with_powershell() {
     world(|w| {
         set_up(w);
-        let settings = managed_settings(System::Windows, "/usr/local/bin/maisecrets").unwrap();
-        let line = settings.codex.lines().find(|line| line.contains(";exit")).unwrap();
+        let settings = registration("codex", "/usr/local/bin/maisecrets");
+        let line = settings.lines().find(|line| line.contains(";exit")).unwrap();
         let line = line.split_once(" = ").unwrap().1.trim_matches(['"', '\'']);
         // It stands for cmd, which only passes the rest on.
         w.write("/usr/local/bin/cmd", "#!/bin/sh\nshift 3\nexec \"$@\"\n");
@@ -68,11 +74,8 @@ fn doctor_in_wsl_names_the_setting_that_blocks_every_tool() {
         set_up(w);
         w.root_sh("mount -t tmpfs windows /mnt").ok();
         let folder = "/mnt/c/Program Files/ClaudeCode";
-        let ours = managed_settings(System::Windows, r"C:\Program Files\maisecrets\maisecrets.exe");
-        w.write(
-            format!("{folder}/managed-settings.d/50-maisecrets.json"),
-            ours.unwrap().claude_code.to_string(),
-        );
+        let ours = registration("claude-code", r"C:\Program Files\maisecrets\maisecrets.exe");
+        w.write(format!("{folder}/managed-settings.d/50-maisecrets.json"), ours);
         let doctor = || w.sh("WSL_DISTRO_NAME=Debian maisecrets doctor");
         doctor().ok();
         w.write(

@@ -12,11 +12,13 @@ use super::{
     FileEdit, HookEvent, Output, PromptOrigin, Reply,
     guarded::SettingsFile,
     history::{PastLine, PastSession},
+    managed::ManagedSettings,
+    places::{Places, System},
     sandbox::SandboxSupport,
     setup::{
-        Places, SetupPlan, System,
+        SetupPlan,
         hooks::{Hooks, Launch},
-        inspect::Inspection,
+        inspect::Checks,
     },
     shells::Shells,
     signs::{OtherHooks, Signs},
@@ -32,7 +34,7 @@ pub(super) struct Description {
     pub events: Events,
     pub transcripts: Transcripts,
     pub locations: Locations,
-    pub setup: Setup,
+    pub setup: Registering,
     pub checks: Checks,
     pub switches: Switches,
     /// `None` when it has no sandbox with a list of hosts. No value then goes out from it.
@@ -47,6 +49,10 @@ pub(super) struct Description {
 pub(super) struct Events {
     /// The events that come before a tool runs. When the hook fails on one, the call is blocked.
     pub tool_calls: &'static [&'static str],
+    /// Whether its registration may start the hook with no arguments. One client at most may.
+    pub may_lose_arguments: bool,
+    /// A last argument that its registration may carry, and that means nothing to the hook.
+    pub ignored_argument: Option<&'static str>,
     pub parse: fn(&[u8]) -> Result<HookEvent<'_>>,
     pub render: fn(&HookEvent<'_>, Reply) -> Output,
     /// Whether it can show a question. If not, a Yes takes a code.
@@ -109,40 +115,19 @@ pub(super) struct Locations {
 }
 
 /// How the hook is registered. Without a `Launch`, the registration is taken out.
-pub(super) struct Setup {
+pub(super) struct Registering {
     /// The hooks that a whole registration has.
     pub hooks: fn(&Launch) -> Result<Hooks>,
     pub for_user: fn(&Places, user_dir: &Path, Option<&Launch>) -> Result<SetupPlan>,
     pub managed: fn(&Places, Option<&Launch>, only_managed: Option<bool>) -> Result<SetupPlan>,
+    /// What `managed` writes on a machine that has no settings yet, for a bundle.
+    pub for_bundle: fn(&Launch, only_managed: bool) -> Result<ManagedSettings>,
     /// What is left for the user to do after `install`.
     pub user_advice: Option<&'static str>,
     /// The same for an administrator, after `install --managed`.
     pub managed_advice: Option<&'static str>,
     /// What `uninstall --managed` leaves in the users' own folders, and how they remove it.
     pub managed_leftovers: Option<&'static str>,
-}
-
-/// Major, minor and patch.
-pub(super) type Version = [u32; 3];
-
-/// Something that we rely on, and old versions lack.
-pub(super) struct Gap {
-    /// The oldest version known to have it.
-    pub closed_in: Version,
-    /// What an older version does, to follow "it".
-    pub effect: &'static str,
-}
-
-/// What `doctor` looks at.
-pub(super) struct Checks {
-    /// What holds for every user of the machine.
-    pub machine: fn(&Places) -> Inspection,
-    /// What one user's configuration, and that of the project in `cwd`, add to that.
-    pub user: fn(&Places, cwd: Option<&Path>) -> Inspection,
-    /// What old versions lack. One that lacks anything is not protected.
-    pub gaps: &'static [Gap],
-    /// The version that we test.
-    pub tested: Version,
 }
 
 /// The ways in which an agent could switch our hook off, which the guard watches.

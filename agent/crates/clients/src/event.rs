@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use judge::ssh::McpCall;
+use judge::{question::Question, ssh::McpCall};
 use serde_json::{Value, value::RawValue};
 use shell::Dialect;
 
-use super::wire;
+use super::tool_input::{CommandInput, input};
 
 /// One event from a client.
 #[derive(Debug)]
@@ -70,7 +70,7 @@ pub enum EventKind<'a> {
 
 #[derive(Debug)]
 pub enum Tool<'a> {
-    Shell(Shell<'a>),
+    Shell(ShellCall<'a>),
     Edit(Vec<FileEdit>),
     /// Reads or searches these paths.
     Read(Vec<PathBuf>),
@@ -110,7 +110,7 @@ pub struct SkillLine {
 }
 
 #[derive(Debug)]
-pub struct Shell<'a> {
+pub struct ShellCall<'a> {
     pub line: String,
     pub dialect: Dialect,
     /// The tool's whole input, which a rewritten line must carry along.
@@ -121,12 +121,12 @@ pub struct Shell<'a> {
     pub in_background: bool,
 }
 
-impl Shell<'_> {
+impl ShellCall<'_> {
     /// The tool's input with another line.
     pub fn with_line(&self, line: String) -> anyhow::Result<Value> {
-        let mut input: serde_json::Map<_, _> = wire::input(self.input)?;
-        input.insert("command".into(), line.into());
-        Ok(input.into())
+        let mut fields: serde_json::Map<_, _> = input(self.input)?;
+        fields.insert("command".into(), line.into());
+        Ok(fields.into())
     }
 }
 
@@ -154,8 +154,11 @@ pub enum ExitCode {
 impl ToolResult<'_> {
     /// The shell line that ran, if the tool took one.
     pub fn line(&self) -> Option<String> {
-        let input = self.input.filter(|_| self.mcp.is_none())?;
-        wire::input(input).ok().map(|wire::CommandInput { command }| command)
+        if self.mcp.is_some() {
+            return None;
+        }
+        let CommandInput { command } = input(self.input?).ok()?;
+        Some(command)
     }
 
     /// What ran, for a record.
@@ -194,7 +197,7 @@ pub struct Replacement {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Reply {
     pub action: Action,
-    /// Shown to the user, never to the model. Claude Code keeps it in the transcript.
+    /// Shown to the user, never to the model. A client may keep it in the transcript.
     pub notice: Option<String>,
     /// Given to the model with a tool's result, or with a prompt.
     pub context: Option<String>,
@@ -206,7 +209,7 @@ pub struct Reply {
 pub enum Action {
     #[default]
     Nothing,
-    Ask(String),
+    Ask(Box<Question>),
     Deny(String),
     /// Answer a prompt ourselves. The model may read both with the next prompt.
     Answer(String),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use shell::Command;
 
-use super::{Client, FileEdit, setup::Places};
+use super::{Client, FileEdit, places::Places};
 
 /// A client's settings file, in which only some keys concern us.
 #[derive(Clone, Copy, Debug)]
@@ -61,8 +61,8 @@ impl SettingsFile {
 
     /// The value of each of those keys, unless the text does not parse.
     pub fn guarded(self, text: &str) -> Option<Vec<Value>> {
-        let text = text.trim_start_matches('\u{feff}');
-        let settings = if text.trim().is_empty() { Value::Null } else { (self.parse)(text)? };
+        let text = sys::files::decode(text.as_bytes());
+        let settings = if text.trim().is_empty() { Value::Null } else { (self.parse)(&text)? };
         Some(self.keys.iter().map(|key| settings.get(key).cloned().unwrap_or_default()).collect())
     }
 }

@@ -11,7 +11,7 @@ use memchr::memmem;
 use serde_json::Value;
 use shell::Dialect;
 
-use super::{Client, setup::Places};
+use super::{Client, places::Places};
 
 /// As for an event. A longer row is passed over.
 const MAX_ROW_BYTES: u64 = 64 << 20;
@@ -66,7 +66,8 @@ pub fn read(
         if row.len() as u64 == MAX_ROW_BYTES {
             rows.skip_until(b'\n')?;
         }
-        let text = row.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&row).trim_ascii();
+        let text = sys::files::decode(&row);
+        let text = text.as_bytes().trim_ascii();
         let is_object = text.starts_with(b"{") && text.ends_with(b"}");
         if !text.is_empty() && (!is_object || signs.iter().any(|sign| sign.find(text).is_some())) {
             match serde_json::from_slice::<Value>(text) {

@@ -5,17 +5,21 @@ mod claude_code;
 mod codex;
 mod copilot;
 mod description;
+mod dialog;
 mod event;
 pub mod finding;
 mod gemini;
 pub mod guarded;
 pub mod history;
 mod managed;
+mod patch;
+mod places;
 mod sandbox;
 pub mod setup;
 mod shells;
 mod signs;
 pub mod startup;
+mod tool_input;
 mod wire;
 
 use std::{fmt, path::Path};
@@ -27,25 +31,18 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use description::Description;
 
-pub use claude_code::sandbox::SandboxSettings;
-pub use codex::powershell::KEEP_EXIT_CODE;
 pub use event::{
-    Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface,
-    TextChange, Tool, ToolResult,
+    Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, ShellCall,
+    Surface, TextChange, Tool, ToolResult,
 };
-pub use managed::{ManagedSettings, exclusive_managed_settings, managed_settings};
-pub use sandbox::{Lacks, Needs, Sandbox, SandboxSupport};
-pub use setup::System;
+pub use managed::{ManagedFile, ManagedSettings, managed_settings};
+pub use places::System;
+pub use sandbox::{Lacks, Sandbox, SandboxNeeds, SandboxSupport};
 pub use shells::CallStart;
 pub use wire::is_foreign;
 
 /// Every client, in the order in which output names them.
 const CLIENTS: &[Client] = &[claude_code::CLIENT, codex::CLIENT, copilot::CLIENT, gemini::CLIENT];
-
-/// The `BASH_ENV` and `ZDOTDIR` that a client's configuration would give its shells without ours.
-pub fn own_startup(client: Client, places: &setup::Places) -> (Option<String>, Option<String>) {
-    if client == codex::CLIENT { codex::startup::own(places) } else { (None, None) }
-}
 
 /// How the id starts that we give a call with this line, or this tool and input.
 pub fn id_start(subject: &str) -> String {
@@ -73,8 +70,15 @@ pub enum PromptOrigin {
 pub struct Client(&'static Description);
 
 impl Client {
-    /// The one whose old versions start a hook without its arguments.
-    pub const WITHOUT_ARGS: Self = claude_code::CLIENT;
+    /// The one that a hook without arguments answers.
+    #[allow(clippy::indexing_slicing, reason = "without such a client, the build fails")]
+    pub const WITHOUT_ARGS: Self = {
+        let mut row = 0;
+        while !CLIENTS[row].0.events.may_lose_arguments {
+            row += 1;
+        }
+        CLIENTS[row]
+    };
 
     pub fn all() -> impl Iterator<Item = Self> {
         CLIENTS.iter().copied()
@@ -108,6 +112,11 @@ impl Client {
 
     pub fn asks_for_each_hook(self) -> bool {
         self.0.events.asks_for_each_hook
+    }
+
+    /// A last argument that its registration may carry, and that means nothing to the hook.
+    pub fn ignored_argument(self) -> Option<&'static str> {
+        self.0.events.ignored_argument
     }
 
     pub fn has_call_ids(self) -> bool {
@@ -196,7 +205,10 @@ impl Client {
         offset: u64,
         call: &str,
     ) -> Option<(records::Ending, Option<jiff::Timestamp>)> {
-        self.0.transcripts.ending?(transcript, offset, call).filter(|_| !call.is_empty())
+        if call.is_empty() {
+            return None;
+        }
+        self.0.transcripts.ending?(transcript, offset, call)
     }
 
     /// Who sent a prompt when the transcript was `offset` bytes long.

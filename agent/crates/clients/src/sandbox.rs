@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::setup::Places;
+use super::places::Places;
 
 /// What a client's settings say about its sandbox. An error says why not, in words for the user.
 pub trait Sandbox {
@@ -19,14 +19,14 @@ pub trait Sandbox {
     fn allows(&self, name: &str, port: u16) -> Result<(), String>;
 
     /// What it lacks for this connection, and the settings that supply it.
-    fn lacks(&self, needs: &Needs<'_>) -> Lacks;
+    fn lacks(&self, needs: &SandboxNeeds<'_>) -> Lacks;
 
     /// How to let ordinary ssh out of it, if it is on and holds that in.
     fn ssh_remedy(&self) -> Option<String>;
 }
 
 /// What one connection needs of a sandbox.
-pub struct Needs<'a> {
+pub struct SandboxNeeds<'a> {
     pub name: &'a str,
     pub port: u16,
     /// The keys and lists of hosts that ssh reads.

@@ -1,12 +1,14 @@
 //! How a client starts the shell of a call, which the gate needs in order to get on its PATH.
 
-use super::{HookEvent, setup::Places};
+use super::{HookEvent, places::Places};
 
 /// The part of a client's description that the gate's start-up scripts use.
 pub struct Shells {
     pub start: CallStart,
     /// Whether this call's shell was surely free to write to a folder for notes.
     pub could_leave_note: fn(&Places, &HookEvent<'_>) -> bool,
+    /// The `BASH_ENV` and `ZDOTDIR` that the client's configuration would set without ours.
+    pub own_variables: fn(&Places) -> [Option<String>; 2],
     /// Whether some of the client's modes allow no prefix, which is then no fault of the set-up.
     pub may_refuse_prefix: bool,
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use sys::process::Process;
 
-use super::setup::Places;
+use super::places::Places;
 
 /// What a client leaves in the processes that it starts.
 pub struct Signs {

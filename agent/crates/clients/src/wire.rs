@@ -1,8 +1,8 @@
 //! The JSON that the clients' hooks have in common.
 
-use std::{env, fmt, path::PathBuf};
+use std::{borrow::Cow, env, fmt, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use judge::ssh::McpCall;
 use serde::{
     Deserialize, Deserializer,
@@ -10,7 +10,7 @@ use serde::{
 };
 use serde_json::{Map, Value, value::RawValue};
 
-use super::{Client, EventKind, HookEvent, Output, Surface};
+use super::{Client, EventKind, HookEvent, Output, Surface, tool_input::input};
 
 /// Cursor starts our bare binary with this name in the event, and must not be blocked. A client of
 /// ours may register a hook under it, but none sends it.
@@ -40,15 +40,9 @@ pub(super) struct Wire<'a> {
     pub error: Option<&'a RawValue>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct CommandInput {
-    pub command: String,
-}
-
 impl<'a> Wire<'a> {
     pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        serde_json::from_slice(bytes).context("the event is not valid")
+        parse_event(bytes)
     }
 
     /// A prompt that is no valid text is no sentence either.
@@ -98,23 +92,12 @@ impl<'a> Wire<'a> {
     }
 }
 
-pub(super) fn input<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
-    serde_json::from_str(raw.get()).context("the tool's input is not valid")
-}
-
-/// Every string in a tool's input.
-pub(super) fn texts(raw: &RawValue) -> Result<Vec<String>> {
-    let mut texts = Vec::new();
-    let mut values = vec![input::<Value>(raw)?];
-    while let Some(value) = values.pop() {
-        match value {
-            Value::String(text) => texts.push(text),
-            Value::Array(items) => values.extend(items),
-            Value::Object(fields) => values.extend(fields.into_values()),
-            _ => {}
-        }
-    }
-    Ok(texts)
+/// An event must be UTF-8, as its large fields are borrowed from `bytes`.
+pub(super) fn parse_event<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    let Cow::Borrowed(text) = sys::files::decode(bytes) else {
+        bail!("the event is not valid: it is not UTF-8");
+    };
+    serde_json::from_str(text).context("the event is not valid")
 }
 
 /// A reply's fields and the notice for the user. With neither, nothing is printed.

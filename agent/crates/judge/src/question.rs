@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, fmt::friendly};
 use policy_schema::{Layers, Origin, in_utc};
+use serde::{Deserialize, Serialize};
 use shell::Stream;
 
 use crate::{
@@ -19,18 +20,81 @@ const MAX_TEXT_CHARS: usize = 600;
 const MAX_INPUT_LINES: usize = 16;
 const MAX_INPUT_LINE_CHARS: usize = 200;
 
+/// What a person is asked, or told of a refusal. Each text is safe to show as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    /// Stands before the heading, to say that the call sends a stored value.
+    pub preface: Option<String>,
+    pub heading: String,
+    /// One for each write or guarded change, the strictest first.
+    pub lines: Vec<String>,
+    /// Where the call comes from, the policy's messages, and faults in the settings.
+    pub background: Vec<String>,
+    /// What a Yes covers, where that is more than the lines show.
+    pub covers: Option<String>,
+    /// What the reader must know about answering.
+    pub notes: Vec<String>,
+    pub offer: Option<Offer>,
+}
+
+/// A grant that would spare the person this question from now on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Offer {
+    /// What the person sends as a prompt to make the grant.
+    pub sentence: String,
+    /// What the grant does or, if the sentence holds a code, why it takes one.
+    pub explanation: String,
+}
+
+impl Offer {
+    pub fn of(wish: &Wish, layers: Layers<'_>) -> Self {
+        Self { sentence: wish.to_string(), explanation: effect(wish, layers) }
+    }
+}
+
+impl Question {
+    /// The heading and the lines of a judgement.
+    pub fn of(judgement: &Judgement<'_>) -> Self {
+        Self { heading: heading(judgement), lines: lines(judgement), ..Self::default() }
+    }
+
+    /// All of it but the offer.
+    pub fn text(&self) -> String {
+        let mut rows = Vec::from_iter(self.preface.clone());
+        rows.push(self.heading.clone());
+        rows.extend(self.lines.iter().map(|line| format!("  {line}")));
+        rows.extend(self.background.iter().chain(&self.covers).chain(&self.notes).cloned());
+        rows.join("\n")
+    }
+
+    /// All of it. `how_to_send` leads up to the offer's sentence, as in "Or send". The sentence is
+    /// never on the last line, to which a client may add words of its own.
+    pub fn text_with_offer(&self, how_to_send: &str) -> String {
+        let text = self.text();
+        let Some(Offer { sentence, explanation }) = &self.offer else { return text };
+        format!("{text}\n{how_to_send}: {sentence}\n{explanation}")
+    }
+}
+
 /// The first line, and one for each write or guarded change.
 pub fn describe(judgement: &Judgement<'_>) -> String {
+    Question::of(judgement).text()
+}
+
+fn heading(judgement: &Judgement<'_>) -> String {
     let verdict = judgement.verdict();
     let deciding = judgement.rulings.iter().filter(|ruling| ruling.verdict() == verdict);
     let hosts = unique(deciding.flat_map(|ruling| &ruling.call.hosts));
-    let head = match verdict {
+    match verdict {
         Verdict::Deny => "maisecrets: refused.".into(),
         _ if !judgement.asks_about_whole_run() && (1..=5).contains(&hosts.len()) => {
             format!("maisecrets: allow this on {}?", join(hosts, ", "))
         }
         _ => "maisecrets: allow this?".into(),
-    };
+    }
+}
+
+fn lines(judgement: &Judgement<'_>) -> Vec<String> {
     // The strictest come first, so that the cut below never hides them behind harmless ones.
     let mut lines: Vec<_> = (judgement.guarded.iter())
         .map(|guarded| {
@@ -48,9 +112,14 @@ pub fn describe(judgement: &Judgement<'_>) -> String {
         .filter(|(verdict, _)| *verdict > Verdict::Read)
         .collect();
     lines.sort_by_key(|(verdict, _)| std::cmp::Reverse(*verdict));
-    let lines = unique(lines.iter().map(|(_, line)| line));
-    let more = (lines.len() > MAX_LINES).then(|| format!("and {} more", lines.len() - MAX_LINES));
-    join([&head].into_iter().chain(lines.into_iter().take(MAX_LINES)).chain(&more), "\n  ")
+    let mut lines: Vec<_> =
+        unique(lines.iter().map(|(_, line)| line)).into_iter().cloned().collect();
+    let hidden = lines.len().saturating_sub(MAX_LINES);
+    if hidden > 0 {
+        lines.truncate(MAX_LINES);
+        lines.push(format!("and {hidden} more"));
+    }
+    lines
 }
 
 /// What a Yes covers, where that is more than the question lists. A run without the gate has no

@@ -59,9 +59,9 @@ pub(crate) fn session_start(dirs: &Dirs, client: Client, event: &HookEvent<'_>) 
 
 /// The person's `BASH_ENV` and `ZDOTDIR`, on a line each.
 fn own_values(dirs: &Dirs, client: Client) -> String {
-    let (bash, zsh) = clients::own_startup(client, &Places::own(&dirs.home));
+    let configured = (client.shells().own_variables)(&Places::own(&dirs.home));
     let mut lines = String::new();
-    for (configured, (variable, ours)) in [bash, zsh].into_iter().zip(VARIABLES) {
+    for (configured, (variable, ours)) in configured.into_iter().zip(VARIABLES) {
         let mut values = configured.into_iter().chain(env::var(variable));
         let value = values.find(|value| !value.ends_with(ours) && !value.contains('\n'));
         lines += &value.unwrap_or_default();

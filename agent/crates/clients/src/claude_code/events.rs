@@ -5,14 +5,14 @@ use std::{env, path::PathBuf};
 use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use shell::Dialect;
 
-use super::skills;
+use super::{skills, tools::dialect};
 use crate::{
-    Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, Shell, Surface,
-    TextChange, Tool, ToolResult,
+    Action, EventKind, ExitCode, FileEdit, HookEvent, Output, Replacement, Reply, ShellCall,
+    Surface, TextChange, Tool, ToolResult, dialog,
     event::Skill,
-    wire::{self, Wire, input},
+    tool_input::{self, input},
+    wire::{self, Wire},
 };
 
 /// The event before a tool runs.
@@ -111,21 +111,12 @@ struct MultiEditInput {
     edits: Vec<Replacement>,
 }
 
-/// The language of a tool that runs a line.
-pub(super) fn dialect(tool: &str) -> Option<Dialect> {
-    match tool {
-        "Bash" | "Monitor" => Some(Dialect::Posix),
-        "PowerShell" => Some(Dialect::PowerShell),
-        _ => None,
-    }
-}
-
 fn tool<'a>(wire: &Wire<'a>) -> Result<Tool<'a>> {
     let (name, raw) = wire.tool()?;
     Ok(match name {
         _ if let Some(dialect) = dialect(name) => match input(raw)? {
             ShellInput { command: Some(line), unsandboxed, run_in_background } => {
-                Tool::Shell(Shell {
+                Tool::Shell(ShellCall {
                     line,
                     dialect,
                     input: raw,
@@ -167,10 +158,10 @@ fn tool<'a>(wire: &Wire<'a>) -> Result<Tool<'a>> {
             let call: Value = input(raw)?;
             let agent = call.get("subagent_type").and_then(Value::as_str);
             let skill = skills::preloaded(&wire.cwd()?, agent.unwrap_or("general-purpose"));
-            Tool::Skill(Skill { texts: wire::texts(raw)?, ..skill })
+            Tool::Skill(Skill { texts: tool_input::texts(raw)?, ..skill })
         }
         "SendMessage" | "CronCreate" | "ScheduleWakeup" | "RemoteTrigger" => {
-            Tool::Delegate(wire::texts(raw)?)
+            Tool::Delegate(tool_input::texts(raw)?)
         }
         _ if let Some(call) = wire.mcp()? => Tool::Mcp(call),
         _ if name.starts_with("mcp__") => Tool::other_mcp(name, raw),
@@ -191,7 +182,7 @@ pub(super) fn render(
     };
     let mut fields = match action {
         Action::Nothing => json!({}),
-        Action::Ask(question) => decision("ask", question),
+        Action::Ask(question) => decision("ask", dialog::text(&question, event.surface)),
         Action::Deny(reason) if matches!(event.kind, EventKind::Expansion(_)) => {
             json!({"decision": "block", "reason": reason})
         }

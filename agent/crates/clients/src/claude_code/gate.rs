@@ -5,6 +5,7 @@ use crate::{CallStart, HookEvent, setup::Places, shells::Shells};
 pub(super) const SHELLS: Shells = Shells {
     start: CallStart::File { variable: "CLAUDE_ENV_FILE" },
     could_leave_note,
+    own_variables: |_| [None, None],
     may_refuse_prefix: false,
 };
 

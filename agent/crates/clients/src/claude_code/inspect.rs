@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::{
     CLIENT,
-    register::{self, ENABLED, HOST_SETTINGS, ONLY_MANAGED_HOOKS},
-    sources::{self, InForce, ManagedSources, SettingsSource},
+    register::{self, ENABLED, ONLY_MANAGED_HOOKS},
+    sources::{self, HOST_SETTINGS, InForce, ManagedSources, SettingsSource},
 };
 use crate::{
     finding::{Check, Finding},
@@ -128,7 +128,7 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
 
 /// The sandbox's lists add up, so either source may hold the entries of either registration.
 fn gate(company: &SettingsSource, own: &SettingsSource) -> Option<Finding> {
-    let holds = |(keys, rule): &register::Rule| {
+    let holds = |(keys, rule): &register::ListEntry| {
         let list = format!("/{}", keys.join("/"));
         let lists = [company, own].map(|source| source.settings.pointer(&list)?.as_array());
         lists.into_iter().flatten().any(|list| list.contains(rule))
@@ -216,7 +216,8 @@ mod tests {
     }
 
     fn ours(name: &str) -> Option<SettingsSource> {
-        source(name, managed_settings(System::MacOs, "/bin/maisecrets").unwrap().claude_code)
+        let ours = managed_settings(CLIENT, System::MacOs, "/bin/maisecrets", false).unwrap();
+        source(name, ours.preferences.unwrap().1)
     }
 
     fn is_hidden(sources: &ManagedSources) -> bool {

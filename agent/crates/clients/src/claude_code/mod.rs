@@ -4,20 +4,22 @@ mod events;
 mod gate;
 mod inspect;
 mod other_hooks;
-pub(super) mod plugin;
-pub(super) mod register;
-pub(super) mod sandbox;
+mod plugin;
+mod register;
+mod sandbox;
 mod signs;
 mod skills;
 mod sources;
 mod switches;
+mod tools;
 mod transcript;
 mod wsl;
 
 use super::{
     Client,
-    description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
-    setup::System,
+    description::{Description, Events, Locations, Registering, Transcripts},
+    places::System,
+    setup::inspect::{Checks, VersionGap},
 };
 
 pub(super) const CLIENT: Client = Client(&DESCRIPTION);
@@ -34,6 +36,8 @@ static DESCRIPTION: Description = Description {
     program: "claude",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
+        may_lose_arguments: true,
+        ignored_argument: None,
         parse: events::parse,
         render: events::render,
         can_ask: true,
@@ -62,10 +66,11 @@ static DESCRIPTION: Description = Description {
         managed_folder,
         managed_file: &[DROP_INS, "50-maisecrets.json"],
     },
-    setup: Setup {
+    setup: Registering {
         hooks: register::hooks,
         for_user: register::for_user,
         managed: register::managed,
+        for_bundle: register::for_bundle,
         user_advice: None,
         managed_advice: None,
         managed_leftovers: Some(
@@ -76,9 +81,9 @@ static DESCRIPTION: Description = Description {
         machine: inspect::machine,
         user: inspect::user,
         gaps: &[
-            Gap { closed_in: [2, 1, 295], effect: "runs a command when the hook fails" },
-            Gap { closed_in: [2, 1, 211], effect: "lets auto mode override our question" },
-            Gap {
+            VersionGap { closed_in: [2, 1, 295], effect: "runs a command when the hook fails" },
+            VersionGap { closed_in: [2, 1, 211], effect: "lets auto mode override our question" },
+            VersionGap {
                 closed_in: [2, 1, 139],
                 effect: "starts the hook without its arguments, so with the default folders",
             },

@@ -22,7 +22,7 @@ const FILES: [(&str, &str); 3] = embedded![
 ];
 
 /// The folder of the plugin that the managed settings name.
-pub(crate) fn managed_folder(system: System) -> String {
+pub(super) fn managed_folder(system: System) -> String {
     system.join(super::managed_folder(system), &["maisecrets-plugin"])
 }
 

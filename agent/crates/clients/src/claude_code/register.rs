@@ -9,13 +9,17 @@ use sys::files::Readers;
 use super::{
     CLIENT,
     events::{BEFORE_TOOL, QUESTION, SESSION_END},
-    plugin, sources,
+    plugin,
+    sources::{self, HOST_SETTINGS},
 };
-use crate::setup::{
-    Places, SetupPlan, System,
-    file::TextFile,
-    hooks::{self, Hooks, Launch},
-    json, text,
+use crate::{
+    ManagedFile, ManagedSettings,
+    setup::{
+        Places, SetupPlan, System,
+        file::TextFile,
+        hooks::{self, Hooks, Launch},
+        json, text,
+    },
 };
 
 const EVENTS: [&str; 9] = [
@@ -32,9 +36,6 @@ const QUESTION_SECONDS: u32 = 24 * 60 * 60;
 const MARKETPLACE: [&str; 2] = ["extraKnownMarketplaces", plugin::MARKETPLACE];
 pub(super) const ENABLED: [&str; 2] = ["enabledPlugins", plugin::ID];
 pub(super) const ONLY_MANAGED_HOOKS: &str = "allowManagedHooksOnly";
-/// Without it, any managed file discards the managed settings that an SDK, IDE or desktop host
-/// passes, deny rules included.
-pub(super) const HOST_SETTINGS: &str = "parentSettingsBehavior";
 
 /// Exec form, which no shell prefix can disable.
 pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
@@ -52,24 +53,24 @@ pub(super) fn hooks(launch: &Launch) -> Result<Hooks> {
 }
 
 /// An entry, after the keys of the list that takes it.
-pub(super) type Rule = (&'static [&'static str], Value);
+pub(super) type ListEntry = (&'static [&'static str], Value);
 
 fn user_folder(launch: &Launch) -> String {
     launch.user_dir.clone().unwrap_or_else(|| format!("~/{}", launch.system.user_folder()))
 }
 
-fn rules(launch: &Launch) -> impl Iterator<Item = Rule> {
+fn rules(launch: &Launch) -> impl Iterator<Item = ListEntry> {
     value_rules(launch).into_iter().chain(gate_rules(launch))
 }
 
 /// The entries that let the gate run in the sandbox. Its notes permit nothing, so they alone may
 /// be written there.
-pub(super) fn gate_rules(launch: &Launch) -> Vec<Rule> {
+pub(super) fn gate_rules(launch: &Launch) -> Vec<ListEntry> {
     if !launch.system.has_gate() {
         return Vec::new();
     }
     let folder = user_folder(launch);
-    let mut rules: Vec<Rule> = vec![
+    let mut rules: Vec<ListEntry> = vec![
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/gate").into()),
         // A sandbox may hide the home folder, and the gate needs the settings and the grants.
         (&["sandbox", "filesystem", "allowRead"], format!("{folder}/sessions").into()),
@@ -84,7 +85,7 @@ pub(super) fn gate_rules(launch: &Launch) -> Vec<Rule> {
 }
 
 /// The entries that hide stored values.
-fn value_rules(launch: &Launch) -> [Rule; 3] {
+fn value_rules(launch: &Launch) -> [ListEntry; 3] {
     let folder = user_folder(launch);
     // In a permission rule an absolute path starts with two slashes, and a drive is a folder.
     let in_rule = match (&launch.user_dir, folder.split_once(':')) {
@@ -167,13 +168,26 @@ pub(super) fn for_user(
     Ok(plan)
 }
 
-pub(crate) fn drop_in(launch: &Launch, plugin: &str, only_managed_hooks: bool) -> Result<Value> {
+pub(super) fn drop_in(launch: &Launch, plugin: &str, only_managed_hooks: bool) -> Result<Value> {
     let mut settings = json!({HOST_SETTINGS: "merge"});
     add(&mut settings, launch, plugin)?;
     if only_managed_hooks {
         *json::reach(&mut settings, &[ONLY_MANAGED_HOOKS], true.into())? = true.into();
     }
     Ok(settings)
+}
+
+/// The drop-in, which on macOS can also go in a profile.
+pub(super) fn for_bundle(launch: &Launch, only_managed_hooks: bool) -> Result<ManagedSettings> {
+    let system = launch.system;
+    let path = system.managed_file(CLIENT);
+    let settings = drop_in(launch, &plugin::managed_folder(system), only_managed_hooks)?;
+    let text = format!("{settings:#}\n");
+    Ok(ManagedSettings {
+        blanks: vec![("@CLAUDE_CODE_FILE@", path.clone())],
+        files: vec![ManagedFile { name: "claude-code.json", path, text }],
+        preferences: (system == System::MacOs).then_some(("com.anthropic.claudecode", settings)),
+    })
 }
 
 /// Registers `launch` for the machine, or with `None` takes the registration out.

@@ -8,9 +8,12 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{CLIENT, DROP_INS, FOLDER, LOCAL_SETTINGS, SETTINGS, register::HOST_SETTINGS};
+use super::{CLIENT, DROP_INS, FOLDER, LOCAL_SETTINGS, SETTINGS};
 use crate::setup::{Places, System, json};
 
+/// Without it, any managed file discards the managed settings that an SDK, IDE or desktop host
+/// passes, deny rules included.
+pub(super) const HOST_SETTINGS: &str = "parentSettingsBehavior";
 const PREFERENCES: &str = "/Library/Managed Preferences";
 const PLIST: &str = "com.anthropic.claudecode.plist";
 const REGISTRY_KEY: &str = r"HKLM\SOFTWARE\Policies\ClaudeCode";

@@ -13,7 +13,7 @@ use serde_json::Value;
 use shell::Dialect;
 use sys::files;
 
-use super::{CLIENT, events::dialect};
+use super::{CLIENT, tools::dialect};
 use crate::{
     PromptOrigin,
     history::{PastLine, PastSession, rows_with, text},

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{
     CLIENT,
-    inspect::read_toml,
+    requirements::read_toml,
     startup,
     variables::{self, LEVEL, POLICY, VARIABLES},
 };
@@ -16,14 +16,14 @@ use crate::{
 };
 
 /// One file of the configuration.
-struct Layer {
+struct ConfigFile {
     path: PathBuf,
     config: Value,
 }
 
 /// The first thing that keeps the gate from a session in `cwd`.
 pub(super) fn fault(places: &Places, cwd: Option<&Path>, managed: bool) -> Option<Finding> {
-    let read = |path: PathBuf| Layer { config: read_toml(&path).unwrap_or_default(), path };
+    let read = |path: PathBuf| ConfigFile { config: read_toml(&path).unwrap_or_default(), path };
     let layers: Vec<_> = startup::layers(places, cwd).into_iter().rev().map(read).collect();
     let fault_of = |(name, target)| {
         not_set(&layers, (name, target), managed).or_else(|| stripped(&layers, name))
@@ -33,7 +33,7 @@ pub(super) fn fault(places: &Places, cwd: Option<&Path>, managed: bool) -> Optio
 }
 
 /// Here and below, the layer that wins comes first.
-fn not_set(layers: &[Layer], (name, target): (&str, &str), managed: bool) -> Option<Finding> {
+fn not_set(layers: &[ConfigFile], (name, target): (&str, &str), managed: bool) -> Option<Finding> {
     let mut values =
         layers.iter().filter_map(|layer| Some((layer, variables::value(&layer.config, name)?)));
     let why = match values.next() {
@@ -60,7 +60,7 @@ fn not_set(layers: &[Layer], (name, target): (&str, &str), managed: bool) -> Opt
 }
 
 /// Codex drops what it excludes before it sets our variables, and what it does not include after.
-fn stripped(layers: &[Layer], name: &str) -> Option<Finding> {
+fn stripped(layers: &[ConfigFile], name: &str) -> Option<Finding> {
     let (layer, patterns) = included(layers)?;
     let matches = |pattern: &&str| fast_glob::glob_match(pattern.to_uppercase(), name);
     (!patterns.iter().any(matches)).then(|| {
@@ -74,7 +74,7 @@ fn stripped(layers: &[Layer], name: &str) -> Option<Finding> {
 
 /// The patterns of the only variables that commands get, and a layer that names them. A list in
 /// `include_only` replaces what lower layers say, and the tables in `filters` add up.
-fn included(layers: &[Layer]) -> Option<(&Layer, Vec<&str>)> {
+fn included(layers: &[ConfigFile]) -> Option<(&ConfigFile, Vec<&str>)> {
     let (mut decided, mut patterns, mut source) = (Vec::new(), Vec::new(), None);
     for layer in layers {
         let Some(policy) = layer.config.get(POLICY) else { continue };

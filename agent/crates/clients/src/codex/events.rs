@@ -5,10 +5,11 @@ use judge::text::join;
 use serde_json::{Value, json};
 use shell::Dialect;
 
-use super::{network, patch, powershell};
+use super::{network, powershell};
 use crate::{
-    Action, EventKind, ExitCode, HookEvent, Output, Reply, Shell, Tool, ToolResult,
-    wire::{self, CommandInput, Wire, input},
+    Action, EventKind, ExitCode, HookEvent, Output, Reply, ShellCall, Tool, ToolResult, patch,
+    tool_input::{self, CommandInput, input},
+    wire::{self, Wire},
 };
 
 /// The event before a tool runs.
@@ -22,7 +23,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
         BEFORE_TOOL => EventKind::Tool(match wire.tool()? {
             ("Bash", raw) => {
                 let CommandInput { command: line } = input(raw)?;
-                Tool::Shell(Shell {
+                Tool::Shell(ShellCall {
                     line,
                     dialect: match powershell::is_users_shell() {
                         true => Dialect::PowerShell,
@@ -35,7 +36,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
             }
             ("apply_patch", raw) => Tool::Edit(patch::edits(&input::<CommandInput>(raw)?.command)),
             _ if let Some(call) = wire.mcp()? => Tool::Mcp(call),
-            (name, raw) if hands_over(name) => Tool::Delegate(wire::texts(raw)?),
+            (name, raw) if hands_over(name) => Tool::Delegate(tool_input::texts(raw)?),
             (name, raw) if name.starts_with("mcp__") => Tool::other_mcp(name, raw),
             _ => Tool::Other,
         }),
@@ -69,20 +70,9 @@ pub(super) fn render(
     Reply { action, notice, context, .. }: Reply,
 ) -> Output {
     let fields = match action {
-        // Codex runs a command that is answered with "ask", and stray output defeats a JSON deny.
-        Action::Ask(reason) | Action::Deny(reason) => {
-            // A block has no place for a notice but its reason.
-            let reason = join([reason].into_iter().chain(notice), "\n");
-            if !powershell::passes_only_json() {
-                return Output::Block(reason);
-            }
-            let refusal = json!({"hookSpecificOutput": {
-                "hookEventName": BEFORE_TOOL,
-                "permissionDecision": "deny",
-                "permissionDecisionReason": reason,
-            }});
-            return wire::print(refusal, None);
-        }
+        // Codex runs a command that is answered with "ask".
+        Action::Ask(question) => return deny(question.text(), notice),
+        Action::Deny(reason) => return deny(reason, notice),
         Action::Nothing => match (&event.kind, context) {
             (EventKind::ToolResult(_), Some(context)) => json!({"hookSpecificOutput": {
                 "hookEventName": "PostToolUse",
@@ -95,4 +85,19 @@ pub(super) fn render(
         }
     };
     wire::print(fields, notice)
+}
+
+/// By the exit code wherever that works, as stray output defeats a refusal in JSON.
+fn deny(reason: String, notice: Option<String>) -> Output {
+    // A block has no place for a notice but its reason.
+    let reason = join([reason].into_iter().chain(notice), "\n");
+    if !powershell::passes_only_json() {
+        return Output::Block(reason);
+    }
+    let refusal = json!({"hookSpecificOutput": {
+        "hookEventName": BEFORE_TOOL,
+        "permissionDecision": "deny",
+        "permissionDecisionReason": reason,
+    }});
+    wire::print(refusal, None)
 }

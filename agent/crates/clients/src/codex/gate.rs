@@ -14,6 +14,7 @@ pub(super) const SHELLS: Shells = Shells {
         launcher: "/shell_snapshots/",
     },
     could_leave_note,
+    own_variables: super::startup::own,
     may_refuse_prefix: false,
 };
 

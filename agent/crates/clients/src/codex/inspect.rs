@@ -2,18 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{
     CLIENT, CONFIG, environment,
-    requirements::{self, ONLY_MANAGED_HOOKS},
+    requirements::{ONLY_MANAGED_HOOKS, read_toml},
 };
 use crate::{
     finding::{Check, Finding},
     setup::{
         Places,
-        file::TextFile,
         hooks::{self, Launch},
         inspect::{Inspection, Registered, install_command, is},
         json,
@@ -73,11 +71,6 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
         hooks::launch(CLIENT, &settings).and_then(|launch| launch.user_dir).map(PathBuf::from);
     let gate = environment::fault(places, cwd, managed);
     Inspection { findings, pending, gate, managed, user_dir, ..Inspection::default() }
-}
-
-pub(super) fn read_toml(path: &Path) -> Result<Value> {
-    requirements::parse(TextFile::read(path.into())?.text())
-        .with_context(|| path.display().to_string())
 }
 
 /// A setting under which no hook of the user's runs.

@@ -5,12 +5,11 @@ mod events;
 mod gate;
 mod inspect;
 mod network;
-pub(super) mod patch;
-pub(super) mod powershell;
+mod powershell;
 mod queue;
-pub(super) mod register;
+mod register;
 mod requirements;
-pub(super) mod startup;
+mod startup;
 mod switches;
 mod transcript;
 mod variables;
@@ -20,8 +19,9 @@ use sys::process::Process;
 
 use super::{
     Client,
-    description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
-    setup::System,
+    description::{Description, Events, Locations, Registering, Transcripts},
+    places::System,
+    setup::inspect::{Checks, VersionGap},
     signs::Signs,
 };
 
@@ -37,6 +37,8 @@ static DESCRIPTION: Description = Description {
     program: "codex",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
+        may_lose_arguments: false,
+        ignored_argument: Some(powershell::KEEP_EXIT_CODE),
         parse: events::parse,
         render: events::render,
         can_ask: false,
@@ -68,10 +70,11 @@ static DESCRIPTION: Description = Description {
         managed_folder,
         managed_file: &["requirements.toml"],
     },
-    setup: Setup {
+    setup: Registering {
         hooks: register::hooks,
         for_user: register::for_user,
         managed: register::managed,
+        for_bundle: register::for_bundle,
         user_advice: Some(
             "Start Codex and trust the hooks when it asks, or in /hooks. Until then it skips them.",
         ),
@@ -84,8 +87,8 @@ static DESCRIPTION: Description = Description {
         machine: inspect::machine,
         user: inspect::user,
         gaps: &[
-            Gap { closed_in: [0, 177, 3], effect: "runs a command when the hook fails" },
-            Gap {
+            VersionGap { closed_in: [0, 177, 3], effect: "runs a command when the hook fails" },
+            VersionGap {
                 closed_in: [0, 166, 0],
                 effect: "may not tell the hook in which folder a command runs",
             },

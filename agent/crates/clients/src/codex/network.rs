@@ -9,7 +9,8 @@ use sys::files;
 use super::transcript::last_row;
 use crate::{
     history::text,
-    wire::{CommandInput, Wire, input},
+    tool_input::{CommandInput, input},
+    wire::Wire,
 };
 
 /// What ssh says in the sandbox, for an address and for a name.

@@ -8,7 +8,7 @@ use sys::process::Process;
 
 /// Ends the line that starts the hook on Windows. PowerShell then exits 2 whenever the hook has not
 /// succeeded, and cmd passes it on as one more argument, which the hook ignores.
-pub const KEEP_EXIT_CODE: &str = ";exit(2*!$?)";
+pub(super) const KEEP_EXIT_CODE: &str = ";exit(2*!$?)";
 
 /// The command line of the PowerShell that started us, outside Windows.
 fn parent() -> Option<Vec<String>> {

@@ -7,11 +7,14 @@ use serde_json::json;
 use sys::files::Readers;
 
 use super::{CLIENT, events::BEFORE_TOOL, powershell::KEEP_EXIT_CODE, requirements, startup};
-use crate::setup::{
-    Places, SetupPlan, System,
-    file::TextFile,
-    hooks::{self, Hooks, Launch},
-    json,
+use crate::{
+    ManagedFile, ManagedSettings,
+    setup::{
+        Places, SetupPlan, System,
+        file::TextFile,
+        hooks::{self, Hooks, Launch},
+        json,
+    },
 };
 
 const EVENTS: [&str; 5] = [BEFORE_TOOL, "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop"];
@@ -44,9 +47,19 @@ pub(super) fn for_user(
     Ok(plan)
 }
 
-/// The requirements of a company that has none of its own.
-pub(crate) fn requirements_alone(launch: &Launch, only_managed_hooks: bool) -> Result<String> {
-    requirements::add("", &hooks(launch)?, only_managed_hooks)
+/// The requirements and, where the gate works, the configuration that leads shells to it.
+pub(super) fn for_bundle(launch: &Launch, only_managed_hooks: bool) -> Result<ManagedSettings> {
+    let system = launch.system;
+    let path = system.managed_file(CLIENT);
+    let config = startup::managed_config(system);
+    let blanks = vec![("@CODEX_FILE@", path.clone()), ("@CODEX_CONFIG_FILE@", config.clone())];
+    let text = requirements::add("", &hooks(launch)?, only_managed_hooks)?;
+    let mut files = vec![ManagedFile { name: "codex-requirements.toml", path, text }];
+    if system.has_gate() {
+        let text = startup::managed_config_alone(system)?;
+        files.push(ManagedFile { name: "codex-managed-config.toml", path: config, text });
+    }
+    Ok(ManagedSettings { files, blanks, preferences: None })
 }
 
 /// Registers `launch` for the machine, or with `None` takes the registration out.
@@ -65,11 +78,13 @@ pub(super) fn managed(
         }
     };
     let text = changed().with_context(|| file.path.display().to_string())?;
-    let emptied = file.path.parent().filter(|_| text.is_none()).map(Path::to_owned);
+    let emptied = if text.is_none() { file.path.parent().map(Path::to_owned) } else { None };
     plan.set(file, text, Readers::Everyone);
     if System::THIS.has_gate() {
         startup::managed(&mut plan, launch.is_some())?;
     }
-    emptied.inspect(|folder| plan.remove_if_empty(folder));
+    if let Some(folder) = emptied {
+        plan.remove_if_empty(&folder);
+    }
     Ok(plan)
 }

@@ -1,11 +1,13 @@
 //! Our lines in Codex's `requirements.toml`, which we share with the company. Each is marked, so
 //! that a script can remove them without our binary.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table};
 
-use crate::setup::hooks::Hooks;
+use crate::setup::{file::TextFile, hooks::Hooks};
 
 const BEGIN: &str = "# BEGIN maisecrets";
 const END: &str = "# END maisecrets";
@@ -18,6 +20,10 @@ pub(super) const FEATURES: [(&str, bool); 2] = [("hooks", true), ("unified_exec_
 
 pub(super) fn parse(text: &str) -> Result<Value> {
     policy_schema::parse_toml(text.as_bytes()).context("not valid TOML")
+}
+
+pub(super) fn read_toml(path: &Path) -> Result<Value> {
+    parse(TextFile::read(path.into())?.text()).with_context(|| path.display().to_string())
 }
 
 /// Whether an earlier install chose to lock out other hooks.

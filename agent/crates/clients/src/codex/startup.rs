@@ -16,17 +16,17 @@ use crate::{
 };
 
 /// It is merged with the user's configuration, and wins.
-pub(crate) fn managed_config(system: System) -> String {
+pub(super) fn managed_config(system: System) -> String {
     system.join(managed_folder(system), &["managed_config.toml"])
 }
 
 /// The folder of the scripts that serve every user.
-pub(crate) fn managed_scripts(system: System) -> String {
+pub(super) fn managed_scripts(system: System) -> String {
     system.join(managed_folder(system), &[MANAGED_SCRIPTS])
 }
 
 /// The managed configuration of a company that has none of its own.
-pub(crate) fn managed_config_alone(system: System) -> Result<String> {
+pub(super) fn managed_config_alone(system: System) -> Result<String> {
     variables::add("", &managed_scripts(system))
 }
 
@@ -46,11 +46,11 @@ pub(super) fn layers(places: &Places, cwd: Option<&Path>) -> Vec<PathBuf> {
 }
 
 /// The `BASH_ENV` and `ZDOTDIR` that the configuration would set without our lines.
-pub(crate) fn own(places: &Places) -> (Option<String>, Option<String>) {
+pub(super) fn own(places: &Places) -> [Option<String>; 2] {
     let theirs = |path| parse(&variables::remove(TextFile::read(path)?.text())?);
     let configs: Vec<_> = layers(places, None).into_iter().flat_map(theirs).collect();
     let last = |name| configs.iter().rev().find_map(|config| variables::value(config, name));
-    VARIABLES.map(|(name, _)| last(name).map(Into::into)).into()
+    VARIABLES.map(|(name, _)| last(name).map(Into::into))
 }
 
 /// Plans the user's variables. The scripts outlast them: an open session still finds the person's

@@ -6,11 +6,12 @@ use shell::{
     options::{Grammar, Roles, valued},
 };
 
-use super::{CONFIG, HOOKS, patch};
+use super::{CONFIG, HOOKS};
 use crate::{
     FileEdit,
     description::Switches,
     guarded::{SettingsFile, parse_json},
+    patch,
 };
 
 pub(super) const SWITCHES: Switches = Switches {

@@ -5,14 +5,15 @@
 
 use std::{env, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use judge::text::join;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value, json, value::RawValue};
 
 use super::{CLIENT, mcp, process, tools, transcript};
 use crate::{
-    Action, EventKind, HookEvent, Output, Reply, Surface, Tool, ToolResult, setup::Places, wire,
+    Action, EventKind, HookEvent, Output, Reply, Surface, Tool, ToolResult, dialog, setup::Places,
+    tool_input, wire,
 };
 
 /// The event before a tool runs.
@@ -46,8 +47,7 @@ struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     fn parse(bytes: &'a [u8]) -> Result<Self> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        serde_json::from_slice(bytes).context("the event is not valid")
+        wire::parse_event(bytes)
     }
 
     fn is_result(&self) -> bool {
@@ -62,7 +62,7 @@ impl<'a> Fields<'a> {
     fn of_session(&self) -> EventKind<'a> {
         match self {
             Self { prompt: Some(raw), .. } => {
-                wire::input(raw).map_or(EventKind::Other, EventKind::Prompt)
+                tool_input::input(raw).map_or(EventKind::Other, EventKind::Prompt)
             }
             Self { source: Some(_), .. } => EventKind::SessionStart,
             Self { stop_reason: Some(_), parent_agent_id: None, .. } => EventKind::Stop,
@@ -123,17 +123,17 @@ pub(super) fn parse(bytes: &[u8]) -> Result<HookEvent<'_>> {
 
 pub(super) fn render(event: &HookEvent<'_>, reply: Reply) -> Output {
     match event.kind {
-        EventKind::Tool(_) => before_tool(reply),
+        EventKind::Tool(_) => before_tool(reply, event.surface),
         _ => with_messages(reply),
     }
 }
 
 /// One object at most: with any other output from this hook, the client runs the command.
-fn before_tool(Reply { action, notice, replacement, .. }: Reply) -> Output {
+fn before_tool(Reply { action, notice, replacement, .. }: Reply, surface: Surface) -> Output {
     let with_notice = |reason| join(notice.into_iter().chain([reason]), "\n");
     let mut fields = match action {
         Action::Nothing => Map::new(),
-        Action::Ask(reason) => decision("ask", with_notice(reason)),
+        Action::Ask(question) => decision("ask", with_notice(dialog::text(&question, surface))),
         Action::Deny(reason) | Action::Answer(reason) | Action::Swallow(reason) => {
             return deny(with_notice(reason));
         }
@@ -149,7 +149,8 @@ fn with_messages(Reply { action, notice, context, .. }: Reply) -> Output {
     let (secret, answer) = match action {
         Action::Nothing => (None, context.map(|text| json!({"additionalContext": text}))),
         Action::Swallow(text) => (Some(text), block(NOT_SENT)),
-        Action::Answer(text) | Action::Ask(text) | Action::Deny(text) => (None, block(&text)),
+        Action::Ask(question) => (None, block(&question.text())),
+        Action::Answer(text) | Action::Deny(text) => (None, block(&text)),
     };
     let messages = notice.into_iter().chain(secret);
     let lines = messages.map(|text| json!({"type": "progress", "message": text})).chain(answer);

@@ -12,6 +12,7 @@ use crate::{
 pub(super) const SHELLS: Shells = Shells {
     start: CallStart::Prefix { is_wanted: |_| true },
     could_leave_note,
+    own_variables: |_| [None, None],
     may_refuse_prefix: false,
 };
 

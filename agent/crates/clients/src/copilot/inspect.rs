@@ -25,7 +25,7 @@ const IN_PROJECT: [&str; 4] =
 pub(super) fn machine(places: &Places) -> Inspection {
     let path = places.file(CLIENT, true);
     let mut findings = Vec::from_iter(registration(&path, true).map(|(finding, _)| finding));
-    if let Some(why) = why_skipped(&path) {
+    if let Some(why) = register::why_skipped(&path) {
         let message = format!("Copilot CLI skips {}: it {why}", path.display());
         findings.push(Check::InEffect.fault(message, install_command(CLIENT, true)));
     }
@@ -64,26 +64,6 @@ fn registration(path: &Path, managed: bool) -> Option<(Finding, Option<Launch>)>
     let altered = Check::Registered.fault(format!("our hooks in {source} are altered"), install);
     let found = Registered { client: CLIENT, managed, settings: &settings, source }.finding();
     Some((found.filter(|_| wanted == Some(file)).unwrap_or(altered), launch))
-}
-
-/// Why the client does not load a policy file that is there.
-#[cfg(unix)]
-pub(super) fn why_skipped(path: &Path) -> Option<&'static str> {
-    use std::os::unix::fs::MetadataExt;
-
-    let file = path.metadata().ok()?;
-    if file.uid() != 0 {
-        Some("does not belong to root")
-    } else if file.mode() & 0o022 != 0 {
-        Some("can be written by others than root")
-    } else {
-        (file.mode() & 0o004 == 0).then_some("cannot be read by every user")
-    }
-}
-
-#[cfg(not(unix))]
-pub(super) fn why_skipped(_: &Path) -> Option<&'static str> {
-    None
 }
 
 /// The settings under which a user's hooks do not run.

@@ -15,7 +15,7 @@ pub(super) fn file() -> PathBuf {
     file_on(System::THIS).into()
 }
 
-pub(crate) fn file_on(system: System) -> &'static str {
+pub(super) fn file_on(system: System) -> &'static str {
     match system {
         System::Linux => "/etc/github-copilot/managed-settings.json",
         System::MacOs => "/Library/Application Support/GitHubCopilot/managed-settings.json",

@@ -7,7 +7,7 @@ use judge::ssh::McpCall;
 use serde_json::{Value, value::RawValue};
 
 use super::switches::read_settings;
-use crate::wire;
+use crate::tool_input;
 
 /// The call, if the tool is an MCP tool for ssh.
 pub(super) fn call(
@@ -18,7 +18,7 @@ pub(super) fn call(
     if !McpCall::is_for_ssh(&format!("mcp__{name}")) {
         return Ok(None);
     }
-    Ok(McpCall::of(&shared_name(name, &servers()), wire::input(args)?))
+    Ok(McpCall::of(&shared_name(name, &servers()), tool_input::input(args)?))
 }
 
 /// The name as the other clients and our settings write it. Of an unknown server, all that follows

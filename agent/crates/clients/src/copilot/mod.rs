@@ -3,10 +3,10 @@
 mod events;
 mod gate;
 mod inspect;
-pub(super) mod lockdown;
+mod lockdown;
 mod mcp;
 mod process;
-pub(super) mod register;
+mod register;
 mod switches;
 #[cfg(test)]
 mod tests;
@@ -17,8 +17,9 @@ use std::time::Duration;
 
 use super::{
     Client,
-    description::{Checks, Description, Events, Gap, Locations, Setup, Transcripts},
-    setup::System,
+    description::{Description, Events, Locations, Registering, Transcripts},
+    places::System,
+    setup::inspect::{Checks, VersionGap},
 };
 
 pub(super) const CLIENT: Client = Client(&DESCRIPTION);
@@ -36,6 +37,8 @@ static DESCRIPTION: Description = Description {
     program: "copilot",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
+        may_lose_arguments: false,
+        ignored_argument: None,
         parse: events::parse,
         render: events::render,
         can_ask: true,
@@ -67,10 +70,11 @@ static DESCRIPTION: Description = Description {
         managed_folder,
         managed_file: &["policy.d", "maisecrets.json"],
     },
-    setup: Setup {
+    setup: Registering {
         hooks: register::hooks,
         for_user: register::for_user,
         managed: register::managed,
+        for_bundle: register::for_bundle,
         user_advice: None,
         managed_advice: None,
         managed_leftovers: None,
@@ -79,8 +83,8 @@ static DESCRIPTION: Description = Description {
         machine: inspect::machine,
         user: inspect::user,
         gaps: &[
-            Gap { closed_in: [1, 0, 57], effect: "runs a command when the hook fails" },
-            Gap {
+            VersionGap { closed_in: [1, 0, 57], effect: "runs a command when the hook fails" },
+            VersionGap {
                 closed_in: [1, 0, 102],
                 effect: "may not start a hook without a shell, as ours is registered",
             },

@@ -7,9 +7,12 @@ use serde_json::{Map, Value, json};
 use sys::files::Readers;
 
 use super::{CLIENT, events::BEFORE_TOOL, lockdown};
-use crate::setup::{
-    Places, SetupPlan, System,
-    hooks::{Hooks, Launch},
+use crate::{
+    ManagedFile, ManagedSettings,
+    setup::{
+        Places, SetupPlan, System,
+        hooks::{Hooks, Launch},
+    },
 };
 
 const OTHER_EVENTS: [&str; 6] = [
@@ -46,7 +49,9 @@ pub(super) fn settings(launch: &Launch) -> Result<Value> {
     };
     let mut before_tool = vec![direct(&[])];
     // The client ignores a rewritten line that comes with a question.
-    before_tool.extend(launch.system.has_gate().then(|| direct(&[crate::startup::GATE_ONLY])));
+    if launch.system.has_gate() {
+        before_tool.push(direct(&[crate::startup::GATE_ONLY]));
+    }
     // Only a hook in a shell can show a message. With `exec`, the client is still our parent.
     let in_shell = match launch.system {
         System::Windows => json!({"type": "command", "powershell": launch.line(CLIENT)?}),
@@ -58,7 +63,7 @@ pub(super) fn settings(launch: &Launch) -> Result<Value> {
 }
 
 /// The text of our file, for a user or for the machine.
-pub(crate) fn file_text(launch: &Launch) -> Result<String> {
+pub(super) fn file_text(launch: &Launch) -> Result<String> {
     Ok(format!("{:#}\n", settings(launch)?))
 }
 
@@ -70,10 +75,24 @@ pub(super) fn for_user(
 ) -> Result<SetupPlan> {
     let (mut plan, path) = (SetupPlan::default(), places.file(CLIENT, false));
     plan.own(path.clone(), launch.map(file_text).transpose()?.as_deref(), Readers::Owner);
-    if launch.is_none() {
-        path.parent().inspect(|folder| plan.remove_if_empty(folder));
+    if launch.is_none()
+        && let Some(folder) = path.parent()
+    {
+        plan.remove_if_empty(folder);
     }
     Ok(plan)
+}
+
+/// The policy hooks. The lock on other hooks is a key in the company's own file, so it is not here.
+pub(super) fn for_bundle(launch: &Launch, _only_managed: bool) -> Result<ManagedSettings> {
+    let system = launch.system;
+    let path = system.managed_file(CLIENT);
+    let lock = lockdown::file_on(system).into();
+    Ok(ManagedSettings {
+        blanks: vec![("@COPILOT_FILE@", path.clone()), ("@COPILOT_LOCK_FILE@", lock)],
+        files: vec![ManagedFile { name: "copilot-hooks.json", path, text: file_text(launch)? }],
+        preferences: None,
+    })
 }
 
 /// Registers `launch` for the machine, or with `None` takes the registration out.
@@ -85,16 +104,37 @@ pub(super) fn managed(
     let (mut plan, path) = (SetupPlan::default(), places.file(CLIENT, true));
     match launch.map(file_text).transpose()? {
         // A new file also has the right owner and mode.
-        Some(text) if super::inspect::why_skipped(&path).is_some() => {
+        Some(text) if why_skipped(&path).is_some() => {
             plan.renew(path.clone(), text, Readers::Everyone)
         }
         text => plan.own(path.clone(), text.as_deref(), Readers::Everyone),
     }
-    if let Some(only) = launch.map_or(Some(false), |_| only) {
+    let only = if launch.is_some() { only } else { Some(false) };
+    if let Some(only) = only {
         lockdown::set(&mut plan, only)?;
     }
     if launch.is_none() {
         path.ancestors().skip(1).take(2).for_each(|folder| plan.remove_if_empty(folder));
     }
     Ok(plan)
+}
+
+/// Why the client does not load a policy file that is there.
+#[cfg(unix)]
+pub(super) fn why_skipped(path: &Path) -> Option<&'static str> {
+    use std::os::unix::fs::MetadataExt;
+
+    let file = path.metadata().ok()?;
+    if file.uid() != 0 {
+        Some("does not belong to root")
+    } else if file.mode() & 0o022 != 0 {
+        Some("can be written by others than root")
+    } else {
+        (file.mode() & 0o004 == 0).then_some("cannot be read by every user")
+    }
+}
+
+#[cfg(not(unix))]
+pub(super) fn why_skipped(_: &Path) -> Option<&'static str> {
+    None
 }

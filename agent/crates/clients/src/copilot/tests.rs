@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use judge::question::Question;
 use records::Ending;
 use serde_json::{Value, json};
 
@@ -66,7 +67,8 @@ fn a_subagent_counts_as_its_session_and_a_result_tells_its_exit_code() {
 fn a_reply_to_a_call_is_one_object_and_a_code_is_in_no_reason() {
     let bytes = payload("preToolUse.bash");
     let call = CLIENT.parse(&bytes).unwrap();
-    for action in [Action::Ask("why".into()), Action::Deny("why".into())] {
+    let question = Question { heading: "why".into(), ..Question::default() };
+    for action in [Action::Ask(question.into()), Action::Deny("why".into())] {
         let reply = Reply { notice: Some("note".into()), ..action.into() };
         let (Output::Stdout(text) | Output::BlockOnStdout(text)) = CLIENT.render(&call, reply)
         else {

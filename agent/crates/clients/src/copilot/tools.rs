@@ -8,10 +8,10 @@ use serde_json::{Value, value::RawValue};
 use shell::Dialect;
 
 use crate::{
-    ExitCode, FileEdit, Replacement, Shell, TextChange, Tool,
-    codex::patch,
+    ExitCode, FileEdit, Replacement, ShellCall, TextChange, Tool,
     history::text,
-    wire::{input, texts},
+    patch,
+    tool_input::{input, texts},
 };
 
 /// A tool with one of these in its name may turn a text into a prompt.
@@ -44,7 +44,7 @@ pub(super) fn parse<'a>(name: &str, args: &'a RawValue) -> Result<Tool<'a>> {
     if let Some(dialect) = dialect(name) {
         let ShellArgs { command: line, mode } = input(args)?;
         let in_background = mode.is_some_and(|mode| mode != "sync");
-        let shell = Shell { line, dialect, input: args, sandboxed: false, in_background };
+        let shell = ShellCall { line, dialect, input: args, sandboxed: false, in_background };
         return Ok(Tool::Shell(shell));
     }
     Ok(match name {

@@ -3,13 +3,13 @@
 use super::{SHELL_TOOL, managed_folder};
 use crate::setup::System;
 
-pub(crate) fn file(system: System) -> String {
+pub(super) fn file(system: System) -> String {
     system.join(managed_folder(system), &["policies", "maisecrets.toml"])
 }
 
 /// It cannot tell a read from a write, and sees nothing that a script does. The client drops a
 /// pattern in which a quantifier follows a group.
-pub(crate) fn policy() -> String {
+pub(super) fn policy() -> String {
     format!(
         r#"# From maisecrets. Gemini CLI asks before each line that names one of these programs, reads
 # included, also in YOLO mode and with hooks switched off. Without a person it refuses the line.

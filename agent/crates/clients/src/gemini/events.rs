@@ -9,9 +9,10 @@ use serde_json::{Value, value::RawValue};
 
 use super::{DIALECT, SHELL_TOOL, process::Started};
 use crate::{
-    EventKind, ExitCode, FileEdit, HookEvent, Replacement, Shell, Surface, TextChange, Tool,
+    EventKind, ExitCode, FileEdit, HookEvent, Replacement, ShellCall, Surface, TextChange, Tool,
     ToolResult,
-    wire::{self, Wire, input},
+    tool_input::{self, input},
+    wire::Wire,
 };
 
 /// The event before a tool runs.
@@ -110,7 +111,7 @@ fn tool<'a>((name, raw): (&str, &'a RawValue)) -> Result<Tool<'a>> {
         SHELL_TOOL => {
             let ShellInput { command: line, is_background, .. } = input(raw)?;
             let in_background = is_background == Some(true);
-            Tool::Shell(Shell {
+            Tool::Shell(ShellCall {
                 line,
                 dialect: DIALECT,
                 input: raw,
@@ -131,7 +132,7 @@ fn tool<'a>((name, raw): (&str, &'a RawValue)) -> Result<Tool<'a>> {
         "read_file" | "read_many_files" | "grep_search" | "search_file_content" => {
             Tool::Read(read_paths(&input(raw)?))
         }
-        "invoke_agent" => Tool::Delegate(wire::texts(raw)?),
+        "invoke_agent" => Tool::Delegate(tool_input::texts(raw)?),
         _ if name.starts_with("mcp_") => Tool::other_mcp(name, raw),
         _ => Tool::Other,
     })

@@ -3,13 +3,14 @@
 
 use super::{
     process::Started,
-    rules::{Decision, Rules},
+    rules::{ToolDecision, ToolRules},
 };
 use crate::{CallStart, EventKind, HookEvent, Tool, shells::Shells, startup::PREFIX_START};
 
 pub(super) const SHELLS: Shells = Shells {
     start: CallStart::Prefix { is_wanted },
     could_leave_note: |_, _| true,
+    own_variables: |_| [None, None],
     may_refuse_prefix: true,
 };
 
@@ -23,10 +24,10 @@ fn is_wanted(event: &HookEvent<'_>) -> bool {
         return false;
     }
     let EventKind::Tool(tool @ Tool::Shell(call)) = &event.kind else { return true };
-    let rules = Rules::of_session();
+    let rules = ToolRules::of_session();
     let before = rules.about(tool);
-    before != Decision::Deny
-        && rules.about_commands(OUR_COMMAND) == Decision::Allow
+    before != ToolDecision::Deny
+        && rules.about_commands(OUR_COMMAND) == ToolDecision::Allow
         // A rule for a whole line no longer matches once it starts with our command.
         && rules.about_commands(&call.line) == before
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{
     CLIENT, TRUSTED_FOLDERS, backstop, register,
-    settings::{self, Settings},
+    settings::{self, GeminiSettings},
     switches::{DISTRUST, distrust_in},
 };
 use crate::{
@@ -46,12 +46,12 @@ pub(super) fn user(places: &Places, cwd: Option<&Path>) -> Inspection {
     let managed = settings::read(&system).is_ok_and(|it| hooks::launch(CLIENT, &it).is_some());
     let own = settings::read(&path).unwrap_or_default();
     let launch = hooks::launch(CLIENT, &own);
-    let others = Settings::paths(places, cwd).into_iter().filter(|path| *path != system);
+    let others = GeminiSettings::paths(places, cwd).into_iter().filter(|path| *path != system);
     let mut findings: Vec<_> =
         others.filter_map(|path| settings::read(&path).err()).map(|it| broken(&it)).collect();
     findings.extend(registration(&path, &own, false));
     if managed || launch.is_some() {
-        let settings = Settings::load(places, cwd);
+        let settings = GeminiSettings::load(places, cwd);
         findings.extend(switched_off(&settings));
         findings.extend(distrust(places, &settings, cwd));
         // Only the caller has a project, and only their environment is ours.
@@ -93,7 +93,7 @@ fn unenforced() -> Finding {
     Check::InEffect.warning(message, format!("put the bundle's admin policy at {policy}"))
 }
 
-fn switched_off(settings: &Settings) -> Vec<Finding> {
+fn switched_off(settings: &GeminiSettings) -> Vec<Finding> {
     let fault = |key: &str, path: &Path, fix: &str| {
         Check::InEffect.fault(format!("{key} in {} switches our hook off", path.display()), fix)
     };
@@ -114,7 +114,7 @@ fn switched_off(settings: &Settings) -> Vec<Finding> {
 }
 
 /// No hook runs in a folder that is not trusted.
-fn distrust(places: &Places, settings: &Settings, cwd: Option<&Path>) -> Option<Finding> {
+fn distrust(places: &Places, settings: &GeminiSettings, cwd: Option<&Path>) -> Option<Finding> {
     if settings.get("/security/folderTrust/enabled").is_some_and(|(_, on)| *on == false) {
         return None;
     }

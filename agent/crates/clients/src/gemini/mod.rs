@@ -1,12 +1,12 @@
 //! Gemini CLI.
 
-pub(super) mod backstop;
+mod backstop;
 mod events;
 mod gate;
 mod inspect;
 mod marked;
 mod process;
-pub(super) mod register;
+mod register;
 mod reply;
 mod rules;
 mod settings;
@@ -22,8 +22,9 @@ use shell::Dialect;
 
 use super::{
     Client,
-    description::{Checks, Description, Events, Locations, Setup, Transcripts},
-    setup::System,
+    description::{Description, Events, Locations, Registering, Transcripts},
+    places::System,
+    setup::inspect::Checks,
     signs::Signs,
 };
 
@@ -40,6 +41,8 @@ static DESCRIPTION: Description = Description {
     program: "gemini",
     events: Events {
         tool_calls: &[events::BEFORE_TOOL],
+        may_lose_arguments: false,
+        ignored_argument: None,
         parse: events::parse,
         render: reply::render,
         can_ask: true,
@@ -70,10 +73,11 @@ static DESCRIPTION: Description = Description {
         managed_folder,
         managed_file: &[SETTINGS],
     },
-    setup: Setup {
+    setup: Registering {
         hooks: register::hooks,
         for_user: register::for_user,
         managed: register::managed,
+        for_bundle: register::for_bundle,
         user_advice: Some("Gemini CLI runs hooks only in folders that you trust."),
         managed_advice: Some(
             "Gemini CLI lets each user switch hooks off. `maisecrets doctor` shows who has.",

@@ -6,12 +6,15 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use sys::files::Readers;
 
-use super::{CLIENT, events::BEFORE_TOOL, marked, wrapper};
-use crate::setup::{
-    Places, SetupPlan, System,
-    file::TextFile,
-    hooks::{self, Hooks, Launch},
-    json,
+use super::{CLIENT, backstop, events::BEFORE_TOOL, marked, wrapper};
+use crate::{
+    ManagedFile, ManagedSettings,
+    setup::{
+        Places, SetupPlan, System,
+        file::TextFile,
+        hooks::{self, Hooks, Launch},
+        json,
+    },
 };
 
 /// What `/hooks` lists it as.
@@ -54,8 +57,26 @@ pub(super) fn for_user(
 }
 
 /// The system settings of a company that has none of its own.
-pub(crate) fn settings_alone(launch: &Launch) -> Result<String> {
+pub(super) fn settings_alone(launch: &Launch) -> Result<String> {
     marked::add(NO_SETTINGS, &hooks(launch)?)
+}
+
+/// The system settings, and a policy that holds where hooks are off. `install` writes only the first.
+pub(super) fn for_bundle(launch: &Launch, _only_managed: bool) -> Result<ManagedSettings> {
+    let system = launch.system;
+    let path = system.managed_file(CLIENT);
+    Ok(ManagedSettings {
+        blanks: vec![("@GEMINI_FILE@", path.clone())],
+        files: vec![
+            ManagedFile { name: "gemini-settings.json", path, text: settings_alone(launch)? },
+            ManagedFile {
+                name: "gemini-backstop.toml",
+                path: backstop::file(system),
+                text: backstop::policy(),
+            },
+        ],
+        preferences: None,
+    })
 }
 
 /// Registers `launch` for the machine, or with `None` takes the registration out. The client has
@@ -78,8 +99,10 @@ pub(super) fn managed(
         }
     };
     let text = changed().with_context(|| file.path.display().to_string())?;
-    let emptied = file.path.parent().filter(|_| text.is_none()).map(Path::to_owned);
+    let emptied = if text.is_none() { file.path.parent().map(Path::to_owned) } else { None };
     plan.set(file, text, Readers::Everyone);
-    emptied.inspect(|folder| plan.remove_if_empty(folder));
+    if let Some(folder) = emptied {
+        plan.remove_if_empty(&folder);
+    }
     Ok(plan)
 }

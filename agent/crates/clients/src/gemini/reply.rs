@@ -2,11 +2,11 @@
 
 use std::{fs::OpenOptions, io::Write};
 
-use judge::{consent::sentence, text::join};
+use judge::{consent::sentence, question::Question, text::join};
 use serde_json::{Value, json};
 
-use super::rules::{Decision, Rules};
-use crate::{Action, EventKind, HookEvent, Output, Reply, Surface, Tool, wire};
+use super::rules::{ToolDecision, ToolRules};
+use crate::{Action, EventKind, HookEvent, Output, Reply, Surface, Tool, dialog, wire};
 
 pub(super) const NOBODY_TO_ASK: &str = "Nobody is there to answer, so nothing ran.";
 const OWN_RULE: &str = "A rule in Gemini CLI's own settings or policies denies this call, so \
@@ -30,7 +30,9 @@ pub(super) fn render(event: &HookEvent<'_>, reply: Reply) -> Output {
     let with_notice = |text: &String| Some(join([text].into_iter().chain(&notice), "\n"));
     let (mut fields, message) = match &action {
         Action::Nothing => (json!({}), notice.clone()),
-        Action::Ask(question) => (json!({"decision": "ask"}), with_notice(question)),
+        Action::Ask(question) => {
+            (json!({"decision": "ask"}), with_notice(&dialog::text(question, event.surface)))
+        }
         // The client hides a tool's refusal from the user.
         Action::Deny(reason) => return wire::print(denial(reason), with_notice(reason)),
         Action::Answer(text) | Action::Swallow(text) => {
@@ -60,16 +62,20 @@ fn denial(reason: &str) -> Value {
 }
 
 /// A question stands only where the client is sure to show it, and would not have refused the call.
-fn ask_or_refuse(event: &HookEvent<'_>, question: String) -> Action {
-    let EventKind::Tool(tool) = &event.kind else { return Action::Deny(question) };
+fn ask_or_refuse(event: &HookEvent<'_>, question: Box<Question>) -> Action {
+    let text = dialog::text(&question, event.surface);
+    let EventKind::Tool(tool) = &event.kind else { return Action::Deny(text) };
     if event.surface == Surface::Headless {
         // The client would wait for ever.
-        Action::Deny(format!("{question}\n{NOBODY_TO_ASK}"))
+        Action::Deny(format!("{text}\n{NOBODY_TO_ASK}"))
     } else if matches!(tool, Tool::Mcp(_) | Tool::OtherMcp(_)) {
         // "Allow for this session" and `trust` answer it unseen, and no event tells of the former.
-        let question = question.replace("Press Esc, then send", "The user can send");
-        Action::Deny(format!("{question}\n{MCP_CANNOT_ASK}"))
-    } else if Rules::of_session().about(tool) == Decision::Deny {
+        let text = match event.surface {
+            Surface::Terminal => question.text_with_offer("The user can send"),
+            Surface::Host | Surface::Headless => text,
+        };
+        Action::Deny(format!("{text}\n{MCP_CANNOT_ASK}"))
+    } else if ToolRules::of_session().about(tool) == ToolDecision::Deny {
         // A hook's question would take the place of that refusal.
         Action::Deny(OWN_RULE.into())
     } else {

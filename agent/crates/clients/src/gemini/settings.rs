@@ -13,9 +13,9 @@ pub(super) fn read(path: &Path) -> Result<Value> {
 }
 
 /// Each file that parses, from the weakest to the strongest.
-pub(super) struct Settings(pub Vec<(PathBuf, Value)>);
+pub(super) struct GeminiSettings(pub Vec<(PathBuf, Value)>);
 
-impl Settings {
+impl GeminiSettings {
     pub(super) fn paths(places: &Places, project: Option<&Path>) -> Vec<PathBuf> {
         let defaults = Places::managed_folder(CLIENT).join("system-defaults.json");
         let mut paths = vec![defaults, places.file(CLIENT, false)];

@@ -1,3 +1,4 @@
+use judge::question::{Offer, Question};
 use proptest::prelude::*;
 use serde_json::{Value, json, value::to_raw_value};
 use shell::Dialect;
@@ -6,10 +7,10 @@ use super::{
     events, marked,
     process::Started,
     register, reply,
-    rules::{Decision, Rules},
+    rules::{ToolDecision, ToolRules},
 };
 use crate::{
-    Action, EventKind, Output, Shell, Surface, Tool,
+    Action, EventKind, Output, ShellCall, Surface, Tool,
     setup::{
         System,
         hooks::{self, Launch},
@@ -41,9 +42,25 @@ fn a_question_that_nobody_may_see_is_a_refusal() {
         let mut event = events::parse(bytes.as_bytes()).unwrap();
         assert!(matches!(event.kind, EventKind::Tool(Tool::Shell(_) | Tool::Mcp(_))));
         event.surface = surface;
-        let output = reply::render(&event, Action::Ask("Write?".into()).into());
+        let output = reply::render(&event, Action::Ask(Box::default()).into());
         assert!(matches!(output, Output::Stdout(text) if text.contains(r#""decision":"deny""#)));
     }
+}
+
+#[test]
+fn a_refusal_for_an_mcp_tool_names_no_dialog_and_quotes_the_call_unchanged() {
+    let question = Question {
+        heading: "Write?".into(),
+        lines: vec!["echo Press Esc, then send".into()],
+        offer: Some(Offer { sentence: "allow".into(), explanation: "Then it runs.".into() }),
+        ..Question::default()
+    };
+    let bytes = before("mcp_ssh_exec", json!({"command": "touch x"}));
+    let mut event = events::parse(bytes.as_bytes()).unwrap();
+    event.surface = Surface::Terminal;
+    let output = reply::render(&event, Action::Ask(question.into()).into());
+    let start = r"Write?\n  echo Press Esc, then send\nThe user can send: allow\nThen it runs.\n";
+    assert!(matches!(output, Output::Stdout(text) if text.contains(start)));
 }
 
 #[test]
@@ -77,19 +94,19 @@ fn the_highest_rule_decides_about_each_command_of_a_line() {
     let rule = |what: &str, decision: &str, priority: u8| {
         format!("[[rule]]\n{what}\ndecision = '{decision}'\npriority = {priority}\n")
     };
-    let mut rules = Rules::default();
+    let mut rules = ToolRules::default();
     let policy = rule("commandPrefix = ['ssh', 'rm']", "deny", 1)
         + &rule("commandRegex = 'ssh lab '", "allow", 2);
     rules.add_policy(&policy, 0);
     for (line, decision) in [
-        ("cd x && ssh web1 id", Decision::Deny),
-        ("bash -c 'ssh web1 id'", Decision::Deny),
-        ("ssh lab 'cd x; rm y'", Decision::Allow),
-        ("sshfs a b", Decision::Allow),
+        ("cd x && ssh web1 id", ToolDecision::Deny),
+        ("bash -c 'ssh web1 id'", ToolDecision::Deny),
+        ("ssh lab 'cd x; rm y'", ToolDecision::Allow),
+        ("sshfs a b", ToolDecision::Allow),
     ] {
         let input = &to_raw_value(&json!({"command": line})).unwrap();
         let (line, dialect) = (line.to_owned(), Dialect::Posix);
-        let call = Shell { line, dialect, input, sandboxed: false, in_background: false };
+        let call = ShellCall { line, dialect, input, sandboxed: false, in_background: false };
         assert_eq!(rules.about(&Tool::Shell(call)), decision, "{input}");
     }
 }

@@ -4,7 +4,6 @@ pub(super) mod file;
 pub(super) mod hooks;
 pub mod inspect;
 pub(super) mod json;
-mod places;
 
 use std::path::Path;
 
@@ -14,9 +13,8 @@ use sys::dirs::Dirs;
 
 use super::Client;
 
+pub use crate::places::{Places, System};
 pub use file::SetupPlan;
-pub use places::Places;
-pub use places::System;
 
 /// What an install registers, and for whom.
 #[derive(Clone, Copy)]

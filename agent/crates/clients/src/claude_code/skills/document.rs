@@ -20,6 +20,7 @@ pub(super) struct Document {
 impl Document {
     pub(super) fn read(path: &Path, plugin: Option<&Path>) -> Self {
         let document = match files::read(path, MAX_BYTES) {
+            // The client reads UTF-8 even after a mark for UTF-16, which must not hide a line from us.
             Ok(bytes) => Self::parse(&String::from_utf8_lossy(&bytes.unwrap_or_default())),
             Err(error) => Self { problem: Some(error.to_string()), ..Self::default() },
         };
@@ -27,7 +28,7 @@ impl Document {
     }
 
     pub(super) fn parse(text: &str) -> Self {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &*files::decode(text.as_bytes());
         let parts = text.strip_prefix("---").and_then(|rest| rest.split_once("---"));
         let (front_matter, body) = parts
             .filter(|(front, _)| front.trim_start_matches([' ', '\t', '\r']).starts_with('\n'))

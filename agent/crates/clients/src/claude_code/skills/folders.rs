@@ -22,19 +22,19 @@ const MAX_DEPTH: usize = 8;
 const NOT_SEARCHED: &[&str] = &[".git", "node_modules"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum DocumentKind {
     Skill,
     Agent,
 }
 
-pub(super) struct Folders {
+pub(super) struct SkillFolders {
     project: PathBuf,
     /// The managed folder, the user's, and those of the project and above it.
     own: BTreeSet<PathBuf>,
     plugins: BTreeSet<PathBuf>,
 }
 
-impl Kind {
+impl DocumentKind {
     /// The names of its folders, which are also its keys in a plugin's manifest.
     fn folders(self) -> &'static [&'static str] {
         match self {
@@ -44,7 +44,7 @@ impl Kind {
     }
 }
 
-impl Folders {
+impl SkillFolders {
     /// The hook has the client's environment, so it sees the same folders.
     pub(super) fn of_session(cwd: &Path) -> Self {
         let project = env::var_os("CLAUDE_PROJECT_DIR").map_or_else(|| cwd.into(), PathBuf::from);
@@ -72,13 +72,13 @@ impl Folders {
     }
 
     /// The files that a name such as `deploy`, `plugin:deploy` or `apps/web:deploy` may mean.
-    pub(super) fn find(&self, kind: Kind, name: &str) -> Vec<Document> {
+    pub(super) fn find(&self, kind: DocumentKind, name: &str) -> Vec<Document> {
         let name = name.trim().trim_start_matches('/');
         let (qualifier, last) = name.rsplit_once(':').unwrap_or(("", name));
         let mut found: Vec<_> = self.own.iter().flat_map(|folder| own(kind, folder)).collect();
         // A nested skill bears a plain name only when no other has it.
         let is_taken = |it: &Document| is_skill_file(&it.path) && it.file_name() == name;
-        if kind == Kind::Skill && !found.iter().any(is_taken) {
+        if kind == DocumentKind::Skill && !found.iter().any(is_taken) {
             let mut nested = nested_folders(&self.project);
             nested.insert(self.project.join(qualifier).join(FOLDER));
             found.extend(nested.difference(&self.own).flat_map(|folder| own(kind, folder)));
@@ -104,11 +104,11 @@ fn fits(document: &Document, qualifier: &str) -> bool {
     qualifier.split([':', '/']).all(|part| known.contains(part))
 }
 
-fn own(kind: Kind, folder: &Path) -> Vec<Document> {
+fn own(kind: DocumentKind, folder: &Path) -> Vec<Document> {
     kind.folders().iter().flat_map(|key| documents(key, &folder.join(key), None)).collect()
 }
 
-fn of_plugin(kind: Kind, plugin: &Path) -> Vec<Document> {
+fn of_plugin(kind: DocumentKind, plugin: &Path) -> Vec<Document> {
     let (manifest, mut found) = (manifest(plugin), Vec::new());
     for key in kind.folders() {
         let mut places = vec![*key];

@@ -10,7 +10,7 @@ mod tests;
 use std::path::Path;
 
 use document::Document;
-use folders::{Folders, Kind};
+use folders::{DocumentKind, SkillFolders};
 use shell::Dialect;
 
 use crate::event::{Skill, SkillLine};
@@ -20,7 +20,8 @@ const MAX_LINES: usize = 200;
 
 /// What calling the skill of this name would run.
 pub(super) fn called(cwd: &Path, name: &str, arguments: &str) -> Skill {
-    let mut search = Search { folders: Folders::of_session(cwd), skill: Skill::default() };
+    let mut search =
+        SkillSearch { folders: SkillFolders::of_session(cwd), skill: Skill::default() };
     search.add_skill(name, arguments, true);
     // Arguments may hold lines of their own, whether or not we find the file.
     for line in template::inline_lines(arguments) {
@@ -31,20 +32,21 @@ pub(super) fn called(cwd: &Path, name: &str, arguments: &str) -> Skill {
 
 /// What the skills that this subagent starts with would run.
 pub(super) fn preloaded(cwd: &Path, agent: &str) -> Skill {
-    let mut search = Search { folders: Folders::of_session(cwd), skill: Skill::default() };
+    let mut search =
+        SkillSearch { folders: SkillFolders::of_session(cwd), skill: Skill::default() };
     search.add_agent(agent);
     search.skill
 }
 
-struct Search {
-    folders: Folders,
+struct SkillSearch {
+    folders: SkillFolders,
     skill: Skill,
 }
 
-impl Search {
+impl SkillSearch {
     /// A skill that is called may start a subagent; one that is preloaded starts none.
     fn add_skill(&mut self, name: &str, arguments: &str, is_called: bool) {
-        for document in self.documents(Kind::Skill, name) {
+        for document in self.documents(DocumentKind::Skill, name) {
             self.add_lines(&document, arguments);
             for agent in document.words("agent").iter().filter(|_| is_called) {
                 self.add_agent(agent);
@@ -53,14 +55,14 @@ impl Search {
     }
 
     fn add_agent(&mut self, name: &str) {
-        for document in self.documents(Kind::Agent, name) {
+        for document in self.documents(DocumentKind::Agent, name) {
             for skill in document.words("skills") {
                 self.add_skill(skill, "", false);
             }
         }
     }
 
-    fn documents(&mut self, kind: Kind, name: &str) -> Vec<Document> {
+    fn documents(&mut self, kind: DocumentKind, name: &str) -> Vec<Document> {
         let documents = self.folders.find(kind, name);
         for document in &documents {
             if let Some(problem) = &document.problem {

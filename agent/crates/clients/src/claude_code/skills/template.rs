@@ -19,7 +19,7 @@ pub(super) fn lines(document: &Document, arguments: &str, project: &Path) -> Opt
     let mut lines = Vec::new();
     for words in splittings(arguments) {
         for escape in [str::to_owned, defuse] {
-            let given = Arguments { whole: arguments, words: &words, names: &names, escape };
+            let given = SkillArguments { whole: arguments, words: &words, names: &names, escape };
             let mut text = given.fill(&document.body)?;
             for (variable, folder) in folders {
                 if let Some(folder) = folder {
@@ -96,7 +96,7 @@ fn defuse(value: &str) -> String {
     defused
 }
 
-struct Arguments<'a> {
+struct SkillArguments<'a> {
     whole: &'a str,
     words: &'a [String],
     /// The names of the words, from the front matter.
@@ -104,7 +104,7 @@ struct Arguments<'a> {
     escape: fn(&str) -> String,
 }
 
-impl Arguments<'_> {
+impl SkillArguments<'_> {
     fn fill(&self, body: &str) -> Option<String> {
         let (mut text, mut rest) = (String::new(), body);
         while let Some((before, after)) = rest.split_once('$') {

@@ -57,11 +57,12 @@ fn a_name_finds_every_file_that_it_may_mean() {
     let installed = json!({"plugins": {"tools@m": [{"installPath": top.path().join("plugin")}]}});
     write("user/plugins/installed_plugins.json", &installed.to_string());
     let project = top.path().join("project");
-    let folders = Folders::new(&project, project.clone(), &top.path().join("user"));
+    let folders = SkillFolders::new(&project, project.clone(), &top.path().join("user"));
     let cases: [(&str, &[usize]); 5] =
         [("/go", &[0, 1, 2]), ("team:go", &[1]), ("tools:x", &[2]), ("deep", &[3]), ("no", &[])];
     for (name, expected) in cases {
-        let found: Vec<_> = folders.find(Kind::Skill, name).into_iter().map(|it| it.path).collect();
+        let found: Vec<_> =
+            folders.find(DocumentKind::Skill, name).into_iter().map(|it| it.path).collect();
         let expected: Vec<PathBuf> = expected.iter().map(|&n| top.path().join(files[n])).collect();
         assert_eq!(found, expected, "{name}");
     }

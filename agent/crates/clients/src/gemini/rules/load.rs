@@ -7,12 +7,12 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Decision, Rule, Rules};
+use super::{ToolDecision, ToolRule, ToolRules};
 use crate::{
     gemini::{
         CLIENT, SHELL_TOOL,
         process::Started,
-        settings::{Settings, texts},
+        settings::{GeminiSettings, texts},
     },
     setup::{Places, file::TextFile},
 };
@@ -25,12 +25,12 @@ const CORE_TOOLS: u64 = USER + 250;
 const ALLOWED_TOOLS: u64 = USER + 300;
 const EXCLUDED_TOOLS: u64 = USER + 400;
 
-impl Rules {
+impl ToolRules {
     /// Those of the client that has started this hook, which it does in the project's folder.
     pub(in crate::gemini) fn of_session() -> Self {
         let (home, started) = (env::home_dir().unwrap_or_default(), Started::find());
         let places = Places::own(&home);
-        let settings = Settings::load(&places, env::current_dir().ok().as_deref());
+        let settings = GeminiSettings::load(&places, env::current_dir().ok().as_deref());
         let listed = |pointer| settings.listed(pointer).map(|(_, text)| text);
         let named = |pointer, option| {
             listed(pointer).chain(started.values(option)).map(|path| {
@@ -51,20 +51,20 @@ impl Rules {
         user.for_each(|path| rules.add_files(&path, USER));
         admin.for_each(|path| rules.add_files(&path, ADMIN));
         for entry in listed("/tools/exclude") {
-            rules.add_entry(entry, Decision::Deny, EXCLUDED_TOOLS);
+            rules.add_entry(entry, ToolDecision::Deny, EXCLUDED_TOOLS);
         }
         for entry in listed("/tools/allowed").chain(started.values("--allowed-tools")) {
-            rules.add_entry(entry, Decision::Allow, ALLOWED_TOOLS);
+            rules.add_entry(entry, ToolDecision::Allow, ALLOWED_TOOLS);
             // To allow some commands this way denies the others.
             if let (tool, Some(_)) = split_entry(entry) {
-                rules.add_entry(tool, Decision::Deny, ALLOWED_TOOLS - 10);
+                rules.add_entry(tool, ToolDecision::Deny, ALLOWED_TOOLS - 10);
             }
         }
         if let Some((_, core)) = settings.get("/tools/core") {
             for entry in texts(Some(core)) {
-                rules.add_entry(entry, Decision::Allow, CORE_TOOLS);
+                rules.add_entry(entry, ToolDecision::Allow, CORE_TOOLS);
             }
-            rules.add_entry("*", Decision::Deny, CORE_TOOLS - 10);
+            rules.add_entry("*", ToolDecision::Deny, CORE_TOOLS - 10);
         }
         rules
     }
@@ -91,7 +91,7 @@ impl Rules {
                 tools.push("*");
             }
             for pattern in patterns(rule) {
-                let of_tool = |tool: &&str| Rule {
+                let of_tool = |tool: &&str| ToolRule {
                     tool: (*tool).into(),
                     pattern: pattern.clone(),
                     decision,
@@ -102,9 +102,14 @@ impl Rules {
         }
     }
 
-    fn add_entry(&mut self, entry: &str, decision: Decision, priority: u64) {
+    fn add_entry(&mut self, entry: &str, decision: ToolDecision, priority: u64) {
         let (tool, prefix) = split_entry(entry);
-        self.0.push(Rule { tool: tool.into(), pattern: prefix.map(starts), decision, priority });
+        self.0.push(ToolRule {
+            tool: tool.into(),
+            pattern: prefix.map(starts),
+            decision,
+            priority,
+        });
     }
 }
 
@@ -120,18 +125,18 @@ fn split_entry(entry: &str) -> (&str, Option<&str>) {
 }
 
 /// `None` for a rule that does not count. No event tells the mode, or which subagent calls.
-fn decision(rule: &Value) -> Option<Decision> {
+fn decision(rule: &Value) -> Option<ToolDecision> {
     let has = |key: &str| rule.get(key).is_some();
     let is_for_others = rule.get("interactive") == Some(&json!(Started::find().is_headless));
     if has("mcpName") || is_for_others || texts(rule.get("modes")) == ["plan"] {
         return None;
     }
     match rule.get("decision")?.as_str()? {
-        "deny" => Some(Decision::Deny),
+        "deny" => Some(ToolDecision::Deny),
         // These could hide a lower rule that denies.
         _ if ["modes", "subagent", "toolAnnotations"].into_iter().any(has) => None,
-        "ask_user" => Some(Decision::Ask),
-        _ => Some(Decision::Allow),
+        "ask_user" => Some(ToolDecision::Ask),
+        _ => Some(ToolDecision::Allow),
     }
 }
 

@@ -18,6 +18,29 @@ use crate::{
 
 pub use usage::{last_session, version};
 
+/// Major, minor and patch.
+pub(crate) type Version = [u32; 3];
+
+/// Something that we rely on, and old versions lack.
+pub(crate) struct VersionGap {
+    /// The oldest version known to have it.
+    pub closed_in: Version,
+    /// What an older version does, to follow "it".
+    pub effect: &'static str,
+}
+
+/// What `doctor` looks at.
+pub(crate) struct Checks {
+    /// What holds for every user of the machine.
+    pub machine: fn(&Places) -> Inspection,
+    /// What one user's configuration, and that of the project in `cwd`, add to that.
+    pub user: fn(&Places, cwd: Option<&Path>) -> Inspection,
+    /// What old versions lack. One that lacks anything is not protected.
+    pub gaps: &'static [VersionGap],
+    /// The version that we test.
+    pub tested: Version,
+}
+
 /// What one client's configuration amounts to.
 #[derive(Default)]
 pub struct Inspection {

@@ -12,10 +12,9 @@ use regex_lite::Regex;
 use sys::files;
 use wait_timeout::ChildExt;
 
-use super::Places;
+use super::{Checks, Places, Version};
 use crate::{
     Client,
-    description::{Checks, Version},
     finding::{Check, Finding},
     history,
 };
@@ -26,8 +25,8 @@ const HEAD_BYTES: u64 = 256 << 10;
 
 /// Only the caller's `own` program is run: root must not run what another user has installed.
 pub fn version(client: Client, places: &Places, own: bool) -> Option<Finding> {
-    let version =
-        own.then(|| of_program(client)).flatten().or_else(|| of_transcript(client, places))?;
+    let installed = if own { of_program(client) } else { None };
+    let version = installed.or_else(|| of_transcript(client, places))?;
     Some(assess(client, version))
 }
 

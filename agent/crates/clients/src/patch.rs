@@ -1,4 +1,4 @@
-//! The files that an `apply_patch` call changes.
+//! The files that an `apply_patch` call changes. Several clients have that tool.
 
 use crate::{FileEdit, Replacement, TextChange};
 

@@ -1,5 +1,8 @@
 //! What Claude Code's settings say about its sandbox.
 
+#[cfg(test)]
+mod tests;
+
 use std::{
     env,
     net::IpAddr,
@@ -15,7 +18,7 @@ use super::{
     transcript,
 };
 use crate::{
-    Lacks, Needs, Sandbox, SandboxSupport,
+    Lacks, Sandbox, SandboxNeeds, SandboxSupport,
     setup::{Places, json},
 };
 
@@ -42,7 +45,7 @@ pub(super) const SUPPORT: SandboxSupport = SandboxSupport {
 
 /// The settings of each scope. From one to the next, the last wins.
 #[derive(Clone, Debug, Default)]
-pub struct SandboxSettings {
+struct SandboxSettings {
     pub user: Value,
     pub user_file: PathBuf,
     /// These can restrict, and never allow a host.
@@ -90,7 +93,7 @@ impl Sandbox for Unknown {
         self.ready()
     }
 
-    fn lacks(&self, _needs: &Needs<'_>) -> Lacks {
+    fn lacks(&self, _needs: &SandboxNeeds<'_>) -> Lacks {
         Lacks { obstacles: vec![self.0.clone()], ..Lacks::default() }
     }
 
@@ -205,7 +208,7 @@ impl Sandbox for SandboxSettings {
         })
     }
 
-    fn lacks(&self, &Needs { name, port, files, home }: &Needs<'_>) -> Lacks {
+    fn lacks(&self, &SandboxNeeds { name, port, files, home }: &SandboxNeeds<'_>) -> Lacks {
         let (mut mended, mut settings) = (self.clone(), Vec::new());
         if self.is_on().is_err() && self.user.pointer("/sandbox/enabled") != Some(&json!(true)) {
             *mended.own("/sandbox/enabled") = true.into();

@@ -70,8 +70,12 @@ impl Places {
 
     /// The name of the user's account. Another user's is taken from their home folder.
     pub(crate) fn account(&self) -> String {
-        let own = self.is_own.then(whoami::username).and_then(Result::ok);
-        own.unwrap_or_else(|| self.home.file_name().unwrap_or_default().to_string_lossy().into())
+        if self.is_own
+            && let Ok(name) = whoami::username()
+        {
+            return name;
+        }
+        self.home.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
     /// Whether the user has this client: its folder, or its program on the PATH.
@@ -86,10 +90,14 @@ impl Places {
     pub fn folder(&self, client: Client) -> PathBuf {
         let locations = &client.0.locations;
         let mut steps = locations.folder_variable.split('/');
-        let moved = steps.next().and_then(env::var_os).filter(|_| self.is_own);
-        let moved = moved.and_then(|folder| path::absolute(folder).ok());
-        let moved = moved.map(|folder| steps.fold(folder, |folder, step| folder.join(step)));
-        moved.unwrap_or_else(|| self.home.join(locations.folder))
+        if self.is_own
+            && let Some(moved) = steps.next().and_then(env::var_os)
+            && let Ok(mut folder) = path::absolute(moved)
+        {
+            folder.extend(steps);
+            return folder;
+        }
+        self.home.join(locations.folder)
     }
 
     pub(crate) fn managed_folder(client: Client) -> PathBuf {
