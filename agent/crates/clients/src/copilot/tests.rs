@@ -10,7 +10,7 @@ use super::{CLIENT, mcp, process, transcript};
 use crate::{Action, Client, EventKind, ExitCode, Output, Reply, Surface, Tool};
 
 fn payload(name: &str) -> Vec<u8> {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/payloads/copilot-cli");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/payloads/copilot-cli");
     fs::read(format!("{folder}/{name}.json")).unwrap()
 }
 
