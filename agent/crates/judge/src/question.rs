@@ -62,8 +62,10 @@ impl Question {
     pub fn text(&self) -> String {
         let mut rows = Vec::from_iter(self.preface.clone());
         rows.push(self.heading.clone());
+        // A client folds the end of a long question away, and must not hide what a Yes covers.
+        rows.extend(self.covers.clone());
         rows.extend(self.lines.iter().map(|line| format!("  {line}")));
-        rows.extend(self.background.iter().chain(&self.covers).chain(&self.notes).cloned());
+        rows.extend(self.background.iter().chain(&self.notes).cloned());
         rows.join("\n")
     }
 
