@@ -39,7 +39,9 @@ pub(crate) fn valid(path: &Path, trust: &Trust) -> Result<(Policy, Vec<u8>)> {
     let signed = files::read(path, MAX_ENVELOPE_BYTES)?;
     let verified = trust.verify(&signed).with_context(|| format!("{} is refused", path.display()));
     let policy = verified?.policy;
-    if let Some(day) = policy.expires.filter(|_| policy.is_expired(Timestamp::now())) {
+    if let Some(day) = policy.expires
+        && policy.is_expired(Timestamp::now())
+    {
         bail!("{} is signed, but expired on {day}", path.display());
     }
     Ok((policy, signed))

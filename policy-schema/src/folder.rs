@@ -145,7 +145,8 @@ impl Folder {
     /// The staged policy, when it stands in for one that the trust file no longer takes.
     pub(crate) fn staged_in_force(&self) -> Option<&[u8]> {
         let stands_in = || self.check(&self.policy).is_err() && self.check(&self.staged).is_ok();
-        self.staged.bytes().filter(|_| stands_in())
+        let bytes = self.staged.bytes()?;
+        if stands_in() { Some(bytes) } else { None }
     }
 
     fn check(&self, file: &Found) -> Result<Policy, String> {

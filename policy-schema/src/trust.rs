@@ -28,7 +28,7 @@ pub struct Trust {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct TrustFile {
     #[serde(default, rename = "format", deserialize_with = "known_format")]
     _format: u32,
     organization: String,
@@ -62,7 +62,7 @@ impl Verified {
 
 impl Trust {
     pub fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
-        let Written { organization, keys: lines, threshold, min_serial, name, .. } =
+        let TrustFile { organization, keys: lines, threshold, min_serial, name, .. } =
             parse_toml(bytes)?;
         let mut keys = Vec::new();
         for line in lines.get_ref() {

@@ -11,7 +11,7 @@ mod timeline;
 use std::{io, process::ExitCode};
 
 pub(crate) use filter::Filter;
-pub(crate) use timeline::{Moment, Timeline};
+pub(crate) use timeline::{Timeline, TimelineEntry};
 
 /// The end of a command that prints much: `search | head` is no failure.
 pub(crate) fn unless_pipe_closed(printed: anyhow::Result<()>) -> anyhow::Result<ExitCode> {

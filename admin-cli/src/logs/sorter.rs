@@ -1,11 +1,11 @@
 //! Sorting more than fits in memory, through temporary files that have no name.
+//!
+//! The `extsort` crate does not fit. It limits items and not bytes, keeps every file open, and
+//! leaves its files of records behind when the command is interrupted.
 
 use std::{
-    cmp::Reverse,
-    collections::BinaryHeap,
     fs::File,
     io::{self, BufRead, BufReader, BufWriter, Seek, Write},
-    iter,
     marker::PhantomData,
 };
 
@@ -53,13 +53,13 @@ impl<T: Serialize + DeserializeOwned> Sorter<T> {
             self.files.push(store(held).context(NO_ROOM)?);
         }
         if self.files.len() >= MAX_FILES {
-            let all = merge(std::mem::take(&mut self.files)).and_then(store);
+            let all = store(merge(std::mem::take(&mut self.files)));
             self.files.push(all.context(NO_ROOM)?);
         }
         Ok(())
     }
 
-    pub(super) fn sorted(mut self) -> Result<impl Iterator<Item = Result<T>>> {
+    pub(super) fn sorted(mut self) -> impl Iterator<Item = Result<T>> {
         let held = self.take_held();
         self.files.push(held);
         let mut last_key = String::new();
@@ -72,7 +72,7 @@ impl<T: Serialize + DeserializeOwned> Sorter<T> {
             key.clone_into(&mut last_key);
             Ok(Some(serde_json::from_str(item)?))
         };
-        Ok(merge(self.files)?.map(first_of_its_key).filter_map(Result::transpose))
+        merge(self.files).map(first_of_its_key).filter_map(Result::transpose)
     }
 
     fn take_held(&mut self) -> Lines {
@@ -93,18 +93,12 @@ fn store(lines: Lines) -> io::Result<Lines> {
     Ok(Box::new(BufReader::new(file).lines()))
 }
 
-fn merge(mut sources: Vec<Lines>) -> io::Result<Lines> {
-    let mut heads = BinaryHeap::new();
-    for (index, source) in sources.iter_mut().enumerate() {
-        heads.extend(source.next().transpose()?.map(|line| Reverse((line, index))));
-    }
-    Ok(Box::new(iter::from_fn(move || {
-        let Reverse((least, index)) = heads.pop()?;
-        match sources.get_mut(index)?.next() {
-            Some(Ok(line)) => heads.push(Reverse((line, index))),
-            Some(Err(error)) => return Some(Err(error)),
-            None => {}
+/// An error comes as soon as it is met.
+fn merge(sources: Vec<Lines>) -> Lines {
+    Box::new(itertools::kmerge_by(sources, |a: &io::Result<Line>, b: &io::Result<Line>| {
+        match (a, b) {
+            (Ok(a), Ok(b)) => a < b,
+            _ => a.is_err(),
         }
-        Some(Ok(least))
-    })))
+    }))
 }

@@ -4,7 +4,7 @@ use flate2::{Compression, write::GzEncoder};
 use proptest::{prelude::*, test_runner::RngSeed};
 use records::{Ending, Record};
 
-use super::{Filter, Moment, Timeline, input, sorter::Sorter};
+use super::{Filter, Timeline, TimelineEntry, input, sorter::Sorter};
 
 const SESSION: &str = include_str!("../../tests/session.jsonl");
 
@@ -17,7 +17,7 @@ pub(crate) fn seeded() -> ProptestConfig {
     ProptestConfig { cases: 48, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }
 
-fn moments(records: Vec<Record>, filter: &Filter) -> Vec<Moment> {
+fn moments(records: Vec<Record>, filter: &Filter) -> Vec<TimelineEntry> {
     let mut timeline = Timeline::new(filter);
     records.into_iter().for_each(|record| timeline.add(true, record).unwrap());
     timeline.moments().unwrap().map(Result::unwrap).collect()
@@ -106,7 +106,7 @@ proptest! {
         for key in &keys {
             sorter.add(format!("{key:03}\t\n"), &(*key, String::from("\t\r\n"))).unwrap();
         }
-        let sorted: Vec<_> = sorter.sorted().unwrap().map(|item| item.unwrap().0).collect();
+        let sorted: Vec<_> = sorter.sorted().map(|item| item.unwrap().0).collect();
         prop_assert_eq!(sorted, Vec::from_iter(BTreeSet::from_iter(keys)));
     }
 }

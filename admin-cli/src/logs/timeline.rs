@@ -17,7 +17,7 @@ const MAX_REAL_HOSTS: usize = 1024;
 
 /// A record, with what is known of its call.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Moment {
+pub(crate) struct TimelineEntry {
     pub record: Record,
     /// The real hosts that the record lacks, and a later one has.
     later_hosts: Vec<RealHost>,
@@ -26,7 +26,7 @@ pub(crate) struct Moment {
     pub repeats_call: bool,
 }
 
-impl Moment {
+impl TimelineEntry {
     pub(crate) fn ending(&self) -> Option<Ending> {
         self.record.ending().or(self.ending.map(|StoredEnding(ending)| ending))
     }
@@ -58,7 +58,7 @@ enum EndingForm {
 
 /// What waits to meet the other records of its call.
 #[derive(Serialize, Deserialize)]
-enum Part {
+enum CallPart {
     /// What an outcome or a ticket's record tells, whether or not the filter selects it.
     News {
         call: String,
@@ -75,7 +75,7 @@ const SEQUEL: u8 = 2;
 
 /// What the parts of one call have told so far.
 #[derive(Default)]
-struct Call {
+struct CallSoFar {
     id: String,
     ending: Option<Ending>,
     has_connected: bool,
@@ -86,8 +86,8 @@ struct Call {
 /// Gathers the records that a filter selects.
 pub(crate) struct Timeline<'a> {
     filter: &'a Filter,
-    by_call: Sorter<Part>,
-    by_time: Sorter<Moment>,
+    by_call: Sorter<CallPart>,
+    by_time: Sorter<TimelineEntry>,
     /// Damaged lines and records.
     pub skipped: u64,
 }
@@ -125,7 +125,7 @@ impl<'a> Timeline<'a> {
         {
             let (ending, real_hosts) =
                 (record.ending().map(StoredEnding), record.real_hosts.clone());
-            let news = Part::News { call: call.clone(), ending, real_hosts };
+            let news = CallPart::News { call: call.clone(), ending, real_hosts };
             self.by_call.add((call, NEWS, &record.id), &news)?;
         }
         let waits_for_outcome = matches!(
@@ -139,24 +139,24 @@ impl<'a> Timeline<'a> {
             return Ok(());
         }
         if !is_tied {
-            return add_by_time(&mut self.by_time, &Moment::alone(record));
+            return add_by_time(&mut self.by_time, &TimelineEntry::alone(record));
         }
         let place = if record.question.is_some() { SEQUEL } else { CALL };
         let key = (call_of(&record).to_owned(), place, record.id.clone());
-        self.by_call.add(key, &Part::Record(Box::new(record)))
+        self.by_call.add(key, &CallPart::Record(Box::new(record)))
     }
 
     /// Oldest first.
-    pub(crate) fn moments(self) -> Result<impl Iterator<Item = Result<Moment>> + use<>> {
+    pub(crate) fn moments(self) -> Result<impl Iterator<Item = Result<TimelineEntry>> + use<>> {
         let Self { filter, by_call, mut by_time, .. } = self;
-        let mut call = Call::default();
-        for part in by_call.sorted()? {
+        let mut call = CallSoFar::default();
+        for part in by_call.sorted() {
             match part? {
-                Part::News { call: id, ending, real_hosts } => {
+                CallPart::News { call: id, ending, real_hosts } => {
                     call.turn_to(&id);
                     call.learn(ending, real_hosts);
                 }
-                Part::Record(record) => {
+                CallPart::Record(record) => {
                     call.turn_to(call_of(&record));
                     let moment = call.moment(*record);
                     if filter.host.is_empty() || filter.selects_host(&moment.completed()) {
@@ -166,11 +166,11 @@ impl<'a> Timeline<'a> {
                 }
             }
         }
-        by_time.sorted()
+        Ok(by_time.sorted())
     }
 }
 
-impl Call {
+impl CallSoFar {
     fn turn_to(&mut self, id: &str) {
         if self.id != id {
             *self = Self { id: id.into(), ..Self::default() };
@@ -194,7 +194,7 @@ impl Call {
         }
     }
 
-    fn moment(&self, record: Record) -> Moment {
+    fn moment(&self, record: Record) -> TimelineEntry {
         let is_new =
             |real: &&RealHost| record.hosts.contains(&real.host) && lacks_real(&record, &real.host);
         let ending = match self.ending {
@@ -202,7 +202,7 @@ impl Call {
             _ if self.has_connected => Some(Ending::Ran(None)),
             other => other,
         };
-        Moment {
+        TimelineEntry {
             later_hosts: self.real_hosts.iter().filter(is_new).cloned().collect(),
             ending: ending.map(StoredEnding),
             repeats_call: self.is_listed && record.ending().is_some() && record.ending() == ending,
@@ -219,7 +219,7 @@ fn lacks_real(record: &Record, host: &str) -> bool {
     record.real_hosts.iter().all(|real| real.host != host)
 }
 
-fn add_by_time(by_time: &mut Sorter<Moment>, moment: &Moment) -> Result<()> {
+fn add_by_time(by_time: &mut Sorter<TimelineEntry>, moment: &TimelineEntry) -> Result<()> {
     let Record { time, sequence, id, .. } = &moment.record;
     let nanoseconds = time.as_nanosecond() - Timestamp::MIN.as_nanosecond();
     by_time.add((format!("{nanoseconds:024} {:020}", sequence.unwrap_or(0)), id), moment)

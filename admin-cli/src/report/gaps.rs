@@ -12,10 +12,10 @@ use super::summary::Gap;
 const SLACK: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Default)]
-pub(super) struct Spools(HashMap<Box<str>, Spool>);
+pub(super) struct Spools(HashMap<Box<str>, SeenSequences>);
 
 #[derive(Default)]
-struct Spool {
+struct SeenSequences {
     /// The first and last number of each unbroken run, so a whole spool takes one entry.
     runs: BTreeMap<u64, u64>,
     /// From the record with the highest number, as a machine can be renamed.
@@ -51,7 +51,7 @@ impl Spools {
     }
 }
 
-impl Spool {
+impl SeenSequences {
     fn insert(&mut self, number: u64) {
         let first = match self.runs.range(..=number).next_back() {
             Some((_, &last)) if last >= number => return,

@@ -37,7 +37,7 @@ pub(super) struct Tally {
     duplicates: u64,
     dropped: u64,
     sums: Sums,
-    calls: Vec<Call>,
+    calls: Vec<TalliedCall>,
     users: Numbered<String>,
     servers: Numbered<Servers>,
     commands: Numbered<Vec<Rc<str>>>,
@@ -50,7 +50,7 @@ pub(super) struct Tally {
 }
 
 /// Counted at the end, when its outcome is known, which may also name its servers.
-struct Call {
+struct TalliedCall {
     id: Id,
     day: Date,
     user: u32,
@@ -150,7 +150,7 @@ impl Tally {
         commands.sort_unstable();
         commands.dedup();
         let servers = if figure == Figure::Attempt { Vec::new() } else { servers_of(record) };
-        self.calls.push(Call {
+        self.calls.push(TalliedCall {
             id,
             day: TimeZone::UTC.to_datetime(record.time).date(),
             user: self.users.number(record.user.clone()),

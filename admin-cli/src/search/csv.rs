@@ -2,28 +2,43 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use csv::{ErrorKind, Terminator, Writer, WriterBuilder};
 use judge::text::{join, printable};
 
 use super::row;
-use crate::logs::Moment;
+use crate::logs::TimelineEntry;
 
 const HEADER: &str = "time,user,uid,machine,event,hosts,real_hosts,protected,command,writes,\
     input_bytes,input_sha256,reason,grant_reason,outcome,exit_code,truncated,client,session,id,question";
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 pub(super) fn write(
-    moments: impl Iterator<Item = Result<Moment>>,
+    moments: impl Iterator<Item = Result<TimelineEntry>>,
     out: &mut impl Write,
 ) -> Result<()> {
-    write!(out, "{HEADER}\r\n")?;
+    let mut rows = writer(out);
+    rows.write_record(HEADER.split(',')).map_err(unwrapped)?;
     for moment in moments {
-        write!(out, "{}\r\n", join(texts(&moment?).iter().map(|text| cell(text)), ","))?;
+        rows.write_record(texts(&moment?).map(|text| cell(&text))).map_err(unwrapped)?;
     }
-    Ok(())
+    Ok(rows.flush()?)
 }
 
-fn texts(moment: &Moment) -> [String; 21] {
+pub(super) fn writer<W: Write>(out: W) -> Writer<W> {
+    // Some spreadsheets split at semicolons. The writer quotes each cell with the comment sign.
+    WriterBuilder::new().terminator(Terminator::CRLF).comment(Some(b';')).from_writer(out)
+}
+
+/// The caller must be able to tell a closed pipe from a failure.
+fn unwrapped(error: csv::Error) -> anyhow::Error {
+    match error.into_kind() {
+        ErrorKind::Io(error) => error.into(),
+        other => anyhow!("cannot write CSV: {other:?}"),
+    }
+}
+
+fn texts(moment: &TimelineEntry) -> [String; 21] {
     let record = &moment.completed();
     let input = record.input.as_ref();
     [
@@ -59,6 +74,5 @@ pub(super) fn cell(text: &str) -> String {
         let start = part.trim_start_matches([' ', '"']);
         if start.starts_with(FORMULA_STARTS) { format!("'{part}") } else { part.into() }
     };
-    let text = join(text.split(';').map(harmless), ";");
-    if text.contains([',', ';', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+    join(text.split(';').map(harmless), ";")
 }

@@ -16,7 +16,7 @@ use anyhow::Result;
 use judge::text::{printable, safe_json};
 use records::{Event, Record};
 
-use crate::logs::{Filter, Moment, Timeline, unless_pipe_closed};
+use crate::logs::{Filter, Timeline, TimelineEntry, unless_pipe_closed};
 
 pub(crate) use row::what;
 
@@ -78,7 +78,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     unless_pipe_closed(printed.and_then(|()| Ok(out.flush()?)))
 }
 
-fn json(moments: impl Iterator<Item = Result<Moment>>, out: &mut impl Write) -> Result<()> {
+fn json(moments: impl Iterator<Item = Result<TimelineEntry>>, out: &mut impl Write) -> Result<()> {
     for moment in moments {
         writeln!(out, "{}", safe_json(&serde_json::to_string(&moment?.record)?))?;
     }

@@ -8,7 +8,7 @@ use judge::text::printable;
 use records::Record;
 
 use super::row;
-use crate::logs::Moment;
+use crate::logs::TimelineEntry;
 
 const HEADER: [&str; 6] = ["TIME", "WHO", "WHERE", "EVENT", "OUTCOME", "WHAT"];
 const MEASURED_ROWS: usize = 500;
@@ -22,7 +22,7 @@ struct Row {
 }
 
 pub(super) fn write(
-    moments: impl Iterator<Item = Result<Moment>>,
+    moments: impl Iterator<Item = Result<TimelineEntry>>,
     zone: &TimeZone,
     out: &mut impl Write,
 ) -> Result<()> {
@@ -52,7 +52,7 @@ pub(super) fn write(
 }
 
 impl Row {
-    fn of(moment: &Moment, zone: &TimeZone) -> Self {
+    fn of(moment: &TimelineEntry, zone: &TimeZone) -> Self {
         let record = &moment.completed();
         let cells = [
             zone.to_datetime(record.time).strftime("%Y-%m-%d %H:%M:%S").to_string(),

@@ -17,7 +17,9 @@ fn a_cell_is_never_a_formula() {
         ("ls;=1+1", "\"ls;'=1+1\""),
         ("echo \"a,b\" -n", "\"echo \"\"a,b\"\" -n\""),
     ] {
-        assert_eq!(csv::cell(text), cell);
+        let mut row = csv::writer(Vec::new());
+        row.write_record([csv::cell(text)]).unwrap();
+        assert_eq!(String::from_utf8(row.into_inner().unwrap()).unwrap(), format!("{cell}\r\n"));
     }
 }
 

@@ -69,7 +69,7 @@ pub(crate) fn by_configuration(started_as: &Path) -> ExitCode {
     let decide = || {
         let words = without_own_proxy(ssh.words().get(1..).unwrap_or_default().to_vec());
         let Some(mut attempt) = new_attempt(&words, &lineage) else { return Ok(()) };
-        if ssh.stream(0).is_none_or(|input| input == sys::process::Stream::Data) {
+        if ssh.stream(0).is_none_or(|input| input == sys::process::Attached::Data) {
             attempt.keeps_its_input();
         }
         let folders = Folders::load(&gate.join("bin"), Some(user_dir))?;

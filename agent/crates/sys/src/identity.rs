@@ -27,7 +27,10 @@ pub fn account() -> Option<String> {
         // Unlike a static binary, `id` can ask a directory service.
         let mut id = std::process::Command::new("/usr/bin/id");
         let output = id.args(["-un", &uid]).env_clear().output().ok()?;
-        let name = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+        if !output.status.success() {
+            return None;
+        }
+        let name = String::from_utf8(output.stdout).ok()?;
         Some(name.trim().into())
     })
 }

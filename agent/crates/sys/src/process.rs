@@ -44,7 +44,7 @@ pub struct Process {
 
 /// What a process reads from or writes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
+pub enum Attached {
     Terminal,
     /// `/dev/null`
     Nothing,
@@ -115,13 +115,15 @@ impl Process {
     }
 
     /// What its descriptor is open on: 0 for input, 1 for output.
-    pub fn stream(&self, descriptor: i32) -> Option<Stream> {
+    pub fn stream(&self, descriptor: i32) -> Option<Attached> {
         let path = system::opened(self.id.number, descriptor)?;
         let path = path.to_string_lossy();
         Some(match &*path {
-            "/dev/null" => Stream::Nothing,
-            _ if path.starts_with("/dev/pts/") || path.starts_with("/dev/tty") => Stream::Terminal,
-            _ => Stream::Data,
+            "/dev/null" => Attached::Nothing,
+            _ if path.starts_with("/dev/pts/") || path.starts_with("/dev/tty") => {
+                Attached::Terminal
+            }
+            _ => Attached::Data,
         })
     }
 }
@@ -159,7 +161,10 @@ mod tests {
         assert_eq!(process.words(), ["/bin/cat", "-", "a b", ""]);
         assert_eq!((process.variable("KEY"), process.variable("KE")), (Some("x=y"), None));
         assert_eq!(process.folder(), folder.path().canonicalize().ok());
-        assert_eq!([0, 2].map(|it| process.stream(it).unwrap()), [Stream::Data, Stream::Nothing]);
+        assert_eq!(
+            [0, 2].map(|it| process.stream(it).unwrap()),
+            [Attached::Data, Attached::Nothing]
+        );
         assert!(Span { began, ended: Some(now()) }.holds(process.id.started));
         let (id, own) = (process.id, Process::own().unwrap());
         assert!(own.children().iter().any(|child| child.id == id));

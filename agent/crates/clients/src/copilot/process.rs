@@ -1,6 +1,6 @@
 //! How the client that runs the hook was started. No event says so.
 
-use sys::process::{Process, Stream};
+use sys::process::{Attached, Process};
 
 use crate::Surface;
 
@@ -28,5 +28,5 @@ pub(super) fn surface_by(words: &[String]) -> Surface {
 /// `echo PROMPT | copilot` runs as with `-p`.
 fn reads_a_pipe(client: &Process) -> bool {
     let is_client = client.words().first().is_some_and(|program| program.contains("copilot"));
-    is_client && client.stream(0) == Some(Stream::Data)
+    is_client && client.stream(0) == Some(Attached::Data)
 }

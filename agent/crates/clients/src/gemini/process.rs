@@ -2,7 +2,7 @@
 
 use std::{env, sync::OnceLock};
 
-use sys::process::{Process, Stream};
+use sys::process::{Attached, Process};
 
 /// In this the wrapper names the process that started it.
 pub(super) const VARIABLE: &str = "MAISECRETS_GEMINI_PROCESS";
@@ -60,7 +60,7 @@ impl Started {
 }
 
 fn has_terminal(client: &Process) -> bool {
-    [0, 1].into_iter().all(|descriptor| client.stream(descriptor) == Some(Stream::Terminal))
+    [0, 1].into_iter().all(|descriptor| client.stream(descriptor) == Some(Attached::Terminal))
 }
 
 /// The wrapper of a call is `SET-UP; trap … EXIT`, the line, and `)` before `__code=$?`.
