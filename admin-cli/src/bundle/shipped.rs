@@ -55,7 +55,7 @@ impl Shipped {
     /// Shell commands that write the files into `$work`.
     pub(super) fn for_shell(&self) -> String {
         let command = |(key, bytes): &(&str, Vec<u8>)| {
-            format!("\nbase64 --decode >\"$work/{key}\" <<'EOF'\n{}\nEOF", wrapped_base64(bytes))
+            format!("base64 --decode >\"$work/{key}\" <<'EOF'\n{}\nEOF\n", wrapped_base64(bytes))
         };
         self.files.iter().map(command).collect()
     }

@@ -12,8 +12,8 @@ base64 --decode >"$work/trust.toml" <<'EOF'
 EOF
 base64 --decode >"$work/policy.signed.json" <<'EOF'
 @POLICY@
-EOF@FILES_SH@
-
+EOF
+@FILES_SH@
 if ! "$binary" --version >/dev/null 2>&1; then
     result='Not installed'
 elif ! "$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" \

@@ -22,8 +22,8 @@ base64 --decode >"$work/trust.toml" <<'EOF'
 EOF
 base64 --decode >"$work/policy.signed.json" <<'EOF'
 @POLICY@
-EOF@FILES_SH@
-
+EOF
+@FILES_SH@
 "$binary" policy install "$work/policy.signed.json" --trust "$work/trust.toml" --keep-newer@FILES_OPTION@ \
     ${labels:+"$labels"}
 "$binary" @INSTALL@
