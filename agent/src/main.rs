@@ -1,5 +1,6 @@
 //! Lets a coding agent's ssh reads run and asks before every write.
 
+mod agents;
 mod audit;
 mod cli;
 mod doctor;
