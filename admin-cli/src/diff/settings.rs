@@ -168,6 +168,10 @@ fn value(changes: &mut Differences, key: Key, both @ [old, new]: Pair<Layers<'_>
         Key::Consent => switch(both.map(|l| l.consent().value)),
         Key::Gate => switch(both.map(|l| l.gate().value)),
         Key::GrantNeedsReason => switch(both.map(|l| l.grant_needs_reason().value)),
+        // Whatever can click on the desktop can answer a dialog.
+        Key::Dialog => {
+            changes.value(key.as_str(), both.map(|l| Some(l.dialog().value)), new.dialog().value);
+        }
         Key::GrantHours => {
             let longer = new.grant_hours().value > old.grant_hours().value;
             changes.value(key.as_str(), both.map(|l| Some(l.grant_hours().value)), longer);

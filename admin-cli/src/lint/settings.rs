@@ -119,6 +119,7 @@ impl<'a> Check<'a, '_, '_> {
             Key::ReadPaths => self.read_paths_are_narrow(&place, settings),
             // Any value that parses is sound.
             Key::Consent
+            | Key::Dialog
             | Key::Gate
             | Key::GrantHours
             | Key::GrantNeedsReason

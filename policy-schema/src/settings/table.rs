@@ -139,6 +139,19 @@ macro_rules! with_every_setting {
                 effective: grant_needs_reason -> Sourced<bool>,
                 layering: PolicyOnly,
             }
+
+            /// Ask in a desktop dialog where the client cannot show the question.
+            Dialog {
+                field: ssh_dialog: Option<bool>,
+                effective: dialog -> Sourced<bool>,
+                // Off is the strict side: whatever can click on the desktop can answer a dialog.
+                layering: FirstWins {
+                    built_in: true,
+                    failsafe: false,
+                    fails: Fails::Broken,
+                    pinned_with: PinnedWith::Nothing,
+                },
+            }
         }
     };
 }
