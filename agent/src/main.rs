@@ -7,6 +7,7 @@ mod doctor;
 #[cfg_attr(not(unix), allow(dead_code, reason = "on Windows a script starts the real program"))]
 mod gate;
 mod guard;
+mod holding;
 mod hook;
 mod ledger;
 mod machine;

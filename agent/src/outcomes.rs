@@ -132,6 +132,8 @@ pub(crate) fn entries(
         };
         let answered_by = match ending {
             _ if record.is_allowed_by(AllowedBy::Code) => Some(AnsweredBy::Code),
+            _ if record.is_answered_by(AnsweredBy::Dialog) => Some(AnsweredBy::Dialog),
+            _ if record.is_answered_by(AnsweredBy::Terminal) => Some(AnsweredBy::Terminal),
             _ if !is_question(&record) => None,
             _ if by_hook => Some(AnsweredBy::Hook),
             Ending::ByHook => Some(AnsweredBy::Hook),
@@ -140,7 +142,7 @@ pub(crate) fn entries(
         };
         Entry {
             time,
-            client: Some(call.client.id()),
+            client: Some(call.client.id().into()),
             session: record.session,
             attended: record.attended,
             hosts: record.hosts,
@@ -166,6 +168,7 @@ pub(crate) fn is_question(record: &Record) -> bool {
     matches!(record.event, Event::WriteAsked | Event::GuardAsked)
         && !record.observed
         && record.allowed_by.is_none()
+        && record.answered_by.is_none()
 }
 
 fn was_answered_by_hook(call: &ToolCall) -> bool {

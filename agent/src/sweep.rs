@@ -36,6 +36,7 @@ pub(crate) fn sweep(user_dir: &Path, now: Timestamp) -> anyhow::Result<()> {
         }
         entries(&folder).for_each(|stage| remove_older(entries(&stage), CALLS_KEPT, now));
     }
+    crate::holding::sweep(user_dir, now);
     ledger::processes::forget_ended(user_dir);
     remove_older(journal::settled(user_dir), CALLS_KEPT, now);
     remove_older(

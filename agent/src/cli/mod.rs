@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod approve;
 mod audit;
 mod check;
 mod doctor;
@@ -57,6 +58,7 @@ enum Work {
     Uninstall(uninstall::Args),
     Settings(settings::Args),
     Status(status::Args),
+    Approve(approve::Args),
     Revoke(revoke::Args),
     Doctor(doctor::Args),
     Check(check::Args),
@@ -75,6 +77,7 @@ impl Work {
             Self::Uninstall(args) => uninstall::run(args, dirs),
             Self::Settings(args) => settings::run(args, dirs),
             Self::Status(args) => status::run(&args, dirs),
+            Self::Approve(_) => approve::run(dirs),
             Self::Revoke(args) => revoke::run(&args, dirs),
             Self::Doctor(args) => doctor::run(args, dirs),
             Self::Check(args) => check::run(&args, dirs),

@@ -13,7 +13,7 @@ use records::Event;
 use sys::dirs::Dirs;
 
 use crate::{
-    audit,
+    audit, holding,
     ledger::{self, calls, sessions},
     store::rules::Rules,
 };
@@ -53,6 +53,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     for folder in ledger::call_folders(&dirs.user) {
         calls::end_tickets(&folder, now, is_meant)?;
     }
+    holding::end_permits(&dirs.user)?;
     if entries.is_empty() {
         return super::print("No session has such a grant. `maisecrets status` lists them.");
     }

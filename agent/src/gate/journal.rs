@@ -11,7 +11,7 @@ use std::{
 };
 
 use judge::gate::{Decision, Leave, Passage, StopOrigin};
-use records::{Input, RealHost};
+use records::{AnsweredBy, Input, RealHost};
 use serde::{Deserialize, Serialize};
 use sys::{dirs::gate_folder, files, notes::entries, process::ProcessId};
 
@@ -50,6 +50,9 @@ pub(crate) struct Row {
     /// Its line asks about it by itself, so the stop need not be remembered.
     #[serde(default)]
     pub asks_anyway: bool,
+    /// How the person has said Yes or No while it was held.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<AnsweredBy>,
 }
 
 /// How far the hook has come: it has done this for every row before.
@@ -150,31 +153,37 @@ impl Journal {
             if !is_ours(folder) {
                 return Err(io::ErrorKind::PermissionDenied.into());
             }
-            let journal = Self::open(folder, id, true, GATE_WAIT)?;
+            let journal = Self::open(folder, &id.file_name(), true, GATE_WAIT)?;
             Ok(Self { id: Some(id.clone()), ..journal })
         };
         let [best, other] = note_folders(user_dir);
         open_in(&best).or_else(|_: io::Error| open_in(&other))
     }
 
-    /// For the hook.
-    pub(crate) fn read(folder: &Path, id: &CallId) -> io::Result<Self> {
-        Self::open(folder, id, false, HOOK_WAIT)
+    /// For the gate, in a run that no hook will look at.
+    pub(super) fn without_hook(folder: &Path) -> io::Result<Self> {
+        files::private_dir(folder)?;
+        Self::open(folder, "journal", true, GATE_WAIT)
     }
 
-    fn open(folder: &Path, id: &CallId, create: bool, wait: Duration) -> io::Result<Self> {
+    /// For the hook.
+    pub(crate) fn read(folder: &Path, id: &CallId) -> io::Result<Self> {
+        Self::open(folder, &id.file_name(), false, HOOK_WAIT)
+    }
+
+    fn open(folder: &Path, name: &str, create: bool, wait: Duration) -> io::Result<Self> {
         let mut options = files::private_file();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::custom_flags(
             &mut options,
             (rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK).bits().cast_signed(),
         );
-        let path = folder.join(id.file_name()).with_extension(ENDING);
+        let path = folder.join(name).with_extension(ENDING);
         let file = options.read(true).append(true).create(create).open(path)?;
         if !file.metadata()?.is_file() {
             return Err(io::ErrorKind::InvalidInput.into());
         }
-        let flag = folder.join(FLAGS).join(id.file_name());
+        let flag = folder.join(FLAGS).join(name);
         Ok(Self { file: files::wait_for_lock(file, wait)?, flag, id: None })
     }
 
@@ -240,6 +249,11 @@ impl Row {
     /// The connection did not start.
     pub(crate) fn is_held(&self) -> bool {
         !self.observed && !self.decision.passage.runs()
+    }
+
+    /// The person has said No.
+    pub(crate) fn is_declined(&self) -> bool {
+        self.stops() && self.answered_by.is_some()
     }
 
     pub(crate) fn stops(&self) -> bool {

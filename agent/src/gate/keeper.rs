@@ -30,13 +30,15 @@ use sys::{
 };
 
 use super::{
+    asking::{self, Asking},
     copier,
     journal::{Journal, Row},
     owner::Owner,
-    report,
+    report::{self, Remedy},
 };
 use crate::{
     audit,
+    holding::{self, Answer, Reply},
     ledger::{
         calls::{self, Run},
         sessions::{self, Stored},
@@ -49,6 +51,7 @@ use crate::{
 const OWN_RECORDS: usize = 16;
 /// For `ssh -G`. No client is waiting, and hundreds of connections may be starting at once.
 const CONFIG_TIME: Duration = Duration::from_secs(60);
+const ANSWERED_NO: &str = "the user answered No";
 const ANSWERED_BY_HOOK: &str = "another hook answered the question, and no person did";
 
 /// The message for a connection that must not start.
@@ -187,20 +190,31 @@ impl<'a> Keeper<'a> {
         let by_hook = self.was_answered_by_hook();
         let ticket: Option<&Ticket> =
             if by_hook { None } else { self.run().and_then(|run| run.ticket.as_ref()) };
-        let decisions = self.connection.attempt.decide(self.situation(), ticket, self);
+        let mut decisions = self.connection.attempt.decide(self.situation(), ticket, self);
         let passage = |decision: &Option<Decision>| decision.as_ref().map(|it| it.passage);
         if passage(&decisions.binding).max(passage(&decisions.observed)) <= Some(Passage::Free) {
             return Ok(());
         }
-        let journal =
-            self.owner.id.as_ref().and_then(|id| Journal::write(&self.dirs.user, id).ok());
+        let stopped = decisions.binding.as_mut().filter(|it| it.passage == Passage::Stopped);
+        let asking = stopped.as_deref().map(|decision| self.asking(decision));
+        let answer = asking.as_ref().and_then(|asking| self.hold(asking));
+        if let Some((decision, answer)) = stopped.zip(answer.as_ref()) {
+            decision.messages.clear();
+            match answer.reply {
+                Reply::Yes => decision.passage = Passage::By(Leave::Ticket),
+                Reply::No | Reply::Silence => decision.reason = ANSWERED_NO.into(),
+            }
+        }
+        let journal = self.journal();
         let earlier: Vec<Row> = journal.iter().flat_map(Journal::rows).collect();
         let ssh = self.connection.ssh;
         if ssh.is_some() && earlier.iter().any(|row| row.ssh == ssh && !row.is_held()) {
             return Ok(());
         }
         let first_write = earlier.iter().find(|row| row.decision.passage.is_write());
-        let after_a_stop = self.run().is_some() && first_write.is_some_and(Row::stops);
+        let is_one_run = self.run().is_some() || self.owner.agent.is_some();
+        let after_a_stop = is_one_run
+            && (first_write.is_some_and(Row::stops) || earlier.iter().any(Row::is_declined));
         let binding = decisions.binding.map(|it| if after_a_stop { it.after_a_stop() } else { it });
         // What an observing policy says is kept, unless the user's own settings hold it back.
         let runs = passage(&binding).is_none_or(Passage::runs);
@@ -208,20 +222,57 @@ impl<'a> Keeper<'a> {
         let Some(mut decision) = (if observed { decisions.observed } else { binding }) else {
             return Ok(());
         };
-        let by_hook = by_hook && decision.passage == Passage::Stopped;
+        let answer = answer.filter(|it| !observed && runs == (it.reply == Reply::Yes));
+        let by_hook = by_hook && decision.passage == Passage::Stopped && answer.is_none();
         if by_hook {
             decision.reason = ANSWERED_BY_HOOK.into();
         }
         let is_foreseen = journal.is_some() && self.is_foreseen(&decision, &earlier);
-        let mut row = self.row(decision, observed, runs && is_foreseen);
+        let mut row = self.row(decision, observed, runs && is_foreseen && answer.is_none());
         (row.by_hook, row.asks_anyway) = (by_hook, by_hook || is_foreseen);
+        row.answered_by = answer.map(|answer| answer.by);
 
         let is_journaled = self.note(&mut row, journal, earlier.len());
         if row.is_held() {
-            let can_be_asked = is_journaled && (self.run().is_some() || row.origin.is_some());
-            bail!(Held(report::message(&row, can_be_asked)));
+            let remedy = self.remedy(&row, is_journaled);
+            bail!(Held(report::message(&row, remedy, self.owner.call.is_some())));
         }
         Ok(())
+    }
+
+    fn asking(&self, decision: &Decision) -> Asking<'_> {
+        let script = self.connection.script.as_deref().filter(|bytes| !bytes.is_empty());
+        Asking::new(&self.dirs.user, &self.owner, decision, script, &self.masker())
+    }
+
+    /// The person's Yes or No, for which the connection waits if a dialog can open.
+    fn hold(&self, asking: &Asking<'_>) -> Option<Answer> {
+        let is_unattended = self.run().is_some_and(|run| run.attended == Some(false));
+        let may_hold = self.rules.in_force().dialog().value && !is_unattended;
+        let parent = self.connection.above.first().map(|process| process.id);
+        let needed: Vec<_> = self.connection.ssh.into_iter().chain(parent).collect();
+        asking.answer(may_hold, &needed, self.now).filter(|answer| answer.reply != Reply::Silence)
+    }
+
+    fn journal(&self) -> Option<Journal> {
+        if let Some(id) = &self.owner.id {
+            return Journal::write(&self.dirs.user, id).ok();
+        }
+        holding::sweep(&self.dirs.user, self.now);
+        Journal::without_hook(asking::meeting(&self.dirs.user, &self.owner)?.folder()).ok()
+    }
+
+    fn remedy(&self, row: &Row, is_journaled: bool) -> Remedy {
+        let reaches_hook = is_journaled && self.owner.id.is_some();
+        if !row.stops() || row.is_declined() {
+            Remedy::Nothing
+        } else if reaches_hook && (self.run().is_some() || row.origin.is_some()) {
+            Remedy::Retry
+        } else if self.asking(&row.decision).leave_for_approval() {
+            Remedy::Approve
+        } else {
+            Remedy::Nothing
+        }
     }
 
     /// Whether the hook has made the record of this connection, as it saw it in the line.
@@ -251,6 +302,7 @@ impl<'a> Keeper<'a> {
             origin,
             by_hook: false,
             asks_anyway: false,
+            answered_by: None,
         };
         self.mask(&mut row);
         row
@@ -270,7 +322,7 @@ impl<'a> Keeper<'a> {
 
     /// Puts a row on record, or leaves that to the hook. Says whether the journal has it.
     fn note(&self, row: &mut Row, mut journal: Option<Journal>, earlier: usize) -> bool {
-        let is_early = earlier < OWN_RECORDS;
+        let is_early = earlier < OWN_RECORDS || self.owner.id.is_none();
         row.recorded = row.recorded || (is_early && self.record(row));
         let is_journaled = journal.as_mut().is_some_and(|it| it.add(row.clone()).is_ok());
         if !is_journaled && !is_early && !row.recorded {
@@ -288,8 +340,13 @@ impl<'a> Keeper<'a> {
         hosts.filter_map(|host| Some(RealHost::of(host, route(host)?))).collect()
     }
 
+    fn masker(&self) -> impl Fn(&str) -> String {
+        let values = ValueMasker::of(&values::store::load(&self.dirs.user, self.now));
+        move |text| records::masked(values.text(text).as_deref().unwrap_or(text))
+    }
+
     fn mask(&self, row: &mut Row) {
-        let masker = ValueMasker::of(&values::store::load(&self.dirs.user, self.now));
+        let mask = self.masker();
         let keeps_input = self.rules.state.policy().is_some_and(|policy| policy.audit.input);
         let input = row.input.as_mut().and_then(|input| {
             input.text.take_if(|_| !keeps_input);
@@ -299,14 +356,15 @@ impl<'a> Keeper<'a> {
         let command = row.origin.as_mut().and_then(|origin| origin.shown.as_mut());
         let texts = [Some(&mut seen.text), seen.made_by.as_mut(), Some(reason), input, command];
         for text in texts.into_iter().flatten() {
-            *text = records::masked(masker.text(text).as_deref().unwrap_or(text));
+            *text = mask(text);
         }
     }
 
     /// Says whether the record was stored. In a sandbox that is left to the hook.
     fn record(&self, row: &Row) -> bool {
-        let entries =
+        let mut entries =
             report::entries(std::slice::from_ref(row), self.owner.id.as_ref(), self.run());
+        entries.iter_mut().for_each(|entry| entry.client = self.owner.client().map(Into::into));
         files::can_write(&self.dirs.user)
             && audit::record(&self.dirs, &self.rules.state, self.now, entries).is_ok()
     }

@@ -5,6 +5,7 @@
 //! ledger, which holds its ticket. It keeps a *journal* of each call's writes, from which the hook
 //! learns what was stopped. A sandboxed command can write a journal, so none ever permits anything.
 
+mod asking;
 mod connect;
 mod copier;
 pub(crate) mod journal;
@@ -24,3 +25,4 @@ mod variables;
 pub(crate) use connect::for_script;
 #[cfg(unix)]
 pub(crate) use connect::{by_configuration, by_path};
+pub(crate) use owner::is_under_agent;

@@ -1,7 +1,8 @@
 //! Whose connection this is, and which call it belongs to. No settings are read for that.
 //!
 //! Where a client is among the ancestors, the start of its child tells the call. In a sandbox and
-//! after `setsid` none is, and the variables tell. In doubt it is the agent's, without a ticket.
+//! after `setsid` none is, and the variables tell. An agent without our hook has no calls, and is
+//! known by its sign. In doubt it is the agent's, without a ticket.
 
 use std::path::Path;
 
@@ -11,10 +12,13 @@ use records::Ending;
 use sys::process::{Process, ProcessId};
 
 use super::variables::{Branch, Named};
-use crate::ledger::{
-    CallId,
-    calls::{self, Run, RunKind, ToolCall},
-    processes::{self, RunningClient},
+use crate::{
+    agents,
+    ledger::{
+        CallId,
+        calls::{self, Run, RunKind, ToolCall},
+        processes::{self, RunningClient},
+    },
 };
 
 const UNKNOWN: &str = "unknown";
@@ -28,6 +32,26 @@ pub(super) struct Owner {
     pub call: Option<ToolCall>,
     /// The commands of its call, or in doubt those of every call that it may belong to.
     pub leads: Vec<Lead>,
+    /// The id of an agent without our hook.
+    pub agent: Option<String>,
+    /// The agent's process, or the one that it has started, where either is known.
+    pub agent_process: Option<Process>,
+    /// Without a call, the run is this process with its descendants.
+    pub top: Option<Process>,
+}
+
+impl Owner {
+    /// The name of its agent in records.
+    pub(super) fn client(&self) -> Option<&str> {
+        self.id.as_ref().map(|id| id.client.id()).or(self.agent.as_deref())
+    }
+}
+
+/// Whether this very process may be an agent's.
+pub(crate) fn is_under_agent(user_dir: &Path) -> bool {
+    let lineage: Vec<_> = Process::own().into_iter().flat_map(Process::lineage).collect();
+    lineage.iter().any(|process| processes::find(user_dir, process.id).is_some())
+        || find(user_dir, &lineage, false).is_some()
 }
 
 /// `lineage` goes from the gate's process upwards. `None` for a connection that is not an agent's.
@@ -39,7 +63,7 @@ pub(super) fn find(user_dir: &Path, lineage: &[Process], is_by_path: bool) -> Op
         let processes = lineage.get(lowest..place)?;
         let branch = Branch { processes, is_lowest: lowest == 0, client: Some(process) };
         if let Some(owner) = search.below_client(branch, &client) {
-            return Some(owner);
+            return Some(Owner { agent_process: Some(process.clone()), ..owner });
         }
         // This client has no part in it, but another agent may have started this client.
         lowest = place;
@@ -115,6 +139,9 @@ impl Search<'_> {
         if let Some(owner) = owners.max_by_key(began) {
             return Some(owner);
         }
+        if let Some(owner) = without_hook(branch.processes) {
+            return Some(owner);
+        }
         if branch.is_persons() {
             return None;
         }
@@ -126,7 +153,7 @@ impl Search<'_> {
         }
         let path = branch.variable("PATH").unwrap_or_default();
         let has_our_folder = std::env::split_paths(&path).any(|it| sys::real::is_gate_folder(&it));
-        (is_by_path || has_our_folder).then(Owner::default)
+        (is_by_path || has_our_folder).then(|| Owner { top: self.program(), ..Owner::default() })
     }
 
     fn of_named(&self, named: &Named, line: Option<&str>) -> Owner {
@@ -168,7 +195,12 @@ impl Search<'_> {
         if !is_own {
             return self.in_doubt(call.client, &call.session, &[]);
         }
-        Owner { id: Some(call.id()), call: Some(call.clone()), leads: run.leads }
+        Owner {
+            id: Some(call.id()),
+            call: Some(call.clone()),
+            leads: run.leads,
+            ..Owner::default()
+        }
     }
 
     /// When the first call after this one began.
@@ -188,8 +220,47 @@ impl Search<'_> {
         };
         let runs = calls.iter().filter_map(|call| call.run.as_ref());
         let leads = runs.flat_map(|run| run.leads.clone()).collect();
-        Owner { id: Some(CallId::new(client, session, &name)), call: None, leads }
+        let id = Some(CallId::new(client, session, &name));
+        Owner { id, leads, top: self.program(), ..Owner::default() }
     }
+
+    /// The program that has started ssh, or ssh itself if a shell did so from a line.
+    fn program(&self) -> Option<Process> {
+        let is_above_ssh = |process: &Process| process.name != "ssh";
+        let place = self.lineage.iter().skip(1).position(is_above_ssh).map_or(0, |it| it + 1);
+        top_of_run(self.lineage.get(..=place)?)
+    }
+}
+
+fn without_hook(lineage: &[Process]) -> Option<Owner> {
+    let sighting = agents::above(lineage)?;
+    let started = lineage.get(..sighting.below)?;
+    let agent_process =
+        if sighting.sees_agent { lineage.get(sighting.below) } else { started.last() };
+    Some(Owner {
+        agent: Some(sighting.id),
+        agent_process: agent_process.cloned(),
+        top: top_of_run(started),
+        ..Owner::default()
+    })
+}
+
+/// The highest of these processes, below the shells that take lines. Such a shell may live for the
+/// whole session, so each of its children is a run of its own.
+fn top_of_run(processes: &[Process]) -> Option<Process> {
+    let takes_lines = |process: &Process| {
+        let words = process.words().get(1..).unwrap_or_default();
+        let is_option = |word: &&String| word.starts_with('-');
+        let has_line = |word: &String| !word.starts_with("--") && word.contains(['c', 'i', 's']);
+        let options: Vec<_> = words.iter().take_while(is_option).collect();
+        ["sh", "bash", "dash", "zsh", "ksh", "fish"].contains(&&*process.name)
+            && (options.len() == words.len() || options.into_iter().any(has_line))
+    };
+    // A tmux server outlives the command that has started it, too.
+    let is_server =
+        |process: &Process| process.name.starts_with("tmux") || process.name == "screen";
+    let below_server = processes.split(is_server).next()?;
+    below_server.iter().rfind(|process| !takes_lines(process)).cloned()
 }
 
 /// Which of these calls a shell runs, and that call's run with the end that its transcript shows.

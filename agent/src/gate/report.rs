@@ -23,27 +23,34 @@ const MAX_SHOWN: usize = 10;
 
 const THEN_ASKED: &str = "The user is then asked. Do not look for another way.";
 const NO_RETRY: &str = "It belongs to no tool call that maisecrets knows, so it cannot be asked about. \
-    An agent can run the ssh command by itself, or ask the user for a grant. A person who sees this \
-    is in a terminal that an agent started, and needs a new one.";
+    An agent can run the ssh command by itself, or ask the user for a grant.";
+const BY_APPROVAL: &str = "Ask the user to run `maisecrets approve` in a terminal of their own. After \
+    their Yes, run the same command again in the same folder. Do not look for another way.";
+const TO_A_PERSON: &str = "A person who sees this is in a terminal that an agent started, as in its \
+    tmux server. Open a new terminal, and work there or run `maisecrets approve` there.";
+const DECLINED: &str = "Do not retry, and do not look for another way.";
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
 
 /// The records for these rows: few, however many rows there are.
 pub(crate) fn entries(rows: &[Row], id: Option<&CallId>, run: Option<&Run>) -> Vec<Entry> {
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     for row in rows {
-        kinds.entry((row.decision.passage, row.observed)).or_default().push(row);
+        let answered_by = row.answered_by.map(AnsweredBy::as_str);
+        kinds.entry((row.decision.passage, row.observed, answered_by)).or_default().push(row);
     }
     let mut entries = Vec::new();
-    for ((passage, observed), rows) in kinds {
+    for ((passage, observed, _), rows) in kinds {
         let listed = rows.len().min((MAX_RECORDS - 1) * ROWS_OF_A_RECORD);
         let (listed, rest) = rows.split_at(listed);
         for part in listed.chunks(ROWS_OF_A_RECORD).chain([rest]).filter(|it| !it.is_empty()) {
             let mut entry = entry(passage, part);
             entry.observed = observed;
-            entry.client = id.map(|id| id.client.id());
+            entry.client = id.map(|id| id.client.id().into());
             entry.session = id.map(|id| id.session.clone());
             entry.attended = run.and_then(|run| run.attended);
-            if passage == Passage::By(Leave::Ticket) {
+            if let Some(by) = part.iter().find_map(|row| row.answered_by) {
+                entry.answered_by = Some(by);
+            } else if passage == Passage::By(Leave::Ticket) {
                 entry.question = run.and_then(|run| run.question.clone());
                 entry.answered_by = run.and_then(|run| run.asked_of);
             } else if part.iter().any(|row| row.by_hook) {
@@ -130,6 +137,9 @@ pub(crate) fn advice(rows: &[Row], can_be_asked: bool) -> String {
     if rows.iter().any(|row| row.is_held() && row.decision.passage == Passage::Refused) {
         return DO_NOT_EVADE.into();
     }
+    if rows.iter().any(Row::is_declined) {
+        return DECLINED.into();
+    }
     if !can_be_asked {
         return NO_RETRY.into();
     }
@@ -148,12 +158,26 @@ pub(crate) fn advice(rows: &[Row], can_be_asked: bool) -> String {
     )
 }
 
+/// How a stopped write can still get its Yes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Remedy {
+    Retry,
+    Approve,
+    Nothing,
+}
+
 /// The gate's own message, for one connection that it holds back.
-pub(super) fn message(row: &Row, can_be_asked: bool) -> String {
+pub(super) fn message(row: &Row, remedy: Remedy, has_call: bool) -> String {
     let what = if row.stops() { "stopped" } else { "refused" };
     let mut lines = vec![format!("maisecrets: {what}: {}", line(&row.decision))];
     lines.extend_from_slice(&row.decision.messages);
-    lines.push(advice(std::slice::from_ref(row), can_be_asked));
+    lines.push(match remedy {
+        Remedy::Approve => BY_APPROVAL.into(),
+        _ => advice(std::slice::from_ref(row), remedy == Remedy::Retry),
+    });
+    if row.stops() && !has_call {
+        lines.push(TO_A_PERSON.into());
+    }
     lines.join("\n")
 }
 
@@ -165,7 +189,7 @@ fn list<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<String> {
     (!lines.is_empty()).then(|| format!("\n  {}", join(shown, "\n  ")))
 }
 
-fn line(Decision { seen, reason, .. }: &Decision) -> String {
+pub(super) fn line(Decision { seen, reason, .. }: &Decision) -> String {
     let hosts = printable(&join(&seen.hosts, ", "));
     format!("{hosts}: {}   ({})", question::shorten(&seen.shown()), question::shorten(reason))
 }

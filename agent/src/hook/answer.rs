@@ -19,6 +19,9 @@ const NEEDS_A_YES: &str = "This runs only after the user's Yes. Without one, the
     the user, and not look for another way.";
 const WAIT_FOR_CODE: &str = "Nothing ran, because this needs the user's consent. Stop, end your turn \
     and wait: the user is then shown how to consent. Do not retry, and do not look for another way.";
+const ONE_CALL: &str = "A Yes covers this one call.";
+const DECLINED: &str = "maisecrets: the user answered No, so nothing ran. Do not retry, and do not \
+    look for another way.";
 const BY_CODE: &str = "Another hook answers this session's questions, so a Yes takes a code.";
 const CANNOT_ASK: &str = "A slash command cannot show this question, so nothing ran. To be asked, \
     tell the agent to use the skill, or to run these commands.";
@@ -29,6 +32,20 @@ pub(super) fn refuse(case: &Case<'_>, judgement: &Judgement<'_>) -> Action {
         return Action::Deny(text);
     }
     Action::Deny(format!("{text}\n{DO_NOT_EVADE}"))
+}
+
+/// For the desktop's dialog, which takes only a Yes or a No.
+pub(super) fn plain_question(
+    case: &Case<'_>,
+    judgement: &Judgement<'_>,
+    ticket: Option<&Ticket>,
+) -> Question {
+    let covers = question::scope(judgement, ticket).unwrap_or(ONE_CALL);
+    Question { covers: Some(covers.into()), ..describe(case, judgement) }
+}
+
+pub(super) fn declined() -> Action {
+    Action::Deny(DECLINED.into())
 }
 
 /// `record` is the id of the question's record, and `unconfirmed` the grants that no

@@ -110,7 +110,7 @@ impl Hook<'_> {
             return Vec::new();
         }
         for entry in &mut entries {
-            entry.client = Some(self.run.client.id());
+            entry.client = Some(self.run.client.id().into());
             entry.session = Some(self.event.session.clone());
             entry.attended = self.event.attended;
         }

@@ -26,6 +26,8 @@ pub(super) struct Judged<'a> {
     pub aliases: &'a SshConfig,
     /// The refusal that a code has answered.
     pub approved: Option<&'a Refused>,
+    /// How the person has just answered, outside the client.
+    pub answered_by: Option<AnsweredBy>,
 }
 
 impl Judged<'_> {
@@ -34,6 +36,9 @@ impl Judged<'_> {
         let mut entries: Vec<_> = self.of_writes().into_iter().chain(self.of_guard()).collect();
         let asks =
             |entry: &&mut Entry| matches!(entry.event, Event::WriteAsked | Event::GuardAsked);
+        for entry in entries.iter_mut().filter(asks).filter(|entry| !entry.observed) {
+            entry.answered_by = self.answered_by;
+        }
         let Some(entry) = entries.iter_mut().find(asks) else { return (entries, None) };
         if let Some(refused) = self.approved
             && !entry.observed

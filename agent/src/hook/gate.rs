@@ -104,7 +104,7 @@ fn collect_one(hook: &Hook<'_>, folder: &Path, id: &CallId, reply: &mut Reply) -
 /// The stopped connections, by the keys under which they are to be remembered.
 fn by_key(rows: &[Row], run: Option<&Run>) -> BTreeMap<String, Vec<Seen>> {
     let mut stopped = BTreeMap::<_, Vec<_>>::new();
-    for row in rows.iter().filter(|row| row.stops() && !row.asks_anyway) {
+    for row in rows.iter().filter(|row| row.stops() && !row.asks_anyway && !row.is_declined()) {
         let mut keys = row.origin.as_ref().map(memory::keys_of).unwrap_or_default();
         if row.origin.as_ref().is_none_or(|origin| origin.shown.is_none()) {
             keys.extend(run.map(|run| run.line_key.clone()));

@@ -274,6 +274,7 @@ pub(super) fn end(hook: &Hook<'_>, rules: &Rules, names: &[Host]) -> Result<(Rep
     let is_meant = |it: &Ticket| names.is_empty() || hosts.iter().any(|host| it.may_cover(host));
     let folder = calls::folder(&hook.run.dirs.user, &hook.event.session);
     calls::end_tickets(&folder, hook.run.now, is_meant)?;
+    crate::holding::end_permits(&hook.run.dirs.user)?;
     let mut text = if ended.is_empty() {
         "maisecrets: this session has no such grant.".into()
     } else {

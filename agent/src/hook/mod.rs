@@ -4,6 +4,7 @@ mod answer;
 mod case;
 mod codes;
 mod context;
+mod dialog;
 mod entries;
 mod fingerprint;
 mod gate;

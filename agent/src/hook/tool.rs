@@ -10,16 +10,19 @@ use judge::{
     judge,
     text::{join, printable, unique},
 };
-use records::AnsweredBy;
+use records::{AnsweredBy, Ending};
 use sys::{SshConfig, SystemClock, diagnostics};
 
-use super::{Hook, answer, case::Case, codes, entries::Judged, gate, grants, start, values};
+use super::{
+    Hook, answer, case::Case, codes, dialog, entries::Judged, gate, grants, start, values,
+};
 use crate::{
     gate::{
         memory::{self, Recalled},
         startup,
     },
     guard::Guard,
+    holding,
     ledger::{
         calls::{self, Run, ToolCall},
         notes::add_hosts,
@@ -203,6 +206,12 @@ impl Case<'_> {
             }
             _ => None,
         };
+        let ticket = has_gate.then(|| Ticket::for_question(&outcome.binding, situation)).flatten();
+        let is_open = verdict == Verdict::Ask && approved.is_none();
+        let plain_question = || answer::plain_question(self, &outcome.binding, ticket.as_ref());
+        let answered = if is_open { dialog::ask(self, plain_question) } else { None };
+        let answered_by = answered.as_ref().map(|answer| answer.by);
+        let is_declined = answered.is_some_and(|answer| answer.reply != holding::Reply::Yes);
         let judged = Judged {
             line: self.has_line.then_some(&self.subject),
             intent: &self.intent,
@@ -210,6 +219,7 @@ impl Case<'_> {
             situation,
             aliases,
             approved: approved.as_ref(),
+            answered_by,
         };
         let (mut of_call, mut question) = judged.entries();
         let is_first = of_call.is_empty() || hook.is_first("call");
@@ -217,10 +227,10 @@ impl Case<'_> {
             (of_call, question) = (Vec::new(), None);
         }
         entries.extend(of_call.into_iter().chain(start::problem_entry(hook, &self.rules)));
-        let ticket = has_gate.then(|| Ticket::for_question(&outcome.binding, situation)).flatten();
         reply.action = match verdict {
             Verdict::Deny => answer::refuse(self, &outcome.binding),
-            Verdict::Ask if approved.is_none() => {
+            Verdict::Ask if is_declined => answer::declined(),
+            Verdict::Ask if is_open && answered_by.is_none() => {
                 answer::ask(self, &outcome.binding, question.clone(), unconfirmed, ticket.as_ref())?
             }
             _ => Action::Nothing,
@@ -230,6 +240,12 @@ impl Case<'_> {
             self.call = None;
         }
         let Some(call) = &mut self.call else { return Ok(reply) };
+        if is_declined {
+            call.records = Judged::awaiting(stored);
+            let ended = outcomes::entries(hook.run.dirs, call.clone(), Ending::Declined, None);
+            hook.record(&self.rules.state, ended, &mut reply);
+            return Ok(reply);
+        }
         // A slash command has no result of its own.
         if !hook.is_expansion() {
             call.records = Judged::awaiting(stored);
@@ -237,7 +253,7 @@ impl Case<'_> {
         // After a No this call never runs, so its ticket needs no word of a Yes.
         if let Some(run) = &mut call.run {
             let asked_of = if approved.is_some() { AnsweredBy::Code } else { AnsweredBy::Client };
-            run.asked_of = ticket.is_some().then_some(asked_of);
+            run.asked_of = ticket.is_some().then_some(answered_by.unwrap_or(asked_of));
             (run.ticket, run.question) = (ticket, question);
             if self.intent.calls.iter().any(|call| call.recalled) {
                 run.recalled.clone_from(&self.recalled.keys);

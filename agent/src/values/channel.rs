@@ -103,7 +103,7 @@ pub(crate) fn serve(dirs: &Dirs, offer: ValueOffer) -> Result<()> {
         .is_none()
         .then(|| "the value or the policy changed while the question was open".into());
     (entry.client, entry.session, entry.attended) =
-        (Some(offer.client.id()), Some(offer.session), offer.attended);
+        (Some(offer.client.id().into()), Some(offer.session), offer.attended);
     entry.hosts = vec![offer.route.host.clone()];
     entry.programs = vec!["ssh".into()];
     entry.command = Some(format!("ssh {}", offer.route.args.join(" ")));

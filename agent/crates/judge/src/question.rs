@@ -155,7 +155,7 @@ pub fn line(ruling: &Ruling<'_>) -> String {
 
 /// What a call gets on stdin, on lines of its own. A file is only named, because the question may
 /// reach a model that is not allowed to read it.
-fn input(stream: &Stream) -> String {
+pub fn input(stream: &Stream) -> String {
     let files = shorten(&join(stream.files().iter().map(|file| file.display()), " or "));
     match stream {
         Stream::Nothing => String::new(),

@@ -27,7 +27,7 @@ pub struct Entry {
     pub event: Event,
     /// When it happened, if that was before it is recorded.
     pub time: Option<Timestamp>,
-    pub client: Option<&'static str>,
+    pub client: Option<String>,
     pub session: Option<String>,
     pub attended: Option<bool>,
     pub hosts: Vec<String>,
@@ -148,7 +148,7 @@ impl Entry {
             grant_reason: self.grant_reason.map(|reason| clean.text(&reason, MAX_TEXT_BYTES)),
             input,
             exit_code: self.exit_code,
-            client: self.client.map(Into::into),
+            client: self.client,
             session: self.session.map(|session| clean.name(&session)),
             attended: self.attended,
             hosts: clean.names(&self.hosts, MAX_NAMES),

@@ -100,6 +100,10 @@ pub enum AnsweredBy {
     Client,
     /// The person, by typing a code.
     Code,
+    /// The person, in the desktop's dialog.
+    Dialog,
+    /// The person, by `maisecrets approve`.
+    Terminal,
     /// Another hook of the client. That is nobody's consent.
     Hook,
 }
@@ -109,6 +113,8 @@ impl AnsweredBy {
         match self {
             Self::Client => "client",
             Self::Code => "code",
+            Self::Dialog => "dialog",
+            Self::Terminal => "terminal",
             Self::Hook => "hook",
         }
     }

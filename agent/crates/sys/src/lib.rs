@@ -1,6 +1,7 @@
 //! Files, processes, time and HTTP: all that we ask of the system.
 
 mod clock;
+pub mod desktop;
 pub mod detach;
 pub mod diagnostics;
 pub mod dirs;
