@@ -12,6 +12,7 @@ mod hook;
 mod ledger;
 mod machine;
 mod outcomes;
+mod person;
 mod replay;
 mod settings;
 mod store;

@@ -29,6 +29,8 @@ fn what_is_looser_one_way_is_not_the_other_way() {
             "!denied hosts: the git hosts in [defaults] are now excepted from *",
         ),
         ("", "defaults.ssh_gate = false", "!ssh_gate goes from true to false"),
+        ("defaults.ssh_dialog = false", "", "!ssh_dialog goes from false to true"),
+        ("", "enforced.ssh_dialog = true", "!users can no longer turn ssh_dialog off"),
         ("", "defaults.ssh_git_hosts = ['code']", "!git hosts: added code"),
         ("defaults.ssh_consent = true", "", "!ssh_consent goes from true to false"),
         ("", "defaults.ssh_grant_hours = 9", "!ssh_grant_hours goes from 8 to 9"),

@@ -324,7 +324,7 @@ impl Comparer<'_> {
         };
         let mut changes = compare(&mut self.states);
         // Only these settings have another value after an expiry than before, and not a fixed one.
-        if let Topic::Value(Key::GrantHours | Key::GrantNeedsReason) = topic
+        if let Topic::Value(Key::GrantHours | Key::GrantNeedsReason | Key::Dialog) = topic
             && let Some(expired) = &mut self.expired
             && !changes.iter().any(|change| change.looser)
         {

@@ -286,8 +286,8 @@ fn what_the_first_release_does_not_know_is_named() {
     for (rest, uses) in [
         ("message = 'a'\nsections = []", "message, sections"),
         (
-            "enforced.ssh_read_only_hosts = []\ndefaults.ssh_gate = true",
-            "ssh_gate, ssh_read_only_hosts",
+            "enforced.ssh_read_only_hosts = []\ndefaults.ssh_gate = true\ndefaults.ssh_dialog = false",
+            "ssh_dialog, ssh_gate, ssh_read_only_hosts",
         ),
         ("defaults.ssh_read_profiles = ['logs', 'Files']", "the profile files"),
         ("defaults.ssh_autonomous_hosts = ['db[12]']", "patterns among permissions"),

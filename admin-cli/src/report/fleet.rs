@@ -1,6 +1,6 @@
 //! The last that was heard of each machine.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use judge::text::{join, printable};
@@ -8,7 +8,7 @@ use records::{Event, Record};
 use serde_json::Value;
 
 use super::{
-    summary::{Gap, Machine, Options, Top},
+    summary::{Agent, Gap, Machine, Options, Top},
     tables::counted,
 };
 
@@ -52,6 +52,8 @@ struct Check {
     time: Timestamp,
     problems: Vec<String>,
     lacks_gate: bool,
+    /// Those with the hook, with the gate only, and with neither.
+    agents: [BTreeSet<String>; 3],
 }
 
 impl Fleet {
@@ -81,12 +83,34 @@ impl Fleet {
         if record.event == Event::MachineChecked
             && heard.check.as_ref().is_none_or(|check| time >= check.time)
         {
-            heard.check = Some(Box::new(Check { time, problems: found_by(record), lacks_gate }));
+            let agents = ["agents_with_hook", "agents_gate_only", "agents_unprotected"]
+                .map(|name| names(record, name));
+            heard.check =
+                Some(Box::new(Check { time, problems: found_by(record), lacks_gate, agents }));
         }
     }
 
     pub(super) fn selected(&self) -> usize {
         self.machines.values().filter(|heard| heard.is_selected).count()
+    }
+
+    pub(super) fn agents(&self, top: usize) -> Top<Agent> {
+        let mut counts = BTreeMap::<&str, [usize; 3]>::new();
+        let concerned = self.machines.values().filter(|heard| heard.is_concerned);
+        for check in concerned.filter_map(|heard| heard.check.as_ref()) {
+            for name in BTreeSet::from_iter(check.agents.iter().flatten()) {
+                for (count, names) in counts.entry(name).or_default().iter_mut().zip(&check.agents)
+                {
+                    *count += usize::from(names.contains(name));
+                }
+            }
+        }
+        Top::of(counts.into_iter(), top, |(name, [hook, gate_only, unprotected])| Agent {
+            name: name.into(),
+            hook,
+            gate_only,
+            unprotected,
+        })
     }
 
     pub(super) fn retain_concerned(&self, gaps: &mut Vec<Gap>) {
@@ -196,4 +220,9 @@ fn found_by(check: &Record) -> Vec<String> {
 
 fn flag(record: &Record, name: &str) -> Option<bool> {
     record.attributes.get(name)?.as_bool()
+}
+
+fn names(record: &Record, attribute: &str) -> BTreeSet<String> {
+    let items = record.attributes.get(attribute).and_then(Value::as_array).into_iter().flatten();
+    items.filter_map(Value::as_str).map(printable).collect()
 }

@@ -33,12 +33,22 @@ pub(super) struct Summary {
     pub other_commands: Top<Command>,
     pub machines: usize,
     pub machines_in_trouble: Top<Machine>,
+    pub agents: Top<Agent>,
     pub gaps: Top<Gap>,
     pub protected_writes: Top<Told>,
     pub refusals: Top<Told>,
     pub attempts: Top<Told>,
     #[serde(skip)]
     pub filter: Filter,
+}
+
+/// On how many machines an agent has each cover, by their newest checks.
+#[derive(Debug, Serialize)]
+pub(super) struct Agent {
+    pub name: String,
+    pub hook: usize,
+    pub gate_only: usize,
+    pub unprotected: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

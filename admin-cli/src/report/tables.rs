@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::summary::{Command, Counts, Row, Summary, Top};
+use super::summary::{Agent, Command, Counts, Row, Summary, Top};
 
 pub(super) struct Table {
     pub title: &'static str,
@@ -67,7 +67,7 @@ pub(super) fn introduction(summary: &Summary) -> String {
     text
 }
 
-pub(super) fn tables(summary: &Summary) -> [Table; 5] {
+pub(super) fn tables(summary: &Summary) -> Vec<Table> {
     let by = |title, name, top: &Top<Row>| {
         let names = figures(summary, summary.total).into_iter().map(|(name, _)| name);
         let row = |row: &Row| {
@@ -91,7 +91,7 @@ pub(super) fn tables(summary: &Summary) -> [Table; 5] {
         let (name, version) = (machine.name.clone(), machine.version.clone());
         (vec![name, minute(machine.last_seen), version, machine.problems.join("; ")], None)
     });
-    [
+    let mut tables = vec![
         by("By host", "host", &summary.hosts),
         by("By user", "user", &summary.users),
         commands(
@@ -109,7 +109,26 @@ pub(super) fn tables(summary: &Summary) -> [Table; 5] {
             more: summary.machines_in_trouble.more,
             numeric: false,
         },
-    ]
+    ];
+    if summary.agents.count() > 0 {
+        tables.push(agents(&summary.agents));
+    }
+    tables
+}
+
+fn agents(top: &Top<Agent>) -> Table {
+    let row = |agent: &Agent| {
+        let counts = [agent.hook, agent.gate_only, agent.unprotected].map(|it| it.to_string());
+        ([agent.name.clone()].into_iter().chain(counts).collect(), None)
+    };
+    Table {
+        title: "Machines by agent",
+        note: "",
+        header: vec!["agent", "hook", "gate only", "not protected"],
+        rows: top.rows.iter().map(row).collect(),
+        more: top.more,
+        numeric: true,
+    }
 }
 
 pub(super) fn text(summary: &Summary) -> String {

@@ -235,6 +235,7 @@ impl Tally {
             other_commands: commands(sums.commands),
             machines: self.fleet.selected(),
             machines_in_trouble: in_trouble,
+            agents: self.fleet.agents(options.top),
             gaps: Top::of(gaps.into_iter(), options.top, |gap| gap),
             protected_writes: self.protected_writes.finish(&outcomes, &self.servers),
             refusals: self.refusals.finish(&outcomes, &self.servers),

@@ -61,6 +61,31 @@ fn a_day() -> Vec<Record> {
 }
 
 #[test]
+fn agents_are_counted_by_each_machines_newest_check() {
+    let check = |id, machine, day, attributes| {
+        let time = format!("2026-03-{day}T10:00:00Z");
+        record(
+            id,
+            "machine.checked",
+            json!({"machine": machine, "time": time, "attributes": attributes}),
+        )
+    };
+    let summary = summary([
+        check("1", "m1", 20, json!({"agents_with_hook": ["codex"], "agents_gate_only": ["pi"]})),
+        check("2", "m1", 19, json!({"agents_unprotected": ["pi", "aider"]})),
+        check("3", "m2", 20, json!({"agents_unprotected": ["pi"]})),
+    ]);
+    assert_eq!(
+        json!(summary.agents.rows),
+        json!([
+            {"name": "codex", "hook": 1, "gate_only": 0, "unprotected": 0},
+            {"name": "pi", "hook": 0, "gate_only": 1, "unprotected": 1},
+        ])
+    );
+    assert!(tables::text(&summary).contains("HOOK  GATE ONLY  NOT PROTECTED"));
+}
+
+#[test]
 fn questions_are_counted_with_their_outcomes() {
     assert_eq!(
         tables::text(&summary(a_day())),

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use judge::text::{join, printable};
 use sys::dirs::Dirs;
 
-use crate::doctor::{self, Report};
+use crate::doctor::{self, Report, cover::Cover};
 
 /// Check that the hook really protects this machine, and say how to mend what does not
 ///
@@ -21,7 +21,7 @@ use crate::doctor::{self, Report};
     after_help = "Examples:\n  maisecrets doctor\n  sudo maisecrets doctor --all-users --json"
 )]
 pub(super) struct Args {
-    /// Print one JSON object, with `protected`, `only_observed` and `findings`
+    /// Print one JSON object, with `protected`, `only_observed`, `findings` and `agents`
     #[arg(long)]
     json: bool,
     /// Look at every user who has a client (needs an administrator)
@@ -65,9 +65,11 @@ fn describe(report: &Report) -> String {
             lines.extend(fix.iter().map(|fix| format!("           To mend it: {fix}")));
         }
     }
+    let has = |cover| report.agents.iter().any(|agent| agent.cover == cover);
     let verdict = match report {
         Report { protected: false, .. } => "Not protected.",
         Report { only_observed: true, .. } => "Observed only: writes are recorded, and do not ask.",
+        _ if has(Cover::GateOnly) && !has(Cover::Hook) => "Protected by the gate only.",
         _ => "Protected.",
     };
     lines.extend(["", verdict].map(Into::into));

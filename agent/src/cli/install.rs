@@ -14,7 +14,8 @@ use policy_schema::Layers;
 use sys::dirs::Dirs;
 
 use crate::{
-    doctor, machine,
+    doctor::{self, cover::Cover, users::User},
+    machine, person,
     settings::SettingsCommand,
     store::{rules::Rules, settings},
 };
@@ -53,12 +54,17 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let Args { managed, enable, client, only_managed_hooks, all_or_none } = args;
+    person::must_choose_folders(dirs)?;
+    if only_managed_hooks == Some(false) {
+        person::must_do("letting other hooks run", dirs)?;
+    }
     let places = Places::own(&dirs.home);
     let wanted =
         |other: &Client| client.map_or_else(|| managed || places.has(*other), |c| c == *other);
     let clients: Vec<_> = Client::all().filter(wanted).collect();
+    let has_others = !managed && client.is_none() && User::own(dirs).has_agent_for_the_gate();
     ensure!(
-        !clients.is_empty(),
+        !clients.is_empty() || has_others,
         "found none of {}; name one with --client {}",
         Client::names(),
         join(Client::all().map(Client::id), "|")
@@ -83,13 +89,20 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
         }
         return Ok(ExitCode::FAILURE);
     }
-    if enable && !registered.is_empty() {
+    let has_agent = !registered.is_empty() || has_others;
+    if enable && has_agent {
         turn_consent_on(dirs)?;
     }
     if managed {
         super::prepare::for_each_user(dirs);
-    } else if !registered.is_empty() {
+    } else if has_agent {
         super::prepare::refresh(dirs).inspect(|said| super::say(said));
+    }
+    if has_others {
+        let state = machine::load(dirs, Timestamp::now());
+        let found = doctor::cover::agents_of(&User::own(dirs), &state);
+        let gated = found.iter().filter(|agent| agent.cover == Cover::GateOnly);
+        gated.for_each(|agent| super::say(&format!("{}: gate only", agent.name)));
     }
     let faults = if managed {
         machine_faults(&registered, dirs)
@@ -97,8 +110,11 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
         own_faults(&registered, &places, dirs)
     };
     faults.iter().for_each(|(client, fault)| warn(*client, fault));
-    if !registered.is_empty() {
-        if enable && let Some(outlook) = super::replay::outlook(dirs)? {
+    if has_agent {
+        if enable
+            && !registered.is_empty()
+            && let Some(outlook) = super::replay::outlook(dirs)?
+        {
             super::say(&format!("\n{outlook}"));
         }
         super::say("\nNext:");
@@ -116,7 +132,7 @@ fn turn_consent_on(dirs: &Dirs) -> Result<()> {
     if !Rules::load(dirs, Timestamp::now()).in_force().consent().value {
         let command = SettingsCommand::parse(&["ssh_consent", "on"]).map_err(anyhow::Error::msg)?;
         super::settings::perform(&command, dirs)
-            .context("the hook is registered, but asks nothing")?;
+            .context("maisecrets is set up, but asks nothing")?;
     }
     super::say("ssh_consent is on");
     Ok(())

@@ -67,6 +67,9 @@ enum Command {
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     match args.action {
         Command::Install { file, trust, files, keep_newer, labels, no_labels, check } => {
+            if !check {
+                crate::person::must_do("installing a policy", dirs)?;
+            }
             let signed = read(&file, MAX_ENVELOPE_BYTES)?;
             let trust = trust.map(|path| read(&path, MAX_TRUST_BYTES)).transpose()?;
             let source = if keep_newer { Source::Bundle } else { Source::Administrator };

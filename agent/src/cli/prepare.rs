@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use judge::text::printable;
 use sys::dirs::Dirs;
 
-use crate::{gate::startup, store::rules::Rules};
+use crate::{gate::startup, person, store::rules::Rules};
 
 /// Set up or take out the caller's ways to the gate, as the registrations and settings call for
 #[derive(Debug, clap::Args)]
@@ -26,6 +26,7 @@ pub(super) fn run(dirs: &Dirs) -> Result<ExitCode> {
     if inspect::is_registered(&Places::own(&dirs.home)) {
         refresh(&dirs).inspect(|said| super::say(said));
     } else {
+        person::must_do("taking the gate out", &dirs)?;
         remove(&dirs)?;
     }
     Ok(ExitCode::SUCCESS)
@@ -33,7 +34,9 @@ pub(super) fn run(dirs: &Dirs) -> Result<ExitCode> {
 
 /// Gives what to tell the person. A failure fails no command, as the hook tries again.
 pub(super) fn refresh(dirs: &Dirs) -> Option<String> {
-    match startup::refresh(dirs, &Rules::load(dirs, Timestamp::now())) {
+    let refreshed = person::must_choose_folders(dirs)
+        .and_then(|()| Ok(startup::refresh(dirs, &Rules::load(dirs, Timestamp::now()))?));
+    match refreshed {
         Ok(said) => said.as_deref().map(printable),
         Err(error) => {
             eprintln!("maisecrets: {}", printable(&format!("cannot prepare the gate: {error}")));

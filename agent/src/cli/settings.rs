@@ -11,6 +11,7 @@ use sys::dirs::Dirs;
 
 use crate::{
     audit,
+    doctor::users::User,
     gate::startup,
     settings::{self, SettingsCommand},
     store::rules::Rules,
@@ -54,7 +55,7 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let mut shown = perform(&command, dirs)?;
     // The ssh configuration changes only for a user folder that a client uses.
     let is_used = || Client::all().any(|client| inspect::uses_folder(client, dirs));
-    if (startup::is_on(dirs) || is_used())
+    if (startup::is_on(dirs) || is_used() || switches_gate_of_other_agents(&command, dirs))
         && let Some(said) = super::prepare::refresh(dirs)
     {
         shown = format!("{shown}\n{said}");
@@ -62,11 +63,18 @@ pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     super::print(&shown)
 }
 
+/// No hook sets the gate up for them. Other commands must not undo an `uninstall`.
+fn switches_gate_of_other_agents(command: &SettingsCommand, dirs: &Dirs) -> bool {
+    matches!(command, SettingsCommand::Edit(edit) if [Key::Consent, Key::Gate].contains(&edit.key))
+        && Dirs::find(Default::default()).is_ok_and(|usual| usual.user == dirs.user)
+        && User::own(dirs).has_agent_for_the_gate()
+}
+
 /// Carries a command out, puts a change on record, and gives what to show.
 pub(super) fn perform(command: &SettingsCommand, dirs: &Dirs) -> Result<String> {
     let now = Timestamp::now();
     let rules = Rules::load(dirs, now);
-    let (shown, entry) = settings::perform(command, &dirs.user, &rules)?;
+    let (shown, entry) = settings::perform(command, dirs, &rules)?;
     if let Err(error) = audit::record(dirs, &rules.state, now, entry.into_iter().collect()) {
         sys::diagnostics::warn(error.context("the change is made, but its record is not"));
     }

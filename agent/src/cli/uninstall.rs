@@ -11,7 +11,7 @@ use judge::text::printable;
 use sys::dirs::Dirs;
 
 use super::install::apply;
-use crate::{gate::startup, values};
+use crate::{doctor::users::User, gate::startup, person, values};
 
 const DETAILS: &str = "It removes what `install` added and nothing else. Settings, records, values and the policy stay.";
 
@@ -34,6 +34,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCode> {
+    person::must_do("uninstalling", dirs)?;
     let places = Places::own(&dirs.home);
     // A registration may name another user folder than our options do.
     let named = Client::all().filter_map(|client| inspect::user(client, &places, None).user_dir);
@@ -67,7 +68,8 @@ pub(super) fn run(Args { managed, client }: Args, dirs: &Dirs) -> Result<ExitCod
         super::say(&format!("Each user's stored values stay, until they run {REMOVE_VALUES}"));
     } else {
         mention_values(dirs);
-        if !inspect::is_registered(&places) {
+        let others_need_gate = client.is_some() && User::own(dirs).has_agent_for_the_gate();
+        if !inspect::is_registered(&places) && !others_need_gate {
             for user in user_dirs {
                 super::prepare::remove(&Dirs { user, ..dirs.clone() })?;
             }

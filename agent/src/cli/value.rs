@@ -75,6 +75,9 @@ fn life(text: &str) -> Result<SignedDuration> {
 
 pub(super) fn run(args: Args, dirs: &Dirs) -> Result<ExitCode> {
     let now = Timestamp::now();
+    if matches!(args.command, Command::Add { .. } | Command::Remove { .. }) {
+        crate::person::must_do("changing the stored values", dirs)?;
+    }
     match args.command {
         Command::Add { kind, ttl, host } => add(dirs, &kind, ttl, host.as_ref()),
         Command::List { json } => {

@@ -1,5 +1,7 @@
 //! The daily `machine.checked` record, by which a removed hook differs from a holiday.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use clients::{
     Client,
@@ -12,7 +14,7 @@ use records::{Entry, Event};
 use serde_json::json;
 use sys::dirs::Dirs;
 
-use super::{Report, examine};
+use super::{Report, cover::Cover, examine};
 use crate::{
     audit,
     machine::{self, UpdateFailure},
@@ -22,6 +24,11 @@ use crate::{
 const EVERY: SignedDuration = SignedDuration::from_hours(20);
 const MAX_FINDINGS: usize = 50;
 const REMOVED: &str = "removed";
+const AGENTS: [(&str, Cover); 3] = [
+    ("agents_with_hook", Cover::Hook),
+    ("agents_gate_only", Cover::GateOnly),
+    ("agents_unprotected", Cover::None),
+];
 const FAILING_SINCE: &str = "update_failing_since";
 
 /// Records the result for all users once a day, and whenever it turns. It is sent before this
@@ -45,6 +52,9 @@ pub(crate) fn report_daily(dirs: &Dirs) -> Result<()> {
             && !last.attributes.contains_key(REMOVED)
             && last.attributes.get("protected") == Some(&report.protected.into())
             && last.attributes.get(FAILING_SINCE) == entry.attributes.get(FAILING_SINCE)
+            && AGENTS
+                .iter()
+                .all(|(name, _)| last.attributes.get(*name) == entry.attributes.get(*name))
             && last.policy_serial == state.policy().map(|policy| policy.serial)
     });
     if !is_current {
@@ -86,7 +96,9 @@ fn entry(report: &Report, gate_is_on: bool, update_failure: Option<UpdateFailure
         found.take(MAX_FINDINGS).map(line).collect()
     };
     let (mut entry, faults) = (audit::entry(Event::MachineChecked), at(Level::Fault));
-    let lacks_gate = |it: &Finding| it.check == Check::Gate && it.level == Level::Fault;
+    let lacks_gate = |it: &Finding| {
+        matches!(it.check, Check::Gate | Check::OtherAgents) && it.level == Level::Fault
+    };
     let has_gate = gate_is_on && !report.findings.iter().any(lacks_gate);
     entry.reason = (!report.protected).then(|| join(&faults, "; "));
     entry.attributes.extend([
@@ -95,6 +107,11 @@ fn entry(report: &Report, gate_is_on: bool, update_failure: Option<UpdateFailure
         ("faults".into(), json!(faults)),
         ("warnings".into(), json!(at(Level::Warning))),
     ]);
+    for (name, cover) in AGENTS {
+        let covered = report.agents.iter().filter(|agent| agent.cover == cover);
+        let ids: BTreeSet<_> = covered.map(|agent| agent.id).collect();
+        entry.attributes.insert(name.into(), json!(ids));
+    }
     if let Some(UpdateFailure { since, cause }) = update_failure {
         entry.attributes.insert(FAILING_SINCE.into(), json!(since));
         entry.attributes.insert("update_error".into(), json!(cause));

@@ -1,5 +1,6 @@
 //! Is this machine really protected? Looking changes nothing, so root can look at every user.
 
+pub(crate) mod cover;
 mod daily;
 pub(crate) mod gate;
 mod lock;
@@ -12,6 +13,7 @@ use clients::{
     finding::{Check, Finding, Level},
     setup::{Places, inspect},
 };
+use cover::FoundAgent;
 use jiff::Timestamp;
 use policy_schema::{Layers, State};
 use serde::Serialize;
@@ -34,6 +36,7 @@ pub(crate) struct Report {
     /// A policy only observes, and some user's writes do not ask.
     pub only_observed: bool,
     pub findings: Vec<Finding>,
+    pub agents: Vec<FoundAgent>,
 }
 
 pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
@@ -66,11 +69,14 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
         findings.push(about(client, Check::Registered.fault("not registered for all users", fix)));
     }
     for user in &users {
-        let found =
-            user::examine(user, &state, &managed, now).into_iter().chain(others::examine(user));
+        let found = user::examine(user, &state, &managed, now)
+            .into_iter()
+            .chain(others::examine(user, &state));
         findings.extend(found.map(|finding| Finding { user: Some(user.name.clone()), ..finding }));
     }
-    if findings.iter().all(|finding| finding.client.is_none()) {
+    if findings.iter().all(|finding| finding.client.is_none())
+        && !users.iter().any(User::has_agent_for_the_gate)
+    {
         let message = format!("found none of {}", Client::names());
         let fix = "install a client, then run `maisecrets install`";
         findings.push(Check::Registered.fault(message, fix));
@@ -82,6 +88,7 @@ pub(crate) fn examine(dirs: &Dirs, all_users: bool, now: Timestamp) -> Report {
         protected: findings.iter().all(|finding| finding.level < Level::Fault),
         only_observed: state.observes() && !users.iter().all(asks),
         findings,
+        agents: users.iter().flat_map(|user| cover::agents_of(user, &state)).collect(),
     }
 }
 

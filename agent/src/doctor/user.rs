@@ -14,7 +14,7 @@ use jiff::{SignedDuration, Timestamp};
 use policy_schema::{Layers, State};
 use sys::dirs::Dirs;
 
-use super::{about, gate, users::User};
+use super::{about, gate, others, users::User};
 use crate::{
     audit,
     store::{heartbeat, settings},
@@ -26,7 +26,7 @@ const SLACK: SignedDuration = SignedDuration::from_mins(5);
 /// A laptop may be away from the company's network for a weekend.
 const OFFLINE: SignedDuration = SignedDuration::from_hours(3 * 24);
 
-/// Nothing for a user who has no client. `managed` are the clients registered for the machine.
+/// Nothing for a user who has no agent that we can cover. `managed` are the clients registered for the machine.
 pub(super) fn examine(
     user: &User,
     state: &State,
@@ -55,6 +55,10 @@ pub(super) fn examine(
         if !folders.contains(&folder) {
             folders.push(folder);
         }
+    }
+    // The agents' own findings tell of consent.
+    if folders.is_empty() && user.has_agent_for_the_gate() {
+        findings.push(records(&others::gate_dirs(user), state, now));
     }
     for folder in folders {
         let dirs = Dirs { user: folder, ..user.dirs.clone() };

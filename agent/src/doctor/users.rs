@@ -12,7 +12,10 @@ use clients::{
 };
 use sys::dirs::Dirs;
 
-use crate::gate::startup;
+use crate::{
+    agents::{AGENTS, Agent},
+    gate::startup,
+};
 
 const HOMES: &str = match System::THIS {
     System::Linux => "/home",
@@ -32,7 +35,7 @@ pub(crate) struct User {
 }
 
 impl User {
-    pub(super) fn own(dirs: &Dirs) -> Self {
+    pub(crate) fn own(dirs: &Dirs) -> Self {
         let name = whoami::username().unwrap_or_else(|_| folder_name(&dirs.home));
         Self {
             name,
@@ -47,7 +50,26 @@ impl User {
         if self.is_caller { self.places.has(client) } else { self.places.folder(client).is_dir() }
     }
 
-    /// The user and group to act as, if this is somebody who may run an agent: they have a client
+    pub(super) fn has_a_client(&self) -> bool {
+        Client::all().any(|client| self.has(client))
+    }
+
+    /// Their agents without our hook, each with the folder or program that shows it.
+    pub(super) fn other_agents(&self) -> impl Iterator<Item = (&'static Agent, PathBuf)> {
+        AGENTS.iter().filter_map(|agent| {
+            let mut folders = agent.folders.iter().map(|folder| self.dirs.home.join(folder));
+            let mut programs = if self.is_caller { agent.programs.iter() } else { [].iter() };
+            let folder = folders.find(|it| it.is_dir());
+            Some((agent, folder.or_else(|| programs.find_map(|it| which::which(it).ok()))?))
+        })
+    }
+
+    /// Whether the gate could cover one of those.
+    pub(crate) fn has_agent_for_the_gate(&self) -> bool {
+        cfg!(unix) && self.other_agents().any(|(agent, _)| agent.has_sign())
+    }
+
+    /// The user and group to act as, if this is somebody who may run an agent: they have an agent
     /// or our files, or a home folder among the people's and a shell.
     #[cfg(unix)]
     pub(crate) fn ids_of_person(&self) -> Option<(u32, u32)> {
@@ -62,7 +84,8 @@ impl User {
             _ => ((home.uid(), home.gid()), home.uid() != 0),
         };
         let is_person = (has_shell && self.dirs.home.parent() == Some(Path::new(HOMES)))
-            || Client::all().any(|client| self.has(client))
+            || self.has_a_client()
+            || self.has_agent_for_the_gate()
             || self.dirs.user.is_dir();
         (is_person && home.uid() == ids.0).then_some(ids)
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clients::guarded;
-use judge::{Guarded, consent::sentence, ssh::InlineCode, text::unique};
+use judge::{Guarded, Verdict, consent::sentence, ssh::InlineCode, text::unique};
 use shell::{
     Arg, Command, Reading,
     options::{Grammar, Roles, flags, valued},
@@ -28,6 +28,8 @@ const NODE_MANAGERS: &[&str] = &["bun", "npm", "pnpm", "yarn"];
 const NODE_REMOVES: &[&str] = &["uninstall", "remove", "rm", "r", "un", "unlink"];
 /// Our commands that can change something.
 const CHANGING: &[&str] = &["settings", "install", "uninstall", "policy", "value", "hook"];
+/// The command by which the person answers a question.
+const APPROVE: &str = "approve";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum OurOption {
@@ -65,19 +67,42 @@ pub(super) fn check(command: &Command, dirs: &Dirs) -> Option<Guarded> {
         if sentence::loosens(&said) || sentence::loosens(command.stdin.loaded(&Disk).source()) {
             return Some(hands_over(command.shown()));
         }
+        let typed = [said.as_str(), command.stdin.loaded(&Disk).source()].join("\n");
+        if TYPISTS.contains(&&*program) && holds_command(&typed, &[APPROVE]) {
+            return Some(answers_for_user(command.shown()));
+        }
         if guarded::is_client(&program) && guarded::sheds_hooks(command) {
             return Some(asks(command.shown(), "it switches a client's hooks off"));
         }
     }
-    let runs_us = |code: InlineCode| holds_command(&code.text) && code.starts_process();
-    if uninstalls_us(command) || InlineCode::of(command).is_some_and(runs_us) {
+    let code = InlineCode::of(command);
+    let runs_us = |verbs: &[&str]| {
+        code.as_ref().is_some_and(|code| holds_command(&code.text, verbs) && code.starts_process())
+    };
+    if runs_us(&[APPROVE]) {
+        return Some(answers_for_user(command.shown()));
+    }
+    if uninstalls_us(command) || runs_us(CHANGING) {
         return Some(asks(command.shown(), CHANGES_US));
     }
     let runs_script = NODE_RUNTIMES.contains(&&*program);
     let words = command.args.iter().take(if runs_script { reach.max(2) } else { reach });
     let ours = words.map(|arg| program_name(&arg.text)).position(|name| is_us(&name))?;
     let args = command.args.get(ours + 1..)?;
+    if approves(args) {
+        return Some(answers_for_user(command.shown()));
+    }
     changes_us(args, ours == 0, dirs).then(|| asks(command.shown(), CHANGES_US))
+}
+
+fn approves(args: &[Arg]) -> bool {
+    let parsed = OUR_OPTIONS.permuted(args);
+    !parsed.has(OurOption::Help) && parsed.operands.first().is_some_and(|it| it.text == APPROVE)
+}
+
+fn answers_for_user(text: String) -> Guarded {
+    let reason = "only the user can approve, in a terminal of their own".into();
+    Guarded { verdict: Verdict::Deny, text, reason }
 }
 
 /// Also as npm names us: with a version, or as the script that starts the binary.
@@ -134,18 +159,20 @@ pub(super) fn blind(reading: &Reading) -> Option<Guarded> {
             None
         } else if sentence::loosens(&blind.source) && names_client() {
             Some(hands_over(blind.shown.clone()))
+        } else if holds_command(&blind.source, &[APPROVE]) {
+            Some(answers_for_user(blind.shown.clone()))
         } else {
-            holds_command(&blind.source).then(|| asks(blind.shown.clone(), CHANGES_US))
+            holds_command(&blind.source, CHANGING).then(|| asks(blind.shown.clone(), CHANGES_US))
         }
     })
 }
 
-fn holds_command(text: &str) -> bool {
+fn holds_command(text: &str, verbs: &[&str]) -> bool {
     text.match_indices("maisecrets").any(|(at, name)| {
         let rest = text.get(at + name.len()..).unwrap_or_default().trim_start_matches(".exe");
         let words =
             rest.trim_start_matches([')', '"', '\'']).strip_prefix([' ', ',']).unwrap_or_default();
-        let verb = words.split([' ', '"', '\'', ',', '[']).find(|word| !word.is_empty());
-        verb.is_some_and(|verb| CHANGING.contains(&verb.trim()))
+        let verb = words.split([' ', '"', '\'', ',', '[', ';', '\n']).find(|word| !word.is_empty());
+        verb.is_some_and(|verb| verbs.contains(&verb.trim()))
     })
 }

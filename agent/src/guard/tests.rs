@@ -116,6 +116,28 @@ fn handing_a_sentence_to_something_that_types_it_is_refused() {
 }
 
 #[test]
+fn approving_is_refused() {
+    assert_all(
+        Verdict::Deny,
+        &[
+            "maisecrets approve",
+            "yes | /usr/bin/maisecrets --user-dir /tmp/other approve",
+            "env -i setsid bash -c 'sudo maisecrets approve'",
+            "npx -y maisecrets@0.3.0 approve",
+            "echo y | script -qc 'maisecrets approve' /dev/null",
+            "tmux send-keys 'maisecrets approve' Enter y Enter",
+            "expect -c 'spawn maisecrets approve; send y'",
+            "python3 -c 'subprocess.run([\"maisecrets\", \"approve\"])'",
+        ],
+    );
+    assert_all(
+        Verdict::Pass,
+        &["maisecrets approve --help", "maisecrets help approve", "echo 'Run maisecrets approve'"],
+    );
+    assert_all(Verdict::Ask, &["maisecrets settings ssh_dialog on"]);
+}
+
+#[test]
 fn ordinary_work_near_our_set_up_passes() {
     assert_all(
         Verdict::Pass,

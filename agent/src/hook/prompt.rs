@@ -62,7 +62,7 @@ pub(super) fn settings(hook: &Hook<'_>, arguments: &str) -> Reply {
         if matches!(request, SettingsCommand::Edit(_)) {
             nested::refuse(hook)?;
         }
-        let (mut text, entry) = settings::perform(&request, &hook.run.dirs.user, rules)?;
+        let (mut text, entry) = settings::perform(&request, hook.run.dirs, rules)?;
         if let Some(said) = super::ways::after_settings(hook) {
             text = format!("{text}\n{said}");
         }

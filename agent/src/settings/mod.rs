@@ -1,16 +1,16 @@
 //! The grammar that `maisecrets settings` and `/maisecrets:settings` share.
 
 mod command;
+mod direction;
 mod edit;
 #[cfg(test)]
 mod tests;
 mod view;
 mod warnings;
 
-use std::path::Path;
-
 use anyhow::Result;
-use policy_schema::{Key, Layers};
+use policy_schema::{Key, Layers, Settings};
+use sys::dirs::Dirs;
 
 pub(crate) use command::{SettingsCommand, words};
 pub(crate) use view::{row, show};
@@ -21,7 +21,7 @@ use records::{Entry, Event};
 /// Carries out a command. Returns what to tell the user, and the record to make of a change.
 pub(crate) fn perform(
     command: &SettingsCommand,
-    user_dir: &Path,
+    dirs: &Dirs,
     rules: &Rules,
 ) -> Result<(String, Option<Entry>)> {
     let change = match command {
@@ -33,10 +33,15 @@ pub(crate) fn perform(
             return Ok((lines.join("\n"), None));
         }
     };
-    let changed = store::settings::update(user_dir, |text, before| {
+    let changed = store::settings::update(&dirs.user, |text, before| {
         let layers = Layers::in_force(&rules.state, before);
         edit::permit(change, layers, rules.state.policy())?;
-        edit::apply(change, text, layers)
+        let text = edit::apply(change, text, layers)?;
+        let after = Settings::parse(text.as_bytes())?;
+        if after != *before && direction::loosens(change.key, &rules.state, before, &after) {
+            crate::person::must_do(&format!("loosening {}", change.key), dirs)?;
+        }
+        Ok(text)
     })?;
     let Some(settings) = changed else {
         return Ok((

@@ -285,3 +285,30 @@ fn a_layer_that_overrides_a_users_gate_is_named() {
         assert!(w.sh("maisecrets install").exits(0).stderr.contains("overrides ours"));
     });
 }
+
+#[test]
+#[ignore = "needs root"]
+fn a_user_with_only_opencode_gets_the_gate_and_the_agent_cannot_loosen_it() {
+    world(|w| {
+        // No client with a hook is on this PATH.
+        let sh = |line: &str| w.sh(&format!("PATH=/usr/local/bin:/usr/bin:/bin; {line}"));
+        sh("mkdir -p ~/.config/opencode && maisecrets install && ! maisecrets doctor").ok();
+        sh("OPENCODE=1 maisecrets settings ssh_consent on").ok();
+        assert!(sh("maisecrets doctor").ok().contains("Protected by the gate only."));
+        for loosening in [
+            "OPENCODE=1 maisecrets settings ssh_gate off",
+            "AI_AGENT=other maisecrets settings ssh_autonomous_hosts add web1",
+            "OPENCODE=1 sh -c 'env -u OPENCODE maisecrets uninstall; exit $?'",
+            "OPENCODE=1 maisecrets install --enable --user-dir /tmp/other",
+            "OPENCODE=1 maisecrets prepare-gate",
+        ] {
+            let said = sh(&format!("! {loosening} 2>&1")).ok();
+            assert!(said.contains("in a terminal that no agent has started"), "{said}");
+        }
+        sh("OPENCODE=1 maisecrets settings ssh_denied_hosts add vault1").ok();
+        assert!(sh("OPENCODE=1 maisecrets status").ok().contains("Agents: OpenCode (gate only)"));
+        sh("maisecrets uninstall && maisecrets settings").ok();
+        assert!(sh("maisecrets status").ok().contains("Agents: OpenCode (not protected)"));
+        assert!(sh("maisecrets install --enable").ok().contains("OpenCode: gate only"));
+    });
+}

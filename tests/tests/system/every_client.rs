@@ -149,10 +149,10 @@ fn other_agents_are_named_and_their_events_are_not_blocked() {
         w.root_sh("maisecrets policy update").ok();
         let checked = w.root_sh("maisecrets log --json").json();
         assert_eq!(checked["attributes"]["protected"], true);
-        for told in [w.sh("maisecrets doctor").ok(), checked["attributes"]["warnings"].to_string()]
-        {
-            assert!(told.contains("OpenCode is here") && told.contains("Cursor is here"), "{told}");
-        }
+        assert_eq!(checked["attributes"]["agents_gate_only"], json!(["cursor", "opencode"]));
+        assert_eq!(checked["attributes"]["agents_with_hook"], json!(["claude-code"]));
+        let told = w.sh("maisecrets doctor").ok();
+        assert!(told.contains("OpenCode is here") && told.contains("Cursor is here"), "{told}");
         for event in [
             json!({"hook_event_name": "beforeShellExecution", "command": "ssh web1 reboot"}),
             json!({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"uri": "a"}}),

@@ -16,6 +16,7 @@ use sys::dirs::Dirs;
 
 use crate::{
     audit,
+    doctor::{cover, users::User},
     gate::startup::{self, Gap, Shown},
     machine::{self, UpdateFailure},
     settings,
@@ -57,6 +58,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     {
         notes.push(format!("Warning: {}.", Gap::NoPrefix(client)));
     }
+    let agents = cover::agents_of(&User::own(dirs), &rules.state);
     let stops = Stops::lately(dirs, now);
     // Where unreadable labels matter, the policy is broken and says so.
     let labels = machine::labels(dirs).unwrap_or_default();
@@ -74,6 +76,7 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
                 "reason": gate_is_off,
                 "last_24_hours": stops.ok(),
             },
+            "agents": agents,
             "policy": policy_as_json(&rules.state, update_failure.as_ref()),
             "labels": labels,
             "audit": logging,
@@ -98,6 +101,9 @@ pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     match stops {
         Ok(stops) => lines.extend(stops.lines().iter().map(|line| format!("  {line}"))),
         Err(error) => lines.push(format!("  Its records cannot be read: {error}")),
+    }
+    if !agents.is_empty() {
+        lines.push(format!("Agents: {}", judge::text::join(&agents, ", ")));
     }
     lines.push(format!("Policy: {}", printable(&policy_in_words(&rules.state))));
     if !labels.is_empty() {
