@@ -8,6 +8,7 @@ use crate::ledger::processes;
 
 pub(super) fn refuse(hook: &Hook<'_>) -> Result<()> {
     let user_dir = &hook.run.dirs.user;
+    crate::person::must_do("Consent", hook.run.dirs)?;
     if hook.run.client.is_shared() {
         return Ok(());
     }
