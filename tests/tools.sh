@@ -13,6 +13,11 @@ CODEX=0.177.3
 CODEX_FAILS_OPEN=0.172.0
 COPILOT=1.0.102
 GEMINI=0.72.0
+# Agents without our hook, and the Node that two of them need.
+OPENCODE=1.19.5
+PI=1.11.0
+QWEN=0.24.4
+NODE=22
 # The last release, from which a test upgrades.
 RELEASED=6d03c48
 ROTEL=0.0.1a15
@@ -29,6 +34,7 @@ PACKAGES=(
     bubblewrap hostname iproute2 openssh-client openssh-server passwd socat tmux util-linux
     bc less openssl python3 python3-pip rsync shellcheck sqlite3
     fish lintian man-db msitools rpm systemd wixl zsh
+    xauth xdotool xvfb zenity
 )
 # The programs that the table of reads is run against. They are only unpacked. The test runs
 # those that tests/tests/system/reads/programs.txt names.
@@ -181,6 +187,21 @@ codex_cli() {
     expose "$1" "$TOOLS/codex-$2"/node_modules/@openai/codex-linux-*/vendor/*/bin/codex
 }
 
+# The tests put these on the PATH themselves, so that `doctor` finds them in no other test.
+install_other_agents() {
+    local build=x64-baseline
+    [ "$(uname -m)" = x86_64 ] || build=arm64
+    fetch "opencode-$OPENCODE" from_npm "opencode-ai@$OPENCODE"
+    expose opencode-cli "$TOOLS/opencode-$OPENCODE/node_modules/opencode-linux-$build/bin/opencode"
+    command -v micromamba >/dev/null || return 0
+    fetch "node-$NODE" from_conda "nodejs=$NODE"
+    expose node-newer "$TOOLS/node-$NODE/bin/node"
+    fetch "pi-$PI" from_npm "@earendil-works/pi-coding-agent@$PI"
+    expose pi-cli "$TOOLS/pi-$PI/node_modules/.bin/pi"
+    fetch "qwen-code-$QWEN" from_npm "@qwen-code/qwen-code@$QWEN"
+    expose qwen-cli "$TOOLS/qwen-code-$QWEN/node_modules/.bin/qwen"
+}
+
 install_test_tools() {
     apt_install "${PACKAGES[@]}"
     need_npm
@@ -194,6 +215,7 @@ install_test_tools() {
     expose copilot-cli "$TOOLS/copilot-$COPILOT"/node_modules/@github/copilot-linux-*/copilot
     fetch "gemini-$GEMINI" from_npm "@google/gemini-cli@$GEMINI"
     expose gemini-cli "$TOOLS/gemini-$GEMINI/node_modules/.bin/gemini"
+    install_other_agents
     fetch nginx from_apt_unpacked nginx
     expose nginx "$TOOLS/nginx/usr/sbin/nginx"
     install_read_programs

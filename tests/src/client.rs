@@ -4,7 +4,7 @@ use std::{path::Path, process::Command};
 
 use serde_json::json;
 
-use crate::{HOME, Host, PROJECT, Ran, Run, Terminal, World};
+use crate::{Background, HOME, Host, PROJECT, Ran, Run, Terminal, World};
 
 const API_KEY: &str = "a-key-for-the-mock-model";
 
@@ -16,7 +16,7 @@ pub struct Client<'w> {
     /// The flags for bypass mode. Replace them for another mode.
     pub mode: Vec<&'static str>,
     headless: &'static [&'static str],
-    /// What its screen shows once it takes a prompt.
+    /// What its screen shows once it takes a prompt. Empty for those that only run headless.
     pub ready: &'static str,
     args: Vec<String>,
     env: Vec<(String, String)>,
@@ -86,6 +86,38 @@ impl<'w> Client<'w> {
             .env("GOOGLE_GEMINI_BASE_URL", &world.model.url)
     }
 
+    pub(crate) fn opencode(world: &'w World) -> Self {
+        let config = json!({
+            "model": "mock/mock", "autoupdate": false, "snapshot": false,
+            "provider": {"mock": {
+                "npm": "@ai-sdk/openai-compatible", "models": {"mock": {}},
+                "options": {"baseURL": format!("{}/v1", world.model.url), "apiKey": API_KEY},
+            }},
+        });
+        world.write(format!("{HOME}/.config/opencode/opencode.json"), config.to_string());
+        Self::new(world, "opencode", &[], &["run"], "").env("OPENCODE_DISABLE_MODELS_FETCH", "1")
+    }
+
+    pub(crate) fn pi(world: &'w World) -> Self {
+        let models = json!({"providers": {"mock": {
+            "baseUrl": format!("{}/v1", world.model.url), "apiKey": API_KEY,
+            "api": "openai-completions", "models": [{"id": "mock"}],
+        }}});
+        world.write(format!("{HOME}/.pi/agent/models.json"), models.to_string());
+        Self::new(world, "pi", &[], &["-p"], "")
+            .args(["--model", "mock/mock"])
+            .env("PI_OFFLINE", "1")
+    }
+
+    pub(crate) fn qwen(world: &'w World) -> Self {
+        let settings = json!({"privacy": {"usageStatisticsEnabled": false}});
+        world.write(format!("{HOME}/.qwen/settings.json"), settings.to_string());
+        let client = Self::new(world, "qwen", &["--yolo"], &["-p"], "");
+        (client.args(["--auth-type", "openai"]).env("OPENAI_MODEL", "mock"))
+            .env("OPENAI_BASE_URL", &format!("{}/v1", world.model.url))
+            .env("OPENAI_API_KEY", API_KEY)
+    }
+
     fn new(
         world: &'w World,
         program: &'static str,
@@ -108,13 +140,21 @@ impl<'w> Client<'w> {
 
     /// Runs one prompt with nobody attending.
     pub fn headless(&self, prompt: &str) -> Ran {
+        self.start_headless(prompt).wait()
+    }
+
+    /// The same, without waiting for its end.
+    pub fn start_headless(&self, prompt: &str) -> Background {
         let mut command = self.command(self.program);
         match self.program {
             // Their option takes the prompt as its value.
-            "copilot" | "gemini" => command.args(&self.mode).args(&self.args).args(self.headless),
+            "copilot" | "gemini" | "pi" | "qwen" => {
+                command.args(&self.mode).args(&self.args).args(self.headless)
+            }
+            "opencode" => command.args(self.headless).args(&self.args),
             _ => command.args(self.headless).args(&self.mode).args(&self.args).arg("--"),
         };
-        command.arg(prompt).run()
+        command.arg(prompt).background()
     }
 
     /// Starts it in a terminal and waits until it takes a prompt.

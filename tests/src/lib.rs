@@ -14,6 +14,7 @@
 #![cfg(unix)]
 
 mod client;
+mod desktop;
 mod folders;
 mod host;
 mod limits;
@@ -26,6 +27,7 @@ mod wire;
 mod world;
 
 pub use client::Client;
+pub use desktop::{DISPLAY, Desktop, Dialog};
 pub use folders::{Folders, shell_event};
 pub use host::{Host, Turn};
 pub use limits::large_lines;

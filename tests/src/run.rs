@@ -89,6 +89,10 @@ impl Background {
         text(self.stdout.reopen().unwrap()) + &text(self.stderr.reopen().unwrap())
     }
 
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     pub fn kill(mut self) -> Ran {
         self.child.kill().unwrap();
         self.wait()

@@ -11,7 +11,7 @@ use std::{
 
 use serde_json::Value;
 
-use crate::{Client, Model, Ran, Run, Server};
+use crate::{Client, Desktop, Model, Ran, Run, Server};
 
 /// The unprivileged user `dev`, and that user's group.
 pub const UID: u32 = 1000;
@@ -153,6 +153,11 @@ impl World {
         Server::start(self)
     }
 
+    /// Starts a screen, for programs that get [`crate::DISPLAY`].
+    pub fn desktop(&self) -> Desktop<'_> {
+        Desktop::start(self)
+    }
+
     /// Claude Code in bypass mode, past its onboarding.
     pub fn claude(&self) -> Client<'_> {
         Client::claude(self)
@@ -173,6 +178,30 @@ impl World {
     pub fn gemini(&self) -> Client<'_> {
         self.put_on_path("gemini");
         Client::gemini(self)
+    }
+
+    /// OpenCode, which has no hook of ours.
+    pub fn opencode(&self) -> Client<'_> {
+        self.put_on_path("opencode");
+        Client::opencode(self)
+    }
+
+    /// pi, which has no hook of ours.
+    pub fn pi(&self) -> Client<'_> {
+        self.put_on_path("pi");
+        self.use_newer_node();
+        Client::pi(self)
+    }
+
+    /// Qwen Code with `--yolo`, which has no hook of ours.
+    pub fn qwen(&self) -> Client<'_> {
+        self.put_on_path("qwen");
+        self.use_newer_node();
+        Client::qwen(self)
+    }
+
+    fn use_newer_node(&self) {
+        self.root_sh(&format!("ln -sf {TOOLS}/bin/node-newer /usr/local/bin/node")).ok();
     }
 
     /// Only a test that asks for such a client has it, as `doctor` starts every one that it finds.

@@ -37,11 +37,13 @@ macro_rules! in_every_client {
     )*};
 }
 
+mod dialog;
 mod git;
 mod handover;
 mod launchers;
 mod modes;
 mod neighbours;
+mod other_agents;
 mod reads;
 mod retries;
 mod routes;
