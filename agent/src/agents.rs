@@ -118,10 +118,15 @@ impl Agent {
 
     fn above(&self, lineage: &[Process]) -> Option<Sighting> {
         let id = self.id.into();
-        if let Some(below) = lineage.iter().position(|process| self.is(process)) {
-            return Some(Sighting { id, below, sees_agent: true });
-        }
         let has_sign = |it: &Process| self.variables.iter().any(|name| is_set(it.variable(name)));
+        if let Some(place) = lineage.iter().position(|process| self.is(process)) {
+            // A launcher, as Qwen Code's, starts its interpreter again with the real program. That
+            // process lives for the whole session, so it must not count as a run.
+            let launcher = lineage.get(place)?;
+            let is_relaunch = |it: &&Process| it.name == launcher.name && !has_sign(it);
+            let relaunches = lineage.iter().take(place).rev().take_while(is_relaunch).count();
+            return Some(Sighting { id, below: place - relaunches, sees_agent: true });
+        }
         Some(Sighting { id, below: lineage.iter().rposition(has_sign)? + 1, sees_agent: false })
     }
 }
