@@ -30,7 +30,6 @@ fn what_is_looser_one_way_is_not_the_other_way() {
         ),
         ("", "defaults.ssh_gate = false", "!ssh_gate goes from true to false"),
         ("defaults.ssh_dialog = false", "", "!ssh_dialog goes from false to true"),
-        ("", "enforced.ssh_dialog = true", "!users can no longer turn ssh_dialog off"),
         ("", "defaults.ssh_git_hosts = ['code']", "!git hosts: added code"),
         ("defaults.ssh_consent = true", "", "!ssh_consent goes from true to false"),
         ("", "defaults.ssh_grant_hours = 9", "!ssh_grant_hours goes from 8 to 9"),
@@ -71,6 +70,8 @@ fn pinning_a_switch_is_looser_only_in_its_loose_position() {
     let pinned = |on| {
         changes(&format!("defaults.ssh_consent = {on}"), &format!("enforced.ssh_consent = {on}"))
     };
+    let dialog = changes("", "enforced.ssh_dialog = true");
+    assert_eq!(dialog, "!users can no longer turn ssh_dialog off");
     let gate = "users can no longer change ssh_gate";
     assert_eq!(pinned(false), format!("!users can no longer turn ssh_consent on\n{gate}"));
     assert_eq!(pinned(true), format!("users can no longer change ssh_consent\n{gate}"));

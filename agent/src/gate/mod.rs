@@ -14,6 +14,7 @@ pub(crate) mod memory;
 mod owner;
 pub(crate) mod recorder;
 pub(crate) mod report;
+mod runs;
 #[cfg(unix)]
 mod script;
 pub(crate) mod startup;

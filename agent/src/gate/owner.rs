@@ -11,7 +11,10 @@ use judge::gate::{Candidate, Claim, Lead, Moment, ShellProcess, claim};
 use records::Ending;
 use sys::process::{Process, ProcessId};
 
-use super::variables::{Branch, Named};
+use super::{
+    runs,
+    variables::{Branch, Named},
+};
 use crate::{
     agents,
     ledger::{
@@ -228,39 +231,24 @@ impl Search<'_> {
     fn program(&self) -> Option<Process> {
         let is_above_ssh = |process: &Process| process.name != "ssh";
         let place = self.lineage.iter().skip(1).position(is_above_ssh).map_or(0, |it| it + 1);
-        top_of_run(self.lineage.get(..=place)?)
+        runs::top_of(self.lineage.get(..=place)?)
     }
 }
 
 fn without_hook(lineage: &[Process]) -> Option<Owner> {
     let sighting = agents::above(lineage)?;
-    let started = lineage.get(..sighting.below)?;
-    let agent_process =
-        if sighting.sees_agent { lineage.get(sighting.below) } else { started.last() };
-    Some(Owner {
-        agent: Some(sighting.id),
-        agent_process: agent_process.cloned(),
-        top: top_of_run(started),
-        ..Owner::default()
-    })
-}
-
-/// The highest of these processes, below the shells that take lines. Such a shell may live for the
-/// whole session, so each of its children is a run of its own.
-fn top_of_run(processes: &[Process]) -> Option<Process> {
-    let takes_lines = |process: &Process| {
-        let words = process.words().get(1..).unwrap_or_default();
-        let is_option = |word: &&String| word.starts_with('-');
-        let has_line = |word: &String| !word.starts_with("--") && word.contains(['c', 'i', 's']);
-        let options: Vec<_> = words.iter().take_while(is_option).collect();
-        ["sh", "bash", "dash", "zsh", "ksh", "fish"].contains(&&*process.name)
-            && (options.len() == words.len() || options.into_iter().any(has_line))
-    };
-    // A tmux server outlives the command that has started it, too.
-    let is_server =
-        |process: &Process| process.name.starts_with("tmux") || process.name == "screen";
-    let below_server = processes.split(is_server).next()?;
-    below_server.iter().rfind(|process| !takes_lines(process)).cloned()
+    let (mut started, above) = lineage.split_at_checked(sighting.below)?;
+    let agent = if sighting.sees_agent { above.first() } else { started.last() };
+    // After `AI_AGENT=name program` in a person's shell, the agent itself has the sign.
+    if !sighting.sees_agent
+        && above.first().is_some_and(runs::is_interactive_shell)
+        && let Some((_, below)) = started.split_last()
+        && below.iter().any(runs::takes_lines)
+    {
+        started = below;
+    }
+    let (agent_process, top) = (agent.cloned(), runs::top_of(started));
+    Some(Owner { agent: Some(sighting.id), agent_process, top, ..Owner::default() })
 }
 
 /// Which of these calls a shell runs, and that call's run with the end that its transcript shows.

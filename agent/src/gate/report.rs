@@ -113,14 +113,16 @@ fn allowed_by(leave: Leave) -> AllowedBy {
 
 /// What was held back in a run, and what had gone through. `None` when nothing was held back.
 pub(crate) fn told(new: &[Row], all: &[Row]) -> Option<String> {
-    let with =
-        |passage| list(new.iter().filter(|it| it.is_held() && it.decision.passage == passage));
+    let (declined, others): (Vec<_>, Vec<_>) = new.iter().partition(|it| it.is_declined());
+    let held = || others.iter().copied().filter(|it| it.is_held());
+    let with = |passage| list(held().filter(|it| it.decision.passage == passage));
     let went = list(all.iter().filter(|it| !it.is_held() && it.decision.passage.is_write()));
     let mut parts = Vec::new();
     parts.extend(
         with(Passage::Stopped)
             .map(|it| format!("maisecrets: stopped, as it needs the user's consent:{it}")),
     );
+    parts.extend(list(declined.into_iter()).map(|it| format!("maisecrets: stopped:{it}")));
     parts.extend(with(Passage::Refused).map(|it| format!("maisecrets: refused:{it}")));
     parts.first()?;
     let messages = new.iter().filter(|it| it.is_held()).flat_map(|it| &it.decision.messages);

@@ -6,17 +6,18 @@ use judge::question::Question;
 use sys::{desktop::Desktop, process::Process};
 
 use super::case::Case;
-use crate::holding::{self, Answer, Meeting, Reply, Request};
+use crate::{
+    gate::startup,
+    holding::{self, Answer, Meeting, Reply, Request},
+};
 
 /// The person's Yes or No. Without one, the client's own way applies.
 pub(super) fn ask(case: &Case<'_>, question: impl FnOnce() -> Question) -> Option<Answer> {
     let (hook, event) = (case.hook, case.hook.event);
-    let is_needed = hook.is_expansion() || !hook.can_ask();
-    let is_unattended = event.attended == Some(false) || event.surface == Surface::Headless;
-    if !is_needed || is_unattended || !case.rules.in_force().dialog().value {
+    if hook.can_ask() && !hook.is_expansion() {
         return None;
     }
-    let desktop = Desktop::of(|name| std::env::var(name).ok())?;
+    let desktop = desktop(case)?;
     let request = Request {
         subject: case.fingerprint(),
         destination: None,
@@ -35,4 +36,20 @@ pub(super) fn ask(case: &Case<'_>, question: impl FnOnce() -> Question) -> Optio
     let parent = Process::our_parent()?.id;
     let answer = holding::ask(&meeting, &request, since, &desktop, &|| parent.is_running())?;
     (answer.reply != Reply::Silence).then_some(answer)
+}
+
+/// Whether the gate will see the connections of this call, and can ask about each host.
+pub(super) fn awaits_connections(case: &Case<'_>) -> bool {
+    let hook = case.hook;
+    desktop(case).is_some()
+        && startup::gap_in_session(hook.run.dirs, hook.run.client, hook.event).is_none()
+}
+
+fn desktop(case: &Case<'_>) -> Option<Desktop> {
+    let event = case.hook.event;
+    let is_unattended = event.attended == Some(false) || event.surface == Surface::Headless;
+    if is_unattended || !case.rules.in_force().dialog().value {
+        return None;
+    }
+    Desktop::of(|name| std::env::var(name).ok())
 }

@@ -8,6 +8,7 @@ use judge::{
     Intent, Purpose, Situation, Verdict,
     gate::{Foreseen, Ticket, recall},
     judge,
+    ssh::Call,
     text::{join, printable, unique},
 };
 use records::{AnsweredBy, Ending};
@@ -194,6 +195,10 @@ impl Case<'_> {
         let situation = Situation { grants: &session.grants, ..situation };
         let has_run = self.call.as_ref().is_some_and(|call| call.run.is_some());
         let has_gate = has_run && situation.layers().gate().value;
+        let has_ansible = self.intent.calls.iter().any(Call::is_ansible_by_ssh);
+        if has_gate && has_ansible && dialog::awaits_connections(self) {
+            self.intent.calls.retain(|call| !call.is_ansible_by_ssh());
+        }
         if has_gate {
             recall(&mut self.intent, &self.recalled.stopped, situation);
         }

@@ -48,10 +48,10 @@ pub enum Choice {
     Nothing,
 }
 
+/// kdialog is left out: in each of its Yes-or-No dialogs, Enter and Space are a Yes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Toolkit {
     Zenity,
-    Kdialog,
     Osascript,
 }
 
@@ -59,14 +59,15 @@ impl Desktop {
     /// The desktop of a process with these variables.
     pub fn of(variable: impl Fn(&str) -> Option<String>) -> Option<Self> {
         let is_set = |name| variable(name).is_some_and(|value| !value.is_empty());
-        let toolkits: &[Toolkit] = if cfg!(target_os = "macos") {
-            if is_set("SSH_CONNECTION") { &[] } else { &[Toolkit::Osascript] }
-        } else if is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") {
-            &[Toolkit::Zenity, Toolkit::Kdialog]
+        let (toolkit, has_desktop) = if cfg!(target_os = "macos") {
+            (Toolkit::Osascript, !is_set("SSH_CONNECTION"))
         } else {
-            &[]
+            (Toolkit::Zenity, is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"))
         };
-        let (toolkit, program) = toolkits.iter().find_map(|it| Some((*it, it.program()?)))?;
+        if !has_desktop {
+            return None;
+        }
+        let program = toolkit.program()?;
         let variables = VARIABLES.into_iter().filter_map(|name| Some((name, variable(name)?)));
         Some(Self { toolkit, program, variables: variables.collect() })
     }
@@ -108,7 +109,6 @@ impl Toolkit {
     fn program(self) -> Option<String> {
         let name = match self {
             Self::Zenity => "zenity",
-            Self::Kdialog => "kdialog",
             Self::Osascript => "osascript",
         };
         let mut paths = SYSTEM_FOLDERS.iter().map(|folder| format!("{folder}/{name}"));
@@ -122,7 +122,6 @@ impl Toolkit {
                 &["--question", "--title", TITLE, "--default-cancel", "--no-markup", "--width=640"],
                 format!("--text={text}"),
             ),
-            Self::Kdialog => (&["--title", TITLE, "--warningyesno"], as_rich_text(text)),
             Self::Osascript => (
                 &[
                     "-e",
@@ -140,26 +139,15 @@ impl Toolkit {
         fixed.iter().map(|word| (*word).into()).chain([last]).collect()
     }
 
-    /// Each exits 1 for a No. zenity and osascript do so too when they cannot open.
+    /// Each exits 1 for a No, and also when it cannot open.
     fn choice(self, exit_code: Option<i32>, complaint: &str) -> Choice {
         match (exit_code, self) {
             (Some(0), _) => Choice::Yes,
             (Some(1), Self::Zenity) if !complaint.contains("open display") => Choice::No,
             (Some(1), Self::Osascript) if complaint.contains("(-128)") => Choice::No,
-            (Some(1 | 2), Self::Kdialog) => Choice::No,
             _ => Choice::Nothing,
         }
     }
-}
-
-/// Qt guesses whether a text is HTML. So we make it HTML, with every sign written as its number.
-fn as_rich_text(text: &str) -> String {
-    let written = text.chars().map(|c| match c {
-        '\n' => "<br>".into(),
-        _ if c == ' ' || c.is_ascii_alphanumeric() => c.to_string(),
-        _ => format!("&#{};", u32::from(c)),
-    });
-    format!("<qt>{}</qt>", written.collect::<String>())
 }
 
 #[cfg(test)]
@@ -169,17 +157,14 @@ mod tests {
     #[test]
     fn a_commands_text_stays_one_argument_of_plain_text() {
         let text = "--ok-label=No <b>\\n\" & (do shell script \"id\")\nnext";
-        for (toolkit, last) in [
-            (Toolkit::Zenity, format!("--text={text}")),
-            (Toolkit::Osascript, text.into()),
-            (Toolkit::Kdialog, as_rich_text(text)),
-        ] {
+        for (toolkit, last) in
+            [(Toolkit::Zenity, format!("--text={text}")), (Toolkit::Osascript, text.into())]
+        {
             let (mut given, mut fixed) = (toolkit.arguments(text), toolkit.arguments(""));
             assert_eq!(given.pop(), Some(last));
             fixed.pop();
             assert_eq!(given, fixed);
         }
-        assert_eq!(as_rich_text("<b>\\ ä\nx"), "<qt>&#60;b&#62;&#92; &#228;<br>x</qt>");
     }
 
     #[test]
@@ -190,7 +175,7 @@ mod tests {
             (Toolkit::Zenity, Some(255), "", Choice::Nothing),
             (Toolkit::Osascript, Some(1), "User canceled. (-128)", Choice::No),
             (Toolkit::Osascript, Some(1), "No user interaction allowed. (-1713)", Choice::Nothing),
-            (Toolkit::Kdialog, None, "", Choice::Nothing),
+            (Toolkit::Zenity, None, "", Choice::Nothing),
         ] {
             assert_eq!(toolkit.choice(code, complaint), choice, "{toolkit:?} {complaint}");
         }

@@ -93,8 +93,7 @@ fn in_claude_code_a_held_run_goes_on_after_a_yes_and_after_nothing_else() {
         assert_eq!(answered(w, "ssh.write.stopped", "dialog").len(), 2, "{:#?}", w.records());
 
         // The hosts share a dialog only if their connections arrive together.
-        let task =
-            seat.begin(&hidden(w, "play", "ansible-playbook -i ops1,web1,prod-db1 site.yml"));
+        let task = seat.begin("ansible-playbook -i ops1,web1,prod-db1 site.yml");
         let mut headings = String::new();
         while let Some(dialog) = seat.next_dialog(&task) {
             headings += dialog.text.lines().next().unwrap();

@@ -224,6 +224,9 @@ fn a_question_promises_only_what_the_gate_can_see() {
     home.write("project/net/ansible.cfg", "[defaults]\ninventory = lab/hosts\n");
     home.write("project/net/lab/hosts", "switch1\n");
     home.write("project/net/lab/group_vars/all.yml", "ansible_connection: network_cli\n");
+    home.write("project/all.yml", "- import_playbook: all.yml\n- import_playbook: 'old/lab.yml'\n");
+    home.write("project/old/lab.yml", "- hosts: all\n  roles: [base]\n");
+    home.write("project/old/roles/base/vars/main.yml", "ansible_connection: paramiko\n");
     home.write("project/ansible.cfg", "[defaults]\n# transport = paramiko\n");
     let scope = |line: &str| {
         let intent = Intent::of_line(line, &home.context());
@@ -257,6 +260,7 @@ fn a_question_promises_only_what_the_gate_can_see() {
         "GIT_SSH=/usr/bin/ssh git push production",
         "ansible-playbook -c paramiko site.yml",
         "ANSIBLE_SSH_ARGS='-F other' ansible-playbook site.yml",
+        "ansible-playbook all.yml",
         "cd net && ansible-playbook site.yml",
         "ssh $HOST reboot; pyinfra inventory.py deploy.py",
     ] {

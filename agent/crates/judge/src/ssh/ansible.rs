@@ -1,6 +1,9 @@
 //! Whether ansible is set up to connect in a way that the gate may not see.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use shell::{Command, paths};
 
@@ -9,12 +12,13 @@ use super::{Search, ungated};
 /// Its ways to connect without the ssh program.
 const LIBRARIES: [&str; 4] = ["paramiko", "libssh", "network_cli", "netconf"];
 /// Beside a playbook or an inventory, these hold settings.
-const BESIDE: [&str; 3] = ["ansible.cfg", "group_vars", "host_vars"];
+const BESIDE: [&str; 4] = ["ansible.cfg", "group_vars", "host_vars", "roles"];
 const USUAL_PLACES: [&str; 2] = ["/etc/ansible/ansible.cfg", "/etc/ansible/hosts"];
 /// A set-up with more paths than this is not read, and may name anything.
 const MAX_PATHS: usize = 256;
 
-/// Looks at the command, its variables, the files that they name, and the settings beside those.
+/// Looks at the command, its variables, the files that they name or include, and the settings and
+/// roles beside those.
 pub(super) fn may_avoid_gate(search: Search<'_>, command: &Command) -> bool {
     let mut words: Vec<_> = command.arguments().iter().map(|arg| arg.likely()).collect();
     for set in &search.reading.assignments {
@@ -34,16 +38,21 @@ pub(super) fn may_avoid_gate(search: Search<'_>, command: &Command) -> bool {
             open.extend(with_settings(search, cwd, word.rsplit('=').next().unwrap_or(word)));
         }
     }
-    for _ in 0..MAX_PATHS {
+    let mut read = HashSet::new();
+    while read.len() < MAX_PATHS {
         let Some(path) = open.pop() else { return false };
+        if !read.insert(path.clone()) {
+            continue;
+        }
         let names = search.files.list(&path).unwrap_or_default();
         open.extend(names.iter().map(|name| path.join(name)));
         let text = search.files.text(&path, &|head| !head.contains(&0)).unwrap_or_default();
         if names_another_way(&text) {
             return true;
         }
+        let folder = path.parent().unwrap_or(&path);
+        open.extend(included(&text).flat_map(|name| with_settings(search, folder, name)));
         if path.extension().is_some_and(|ending| ending == "cfg") {
-            let folder = path.parent().unwrap_or(&path);
             open.extend(inventories(&text).flat_map(|name| with_settings(search, folder, name)));
         }
     }
@@ -56,9 +65,16 @@ fn with_settings(search: Search<'_>, folder: &Path, name: &str) -> Vec<PathBuf> 
     if name.is_empty() || search.files.real(&path).is_none() {
         return Vec::new();
     }
-    let mut found = Vec::from(["group_vars", "host_vars"].map(|it| path.with_file_name(it)));
+    let mut found =
+        Vec::from(["group_vars", "host_vars", "roles"].map(|it| path.with_file_name(it)));
     found.push(path);
     found
+}
+
+/// The words that may name a further playbook, or a file of tasks or variables.
+fn included(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| c.is_whitespace() || "\"'[],=".contains(c));
+    words.filter(|word| word.ends_with(".yml") || word.ends_with(".yaml"))
 }
 
 /// The paths in a configuration's line `inventory = a, b`.

@@ -77,6 +77,12 @@ pub enum Access {
 }
 
 impl Call {
+    /// Ansible, set up to connect by the ssh program. Only the gate can name its hosts.
+    pub fn is_ansible_by_ssh(&self) -> bool {
+        let programs = ["ansible", "ansible-playbook"];
+        programs.contains(&&*self.program) && self.hosts.is_empty() && !self.may_avoid_gate
+    }
+
     pub(crate) fn unreadable(program: &str, text: &str, why: &str) -> Self {
         Self {
             program: program.into(),
