@@ -14,7 +14,7 @@ use sys::dirs::Dirs;
 use super::output::{print, say};
 use crate::{
     gate,
-    holding::{Answer, Meeting, Reply, Request, Stopped, full_text},
+    holding::{Answer, Meeting, Request, Said, Stopped, full_text},
 };
 
 /// Answer for the writes that the gate holds, or has stopped in the last hour
@@ -47,7 +47,7 @@ pub(super) fn run(dirs: &Dirs) -> Result<ExitCode> {
         let Some(answer) = ask("Stopped:", &stopped.requests(Timestamp::now()))? else { continue };
         has_asked = true;
         stopped.answer(&answer)?;
-        if answer.reply == Reply::Yes {
+        if answer.reply == Said::Yes {
             say("Have the agent run the same command again, within 10 minutes.");
         }
     }
@@ -66,6 +66,6 @@ fn ask(title: &str, requests: &[Request]) -> Result<Option<Answer>> {
     let mut typed = String::new();
     io::stdin().read_line(&mut typed)?;
     let is_yes = ["y", "yes"].iter().any(|word| typed.trim().eq_ignore_ascii_case(word));
-    let reply = if is_yes { Reply::Yes } else { Reply::No };
+    let reply = if is_yes { Said::Yes } else { Said::No };
     Ok(Some(Answer::to(requests, reply, AnsweredBy::Terminal)))
 }

@@ -45,8 +45,8 @@ pub(crate) fn for_script(args: &[OsString]) -> ExitCode {
         check(&bin, args, &mut Command::new("ssh"))
     };
     match without_panic(decide) {
-        Ok(Input::AsGiven) => ExitCode::SUCCESS,
-        Ok(Input::Closed) => RUN_WITHOUT_INPUT.into(),
+        Ok(SshInput::AsGiven) => ExitCode::SUCCESS,
+        Ok(SshInput::Closed) => RUN_WITHOUT_INPUT.into(),
         Err(error) => {
             tell(error);
             NO_CONNECTION.into()
@@ -126,7 +126,7 @@ fn hand_over(name: &str, started_as: &Path, args: &[OsString]) -> Result<std::co
         None => _ = real.args(args),
         Some(bin) if name == "ssh" => {
             real = copier::own_ssh().unwrap_or(real);
-            if let Input::Closed = check(&bin, args, &mut real)? {
+            if let SshInput::Closed = check(&bin, args, &mut real)? {
                 real.stdin(std::process::Stdio::null());
             }
             real.args(args);
@@ -138,18 +138,20 @@ fn hand_over(name: &str, started_as: &Path, args: &[OsString]) -> Result<std::co
 }
 
 /// What a connection that may start gets on stdin.
-enum Input {
+enum SshInput {
     AsGiven,
     Closed,
 }
 
 /// Judges a connection that has come through the `PATH`, and prepares the real ssh for it.
-fn check(bin: &Path, args: &[OsString], real: &mut Command) -> Result<Input> {
+fn check(bin: &Path, args: &[OsString], real: &mut Command) -> Result<SshInput> {
     let words = without_own_proxy(args.iter().map(|it| it.to_string_lossy().into()).collect());
     let lineage = lineage();
-    let Some(mut attempt) = new_attempt(&words, &lineage) else { return Ok(Input::AsGiven) };
+    let Some(mut attempt) = new_attempt(&words, &lineage) else { return Ok(SshInput::AsGiven) };
     let folders = Folders::load(bin, None)?;
-    let Some(owner) = owner::find(&folders.user, &lineage, true) else { return Ok(Input::AsGiven) };
+    let Some(owner) = owner::find(&folders.user, &lineage, true) else {
+        return Ok(SshInput::AsGiven);
+    };
     real.env(JUDGED, format!("{}:{}", std::process::id(), attempt.identity()));
 
     let script = if attempt.takes_script() { take_script(real)? } else { None };
@@ -162,7 +164,7 @@ fn check(bin: &Path, args: &[OsString], real: &mut Command) -> Result<Input> {
         Keeper::new(folders, owner, Connection { attempt, words, ssh: None, above, script })?;
     let closes_input = is_greeting && keeper.is_binding();
     keeper.keep()?;
-    Ok(if closes_input { Input::Closed } else { Input::AsGiven })
+    Ok(if closes_input { SshInput::Closed } else { SshInput::AsGiven })
 }
 
 /// `None` when these arguments connect to nothing, or the gate has judged them already.

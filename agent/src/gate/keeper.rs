@@ -38,7 +38,7 @@ use super::{
 };
 use crate::{
     audit,
-    holding::{self, Answer, Reply},
+    holding::{self, Answer, Said},
     ledger::{
         calls::{self, Run},
         sessions::{self, Stored},
@@ -201,8 +201,8 @@ impl<'a> Keeper<'a> {
         if let Some((decision, answer)) = stopped.zip(answer.as_ref()) {
             decision.messages.clear();
             match answer.reply {
-                Reply::Yes => decision.passage = Passage::By(Leave::Ticket),
-                Reply::No | Reply::Silence => decision.reason = ANSWERED_NO.into(),
+                Said::Yes => decision.passage = Passage::By(Leave::Ticket),
+                Said::No | Said::Silence => decision.reason = ANSWERED_NO.into(),
             }
         }
         let journal = self.journal();
@@ -222,7 +222,7 @@ impl<'a> Keeper<'a> {
         let Some(mut decision) = (if observed { decisions.observed } else { binding }) else {
             return Ok(());
         };
-        let answer = answer.filter(|it| !observed && runs == (it.reply == Reply::Yes));
+        let answer = answer.filter(|it| !observed && runs == (it.reply == Said::Yes));
         let by_hook = by_hook && decision.passage == Passage::Stopped && answer.is_none();
         if by_hook {
             decision.reason = ANSWERED_BY_HOOK.into();
@@ -251,7 +251,7 @@ impl<'a> Keeper<'a> {
         let may_hold = self.rules.in_force().dialog().value && !is_unattended;
         let parent = self.connection.above.first().map(|process| process.id);
         let needed: Vec<_> = self.connection.ssh.into_iter().chain(parent).collect();
-        asking.answer(may_hold, &needed, self.now).filter(|answer| answer.reply != Reply::Silence)
+        asking.answer(may_hold, &needed, self.now).filter(|answer| answer.reply != Said::Silence)
     }
 
     fn journal(&self) -> Option<Journal> {

@@ -59,7 +59,7 @@ pub(crate) fn is_under_agent(user_dir: &Path) -> bool {
 
 /// `lineage` goes from the gate's process upwards. `None` for a connection that is not an agent's.
 pub(super) fn find(user_dir: &Path, lineage: &[Process], is_by_path: bool) -> Option<Owner> {
-    let search = Search { user_dir, lineage };
+    let search = OwnerSearch { user_dir, lineage };
     let mut lowest = 0;
     for (place, process) in lineage.iter().enumerate() {
         let Some(client) = processes::find(user_dir, process.id) else { continue };
@@ -75,12 +75,12 @@ pub(super) fn find(user_dir: &Path, lineage: &[Process], is_by_path: bool) -> Op
     search.by_variables(rest, is_by_path && rest.is_lowest)
 }
 
-struct Search<'a> {
+struct OwnerSearch<'a> {
     user_dir: &'a Path,
     lineage: &'a [Process],
 }
 
-impl Search<'_> {
+impl OwnerSearch<'_> {
     fn below_client(&self, branch: Branch<'_>, running: &RunningClient) -> Option<Owner> {
         let (client, signs) = (running.client, running.client.signs());
         let (process, child) = (branch.client?, branch.processes.last()?);

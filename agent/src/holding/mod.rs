@@ -24,7 +24,7 @@ use jiff::Timestamp;
 use records::AnsweredBy;
 use sys::desktop::{Choice, Desktop};
 
-pub(crate) use request::{Answer, Reply, Request, full_text};
+pub(crate) use request::{Answer, Request, Said, full_text};
 pub(crate) use store::{Meeting, Stopped, end_permits, sweep};
 
 /// Well below the two minutes that a client gives a command.
@@ -74,10 +74,10 @@ fn show(
     let opened = Instant::now();
     let is_in_time = || opened.elapsed() < PATIENCE && is_open();
     let reply = match desktop.ask(&request::dialog_text(&requests), is_in_time) {
-        Ok(Choice::Yes) => Reply::Yes,
-        Ok(Choice::No) => Reply::No,
+        Ok(Choice::Yes) => Said::Yes,
+        Ok(Choice::No) => Said::No,
         _ if !is_open() => return Ok(()),
-        _ => Reply::Silence,
+        _ => Said::Silence,
     };
     meeting.answer(&Answer::to(&requests, reply, AnsweredBy::Dialog))
 }

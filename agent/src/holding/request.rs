@@ -30,7 +30,7 @@ pub(crate) struct Request {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Reply {
+pub(crate) enum Said {
     /// For the subjects that were shown.
     Yes,
     /// For the rest of the run.
@@ -41,14 +41,14 @@ pub(crate) enum Reply {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Answer {
-    pub reply: Reply,
+    pub reply: Said,
     pub by: AnsweredBy,
     subjects: Vec<String>,
     pub time: Timestamp,
 }
 
 impl Answer {
-    pub(crate) fn to(requests: &[Request], reply: Reply, by: AnsweredBy) -> Self {
+    pub(crate) fn to(requests: &[Request], reply: Said, by: AnsweredBy) -> Self {
         let subjects = unique(requests.iter().map(|request| &request.subject));
         let subjects = subjects.into_iter().cloned().collect();
         Self { reply, by, subjects, time: Timestamp::now() }
@@ -62,8 +62,8 @@ impl Answer {
 /// The one of a run's answers that holds for this request.
 pub(super) fn answer_to<'a>(request: &Request, answers: &'a [Answer]) -> Option<&'a Answer> {
     let with = |reply| answers.iter().filter(move |answer| answer.reply == reply);
-    let covering = with(Reply::Yes).filter(|answer| answer.subjects.contains(&request.subject));
-    with(Reply::No).chain(covering).chain(with(Reply::Silence)).next()
+    let covering = with(Said::Yes).filter(|answer| answer.subjects.contains(&request.subject));
+    with(Said::No).chain(covering).chain(with(Said::Silence)).next()
 }
 
 /// The requests of one dialog, which always holds `own`.
@@ -150,14 +150,14 @@ mod tests {
 
         #[test]
         fn only_a_yes_to_its_own_host_in_a_run_without_a_no_permits_a_write(
-            given in vec((select(&[Reply::Yes, Reply::No, Reply::Silence][..]), 0..3usize), 0..5),
+            given in vec((select(&[Said::Yes, Said::No, Said::Silence][..]), 0..3usize), 0..5),
         ) {
             let answer = |(reply, host): &_| Answer::to(&[request(*host)], *reply, AnsweredBy::Dialog);
             let answers: Vec<_> = given.iter().map(answer).collect();
             let reply = answer_to(&request(0), &answers).map(|answer| answer.reply);
-            let has_no = given.iter().any(|(reply, _)| *reply == Reply::No);
-            prop_assert_eq!(reply == Some(Reply::Yes), given.contains(&(Reply::Yes, 0)) && !has_no);
-            prop_assert_eq!(reply == Some(Reply::No), has_no);
+            let has_no = given.iter().any(|(reply, _)| *reply == Said::No);
+            prop_assert_eq!(reply == Some(Said::Yes), given.contains(&(Said::Yes, 0)) && !has_no);
+            prop_assert_eq!(reply == Some(Said::No), has_no);
         }
     }
 }

@@ -15,7 +15,7 @@ use sys::{
     process::{Process, ProcessId},
 };
 
-use super::request::{self, Answer, Reply, Request};
+use super::request::{self, Answer, Request, Said};
 use crate::store::heartbeat;
 
 /// How long a stop is offered for approval, and how long its approval waits for the next run.
@@ -139,7 +139,7 @@ impl Stopped {
 
     /// The stop is not shown again. Only a Yes is kept.
     pub(crate) fn answer(&self, answer: &Answer) -> io::Result<()> {
-        if answer.reply == Reply::Yes {
+        if answer.reply == Said::Yes {
             save(&self.approval, answer)?;
         }
         fs::remove_dir_all(&self.requests)
@@ -160,7 +160,7 @@ impl Stopped {
 pub(crate) fn end_permits(user_dir: &Path) -> io::Result<()> {
     let of_runs = Meeting::all(user_dir).flat_map(|meeting| entries(&meeting.0.join("answers")));
     for path in of_runs.chain(entries(&folder(user_dir, "approved"))) {
-        if load::<Answer>(&path).is_some_and(|answer| answer.reply == Reply::Yes) {
+        if load::<Answer>(&path).is_some_and(|answer| answer.reply == Said::Yes) {
             fs::remove_file(path)?;
         }
     }
@@ -209,7 +209,7 @@ mod tests {
         let stopped = Stopped::of(user, &["/", "make"]);
         stopped.add(&request).unwrap();
         let shown = Stopped::all(user)[0].requests(start);
-        stopped.answer(&Answer::to(&shown, Reply::Yes, AnsweredBy::Terminal)).unwrap();
+        stopped.answer(&Answer::to(&shown, Said::Yes, AnsweredBy::Terminal)).unwrap();
         assert!(Stopped::all(user).is_empty());
 
         let is_permitted = |run, minutes| {

@@ -8,7 +8,7 @@ use sys::{desktop::Desktop, process::Process};
 use super::case::Case;
 use crate::{
     gate::startup,
-    holding::{self, Answer, Meeting, Reply, Request},
+    holding::{self, Answer, Meeting, Request, Said},
 };
 
 /// The person's Yes or No. Without one, the client's own way applies.
@@ -35,7 +35,7 @@ pub(super) fn ask(case: &Case<'_>, question: impl FnOnce() -> Question) -> Optio
     let meeting = Meeting::of(&hook.run.dirs.user, &[&event.session, &event.id, &request.subject]);
     let parent = Process::our_parent()?.id;
     let answer = holding::ask(&meeting, &request, since, &desktop, &|| parent.is_running())?;
-    (answer.reply != Reply::Silence).then_some(answer)
+    (answer.reply != Said::Silence).then_some(answer)
 }
 
 /// Whether the gate will see the connections of this call, and can ask about each host.

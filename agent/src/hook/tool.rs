@@ -216,7 +216,7 @@ impl Case<'_> {
         let plain_question = || answer::plain_question(self, &outcome.binding, ticket.as_ref());
         let answered = if is_open { dialog::ask(self, plain_question) } else { None };
         let answered_by = answered.as_ref().map(|answer| answer.by);
-        let is_declined = answered.is_some_and(|answer| answer.reply != holding::Reply::Yes);
+        let is_declined = answered.is_some_and(|answer| answer.reply != holding::Said::Yes);
         let judged = Judged {
             line: self.has_line.then_some(&self.subject),
             intent: &self.intent,

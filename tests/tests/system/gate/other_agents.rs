@@ -179,6 +179,28 @@ fn a_yes_covers_its_run_on_its_hosts_and_no_key_is_a_yes() {
 }
 
 #[test]
+#[ignore = "needs root, sshd and zenity"]
+fn an_agent_that_got_its_sign_from_the_person_asks_for_each_of_its_runs() {
+    world(|w| {
+        let (server, desktop) = (protect(w), w.desktop());
+        w.write(
+            "agent.py",
+            "import os\nfor name in 'ab': os.system(f'ssh web1 touch {name}; :')\n",
+        );
+        w.write("typed", "AI_AGENT=tester python3 agent.py\n:\n");
+        let mut person = w.user("sh");
+        let mut run = person.args(["-c", "exec bash <typed"]).env("DISPLAY", DISPLAY).background();
+        for command in ["touch a", "touch b"] {
+            let dialog = next_dialog(&desktop, &mut run);
+            assert_has(&dialog.text, &[command]);
+            dialog.yes();
+        }
+        finish(&desktop, run).ok();
+        assert_eq!(server.commands("web1"), ["touch a", "touch b"]);
+    });
+}
+
+#[test]
 #[ignore = "needs root, sshd and zenity, and takes 90 seconds"]
 fn silence_stops_the_run_and_closes_the_dialog() {
     world(|w| {
