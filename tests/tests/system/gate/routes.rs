@@ -140,10 +140,10 @@ fn outside_yolo_gemini_meets_the_gate_through_the_configuration_of_ssh() {
         };
         check_hidden((w, &server, &session), &routes);
 
-        // No variable names the call of a detached process here, so no Yes can reach it.
+        // No variable names the call of a detached process here, so no retry would ask.
         let before = server.logins();
         let line = hidden(w, "detached", &format!("HOST=web1; {detached}"));
-        assert_has(&session.run(&line).output, &[STOPPED, "run the ssh command by itself"]);
+        assert_has(&session.run(&line).output, &[STOPPED, "`maisecrets approve`"]);
         assert_eq!(server.logins(), before);
     });
 }
