@@ -17,6 +17,7 @@ mod settings;
 mod status;
 mod uninstall;
 mod value;
+mod watch_hooks;
 
 use std::{
     env,
@@ -68,6 +69,7 @@ enum Work {
     Log(log::Args),
     Audit(audit::Args),
     PrepareGate(prepare::Args),
+    WatchHooks(watch_hooks::Args),
 }
 
 impl Work {
@@ -87,6 +89,7 @@ impl Work {
             Self::Log(args) => log::run(args, dirs),
             Self::Audit(args) => audit::run(args, dirs),
             Self::PrepareGate(_) => prepare::run(dirs),
+            Self::WatchHooks(args) => watch_hooks::run(&args, dirs),
         }
     }
 }

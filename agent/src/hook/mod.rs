@@ -36,6 +36,7 @@ use crate::{
 use context::Hook;
 
 pub(crate) use context::Invocation;
+pub(crate) use other_hooks::watch;
 
 pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     let mut event = read_event(&run, bytes)?;

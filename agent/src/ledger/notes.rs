@@ -11,7 +11,7 @@ use sys::process::ProcessId;
 /// The hook of the other registration gets the same event within this time.
 const TWIN_DELAY: SignedDuration = SignedDuration::from_secs(30);
 /// Another hook's answer starts the call this soon after the last such hook has ended.
-const HOOK_ANSWERS_WITHIN: SignedDuration = SignedDuration::from_millis(700);
+const HOOK_ANSWERS_WITHIN: SignedDuration = SignedDuration::from_millis(1200);
 const MAX_HOSTS: usize = 2048;
 const MAX_RECENT: usize = 32;
 
@@ -28,8 +28,9 @@ pub(crate) struct Notes {
     pub offered: Vec<Host>,
     /// Another hook has answered one of our questions, so the client's dialog proves no person.
     pub answers_by_code: bool,
-    /// When the hooks that may answer a question had all ended, with that question still open.
-    other_hooks_ended: Vec<Timestamp>,
+    /// From when until when the last of the hooks that may answer a question could have ended, with
+    /// that question still open.
+    other_hooks_ended: Vec<(Timestamp, Timestamp)>,
     /// The digests of what has been said or recorded once and for all.
     done: Vec<String>,
     /// The events that one registration has handled, and the other not yet.
@@ -79,8 +80,10 @@ impl Notes {
         is_new
     }
 
-    pub(crate) fn other_hooks_have_ended(&mut self, now: Timestamp) {
-        push_recent(&mut self.other_hooks_ended, now);
+    /// A later call with the same `from` moves `until`.
+    pub(crate) fn other_hooks_may_end(&mut self, from: Timestamp, until: Timestamp) {
+        self.other_hooks_ended.retain(|(earlier, _)| *earlier != from);
+        push_recent(&mut self.other_hooks_ended, (from, until));
     }
 
     pub(crate) fn has_met_other_hooks(&self) -> bool {
@@ -89,8 +92,10 @@ impl Notes {
 
     /// Whether a call that asked, and started at this time, was started by another hook's Yes.
     pub(crate) fn was_started_by_hook(&self, start: Timestamp) -> bool {
-        let delays = SignedDuration::ZERO..=HOOK_ANSWERS_WITHIN;
-        self.other_hooks_ended.iter().any(|ended| delays.contains(&start.duration_since(*ended)))
+        let holds = |(from, until): &(Timestamp, Timestamp)| {
+            *from <= start && start.duration_since(*until) <= HOOK_ANSWERS_WITHIN
+        };
+        self.other_hooks_ended.iter().any(holds)
     }
 }
 
@@ -129,8 +134,10 @@ mod tests {
     #[test]
     fn only_a_start_just_after_the_other_hooks_is_theirs() {
         let mut notes = Notes::default();
-        notes.other_hooks_have_ended(NOW);
+        notes.other_hooks_may_end(NOW, NOW);
         let starts = [-50, 30, 3000].map(|delay| NOW + SignedDuration::from_millis(delay));
         assert_eq!(starts.map(|start| notes.was_started_by_hook(start)), [false, true, false]);
+        notes.other_hooks_may_end(NOW, NOW + SignedDuration::from_secs(5));
+        assert_eq!(starts.map(|start| notes.was_started_by_hook(start)), [false, true, true]);
     }
 }

@@ -66,6 +66,13 @@ fn a_slow_hooks_yes_gives_no_ticket_either() {
         w.claude().start().finish(&w.model.task([Step::shell(WRITE)]));
         assert_eq!(server.logins(), []);
         assert_eq!(answers(w, "ssh.write.stopped"), ["hook"]);
+
+        // A user's hook runs beside the other one, and a managed hook before it.
+        w.root_sh("maisecrets uninstall --managed").ok();
+        w.sh("maisecrets install --client claude-code").ok();
+        w.claude().start().finish(&w.model.task([Step::shell(WRITE)]));
+        assert_eq!(server.logins(), []);
+        assert_eq!(answers(w, "ssh.write.stopped"), ["hook"; 2]);
     });
 }
 
