@@ -29,7 +29,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, dirs: &Dirs) -> Result<ExitCode> {
     detach::let_go(dirs);
     if let Some(process) = Process::with_number(args.process) {
-        hook::watch(dirs, args.client, &process, &args.session, args.from)?;
+        hook::watch_after(dirs, args.client, &process, &args.session, args.from)?;
     }
     Ok(ExitCode::SUCCESS)
 }

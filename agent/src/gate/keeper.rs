@@ -4,6 +4,7 @@ use std::{
     ffi::OsString,
     io,
     path::{Path, PathBuf},
+    thread,
     time::Duration,
 };
 
@@ -51,6 +52,8 @@ use crate::{
 const OWN_RECORDS: usize = 16;
 /// For `ssh -G`. No client is waiting, and hundreds of connections may be starting at once.
 const CONFIG_TIME: Duration = Duration::from_secs(60);
+/// For the hook that watches the other hooks to note what it has seen.
+const WATCH_TIME: Duration = Duration::from_secs(2);
 const ANSWERED_NO: &str = "the user answered No";
 const ANSWERED_BY_HOOK: &str = "another hook answered the question, and no person did";
 
@@ -171,7 +174,7 @@ impl<'a> Keeper<'a> {
         self.owner.call.as_ref()?.run.as_ref()
     }
 
-    /// Another hook's Yes starts the call at the moment when the last such hook ends.
+    /// Another hook's Yes starts the call at the moment when that hook ends.
     fn was_answered_by_hook(&self) -> bool {
         let (Some(call), Some(run), Some(session)) = (&self.owner.call, self.run(), &self.session)
         else {
@@ -182,7 +185,12 @@ impl<'a> Keeper<'a> {
         }
         let starts = self.connection.above.iter().map(|process| process.id.started);
         let shell_start = starts.filter(|start| run.span.holds(*start)).min().map(calls::time_of);
-        session.notes.was_started_by_hook(call.started().or(shell_start).unwrap_or(self.now))
+        let notes = || sessions::notes(&self.dirs.user, &call.session);
+        let patience = shell_start.unwrap_or(self.now) + WATCH_TIME;
+        while notes().awaits_other_hooks && Timestamp::now() < patience {
+            thread::sleep(Duration::from_millis(20));
+        }
+        notes().was_started_by_hook(call.started().or(shell_start).unwrap_or(self.now))
     }
 
     /// Fails with [`Held`] when the connection must not start. A full disk changes no verdict.

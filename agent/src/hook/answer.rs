@@ -10,7 +10,7 @@ use judge::{
     text::printable,
 };
 
-use super::{case::Case, codes};
+use super::{case::Case, codes, other_hooks};
 use crate::ledger::notes::add_hosts;
 
 const DO_NOT_EVADE: &str = "Do not look for another way to do this. Tell the user.";
@@ -83,6 +83,7 @@ pub(super) fn ask(
     if takes_prompts && let Some(remedy) = remedy {
         add_offer(case, &mut question, &remedy, unconfirmed)?;
     }
+    other_hooks::expect(hook);
     Ok(Action::Ask(question.into()))
 }
 

@@ -36,7 +36,7 @@ use crate::{
 use context::Hook;
 
 pub(crate) use context::Invocation;
-pub(crate) use other_hooks::watch;
+pub(crate) use other_hooks::watch_after;
 
 pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
     let mut event = read_event(&run, bytes)?;
@@ -82,7 +82,7 @@ pub(crate) fn handle(run: Invocation<'_>, bytes: &[u8]) -> Result<Output> {
             Reply::default()
         }
         EventKind::Question => {
-            other_hooks::outlast(&hook);
+            other_hooks::handle(&hook);
             Reply::default()
         }
         EventKind::Other => Reply::default(),

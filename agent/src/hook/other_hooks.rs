@@ -1,12 +1,12 @@
 //! Tells another hook's Yes from the person's, before the call has made a connection.
 //!
-//! The client runs all the hooks that may answer a question at once, and we are one of them. It takes
-//! a person's Yes at any time, but a hook's Yes only at the moment when the last hook has ended. So
-//! this hook ends last, and notes when. A call that starts just then was answered by a hook, and the
-//! gate gives it no ticket. The transcript names such a hook too, but only after the call.
+//! The client takes a hook's Yes at the moment when that hook ends. We are one of the hooks for a
+//! question too, so we watch the others and note each such moment. A call that starts just then was
+//! answered by a hook, and the gate gives it no ticket. The transcript names such a hook too, but
+//! only after the call.
 //!
-//! Managed hooks run before all others. So a managed hook leaves `maisecrets watch-hooks` behind,
-//! which keeps that moment open for as long as those others run.
+//! A user's hook runs beside the others. A managed hook runs before them, and so leaves
+//! `maisecrets watch-hooks` behind.
 
 use std::{
     thread,
@@ -15,12 +15,12 @@ use std::{
 
 use anyhow::Result;
 use clients::{Client, Surface, setup::Places};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use judge::{consent::Registration, gate::Moment};
 use sys::{
     detach, diagnostics,
     dirs::Dirs,
-    process::{self, Process},
+    process::{self, Process, ProcessId},
 };
 
 use super::Hook;
@@ -32,49 +32,100 @@ use crate::{
     outcomes,
 };
 
-/// While the person sees the dialog. Few answer just as this ends, and so are taken for a hook.
-const LEAST_WAIT: Duration = Duration::from_secs(8);
-const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
+/// A hook's Yes starts the call this soon after its end. A person may answer just as a sound ends,
+/// so this is short.
+const ANSWERS_WITHIN: SignedDuration = SignedDuration::from_millis(400);
+/// The same around the start of the hooks, when no person has read the question yet.
+const QUICKEST_PERSON: SignedDuration = SignedDuration::from_millis(700);
+/// A managed hook holds the others back this long. Few people answer just then, so from there on
+/// the time that counts as a hook's can be generous.
+const MANAGED_WAIT: Duration = Duration::from_secs(8);
+const GENEROUS: SignedDuration = SignedDuration::from_millis(1200);
+const QUICK_LOOKS: Duration = Duration::from_millis(20);
+const SLOW_LOOKS: Duration = Duration::from_millis(100);
 /// The client starts the hooks of one event within this many microseconds.
 const STARTED_TOGETHER: u64 = 2_000_000;
 
-/// The client is about to show a question, which may be ours.
-pub(super) fn outlast(hook: &Hook<'_>) {
-    let Hook { run, event, .. } = hook;
-    let is_asking = || is_asking(run.dirs, &event.session);
-    let (Some(hooks), Some(client)) = (run.client.other_hooks(), run.client.process()) else {
-        return;
-    };
-    if !is_asking() || !(hooks.may_exist)(&Places::own(&run.dirs.home), &event.cwd, &client) {
-        return;
-    }
-    // Elsewhere the client may show its dialog only after all hooks, or never.
-    let shows_dialog = event.surface == Surface::Terminal && !event.in_subagent;
-    let wait_until = Instant::now() + if shows_dialog { LEAST_WAIT } else { Duration::ZERO };
-    thread::sleep(BETWEEN_LOOKS);
-    let began = Process::own().map_or_else(process::now, |own| own.id.started);
-    let others = started_with(began, run.client, &client);
-    while Instant::now() < wait_until || others.iter().any(|other| other.id.is_running()) {
-        if !is_asking() {
-            return;
-        }
-        thread::sleep(BETWEEN_LOOKS);
-    }
-    let now = Timestamp::now();
-    if let Err(error) = hook.update_notes(|notes| notes.other_hooks_may_end(now, now)) {
-        diagnostics::warn(error);
-    }
-    if run.registration == Registration::Managed {
-        let (number, from) = (client.id.number.to_string(), now.to_string());
-        let args = ["watch-hooks", run.client.id(), &number, &from, &event.session];
-        if let Err(error) = detach::spawn(run.dirs, &args) {
-            diagnostics::warn(format!("cannot watch the other hooks: {error}"));
-        }
+/// Our question goes to the client. If other hooks may answer it, the gate must wait for our watch.
+pub(super) fn expect(hook: &Hook<'_>) {
+    if client_with_others(hook).is_some() {
+        warn(hook.update_notes(|notes| notes.awaits_other_hooks = true));
     }
 }
 
-/// Follows the hooks that the client starts once ours has ended, which it did at `from`.
-pub(crate) fn watch(
+/// The client is about to show a question, which may be ours.
+pub(super) fn handle(hook: &Hook<'_>) {
+    let has_asked = !asking_calls(hook.run.dirs, &hook.event.session).is_empty();
+    if has_asked && let Some(client) = client_with_others(hook) {
+        warn(match hook.run.registration {
+            Registration::User => watch_beside(hook, &client),
+            Registration::Managed => run_before(hook, &client),
+        });
+        warn(hook.update_notes(|notes| notes.awaits_other_hooks = false));
+    }
+}
+
+fn warn(result: Result<()>) {
+    if let Err(error) = result {
+        diagnostics::warn(format!("cannot watch the client's other hooks: {error:#}"));
+    }
+}
+
+/// The client's process, if it may have other hooks for a question.
+fn client_with_others(hook: &Hook<'_>) -> Option<Process> {
+    let (hooks, client) = (hook.run.client.other_hooks()?, hook.run.client.process()?);
+    (hooks.may_exist)(&Places::own(&hook.run.dirs.home), &hook.event.cwd, &client).then_some(client)
+}
+
+fn watch_beside(hook: &Hook<'_>, client: &Process) -> Result<()> {
+    let Hook { run, event, .. } = hook;
+    let began = Process::own().map_or_else(process::now, |own| own.id.started);
+    // A quick hook has ended before our first look.
+    let (from, until) =
+        (calls::time_of(began) - ANSWERS_WITHIN, Timestamp::now() + QUICKEST_PERSON);
+    hook.update_notes(|notes| notes.a_hook_may_answer(from, until))?;
+    let (mut running, mut last_look) = (Vec::new(), from);
+    loop {
+        let (is_open, look) = (is_asking(run.dirs, &event.session), Timestamp::now());
+        let is_early = look < until - ANSWERS_WITHIN;
+        if is_early {
+            running.extend(started_with(began, run.client, client));
+        }
+        let before = running.len();
+        running.retain(|other: &ProcessId| other.is_running());
+        if running.len() < before {
+            let until = Timestamp::now() + ANSWERS_WITHIN;
+            hook.update_notes(|notes| notes.a_hook_may_answer(last_look, until))?;
+        }
+        if !is_open || (running.is_empty() && !is_early) {
+            return Ok(());
+        }
+        last_look = look;
+        thread::sleep(QUICK_LOOKS);
+    }
+}
+
+fn run_before(hook: &Hook<'_>, client: &Process) -> Result<()> {
+    let Hook { run, event, .. } = hook;
+    let began = Instant::now();
+    // Elsewhere the client may show its dialog only after all hooks, or never.
+    let shows_dialog = event.surface == Surface::Terminal && !event.in_subagent;
+    // The company's own hooks run beside us.
+    watch_beside(hook, client)?;
+    while shows_dialog && began.elapsed() < MANAGED_WAIT && is_asking(run.dirs, &event.session) {
+        thread::sleep(SLOW_LOOKS);
+    }
+    if !is_asking(run.dirs, &event.session) {
+        return Ok(());
+    }
+    let now = Timestamp::now();
+    hook.update_notes(|notes| notes.a_hook_may_answer(now, now + GENEROUS))?;
+    let (number, from) = (client.id.number.to_string(), now.to_string());
+    Ok(detach::spawn(run.dirs, &["watch-hooks", run.client.id(), &number, &from, &event.session])?)
+}
+
+/// Follows the hooks that the client starts once a managed hook has ended, which it did at `from`.
+pub(crate) fn watch_after(
     dirs: &Dirs,
     client: Client,
     process: &Process,
@@ -84,35 +135,36 @@ pub(crate) fn watch(
     let began = calls::moment_of(from);
     let may_start = || process::now().0.saturating_sub(began.0) < STARTED_TOGETHER;
     while process.id.is_running() && is_asking(dirs, session) {
-        let now = Timestamp::now();
         if !started_with(began, client, process).is_empty() {
-            sessions::update_notes(&dirs.user, session, |it| it.other_hooks_may_end(from, now))?;
+            let until = Timestamp::now() + GENEROUS;
+            sessions::update_notes(&dirs.user, session, |it| it.a_hook_may_answer(from, until))?;
         } else if !may_start() {
             break;
         }
-        thread::sleep(BETWEEN_LOOKS);
+        thread::sleep(SLOW_LOOKS);
     }
     Ok(())
 }
 
-/// Whether a question of ours is open in this session.
+/// The open calls of this session about which we have asked.
+fn asking_calls(dirs: &Dirs, session: &str) -> Vec<ToolCall> {
+    let mut open = calls::all_open(&calls::folder(&dirs.user, session));
+    open.retain(|call| call.records.iter().any(outcomes::is_question));
+    open
+}
+
+/// Whether one of them has no answer yet.
 fn is_asking(dirs: &Dirs, session: &str) -> bool {
-    let is_waiting = |call: &ToolCall| {
-        call.records.iter().any(outcomes::is_question)
-            && call.started().is_none()
-            && !call.is_over()
-    };
-    calls::all_open(&calls::folder(&dirs.user, session)).iter().any(is_waiting)
+    asking_calls(dirs, session).iter().any(|call| call.started().is_none() && !call.is_over())
 }
 
 /// The other hooks that the client's process has started at about this moment.
-fn started_with(moment: Moment, client: Client, process: &Process) -> Vec<Process> {
+fn started_with(moment: Moment, client: Client, process: &Process) -> Vec<ProcessId> {
     let own_name = Process::own().map(|own| own.name);
-    let mut others = process.children();
-    others.retain(|other| {
+    let is_hook = |other: &Process| {
         other.id.started.0.abs_diff(moment.0) < STARTED_TOGETHER
             && Some(&other.name) != own_name.as_ref()
             && (client.signs().line_of)(other).is_none()
-    });
-    others
+    };
+    process.children().into_iter().filter(is_hook).map(|other| other.id).collect()
 }

@@ -10,8 +10,6 @@ use sys::process::ProcessId;
 
 /// The hook of the other registration gets the same event within this time.
 const TWIN_DELAY: SignedDuration = SignedDuration::from_secs(30);
-/// Another hook's answer starts the call this soon after the last such hook has ended.
-const HOOK_ANSWERS_WITHIN: SignedDuration = SignedDuration::from_millis(1200);
 const MAX_HOSTS: usize = 2048;
 const MAX_RECENT: usize = 32;
 
@@ -28,9 +26,10 @@ pub(crate) struct Notes {
     pub offered: Vec<Host>,
     /// Another hook has answered one of our questions, so the client's dialog proves no person.
     pub answers_by_code: bool,
-    /// From when until when the last of the hooks that may answer a question could have ended, with
-    /// that question still open.
-    other_hooks_ended: Vec<(Timestamp, Timestamp)>,
+    /// A question has been asked that other hooks may answer, and ours has not yet watched them.
+    pub awaits_other_hooks: bool,
+    /// The times within which another hook's Yes would have started a call.
+    hook_windows: Vec<(Timestamp, Timestamp)>,
     /// The digests of what has been said or recorded once and for all.
     done: Vec<String>,
     /// The events that one registration has handled, and the other not yet.
@@ -81,21 +80,18 @@ impl Notes {
     }
 
     /// A later call with the same `from` moves `until`.
-    pub(crate) fn other_hooks_may_end(&mut self, from: Timestamp, until: Timestamp) {
-        self.other_hooks_ended.retain(|(earlier, _)| *earlier != from);
-        push_recent(&mut self.other_hooks_ended, (from, until));
+    pub(crate) fn a_hook_may_answer(&mut self, from: Timestamp, until: Timestamp) {
+        self.hook_windows.retain(|(earlier, _)| *earlier != from);
+        push_recent(&mut self.hook_windows, (from, until));
     }
 
     pub(crate) fn has_met_other_hooks(&self) -> bool {
-        !self.other_hooks_ended.is_empty()
+        self.awaits_other_hooks || !self.hook_windows.is_empty()
     }
 
     /// Whether a call that asked, and started at this time, was started by another hook's Yes.
     pub(crate) fn was_started_by_hook(&self, start: Timestamp) -> bool {
-        let holds = |(from, until): &(Timestamp, Timestamp)| {
-            *from <= start && start.duration_since(*until) <= HOOK_ANSWERS_WITHIN
-        };
-        self.other_hooks_ended.iter().any(holds)
+        self.hook_windows.iter().any(|(from, until)| (*from..=*until).contains(&start))
     }
 }
 
@@ -134,10 +130,10 @@ mod tests {
     #[test]
     fn only_a_start_just_after_the_other_hooks_is_theirs() {
         let mut notes = Notes::default();
-        notes.other_hooks_may_end(NOW, NOW);
+        notes.a_hook_may_answer(NOW, NOW + SignedDuration::from_secs(1));
         let starts = [-50, 30, 3000].map(|delay| NOW + SignedDuration::from_millis(delay));
         assert_eq!(starts.map(|start| notes.was_started_by_hook(start)), [false, true, false]);
-        notes.other_hooks_may_end(NOW, NOW + SignedDuration::from_secs(5));
+        notes.a_hook_may_answer(NOW, NOW + SignedDuration::from_secs(5));
         assert_eq!(starts.map(|start| notes.was_started_by_hook(start)), [false, true, true]);
     }
 }

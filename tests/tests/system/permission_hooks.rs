@@ -1,5 +1,7 @@
 //! A `PermissionRequest` hook in the real Claude Code: one that answers, and one that only notifies.
 
+use std::{thread, time::Duration};
+
 use maisecrets_tests::{HOME, Server, Step, World, wait_until, world};
 use serde_json::{Value, json};
 
@@ -78,6 +80,19 @@ fn a_slow_hooks_yes_gives_no_ticket_either() {
 
 #[test]
 #[ignore = "needs root, Claude Code, sshd and tmux"]
+fn a_quick_hooks_yes_gives_no_ticket_beside_a_users_install() {
+    world(|w| {
+        let server = with_hook(w, &allowing());
+        w.root_sh("maisecrets uninstall --managed").ok();
+        w.sh("maisecrets install --client claude-code").ok();
+        w.claude().start().finish(&w.model.task([Step::shell(WRITE)]));
+        assert_eq!(server.logins(), []);
+        assert_eq!(answers(w, "ssh.write.stopped"), ["hook"]);
+    });
+}
+
+#[test]
+#[ignore = "needs root, Claude Code, sshd and tmux"]
 fn a_hook_that_only_plays_a_sound_changes_nothing() {
     world(|w| {
         let server = with_hook(w, "touch played");
@@ -85,6 +100,9 @@ fn a_hook_that_only_plays_a_sound_changes_nothing() {
         for _ in 0..2 {
             let task = w.model.task([Step::shell(WRITE)]);
             terminal.submit(&task.prompt);
+            terminal.wait_for("Do you want to proceed?");
+            // No person answers faster than this.
+            thread::sleep(Duration::from_millis(1500));
             terminal.choose("Yes");
             terminal.wait_for(&task.done);
         }
