@@ -35,8 +35,8 @@ use crate::{
 /// A hook's Yes starts the call this soon after its end. A person may answer just as a sound ends,
 /// so this is short.
 const ANSWERS_WITHIN: SignedDuration = SignedDuration::from_millis(400);
-/// The same around the start of the hooks, when no person has read the question yet.
-const QUICKEST_PERSON: SignedDuration = SignedDuration::from_millis(700);
+/// For this long we look for hooks that start after ours.
+const STARTING: Duration = Duration::from_millis(200);
 /// A managed hook holds the others back this long. Few people answer just then, so from there on
 /// the time that counts as a hook's can be generous.
 const MANAGED_WAIT: Duration = Duration::from_secs(8);
@@ -81,13 +81,12 @@ fn watch_beside(hook: &Hook<'_>, client: &Process) -> Result<()> {
     let Hook { run, event, .. } = hook;
     let began = Process::own().map_or_else(process::now, |own| own.id.started);
     // A quick hook has ended before our first look.
-    let (from, until) =
-        (calls::time_of(began) - ANSWERS_WITHIN, Timestamp::now() + QUICKEST_PERSON);
+    let (from, until) = (calls::time_of(began) - ANSWERS_WITHIN, Timestamp::now() + ANSWERS_WITHIN);
     hook.update_notes(|notes| notes.a_hook_may_answer(from, until))?;
-    let (mut running, mut last_look) = (Vec::new(), from);
+    let (mut running, mut last_look, first_look) = (Vec::new(), from, Instant::now());
     loop {
         let (is_open, look) = (is_asking(run.dirs, &event.session), Timestamp::now());
-        let is_early = look < until - ANSWERS_WITHIN;
+        let is_early = first_look.elapsed() < STARTING || last_look == from;
         if is_early {
             running.extend(started_with(began, run.client, client));
         }
@@ -110,8 +109,10 @@ fn run_before(hook: &Hook<'_>, client: &Process) -> Result<()> {
     let began = Instant::now();
     // Elsewhere the client may show its dialog only after all hooks, or never.
     let shows_dialog = event.surface == Surface::Terminal && !event.in_subagent;
-    // The company's own hooks run beside us.
-    watch_beside(hook, client)?;
+    let places = Places::own(&run.dirs.home);
+    if run.client.other_hooks().is_some_and(|hooks| (hooks.is_managed)(&places)) {
+        watch_beside(hook, client)?;
+    }
     while shows_dialog && began.elapsed() < MANAGED_WAIT && is_asking(run.dirs, &event.session) {
         thread::sleep(SLOW_LOOKS);
     }

@@ -1,7 +1,5 @@
 //! A `PermissionRequest` hook in the real Claude Code: one that answers, and one that only notifies.
 
-use std::{thread, time::Duration};
-
 use maisecrets_tests::{HOME, Server, Step, World, wait_until, world};
 use serde_json::{Value, json};
 
@@ -100,9 +98,6 @@ fn a_hook_that_only_plays_a_sound_changes_nothing() {
         for _ in 0..2 {
             let task = w.model.task([Step::shell(WRITE)]);
             terminal.submit(&task.prompt);
-            terminal.wait_for("Do you want to proceed?");
-            // No person answers faster than this.
-            thread::sleep(Duration::from_millis(1500));
             terminal.choose("Yes");
             terminal.wait_for(&task.done);
         }

@@ -44,6 +44,8 @@ impl Signs {
 pub struct OtherHooks {
     /// Whether a session in this folder may have such a hook.
     pub may_exist: fn(&Places, cwd: &Path, client: &Process) -> bool,
+    /// Whether the managed settings have one.
+    pub is_managed: fn(&Places) -> bool,
     /// When a call started, by what follows `offset` in the transcript.
     pub started: fn(&Path, offset: u64, call: &str) -> Option<Timestamp>,
     /// Whether such a hook answered. The transcript tells only once the call is over.

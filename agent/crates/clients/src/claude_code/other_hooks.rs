@@ -21,7 +21,8 @@ use crate::{
     signs::OtherHooks,
 };
 
-pub(super) const OTHER_HOOKS: OtherHooks = OtherHooks { may_exist, started, has_answered };
+pub(super) const OTHER_HOOKS: OtherHooks =
+    OtherHooks { may_exist, is_managed, started, has_answered };
 
 /// Whether these settings, or a plugin's hooks, have such a hook that is not ours.
 pub(super) fn is_in(settings: &Value) -> bool {
@@ -42,7 +43,12 @@ fn may_exist(places: &Places, cwd: &Path, client: &Process) -> bool {
     client.words().iter().any(brings_hooks)
         || files.iter().any(|file| json::read(file).is_ok_and(|it| is_in(&it)))
         || projects.any(|source| is_in(&source.settings))
-        || ManagedSources::of_user(places, &folder).all().any(|source| is_in(&source.settings))
+        || is_managed(places)
+}
+
+fn is_managed(places: &Places) -> bool {
+    let sources = ManagedSources::of_user(places, &places.folder(CLIENT));
+    sources.all().any(|source| is_in(&source.settings))
 }
 
 fn project_of_session() -> Option<PathBuf> {
