@@ -189,8 +189,13 @@ impl Bench {
         self.row("a read", &usual, read(), false, A_READ);
         self.row("an asked write", &usual, write(), true, A_WRITE);
         self.row("a file edit", &usual, edit, false, NO_TARGET);
-        self.row("a prompt", &usual, prompt, false, NO_TARGET);
-        self.row("a shell call's result", &usual, plain_result(), false, NO_TARGET);
+        // The rows above have left thousands of calls without a result, which a prompt would settle.
+        let fresh = self.machine(20, "");
+        self.row("a prompt", &fresh, prompt, false, NO_TARGET);
+        // A session's first shell shows that it has the gate.
+        fresh.hook(&self.binaries[0]).feed(event(&fresh, shell_event(PLAIN)).to_string()).ok();
+        fresh.command("/bin/bash").arg(fresh.path("session.sh")).run().ok();
+        self.row("a shell call's result", &fresh, plain_result(), false, NO_TARGET);
 
         let denying = self.machine(20, "ssh_denied_hosts = ['vault1']");
         denying.write(
